@@ -1,0 +1,7 @@
+"""lore, the intent layer for git.
+
+The stable interfaces are the command line, its JSON, the MCP tools and the viewer's HTTP API.
+Of the Python names, only `__version__` is public.
+"""
+
+__version__ = "0.1.0"

@@ -1,0 +1,1 @@
+"""Edits and commits in, line attributions out. Pure: no files, no git, no clock."""

@@ -1,0 +1,1 @@
+"""Reads the transcripts of coding agents into one stream of typed events."""

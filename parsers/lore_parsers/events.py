@@ -1,0 +1,117 @@
+"""What happened in a conversation, in terms that no longer depend on the agent."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Role(StrEnum):
+    """Whose words a message holds. Injected text has no role: it never becomes a message."""
+
+    PROMPT = "prompt"  # typed by the user; opens a turn
+    SLASH = "slash"  # "/name arguments" as the user typed it; opens a turn
+    QUEUED = "queued"  # typed by the user while the agent was working
+    FEEDBACK = "feedback"  # the user's reason for rejecting a tool call or a plan
+    ANSWER = "answer"  # the user's choices, one "question → answer" a line
+    REPLY = "reply"  # the agent's visible text
+    PLAN = "plan"  # a plan that the agent put forward and the user did not reject
+    TASK = "task"  # what an agent told a subagent to do
+    SUMMARY = "summary"  # the agent's own digest at a compaction
+
+
+@dataclass(slots=True)
+class Hunk:
+    """One unbroken change. `before` and `after` are the unchanged lines around it, in file order.
+
+    Lines carry no line ending.
+    """
+
+    added: list[str]
+    removed: list[str]
+    before: list[str]
+    after: list[str]
+
+
+@dataclass(slots=True)
+class Substitution:
+    """A change inside lines whose whole text was not recorded, as `sed s/old/new/` makes.
+
+    Each side lists its literal pieces in order. Wildcards and back-references are the gaps.
+    """
+
+    old: list[str]
+    new: list[str]
+
+
+@dataclass(slots=True, kw_only=True)
+class Event:
+    time: float = 0.0  # seconds since the epoch
+    # The id of the call or message. A fork's copy has the same one, and nothing else does,
+    # in any transcript. Events that come from one call share it. Empty if there is no such id.
+    key: str = ""
+    thread: str = ""  # a subagent's id; empty in the main conversation
+    replayed: bool = False  # known to be a copy of another session's history
+
+
+@dataclass(slots=True, kw_only=True)
+class Message(Event):
+    role: Role
+    text: str
+
+
+@dataclass(slots=True, kw_only=True)
+class Edit(Event):
+    """A change to one file that succeeded and was not undone."""
+
+    path: str  # absolute, as `paths.resolve` spells it; after a move, the new name
+    tool: str
+    hunks: list[Hunk]
+    substitutions: list[Substitution]
+    # The file was replaced and its old text is unknown, so some lines may be carried over.
+    overwrite: bool = False
+    # A script chose the files, and `path` is only the folder that it ran in.
+    anywhere: bool = False
+
+
+@dataclass(slots=True, kw_only=True)
+class Command(Event):
+    text: str
+    output: str  # both ends of it; the middle is not archived
+    failed: bool
+
+
+@dataclass(slots=True, kw_only=True)
+class CommitMade(Event):
+    """A `git commit` that ran between `started` and `time`. A quiet one has no `sha`."""
+
+    directory: str
+    sha: str
+    subject: str
+    started: float
+
+
+@dataclass(slots=True, kw_only=True)
+class Place(Event):
+    """A folder that the session worked in, with whatever shows which repository held it."""
+
+    directory: str
+    commits: tuple[str, ...] = ()  # full or short ids that git reported there
+    remote: str = ""
+    branch: str = ""
+    worktree_of: str = ""  # the folder from which `git worktree add` made this one
+
+
+@dataclass(slots=True, kw_only=True)
+class Details(Event):
+    """Facts about the whole session. A later value that is not empty replaces an earlier one."""
+
+    title: str = ""
+    model: str = ""
+    # The session whose history this one continues without holding a copy of it.
+    continues: str = ""
+
+
+@dataclass(slots=True, kw_only=True)
+class Skipped(Event):
+    """A record that was archived but not understood."""
+
+    reason: str  # short and free of content, so that equal ones can be counted

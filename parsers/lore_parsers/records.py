@@ -1,0 +1,63 @@
+"""Small tools for records, shared by the agents' modules."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from datetime import UTC, datetime
+
+from lore_parsers.agent import Record
+from lore_parsers.events import Event, Skipped
+
+# What a record of an unexpected shape raises in code written for the expected one.
+SHAPE_ERRORS = (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)
+
+OUTPUT_END_CHARS = 500
+_TELLING_LINE = re.compile(r"\n(\[[^\n]{1,120} [0-9a-f]{7,64}\] .{0,200}|Success\. Updated .*)")
+
+
+def timestamp(text: str) -> float:
+    moment = datetime.fromisoformat(text)
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+
+
+def trim_output(text: str) -> str:
+    """Both ends of a tool's output, and the lines between that report a commit or a patch.
+
+    Cuts fall between words, since half a secret would escape redaction.
+    """
+    if len(text) <= 3 * OUTPUT_END_CHARS:
+        return text
+    head, tail = text[:OUTPUT_END_CHARS], text[-OUTPUT_END_CHARS:]
+    head = head[: max(head.rfind("\n"), 0) or max(head.rfind(" "), 0)]
+    tail = tail[tail.find("\n") + 1 or tail.find(" ") + 1 or len(tail) :]
+    telling = _TELLING_LINE.findall(text, len(head), len(text) - len(tail))[:20]
+    return "\n".join([head, *telling, "[…]", tail])
+
+
+def parse_each(
+    records: Iterable[Record], parse: Callable[[Record], Iterable[Event]]
+) -> Iterator[Event]:
+    """Apply `parse` to every record, so that a malformed one costs only itself."""
+    for record in records:
+        try:
+            yield from parse(record)
+        except SHAPE_ERRORS:
+            yield Skipped(reason="malformed record")
+
+
+def unknown(kind: object) -> Skipped:
+    return Skipped(reason=f"unknown record type {str(kind)[:40]}")
+
+
+def append_unseen(
+    kept: Iterable[Record], fresh: Iterable[Record], identity: Callable[[Record], Hashable]
+) -> Iterator[Record]:
+    """All that was kept, then what is new. A record that occurs twice is kept twice."""
+    seen: Counter[Hashable] = Counter()
+    for record in kept:
+        seen[identity(record)] += 1
+        yield record
+    for record in fresh:
+        seen[key := identity(record)] -= 1
+        if seen[key] < 0:
+            yield record

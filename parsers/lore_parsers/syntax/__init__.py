@@ -1,0 +1,1 @@
+"""Readers for the patch and shell syntax that agents write. Nothing here runs what it reads."""

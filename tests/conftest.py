@@ -1,0 +1,24 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("lore", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("lore")
+
+_AGENT_VARIABLES = ("GIT_", "XDG_", "CLAUDE", "CODEX_", "OPENCODE", "LORE_")
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Every test gets a home of its own, so none can see real transcripts or settings."""
+    folder = tmp_path_factory.mktemp("home")
+    for name in [name for name in os.environ if name.startswith(_AGENT_VARIABLES)]:
+        monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
+        monkeypatch.setenv(name, str(folder))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    (folder / ".gitconfig").write_text(
+        "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
+    )
+    return folder
