@@ -54,12 +54,13 @@ def between(old_text: str, new_text: str) -> list[Hunk]:
     numbers: dict[str, int] = {}
     old_ids, new_ids = ([numbers.setdefault(x, len(numbers)) for x in side] for side in (old, new))
     marked: list[str] = []
-    for tag, old_from, old_to, new_from, new_to in Indel.opcodes(old_ids, new_ids):
-        if tag == "equal":
-            marked += (" " + line for line in old[old_from:old_to])
+    for step in Indel.opcodes(old_ids, new_ids):
+        were = old[step.src_start : step.src_end]
+        if step.tag == "equal":
+            marked += (" " + line for line in were)
         else:
-            marked += ("-" + line for line in old[old_from:old_to])
-            marked += ("+" + line for line in new[new_from:new_to])
+            marked += ("-" + line for line in were)
+            marked += ("+" + line for line in new[step.dest_start : step.dest_end])
     return from_marked_lines(marked)
 
 
