@@ -1,7 +1,11 @@
 import os
+import shutil
+import subprocess
 
 import pytest
 from hypothesis import settings
+
+from tests.support import RECORDINGS, Repo
 
 settings.register_profile("lore", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("lore")
@@ -22,3 +26,22 @@ def home(tmp_path_factory, monkeypatch):
         "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
     )
     return folder
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """An empty repository."""
+    return Repo(tmp_path / "shop")
+
+
+@pytest.fixture
+def recording(tmp_path, home):
+    """Call it with an agent's name for a clone of that recording, its transcripts in the home."""
+
+    def lay(agent):
+        shutil.copytree(RECORDINGS / agent / "home", home, dirs_exist_ok=True)
+        clone = ["git", "clone", "-q", RECORDINGS / agent / "repo.bundle", tmp_path / agent]
+        subprocess.run(clone, check=True)
+        return Repo(tmp_path / agent)
+
+    return lay

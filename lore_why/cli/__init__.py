@@ -1,0 +1,1 @@
+"""The command line. Commands parse arguments, call a query and render its answer."""

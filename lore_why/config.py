@@ -1,0 +1,75 @@
+"""Settings: the user's own, and the repository's, which anyone who can commit may have written."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from lore_why.errors import LoreError, NewerFormatError
+
+VERSION = 1
+
+
+def user_config_file() -> Path:
+    return _user_folder("XDG_CONFIG_HOME", "APPDATA", ".config") / "config.toml"
+
+
+def user_state_folder() -> Path:
+    return _user_folder("XDG_STATE_HOME", "LOCALAPPDATA", ".local/state")
+
+
+def _user_folder(xdg_variable: str, windows_variable: str, default: str) -> Path:
+    base = os.environ.get(xdg_variable) or (os.name == "nt" and os.environ.get(windows_variable))
+    return Path(base or Path.home() / default) / "lore"
+
+
+class Settings:
+    """One TOML file, which need not exist. Keys are spelled `table.key`; others are ignored."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._values = _load(path)
+        version = self._values.get("config_version", VERSION)
+        if version != VERSION:
+            raise NewerFormatError(path, version)
+
+    def strings(self, key: str) -> list[str]:
+        value = self._get(key, [])
+        values = [value] if isinstance(value, str) else value
+        if not isinstance(values, list) or not all(isinstance(item, str) for item in values):
+            raise self._wrong_type(key, "a list of strings")
+        return values
+
+    def string(self, key: str, default: str = "") -> str:
+        value = self._get(key, default)
+        if not isinstance(value, str):
+            raise self._wrong_type(key, "a string")
+        return value
+
+    def flag(self, key: str, default: bool = False) -> bool:
+        value = self._get(key, default)
+        if not isinstance(value, bool):
+            raise self._wrong_type(key, "true or false")
+        return value
+
+    def _get(self, key: str, default: object) -> object:
+        name, _, item = key.partition(".")
+        table = self._values.get(name, {})
+        if not isinstance(table, dict):
+            raise self._wrong_type(name, f"a table, written [{name}]")
+        return table.get(item, default)
+
+    def _wrong_type(self, key: str, wanted: str) -> LoreError:
+        return LoreError(f"In {self.path}, make {key} {wanted}.")
+
+
+def _load(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        return {}
+    import tomllib
+
+    try:
+        data = path.read_bytes()
+        utf16 = data[:2] in (b"\xff\xfe", b"\xfe\xff")  # as PowerShell's `>` writes it
+        return tomllib.loads(data.decode("utf-16" if utf16 else "utf-8-sig"))
+    except (OSError, ValueError, RecursionError) as error:
+        raise LoreError(f"Cannot read {path} ({error}); correct or remove it.") from error

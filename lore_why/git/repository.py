@@ -1,0 +1,160 @@
+"""Finds a repository and runs git in it, unaffected by the user's settings and environment."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lore_why.errors import LoreError
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from subprocess import Popen
+    from typing import IO
+
+# A git hook inherits GIT_DIR, GIT_INDEX_FILE and the like, which would point git elsewhere.
+_KEPT_VARIABLES = (
+    "GIT_ALLOW_PROTOCOL",
+    "GIT_ASKPASS",
+    "GIT_AUTHOR_",
+    "GIT_COMMITTER_",
+    "GIT_CONFIG_",
+    "GIT_EXEC_PATH",
+    "GIT_HTTP_",
+    "GIT_PROXY_",
+    "GIT_SSH",
+    "GIT_SSL_",
+    "GIT_TERMINAL_PROMPT",
+)
+_SETTINGS = (
+    "color.ui=never",
+    "core.fsmonitor=false",
+    "core.quotePath=false",
+    "diff.autoRefreshIndex=false",
+    "diff.suppressBlankEmpty=false",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.follow=false",
+    "log.showRoot=true",
+    "log.showSignature=false",
+)
+
+
+class GitError(LoreError):
+    pass
+
+
+class Repository:
+    """One worktree. It is found without running git, since hooks cannot afford a process."""
+
+    def __init__(self, root: Path, git_dir: Path) -> None:
+        self.root = root  # the git directory itself, if the repository is bare
+        self.git_dir = git_dir
+        pointer = git_dir / "commondir"
+        self.common_dir = _follow(pointer, git_dir) if pointer.is_file() else git_dir
+
+    @classmethod
+    def find(cls, start: Path | str) -> Repository:
+        start = Path(os.path.realpath(start))
+        if not start.exists():
+            raise LoreError(f"{start} does not exist; give --repo the path of a git repository.")
+        for folder in (start, *start.parents):
+            marker = folder / ".git"
+            git_dir = _follow(marker, folder) if os.path.isfile(marker) else marker
+            if os.path.isfile(git_dir / "HEAD"):
+                return cls(folder, git_dir)
+            if git_dir != marker:
+                raise LoreError(f"{marker} leads nowhere; run `git worktree repair`.")
+            bare = all(os.path.exists(folder / name) for name in ("HEAD", "objects", "refs"))
+            if bare and folder.name != ".git":
+                return cls(folder, folder)
+        raise LoreError(f"{start} is not in a git repository; run lore in one or pass --repo PATH.")
+
+    @property
+    def bare(self) -> bool:
+        return self.root == self.git_dir
+
+    @property
+    def main_worktree(self) -> Path | None:
+        if self.common_dir.name == ".git":
+            return self.common_dir.parent
+        return self.root if self.git_dir == self.common_dir and not self.bare else None
+
+    def shallow_boundary(self) -> set[str]:
+        """Commits whose parents a shallow clone lacks, so that they seem to add every line."""
+        marker = self.common_dir / "shallow"
+        return set(marker.read_text("ascii").split()) if marker.is_file() else set()
+
+    def commit_id(self, revision: str = "HEAD") -> str | None:
+        """The full id of the commit that `revision` names, if there is one."""
+        if "\0" in revision:
+            return None
+        name = f"{revision}^{{commit}}"
+        return (
+            self.text("rev-parse", "-q", "--verify", "--end-of-options", name, check=False) or None
+        )
+
+    def require_commit(self, revision: str) -> str:
+        if sha := self.commit_id(revision):
+            return sha
+        self.run("rev-parse", "--git-dir")  # if git refuses the repository, that is the cause
+        raise LoreError(f"{revision} names no commit here; check it with `git log`.")
+
+    def text(self, *args: str, stdin: bytes = b"", check: bool = True) -> str:
+        return self.run(*args, stdin=stdin, check=check).decode("utf-8", "replace").rstrip("\n")
+
+    def run(
+        self,
+        *args: str,
+        stdin: bytes = b"",
+        check: bool = True,
+        network: bool = False,
+        env: Mapping[str, str] | None = None,
+    ) -> bytes:
+        """Git's output. A failure raises GitError, unless `check` is off."""
+        from subprocess import PIPE
+
+        with self.start(*args, stderr=PIPE, network=network, env=env) as process:
+            output, complaint = process.communicate(stdin)
+        if check and process.returncode:
+            lines = complaint.decode("utf-8", "replace").strip().split("\n")
+            cause = next((x for x in lines if x.startswith(("fatal:", "error:"))), lines[-1])
+            raise GitError(f"git {args[0]} failed: {cause.removeprefix('fatal: ').rstrip('.')}.")
+        return output
+
+    def start(
+        self,
+        *args: str,
+        stdin: IO[bytes] | None = None,
+        stderr: int | None = None,
+        network: bool = False,
+        env: Mapping[str, str] | None = None,
+    ) -> Popen[bytes]:
+        """A running git, for output that is too long to hold."""
+        from subprocess import DEVNULL, PIPE, Popen
+
+        environment = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("GIT_") or name.startswith(_KEPT_VARIABLES)
+        }
+        environment.update(GIT_OPTIONAL_LOCKS="0", GIT_LITERAL_PATHSPECS="1", LANGUAGE="en")
+        if not network:
+            # A partial clone would otherwise download each blob that it lacks.
+            environment.update(GIT_NO_LAZY_FETCH="1", GIT_ALLOW_PROTOCOL="none")
+        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        try:
+            return Popen(
+                ["git", "--no-pager", "-C", str(self.root), *settings, *args],
+                stdin=stdin or PIPE,
+                stdout=PIPE,
+                stderr=stderr or DEVNULL,
+                env={**environment, **(env or {})},
+            )
+        except FileNotFoundError as error:
+            raise LoreError("git was not found; install it and put it on PATH.") from error
+
+
+def _follow(pointer: Path, base: Path) -> Path:
+    target = os.fsdecode(pointer.read_bytes()).removeprefix("gitdir:").strip()
+    return Path(os.path.realpath(base / target))

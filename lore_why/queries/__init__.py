@@ -1,0 +1,1 @@
+"""Questions to the index and to git: plain functions that return typed values."""

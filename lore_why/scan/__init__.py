@@ -1,0 +1,1 @@
+"""Brings the archive and the index up to date with transcripts and commits."""
