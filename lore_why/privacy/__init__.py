@@ -1,0 +1,1 @@
+"""What is removed from a transcript before any of it is stored."""

@@ -1,0 +1,131 @@
+"""Tells a secret that is given to a name from code that only mentions one."""
+
+import re
+from collections.abc import Iterator
+
+from lore_why.privacy import shapes
+from lore_why.privacy.engine import Span
+
+_NAMES = (
+    f"(?i:(?P<password>{shapes.PASSWORD_NAME})|(?P<secret>{shapes.SECRET_NAME})"
+    f"|(?P<token>{shapes.TOKEN_NAME})|(?P<key>{shapes.KEY_NAME}))"
+).encode()
+_NAME_ENDING = re.compile(_NAMES + rb"(?![A-Za-z0-9_])")
+_NAME_START = re.compile(rb"[\w.-]*\Z")
+_QUOTED = re.compile(
+    rb"""(?:["'`]?\]?[ \t]*+(?:(?:[: ][ \t]*+[&\w]++[ \t]*+)?:?=>?|:)[ \t]*+[bru]?)"""
+    rb"""(["'`])(?P<value>(?:\\.|(?!\1)[^\\]){1,4096}+)\1"""
+)
+_ARGUMENT = re.compile(rb"""(?:["'], | +)(["'])(?P<value>[^"'\\]{1,4096}+)\1""")
+_ELEMENT = re.compile(rb">(?P<value>[^\s<]++)</")
+_BARE = re.compile(rb"""(?P<sign>[ \t]*+[:=][ \t]*+| +)(?P<value>[^\s"'`\\,;()]++)(?P<next>.?)""")
+_NEXT_PARAMETER = re.compile(rb"&[\w.-]+=|&&")
+
+_PLACEHOLDER = re.compile(
+    rb"\$[{(A-Za-z_][\w{}().:-]*$|.*(?:\$\{|\$\(|\{\{|%[sdvq(]|\.\.\.|\[REDACTED\]|\xe2\x80\xa6)"
+    rb"|.*\{[\w.]*\}|<.*>$|%\w+%$|\W+$|[xX]+$|(?:\.{0,2}|~)/[\w.-]+(?:/[a-z_.-][\w.-]*)*$|\w+://"
+    rb"|(?i:true|false|null|none|nil|undefined|required|optional|string|include|same-origin|omit"
+    rb"|bearer|basic|redacted|password|secret|token|write|read)\s*$"
+)
+_VARIABLE_NAME = re.compile(rb"[A-Z]+(?:_[A-Z0-9]+)+")
+_EXPRESSION = re.compile(rb"[=>&*!:\[{<$-]|[A-Za-z_]\w*+(?:\??\.[A-Za-z_]|[\[{<]|::|->)")
+_IDENTIFIER = re.compile(rb"_*(?:[A-Za-z][a-z]*+(?:32|64|256)?_*)++[\]}?!.:]*")
+_TYPE = re.compile(rb"bytes|bool|boolean|text|number|object|unknown|varchar|char|u?int\d*|await")
+_RANDOM = re.compile(rb"(?=.*?\d[A-Za-z]+\d)(?=.*[A-Za-z0-9+/]{16})[\w+/=-]{20,}")
+_OBJECT_ID = re.compile(rb"[0-9a-f]{40}|(?:toolu|call|msg|ses|prt|req)_\w+")
+
+
+def is_placeholder(value: bytes) -> bool:
+    return _PLACEHOLDER.match(value) is not None
+
+
+def is_secret_field(name: bytes, value: bytes) -> bool:
+    """Whether a quoted value is a secret, going by its name."""
+    name = name[-64:]
+    endings = (found for found in _NAME_ENDING.finditer(name) if found.end() == len(name))
+    ending = next(endings, None)
+    return ending is not None and _is_secret(_kind(ending, name), name, value)
+
+
+def assigned_secrets(line: bytes) -> Iterator[Span]:
+    position = 0
+    while ending := _NAME_ENDING.search(line, position):
+        position = ending.end()
+        start = _NAME_START.search(line, max(ending.start() - 64, 0), ending.start())
+        name = (start[0] if start else b"") + ending[0]
+        if span := _value(line, position, name, _kind(ending, name)):
+            yield span
+            position = span[1]
+
+
+def _kind(ending: re.Match[bytes], name: bytes) -> str:
+    """Which of the four sorts of name this is. Empty for the likes of `bypass` and `PWD`."""
+    word, before = ending[0], name[: -len(ending[0])]
+    if word.lower() in (b"pass", b"pwd", b"auth"):
+        if before[-1:].isalpha() and not (before[-1:].islower() and word.istitle()):
+            return ""
+        if not before and word in (b"PASS", b"Pass", b"PWD"):
+            return ""
+    if word.lower() == b"pass" and not name.isupper():
+        return "token"
+    if word.lower() == b"token" and before:
+        return "secret"
+    return ending.lastgroup or ""
+
+
+def _value(line: bytes, at: int, name: bytes, kind: str) -> Span | None:
+    found = _QUOTED.match(line, at) or _ELEMENT.match(line, at)
+    if not found and (name.startswith(b"--") or _VARIABLE_NAME.fullmatch(name)):
+        found = _ARGUMENT.match(line, at)
+        if found and line[at : at + 1] == b" " and not name.startswith(b"--"):
+            return None
+    if found:
+        return found.span("value") if _is_secret(kind, name, found["value"]) else None
+    if not (found := _BARE.match(line, at)):
+        return None
+    value = _NEXT_PARAMETER.split(found["value"], maxsplit=1)[0]
+    if _is_secret(kind, name, value) and _is_literal(found, name, kind, value):
+        return found.start("value"), found.start("value") + len(value)
+    return None
+
+
+def _is_secret(kind: str, name: bytes, value: bytes) -> bool:
+    if not kind or len(value) < 4 or is_placeholder(value[:512]):
+        return False
+    if kind == "key":
+        return bool(_RANDOM.fullmatch(value[:512])) and not _OBJECT_ID.fullmatch(value)
+    if _VARIABLE_NAME.fullmatch(value) or _letters(value) == _letters(name):
+        return False
+    if kind == "password":
+        return b" " not in value or not (b"pass" in value.lower() or value[:1].isupper())
+    if len(value.split()) > 1:
+        return False
+    if kind == "token" and not name.isupper():
+        return len(value) >= 8 and (len(value) >= 16 or not _IDENTIFIER.fullmatch(value))
+    return len(value) >= 6
+
+
+def _letters(text: bytes) -> bytes:
+    return text.lower().translate(None, b"_-. ")
+
+
+def _is_literal(found: re.Match[bytes], name: bytes, kind: str, value: bytes) -> bool:
+    """Without quotes, a value may as well be a variable, a type or the next word of a sentence."""
+    sign, following = found["sign"], found["next"]
+    if following == b"(" or (sign.isspace() and not name.startswith(b"--")):
+        return False
+    if _EXPRESSION.match(value) or _TYPE.fullmatch(value):
+        return False
+    if sign == b"=" and (name.isupper() or name.startswith(b"--")):
+        return following != b"," or not _IDENTIFIER.fullmatch(value)
+    if value.isdigit():
+        return kind == "password" or len(value) >= 12
+    if value.isalnum() and following in (b",", b")") and len(value) < 16 and sign != b"=":
+        return False
+    if not _IDENTIFIER.fullmatch(value):
+        return not re.fullmatch(rb"[A-Za-z]+(?:[-/][A-Za-z]+)+\W*", value) or not following
+    if sign.isspace():
+        return kind == "password" and (not following or b"-" in found.string[found.end() :][:1])
+    plain_word = value.isalpha() and (value.islower() or name.isupper())
+    ends = following in (b"", b'"', b"'") or (sign == b"=" and following in (b" ", b";"))
+    return plain_word and ends and not sign.startswith(b" ") and kind in ("password", "secret")

@@ -1,0 +1,60 @@
+"""Keeps the content of chosen files out of the archive."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+from lore_parsers import paths
+from lore_parsers.agent import Record
+
+_MAX_PATH = 1024
+
+
+class PathFilter:
+    def __init__(self, patterns: Sequence[str], roots: Sequence[str] = ()) -> None:
+        """`patterns` are in gitignore syntax. Raises ValueError for a bad one.
+
+        `roots` are the repository's known folders. Elsewhere, any folder may be the root.
+        """
+        self._roots = sorted(map(paths.resolve, roots), key=len, reverse=True)
+        self._spec = None
+        if patterns:
+            from pathspec import GitIgnoreSpec
+
+            try:
+                self._spec = GitIgnoreSpec.from_lines(patterns)
+            except ValueError as error:
+                raise ValueError(f"an exclusion is not in gitignore syntax: {error}") from None
+
+    def excludes(self, path: str) -> bool:
+        """Whether a path, absolute or relative to the repository, is excluded."""
+        if self._spec is None:
+            return False
+        path = paths.resolve(path.replace("\\", "/"))
+        return self._matches(path, rooted=not (path.startswith("/") or paths.is_windows(path)))
+
+    def apply(self, records: Iterable[Record]) -> Iterator[Record]:
+        """One transcript's records, in order, without what they hold of excluded files."""
+        if self._spec is None:
+            return iter(records)
+        from lore_why.privacy.scrubber import Scrubber
+
+        @lru_cache(maxsize=1 << 16)
+        def excluded(path: str, directory: str) -> bool:
+            if not path or len(path) > _MAX_PATH:
+                return False
+            folder = "/" if path.endswith("/") else ""
+            return self._matches(paths.resolve(path, directory) + folder, rooted=False)
+
+        return map(Scrubber(excluded).scrub, records)
+
+    def _matches(self, path: str, *, rooted: bool) -> bool:
+        assert self._spec is not None
+        below = (paths.relative(path, root) for root in self._roots)
+        if (inside := next((found for found in below if found is not None), None)) is not None:
+            path, rooted = inside, True
+        parts = path.lstrip("/").split("/")
+        suffixes = ["/".join(parts[start:]) for start in range(1 if rooted else len(parts))]
+        results = (self._spec.check_file(suffix) for suffix in suffixes if suffix)
+        # As in git, the last pattern that matches decides.
+        verdicts = [(found.index, found.include) for found in results if found.index is not None]
+        return bool(verdicts and max(verdicts)[1])
