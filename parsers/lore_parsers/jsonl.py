@@ -5,7 +5,8 @@ import os
 import re
 import zlib
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from heapq import nlargest
 from io import BufferedReader
 from typing import IO, Any
 
@@ -15,16 +16,23 @@ from lore_parsers.agent import Reading, Record, Source
 from lore_parsers.records import SHAPE_ERRORS
 
 MAX_RECORD_BYTES = 64 * 1024 * 1024
+MAX_NESTING = 250
+TOO_DEEP = f"record nested over {MAX_NESTING} levels deep"
 UNFINISHED = "last record unfinished"
 _MAX_SALVAGE_TRIES = 64
-_BUFFER_BYTES = 1024 * 1024
+_BUFFER_BYTES = 128 * 1024
 _CHECKED_BYTES = 4096
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_BETWEEN_ZEROS = re.compile(rb"[^\0]+")
 # Inside a whole record, an object follows one of `:[,`. After any other byte a new record began.
 _RECORD_START = re.compile(rb'(?<![:\[,])(?<![:,] )\{"\w+": ?')
 _RECORD_START_ANYWHERE = re.compile(rb'\{"(?:parentUuid|timestamp|type)": ?')
 
 Trim = Callable[[Record], Record | None]
+
+
+def _untrimmed(record: Record) -> Record:
+    return record
 
 
 def file_source(agent: str, path: str, name: str) -> Source:
@@ -36,31 +44,46 @@ def file_source(agent: str, path: str, name: str) -> Source:
     return Source(agent, path, name, stamp, status.st_size)
 
 
-def read_jsonl(path: str, cursor: str = "", trim: Trim = lambda record: record) -> Reading:
+def read_jsonl(path: str, cursor: str = "", trim: Trim = _untrimmed) -> Reading:
     """Read a plain or `.zst` file. `trim` returns None for a record that is all bulk."""
     compressed = path.endswith(".zst")
     offset = 0 if compressed else _resume_offset(path, cursor)
     reading = Reading(iter(()), resumed=offset > 0)
     read = _read_compressed(path, reading) if compressed else _read_plain(path, offset, reading)
-    reading.records = _trimmed(read, trim)
+    reading.records = _storable(read, trim, reading.problems)
     return reading
 
 
 def decode(data: bytes, problems: Counter[str]) -> list[Record]:
     """The records in one line or document: normally one, but see `_salvage`."""
-    record = _load(data)
+    return list(_storable(_decode(data, problems), _untrimmed, problems))
+
+
+def _decode(data: bytes, problems: Counter[str]) -> list[Record]:
+    try:
+        record = _load(data)
+    except RecursionError:
+        problems[TOO_DEEP] += 1
+        return []
     if record is not None:
         return [record]
     return _salvage(data, problems) if data.strip() else []
 
 
-def _trimmed(records: Iterator[Record], trim: Trim) -> Iterator[Record]:
+def _storable(records: Iterable[Record], trim: Trim, problems: Counter[str]) -> Iterator[Record]:
     for record in records:
         try:
             kept = trim(record)
         except SHAPE_ERRORS:
             kept = record  # a shape we don't know is archived as it is
-        if kept is not None:
+        if kept is None:
+            continue
+        try:
+            # orjson writes 254 levels. Asking it is far quicker than any walk in Python.
+            orjson.dumps([[[[kept]]]])
+        except orjson.JSONEncodeError:
+            problems[TOO_DEEP] += 1
+        else:
             yield kept
 
 
@@ -85,20 +108,29 @@ def _read_compressed(path: str, reading: Reading) -> Iterator[Record]:
 def _read_lines(file: IO[bytes], problems: Counter[str]) -> Generator[Record, None, int]:
     """Returns the length of a last line that is still being written."""
     while line := file.readline(MAX_RECORD_BYTES):
-        if line[-1] != ord("\n"):
-            if len(line) == MAX_RECORD_BYTES:
-                problems[f"record over {MAX_RECORD_BYTES >> 20} MB"] += 1
-                while line and not line.endswith(b"\n"):
-                    line = file.readline(_BUFFER_BYTES)
-                continue
-            if _load(line) is None:
-                problems[UNFINISHED] += 1
-                return len(line)
-        yield from decode(line, problems)
+        try:
+            record = orjson.loads(line)
+        except orjson.JSONDecodeError:
+            record = None
+        if isinstance(record, dict):
+            del line  # it can be tens of megabytes
+            yield record
+        elif line.endswith(b"\n"):
+            yield from _decode(line, problems)
+        elif len(line) == MAX_RECORD_BYTES:
+            problems[f"record over {MAX_RECORD_BYTES >> 20} MB"] += 1
+            while line and not line.endswith(b"\n"):
+                line = file.readline(_BUFFER_BYTES)
+        elif (record := _load_piece(line)) is not None:
+            yield record
+        else:
+            problems[UNFINISHED] += 1
+            return len(line)
     return 0
 
 
 def _load(data: bytes) -> Record | None:
+    """Raises RecursionError for nesting that is too deep even to read."""
     try:
         value = orjson.loads(data)
     except orjson.JSONDecodeError:
@@ -107,31 +139,42 @@ def _load(data: bytes) -> Record | None:
 
 
 def _load_leniently(data: bytes) -> object:
-    """Accepts half a surrogate pair, bytes that are not UTF-8, a BOM and raw control codes."""
+    """Accepts half a surrogate pair, bytes that are not UTF-8, a BOM, NaN and raw control codes."""
     try:
-        value = json.loads(data.decode("utf-8-sig", "replace"), strict=False)
+        text = data.decode("utf-8-sig", "replace")
+        value = json.loads(text, strict=False, parse_constant=lambda _: None)
         text = _SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False, allow_nan=False))
-        return orjson.loads(text)
-    except (ValueError, RecursionError):
+        return json.loads(text, parse_int=orjson.loads)  # which keeps integers within 64 bits
+    except ValueError:
+        return None
+
+
+def _load_piece(data: bytes) -> Record | None:
+    try:
+        return _load(data)
+    except RecursionError:
         return None
 
 
 def _salvage(data: bytes, problems: Counter[str]) -> list[Record]:
     """Whole records in a line where a crash left zero bytes, or a cut record, before them."""
     problems["damaged record"] += 1
-    found: list[Record] = []
-    for piece in filter(None, data.split(b"\0")):
-        starts = {m.start() for m in _RECORD_START.finditer(piece)}
-        starts.update(m.start() for m in _RECORD_START_ANYWHERE.finditer(piece))
-        whole: list[Record] = []
-        end = len(piece)
-        tries = sorted(starts, reverse=True)
-        for start in [*tries[:_MAX_SALVAGE_TRIES], 0]:
-            if start < end and (record := _load(piece[start:end])) is not None:
-                whole.append(record)
-                end = start
-        found.extend(reversed(whole))
-    return found
+    pieces = _BETWEEN_ZEROS.finditer(data)
+    return [record for piece in pieces for record in _whole_records(piece[0])]
+
+
+def _whole_records(piece: bytes) -> list[Record]:
+    certain = {0, *(match.start() for match in _RECORD_START.finditer(piece))}
+    possible = {match.start() for match in _RECORD_START_ANYWHERE.finditer(piece)}
+    tries = {*nlargest(_MAX_SALVAGE_TRIES, certain), *nlargest(_MAX_SALVAGE_TRIES, possible)}
+    whole: list[Record] = []
+    end = len(piece)
+    for start in sorted(tries, reverse=True):
+        # An object that ends where a record was cut is only a part of that record.
+        if (start in certain or not whole) and (record := _load_piece(piece[start:end])):
+            whole.append(record)
+            end = start
+    return whole[::-1]
 
 
 def _cursor(file: IO[bytes], offset: int) -> str:
@@ -143,9 +186,10 @@ def _cursor(file: IO[bytes], offset: int) -> str:
 
 
 def _resume_offset(path: str, cursor: str) -> int:
-    if not cursor:
+    digits = cursor.partition(":")[0]
+    if not digits.isdecimal():
         return 0
-    offset = int(cursor.partition(":")[0])
+    offset = int(digits)
     with open(path, "rb") as file:
         # A file that changed without growing was rewritten, perhaps only in the middle.
         grew = os.fstat(file.fileno()).st_size > offset

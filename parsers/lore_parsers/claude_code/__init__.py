@@ -1,0 +1,32 @@
+"""Claude Code, which keeps one JSON Lines file for each session and each subagent."""
+
+from collections.abc import Hashable, Iterable, Iterator
+
+import orjson
+
+from lore_parsers.agent import Reading, Record, Source
+from lore_parsers.claude_code.bulk import trim
+from lore_parsers.claude_code.conversation import Conversation
+from lore_parsers.claude_code.identity import row_key
+from lore_parsers.claude_code.layout import default_locations, discover, origin
+from lore_parsers.events import Event
+from lore_parsers.jsonl import read_jsonl
+from lore_parsers.records import append_unseen, parse_each
+
+__all__ = ["default_locations", "discover", "merge", "origin", "parse", "read"]
+
+
+def read(source: Source, cursor: str) -> Reading:
+    return read_jsonl(source.path, cursor, trim)
+
+
+def merge(kept: Iterable[Record], fresh: Iterable[Record]) -> Iterator[Record]:
+    return append_unseen(kept, fresh, _identity)
+
+
+def parse(records: Iterable[Record], session_id: str) -> Iterator[Event]:
+    return parse_each(records, Conversation(session_id).events)
+
+
+def _identity(row: Record) -> Hashable:
+    return row_key(row) or orjson.dumps(row)

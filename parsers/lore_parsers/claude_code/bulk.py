@@ -1,0 +1,188 @@
+"""Takes known bulk out of a row before it is archived. What is not known stays.
+
+Rows are changed in place, and each on its own, so a reading gives the same wherever it starts.
+"""
+
+import re
+from typing import Any
+
+from lore_parsers.agent import Record
+from lore_parsers.claude_code import kinds
+from lore_parsers.claude_code.identity import is_blank
+from lore_parsers.claude_code.words import REJECTION, text_of
+from lore_parsers.records import trim_output
+
+_ROW_BULK = frozenset(
+    {
+        "entrypoint",
+        "mcpMeta",
+        "planContent",
+        "requestId",
+        "requestRef",
+        "session_id",
+        "slug",
+        "sourceToolAssistantUUID",
+        "thinkingMetadata",
+        "todos",
+        "toolLimits",
+        "toolResultParts",
+        "userType",
+    }
+)
+_MESSAGE_BULK = frozenset(
+    {
+        "container",
+        "context_management",
+        "diagnostics",
+        "role",
+        "stop_details",
+        "stop_reason",
+        "stop_sequence",
+        "type",
+        "usage",
+    }
+)
+# Fields of `toolUseResult` that repeat the call's input or the result's text, or hold a whole file.
+_DETAIL_BULK = frozenset(
+    {
+        "content",
+        "edits",
+        "file",
+        "filenames",
+        "isImage",
+        "newString",
+        "newTodos",
+        "new_source",
+        "noOutputExpected",
+        "oldString",
+        "oldTodos",
+        "originalFile",
+        "originalFileContents",
+        "original_file",
+        "prompt",
+        "questions",
+        "result",
+        "results",
+        "stderr",
+        "stdout",
+        "task",
+        "tasks",
+        "updated_file",
+        "usage",
+    }
+)
+_PROGRESS_BULK = frozenset({"normalizedMessages", "prompt"})
+# A file as Read shows it: numbered lines, before an arrow or (from the first line) a tab.
+_FILE_LISTING = re.compile(r" *\d+→|1\t.*\n2\t")
+_ECHOED_EDIT = " Here's the result of running `cat -n`"
+
+
+def trim(row: Record) -> Record | None:
+    kind = row.get("type")
+    if kind == "assistant" or kind == "user":
+        _trim_message(row)
+    elif kind == "progress":
+        return _trim_progress(row)
+    elif kind == "attachment":
+        return _trim_attachment(row)
+    elif kind in kinds.BULK_ROWS or (kind == "system" and row["subtype"] in kinds.BULK_SYSTEM):
+        return None
+    return row
+
+
+def _drop(record: Record, names: frozenset[str]) -> None:
+    for name in names.intersection(record):
+        del record[name]
+
+
+def _trim_message(row: Record) -> None:
+    message = row["message"]
+    content = message["content"]
+    caller = row.get("sourceToolAssistantUUID")
+    _drop(row, _ROW_BULK)
+    _drop(message, _MESSAGE_BULK)
+    if row.get("isMeta"):
+        message["content"] = trim_output(text_of(content))
+    elif not isinstance(content, str):
+        for block in content:
+            if block["type"] != "tool_result":
+                _trim_block(block)
+                continue
+            if caller and is_blank(block["tool_use_id"]):
+                row["sourceToolAssistantUUID"] = caller  # the only link left to the call
+            _trim_result(block, row)
+
+
+def _trim_block(block: Record) -> None:
+    kind = block["type"]
+    if kind == "tool_use":
+        block.pop("caller", None)
+    elif kind == "thinking":
+        block.pop("signature", None)
+    elif kind == "redacted_thinking":
+        block.pop("data", None)
+    elif kind == "image" or kind == "document":
+        block.pop("source", None)
+
+
+def _trim_result(block: Record, row: Record) -> None:
+    details = row.get("toolUseResult")
+    if not isinstance(details, dict):
+        row.pop("toolUseResult", None)  # the result's text again
+        details = {}
+    block["content"] = _result_text(block, details)
+    original = details.get("originalFile")
+    _drop(details, _DETAIL_BULK)
+    if original and details.get("type") == "update" and not details.get("structuredPatch"):
+        details["originalFile"] = original  # nothing else shows what this Write changed
+
+
+def _result_text(block: Record, details: Record) -> str:
+    if "file" in details:
+        return ""
+    text = text_of(block.get("content"))
+    if "structuredPatch" in details:
+        return "" if details["structuredPatch"] else text.partition(_ECHOED_EDIT)[0]
+    if "agentId" in details or (block.get("is_error") and text.startswith(REJECTION)):
+        return text  # a subagent's report, or the user's own words
+    if "persistedOutputPath" in details:
+        text = details.get("stdout") or text  # the text is only a preview
+    elif not details and _FILE_LISTING.match(text):
+        return ""
+    return trim_output(text.partition(_ECHOED_EDIT)[0] if text.startswith("The file ") else text)
+
+
+def _trim_attachment(row: Record) -> Record | None:
+    attachment = row["attachment"]
+    if attachment["type"] in kinds.BULK_ATTACHMENTS:
+        return None
+    _drop(row, _ROW_BULK)
+    if isinstance(prompt := attachment.get("prompt"), list):
+        for block in prompt:
+            _trim_block(block)
+    return row
+
+
+def _trim_progress(row: Record) -> Record | None:
+    data = row["data"]
+    if data["type"] in kinds.BULK_PROGRESS:
+        return None
+    if data["type"] == "agent_progress":
+        remarks = _remarks_before(data["message"], data.get("normalizedMessages") or [])
+        _drop(row, _ROW_BULK)
+        _drop(data, _PROGRESS_BULK)
+        for mirrored in (*remarks, data["message"]):
+            trim(mirrored)
+        if remarks:
+            data["normalizedMessages"] = remarks
+    return row
+
+
+def _remarks_before(mirrored: Record, history: list[Any]) -> list[Record]:
+    """What a subagent said just before a call. Only the repeated history holds that."""
+    if mirrored["type"] != "assistant":
+        return []
+    match history:
+        case [*_, {"type": "assistant", "message": {"content": [{"type": "text"}]}} as remark, _]:
+            return [remark]
+    return []

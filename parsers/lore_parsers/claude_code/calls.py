@@ -1,0 +1,69 @@
+"""Pairs each tool call with its result."""
+
+from dataclasses import dataclass
+
+from lore_parsers.agent import Record
+from lore_parsers.claude_code.identity import is_blank
+
+
+@dataclass(slots=True)
+class Call:
+    id: str
+    key: str
+    tool: str
+    input: Record
+    row: Record  # the assistant row that made it
+    directory: str
+
+
+@dataclass(slots=True)
+class Result:
+    text: str
+    details: Record  # `toolUseResult`; empty in subagents and after a failure
+    failed: bool
+
+
+class OpenCalls:
+    """The calls of one thread that have no result yet."""
+
+    def __init__(self) -> None:
+        self._by_id: dict[str, Call] = {}
+        self._blank: list[Call] = []
+
+    def add(self, call: Call) -> None:
+        if not is_blank(call.id):
+            self._by_id[call.id] = call
+            return
+        # Calls left over from an earlier reply will never be answered.
+        if self._blank and _reply_id(self._blank[-1]) != _reply_id(call):
+            self._blank.clear()
+        self._blank.append(call)
+
+    def get(self, call_id: str) -> Call | None:
+        return self._by_id.get(call_id)
+
+    def answer(self, call_id: str, row: Record, result: Result) -> Call | None:
+        """Take the call that a result belongs to."""
+        if not is_blank(call_id):
+            return self._by_id.pop(call_id, None)
+        caller = row.get("sourceToolAssistantUUID", "")
+        path = result.details.get("filePath")
+
+        def fit(call: Call) -> tuple[bool, bool]:
+            return (
+                bool(path) and call.input.get("file_path") == path,
+                not is_blank(caller) and call.row.get("uuid") == caller,
+            )
+
+        # Without other evidence, results come in the order of the calls.
+        call = max(self._blank, key=fit, default=None)
+        if call is not None:
+            self._blank.remove(call)
+        return call
+
+    def end_turn(self) -> None:
+        self._blank.clear()
+
+
+def _reply_id(call: Call) -> object:
+    return call.row["message"].get("id")

@@ -1,0 +1,234 @@
+"""Turns the rows of one transcript into events."""
+
+from collections import defaultdict
+
+from lore_parsers.agent import Record
+from lore_parsers.claude_code import kinds, words
+from lore_parsers.claude_code.bash import bash_events
+from lore_parsers.claude_code.calls import Call, OpenCalls, Result
+from lore_parsers.claude_code.edits import Files, is_file_tool
+from lore_parsers.claude_code.facts import TITLE_FIELDS, Facts
+from lore_parsers.claude_code.identity import call_key, is_blank, row_key
+from lore_parsers.claude_code.queue import Queue
+from lore_parsers.events import Command, Details, Edit, Event, Message, Role
+from lore_parsers.records import timestamp, unknown
+
+_CHAINED_ROWS = frozenset({"assistant", "attachment", "progress", "system", "user"})
+
+
+class Conversation:
+    def __init__(self, session_id: str) -> None:
+        self._session_id = session_id
+        self._facts = Facts()
+        self._files = Files()
+        self._queue = Queue()
+        self._calls: defaultdict[str, OpenCalls] = defaultdict(OpenCalls)
+        self._seen: set[str] = set()
+        self._thread_of_row: dict[str, str] = {}
+        self._threads_with_task: set[str] = set()
+        self._clock = ""
+
+    def events(self, row: Record) -> list[Event]:
+        kind = row.get("type")
+        if kind in _CHAINED_ROWS:
+            return self._chained(row, self._sidechain(row) if row.get("isSidechain") else "")
+        if kind in TITLE_FIELDS:
+            return self._title(row)
+        if kind == "worktree-state":
+            return self._facts.worktree(row)
+        if kind == "queue-operation":
+            self._queue.follow(row)
+        elif kind not in kinds.BOOKKEEPING_ROWS and kind not in kinds.BULK_ROWS:
+            return [unknown(kind)]
+        return []
+
+    def _chained(self, row: Record, thread: str) -> list[Event]:
+        key = row_key(row)
+        if key in self._seen:
+            return []
+        if key:
+            self._seen.add(key)
+        self._clock = row.get("timestamp") or self._clock
+        # A place is told once, so it has to survive a fault in the rest of its row.
+        self._facts.visit(row)
+        kind = row["type"]
+        if kind == "assistant":
+            events = self._assistant(row, key, thread)
+        elif kind == "user":
+            events = self._user(row, key, thread)
+        elif kind == "attachment":
+            events = self._stamp(self._attachment(row["attachment"], thread), row, key, thread)
+        elif kind == "progress":
+            events = self._progress(row)
+        else:
+            events = []
+        if not self._facts.new_places:
+            return events
+        places = self._stamp(self._facts.take_places(), row, "", thread)
+        return events + places if thread else places + events  # a subagent opens with its task
+
+    def _stamp(self, events: list[Event], row: Record, key: str, thread: str) -> list[Event]:
+        if events:
+            time = timestamp(self._clock) if self._clock else 0.0
+            replayed = self._is_copy(row)
+            for event in events:
+                event.time, event.thread, event.replayed = time, thread, replayed
+                if not isinstance(event, Details):
+                    event.key = key
+        return events
+
+    def _is_copy(self, row: Record) -> bool:
+        if row.get("forkedFrom"):
+            return True
+        owner = row.get("requestSessionId") or row.get("sessionId")
+        if owner and owner != self._session_id and not is_blank(owner):
+            return True
+        # `--fork-session` overwrites `promptId` in its copies, but not `turnPromptId`.
+        prompt = row.get("promptId")
+        return bool(prompt and row.get("turnPromptId", prompt) != prompt)
+
+    def _sidechain(self, row: Record) -> str:
+        """The subagent's id. Inline sidechains have none, and are named after their first row."""
+        if agent := row.get("agentId"):
+            return str(agent)
+        uuid = row.get("uuid") or "sidechain"
+        thread = self._thread_of_row[uuid] = self._thread_of_row.get(
+            row.get("parentUuid") or "", str(uuid)
+        )
+        return thread
+
+    def _title(self, row: Record) -> list[Event]:
+        # `summary` rows about other sessions were filed in whichever one was open.
+        if row["type"] == "summary" and row.get("leafUuid") not in self._seen:
+            return []
+        return self._facts.title(row)
+
+    def _assistant(self, row: Record, key: str, thread: str) -> list[Event]:
+        message = row["message"]
+        if row.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
+            return []
+        content = message["content"]
+        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        events = [] if thread else self._facts.model(message)
+        for position, block in enumerate(blocks):
+            kind = block["type"]
+            if kind == "tool_use":
+                call_id = block.get("id", "")
+                own_key = call_key(call_id, key, position)
+                directory = self._facts.directory
+                call = Call(call_id, own_key, block["name"], block["input"], row, directory)
+                self._calls[thread].add(call)
+            elif kind == "text" and block["text"] != "(no content)":
+                events += _said(Role.REPLY, block["text"])
+        self._stamp(events, row, key, thread)
+        return events if thread else [*self._queue.unwritten(), *events]
+
+    def _user(self, row: Record, key: str, thread: str) -> list[Event]:
+        content = row["message"]["content"]
+        if isinstance(content, str):
+            return self._stamp(self._prompt(row, content, thread), row, key, thread)
+        events: list[Event] = []
+        has_result = False
+        for block in content:
+            if block["type"] == "tool_result":
+                events += self._result(row, block, key, thread)
+                has_result = True
+        if not has_result:
+            return self._stamp(self._prompt(row, content, thread), row, key, thread)
+        if len(content) > 1 and not thread:  # a remark that came with the user's approval
+            events += self._stamp(_said(Role.QUEUED, words.typed(content)), row, key, thread)
+        return events
+
+    def _prompt(self, row: Record, content: str | list[Record], thread: str) -> list[Event]:
+        text = words.typed(content)
+        if words.is_summary(row, text):
+            return _said(Role.SUMMARY, words.text_of(content))
+        if thread and thread not in self._threads_with_task:
+            self._threads_with_task.add(thread)
+            return _said(Role.TASK, text or words.text_of(content))
+        if not text or words.is_from_program(row):
+            return []
+        self._calls[thread].end_turn()
+        if thread:
+            return _said(Role.TASK, text)
+        self._queue.written(text)
+        if (command := words.slash_command(text)) is not None:
+            return _said(Role.SLASH, command)
+        planner = words.planning_session(words.text_of(content))
+        return _said(Role.PROMPT, text) + ([Details(continues=planner)] if planner else [])
+
+    def _result(self, row: Record, block: Record, key: str, thread: str) -> list[Event]:
+        details = row.get("toolUseResult")
+        result = Result(
+            text=words.text_of(block.get("content")),
+            details=details if isinstance(details, dict) else {},
+            failed=bool(block.get("is_error")),
+        )
+        call = self._calls[thread].answer(block.get("tool_use_id", ""), row, result)
+        events = _said(Role.FEEDBACK, words.feedback(row, result.text)) if result.failed else []
+        if call is None:
+            return self._stamp(events, row, key, thread)
+        if "toolDenialKind" not in row:
+            events += self._outcome(call, result)
+        return self._stamp(events, call.row, call.key, thread)
+
+    def _outcome(self, call: Call, result: Result) -> list[Event]:
+        if call.tool == "Bash":
+            events = bash_events(call, result)
+            for event in events:
+                if isinstance(event, Edit):
+                    self._files.forget(event.path)
+            return events
+        if call.tool == "PowerShell":
+            command = call.input["command"].strip()
+            return [Command(text=command, output=result.text, failed=result.failed)]
+        if result.failed:
+            return []
+        if is_file_tool(call.tool):
+            return [*self._files.edits(call, result)]
+        if call.tool == "AskUserQuestion":
+            return _said(Role.ANSWER, words.answers(result.details, result.text))
+        if call.tool in ("ExitPlanMode", "exit_plan_mode"):
+            return _said(Role.PLAN, result.details.get("plan") or call.input.get("plan") or "")
+        return []
+
+    def _attachment(self, attachment: Record, thread: str) -> list[Event]:
+        kind = attachment["type"]
+        if kind == "session_context":
+            return self._facts.git_status(attachment)
+        if kind != "queued_command":
+            return []
+        text = words.typed(attachment["prompt"])
+        self._queue.written(text)
+        if words.is_from_program(attachment):
+            return []
+        return _said(Role.TASK if thread else Role.QUEUED, text)
+
+    def _progress(self, row: Record) -> list[Event]:
+        """Rows of a subagent, mirrored into its parent's transcript."""
+        data = row["data"]
+        if data["type"] != "agent_progress":
+            return [] if data["type"] in kinds.BULK_PROGRESS else [unknown(data["type"])]
+        thread = str(data.get("agentId") or row["parentToolUseID"])
+        events: list[Event] = []
+        for mirrored in (*data.get("normalizedMessages", ()), data["message"]):
+            if mirrored["type"] == "assistant" and thread not in self._threads_with_task:
+                events += self._task_from_call(row, thread)
+            events += self._chained(mirrored, thread)
+        if events and self._is_copy(row):
+            for event in events:
+                event.replayed = True
+        return events
+
+    def _task_from_call(self, row: Record, thread: str) -> list[Event]:
+        """For a subagent whose first row was not mirrored."""
+        self._threads_with_task.add(thread)
+        call = self._calls[""].get(row.get("parentToolUseID", ""))
+        if call is None:
+            return []
+        return self._stamp(_said(Role.TASK, call.input.get("prompt", "")), row, call.key, thread)
+
+
+def _said(role: Role, text: str) -> list[Event]:
+    text = text.strip()
+    return [Message(role=role, text=text)] if text else []
