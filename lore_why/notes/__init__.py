@@ -1,0 +1,1 @@
+"""Project memory: notes, and the code that they are anchored to."""

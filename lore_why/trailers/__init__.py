@@ -1,0 +1,1 @@
+"""Lore Protocol trailers: reading, writing and checking them in commit messages."""
