@@ -1,11 +1,70 @@
-"""What a shell command did to files and repositories, told from its text and output alone."""
+"""What a shell command did to files and repositories, told from its text and output alone.
 
+`grammar` parses the command and `interpreter` follows it on paper, with the programs that
+matter modelled over partly known `text` in a `workspace`. Nothing is ever run.
+"""
+
+import re
+from contextlib import suppress
+
+from lore_parsers import paths
 from lore_parsers.events import Command, Event
-from lore_parsers.records import trim_output
+from lore_parsers.records import SHAPE_ERRORS, trim_output
+from lore_parsers.syntax.shell.git import GitRecorder
+from lore_parsers.syntax.shell.interpreter import Interpreter, Scope
+from lore_parsers.syntax.shell.workspace import Workspace
+
+# Stands for the home folder where no path reveals it. `Place` events still tie it to a repository.
+UNKNOWN_HOME = "/~"
+_HOME = re.compile(r"(?:[a-z]:)?/(?:Users|home)/[^/]+|/root(?![^/])")
+_WRITING_WORDS = (
+    "<<",
+    "tee ",
+    "perl ",
+    "patch ",
+    "write",
+    "dump",
+    "append",
+    "-Content",
+    "Out-File",
+)
+_IN_PLACE = re.compile(r" -[Enrsz]*i| --in-place")
+_FILE_REDIRECT = re.compile(r">(?<!2>)(?!&|>? ?/dev/null)")
+_TELLING_GIT = re.compile(r" (?:commit|worktree|apply|log|show|rev-parse|remote|push|status)\b")
+_NEVER_RAN = re.compile(
+    r"\s*(?:The user (?:doesn't want|rejected)|Permission (?:to use|for this)|<tool_use_error>"
+    r"|PreToolUse:|exec(?:_command)? failed|exec command rejected|\[Request interrupted)"
+)
 
 
 def shell_events(
     command: str, directory: str, output: str, failed: bool, *, started: float = 0.0
 ) -> list[Event]:
-    """One `Command`, then the edits, commits and places that it shows."""
-    return [Command(text=command, output=trim_output(output), failed=failed)]
+    """One `Command`, then the edits, commits and places that it shows.
+
+    The caller stamps them with a time, a key and a thread.
+    """
+    events: list[Event] = [Command(text=command, output=trim_output(output), failed=failed)]
+    if not _may_matter(command) or _NEVER_RAN.match(output):
+        return events
+    directory = paths.resolve(directory)
+    home = _HOME.match(directory)
+    scope = Scope(directory, {"HOME": home[0] if home else UNKNOWN_HOME, "TMPDIR": "/tmp"})
+    workspace = Workspace(output, failed)
+    git = GitRecorder(workspace)
+    # A command that is too large or too odd to follow keeps what was understood until then.
+    with suppress(*SHAPE_ERRORS):
+        Interpreter(workspace, git, scope).run_source(command)
+    with suppress(*SHAPE_ERRORS):
+        workspace.settle()
+    return [*events, *workspace.edits, *git.events(started)]
+
+
+def _may_matter(command: str) -> bool:
+    """Most commands only read, build or test, and are not worth parsing."""
+    return bool(
+        ("git" in command and _TELLING_GIT.search(command))
+        or any(map(command.__contains__, _WRITING_WORDS))
+        or ("sed " in command and _IN_PLACE.search(command))
+        or (">" in command and _FILE_REDIRECT.search(command))
+    )

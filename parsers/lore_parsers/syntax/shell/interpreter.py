@@ -1,0 +1,267 @@
+"""Follows a parsed script on paper: its variables, its folder, its pipes and its redirects."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from lore_parsers.syntax.shell import grammar, powershell
+from lore_parsers.syntax.shell.git import GitRecorder
+from lore_parsers.syntax.shell.grammar import Expansion, Node, Pipeline, Script, Word
+from lore_parsers.syntax.shell.programs import PROGRAMS, UNKNOWN_LINES, find
+from lore_parsers.syntax.shell.text import (
+    EMPTY,
+    GAP,
+    KEPT,
+    UNKNOWN,
+    Text,
+    TooLargeError,
+    concatenate,
+    join,
+)
+from lore_parsers.syntax.shell.workspace import NOWHERE, Call, FailedError, Workspace
+
+_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=")
+_PROGRAM_SUFFIX = re.compile(r"(?<=python)[\d.]*(?:\.exe)?$|\.exe$")
+_TRUNCATING = {">", "1>", ">|", "&>"}
+_APPENDING = {">>", "1>>", "&>>"}
+_SHELLS = {"bash", "sh", "zsh", "dash", "source", "."}
+_DECLARATIONS = {"export", "local", "declare", "readonly"}
+_RUNNERS = {"uv", "poetry", "pipenv", "pdm"}
+# Programs that run another one, with the options of theirs that take a value.
+_WRAPPERS: dict[str, tuple[str, ...]] = {
+    **dict.fromkeys(("command", "builtin", "exec", "time", "nohup", "noglob", "rtk"), ()),
+    **dict.fromkeys(_RUNNERS, ("--with", "--python")),
+    "env": ("-u",),
+    "nice": ("-n",),
+    "sudo": ("-u",),
+    "timeout": ("-k", "-s"),
+    "xargs": ("-n", "-P", "-I", "-L", "-d"),
+}
+
+
+@dataclass(slots=True)
+class Scope:
+    """What a subshell gets a copy of."""
+
+    directory: str
+    variables: dict[str, str]
+    pushed: list[str] = field(default_factory=list)
+    shown: bool = True
+
+    def copy(self) -> "Scope":
+        return Scope(self.directory, dict(self.variables), list(self.pushed), self.shown)
+
+
+class Interpreter:
+    def __init__(self, workspace: Workspace, git: GitRecorder, scope: Scope) -> None:
+        self._workspace = workspace
+        self._git = git
+        self._scope = scope
+        self._functions: dict[str, Script] = {}
+        self._depth = 0
+
+    def run_source(self, source: str, stdin: Text = UNKNOWN) -> Text:
+        self._workspace.spend(10 * len(source))
+        parse = powershell.parse if powershell.is_powershell(source) else grammar.parse
+        return self._run(parse(source), stdin)
+
+    def _run(self, script: Script, stdin: Text) -> Text:
+        self._depth += 1
+        if self._depth > grammar.MAX_DEPTH:
+            raise TooLargeError
+        printed = []
+        failed = False
+        for pipeline in script:
+            if failed and pipeline.joined_by == "&&":
+                continue
+            directory, is_fallback = (
+                self._scope.directory,
+                pipeline.joined_by == "||" and not failed,
+            )
+            try:
+                printed.append(self._pipeline(pipeline, stdin))
+                failed = False
+            except FailedError:
+                failed = True
+            if is_fallback:  # `cd a || cd b` stays in a
+                self._scope.directory = directory
+        self._depth -= 1
+        return join(printed)
+
+    def _pipeline(self, pipeline: Pipeline, stream: Text) -> Text:
+        for index, node in enumerate(pipeline.nodes):
+            try:
+                stream = self._redirected(node, stream, piped_into=index > 0)
+            except FailedError:
+                if node is pipeline.nodes[-1]:
+                    raise
+                stream = UNKNOWN
+        return stream
+
+    def _redirected(self, node: Node, stdin: Text, piped_into: bool) -> Text:
+        self._workspace.spend(len(stdin.body))
+        shell = Call("sh", [], stdin, self._scope.directory, self._workspace)
+        target, append = "", False
+        for redirect in node.redirects:
+            operator, word = redirect.operator, self._expand(redirect.word)
+            if operator.startswith("<<"):
+                stdin = Text(word + "\n" if operator == "<<<" else word)
+            elif operator == "<":
+                stdin = shell.read(word)
+            elif operator in _TRUNCATING or operator in _APPENDING:
+                target, append = word, operator in _APPENDING
+        if not target:
+            return self._node(node, stdin, piped_into)
+        if self._workspace.complains("sh", target):
+            raise FailedError
+        shown, self._scope.shown = self._scope.shown, False
+        try:
+            shell.write(target, self._node(node, stdin, piped_into), append=append)
+        finally:
+            self._scope.shown = shown
+        return EMPTY
+
+    def _node(self, node: Node, stdin: Text, piped_into: bool) -> Text:
+        words = [field for word in node.words for field in self._fields(word)]
+        if node.body is None:
+            return self._command(words, stdin, piped_into)
+        if node.function:
+            self._functions[node.function] = node.body
+            return EMPTY
+        if node.subshell:
+            return self._in_subshell(node.body, stdin)
+        printed = []
+        for value in words if node.variable else [GAP]:
+            self._scope.variables[node.variable] = value
+            printed.append(self._run(node.body, stdin))
+        return join(printed)
+
+    def _in_subshell(self, script: Script | str, stdin: Text, scope: Scope | None = None) -> Text:
+        outer, self._scope = self._scope, scope or self._scope.copy()
+        self._workspace.spend(len(outer.variables))
+        try:
+            if isinstance(script, str):
+                return self.run_source(script, stdin)
+            return self._run(script, stdin)
+        finally:
+            self._scope = outer
+
+    def _expand(self, word: Word) -> str:
+        return concatenate([part if isinstance(part, str) else self._value(part) for part in word])
+
+    def _fields(self, word: Word) -> list[str]:
+        text = self._expand(word)
+        self._workspace.spend(len(text))
+        alone = word[0] if len(word) == 1 else None
+        return text.split() if isinstance(alone, Expansion) and not alone.quoted else [text]
+
+    def _value(self, expansion: Expansion) -> str:
+        if expansion.source == "PWD":
+            return self._scope.directory
+        if isinstance(expansion.source, str):
+            name, _, default = expansion.source.partition(":-")
+            return self._scope.variables.get(name, default if default[:1] == "/" else GAP)
+        captured = self._scope.copy()
+        captured.shown = False
+        printed = self._in_subshell(expansion.source, UNKNOWN, captured)
+        return printed.body.rstrip("\n").replace(KEPT, GAP)
+
+    def _command(self, words: list[str], stdin: Text, piped_into: bool) -> Text:
+        start = next((i for i, word in enumerate(words) if not _ASSIGNMENT.match(word)), len(words))
+        if start == len(words) or words[0] in _DECLARATIONS:
+            for name, _, value in (x.partition("=") for x in words if _ASSIGNMENT.match(x)):
+                self._scope.variables[name] = value
+            return EMPTY
+        scope, program = self._scope, words[start]
+        name = program.rpartition("/")[2]
+        name = _PROGRAM_SUFFIX.sub("", name) if "python" in name or "." in name else name
+        elsewhere = any(word.startswith("GIT_DIR=") for word in words[:start])
+        directory = NOWHERE if elsewhere else scope.directory
+        call = Call(name, words[start + 1 :], stdin, directory, self._workspace, scope.shown)
+        if name in ("cd", "pushd", "popd"):
+            return self._change_directory(call)
+        if name == "git":
+            return self._git.run(call)
+        if name in _WRAPPERS:
+            return self._command(_unwrap(call), stdin, piped_into)
+        self._git.see_other(call, piped_into)
+        if (name in PROGRAMS or name in _SHELLS) and self._workspace.complains("sh", program):
+            raise FailedError
+        return self._program(call, program)
+
+    def _program(self, call: Call, program: str) -> Text:
+        if call.name in self._functions:
+            self._scope.variables |= _positional(call.arguments)
+            return self._run(self._functions[call.name], call.stdin)
+        if call.name in _SHELLS:
+            return self._shell(call)
+        if call.name in ("pwsh", "powershell") and call.arguments:
+            return self._in_subshell(powershell.parse(call.arguments[-1]), call.stdin)
+        if call.name == "find":
+            self._find_actions(call)
+        if run := PROGRAMS.get(call.name) or powershell.CMDLETS.get(call.name.lower()):
+            return run(call)
+        if "/" in program and (source := call.read(program).body).startswith("#!"):
+            interpreter = source[2:].partition("\n")[0].split()
+            return self._command([*interpreter, program, *call.arguments], call.stdin, False)
+        return UNKNOWN_LINES
+
+    def _shell(self, call: Call) -> Text:
+        options, operands = call.options("o")
+        script, *arguments = operands or ["-"]
+        scope = self._scope.copy()
+        scope.variables |= _positional(arguments[1:] if "c" in options else arguments)
+        if "n" in options:  # only checks the syntax
+            return EMPTY
+        if "c" in options:
+            return self._in_subshell(script, call.stdin, scope)
+        return self._in_subshell(call.read(script).body, UNKNOWN, scope)
+
+    def _find_actions(self, call: Call) -> None:
+        found = find(call).body.strip()
+        action: list[str] | None = None
+        for word in call.arguments:
+            if action is None:
+                action = [] if word in ("-exec", "-execdir") else None
+            elif word in (";", "+"):
+                with suppress(FailedError):
+                    self._command(action, UNKNOWN, False)
+                action = None
+            else:
+                action.append(found if word == "{}" else word)
+
+    def _change_directory(self, call: Call) -> Text:
+        scope = self._scope
+        target = (call.options()[1] or [scope.variables["HOME"]])[0]
+        if self._workspace.complains("sh", target):
+            raise FailedError
+        if call.name == "popd":
+            target = scope.pushed.pop() if scope.pushed else NOWHERE
+        elif call.name == "pushd":
+            scope.pushed.append(scope.directory)
+        elif target == "-":
+            target = scope.variables.get("OLDPWD", NOWHERE)
+        scope.variables["OLDPWD"] = scope.directory
+        scope.directory = NOWHERE if target.startswith(GAP) else call.path(target)
+        return EMPTY
+
+
+def _positional(arguments: list[str]) -> dict[str, str]:
+    return {str(number): value for number, value in enumerate(arguments, start=1)}
+
+
+def _unwrap(call: Call) -> list[str]:
+    """The command that a wrapper such as `sudo` or `xargs` runs."""
+    words, start = call.arguments, 0
+    if call.name in _RUNNERS:
+        if words[:1] != ["run"]:
+            return [GAP]
+        start = 1
+    while start < len(words) and (words[start].startswith("-") or words[start][:1].isdecimal()):
+        start += 2 if words[start] in _WRAPPERS[call.name] else 1
+    if call.name != "xargs":
+        return words[start:]
+    names = call.stdin.body.replace(KEPT, GAP).split()
+    if "{}" in words[start:]:
+        return [name for word in words[start:] for name in (names if word == "{}" else [word])]
+    return [*(words[start:] or ["echo"]), *names]

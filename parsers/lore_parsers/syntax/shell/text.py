@@ -1,0 +1,131 @@
+"""Text that is only partly known, and the hunks that it amounts to once it is in a file."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+from lore_parsers.events import Hunk, Substitution
+from lore_parsers.syntax import diffs
+
+# Unicode noncharacters, which are reserved for a program's internal use.
+GAP = "\ufdd0"  # an unknown part of a line: a variable, a wildcard
+KEPT = "\ufdd1"  # text that was already in some file
+
+MAX_CHARS = 4_000_000
+MAX_CHANGES = 1000
+_MIN_FRAGMENT_CHARS = 12  # with no old text beside it, anything shorter would match by chance
+_KEPT_LINES = re.compile(f"(?m)^{KEPT}+|{KEPT}$")
+
+
+class TooLargeError(ValueError):
+    """Following the command any further would cost too much time or memory."""
+
+
+def is_known(text: str) -> bool:
+    return GAP not in text and KEPT not in text
+
+
+def check_size(size: int) -> None:
+    if size > MAX_CHARS:
+        raise TooLargeError
+
+
+def concatenate(parts: list[str]) -> str:
+    check_size(sum(map(len, parts)))
+    return "".join(parts)
+
+
+class Change(NamedTuple):
+    """`old` became `new` somewhere in a file. With no `old`, lines were inserted."""
+
+    old: str
+    new: str
+    by_pattern: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """A `body` with markers for what is unknown, and the changes made inside its kept parts."""
+
+    body: str
+    changes: tuple[Change, ...] = ()
+
+    def __add__(self, other: "Text") -> "Text":
+        return join([self, other])
+
+    def changed(self, changes: Iterable[Change]) -> "Text":
+        merged = tuple(dict.fromkeys((*self.changes, *changes)))
+        if len(merged) > MAX_CHANGES:
+            raise TooLargeError
+        return Text(self.body, merged)
+
+    def carried(self) -> "Text":
+        """What remains after an unknown cut or reordering: the same news, in unknown places."""
+        return Text(KEPT, self.changes).changed(self._insertions())
+
+    def replace(self, old: str, new: "Text", count: int = -1, by_pattern: bool = False) -> "Text":
+        if old and is_known(old) and old in self.body:
+            check_size(self.body.count(old) * len(new.body))
+            return Text(self.body.replace(old, new.body, count), self.changes).changed(new.changes)
+        if is_known(self.body + old):
+            return self
+        return self.changed([*new.changes, Change(old, new.body, by_pattern)])
+
+    def differences(self) -> tuple[list[Hunk], list[Substitution]]:
+        hunks: list[Hunk] = []
+        substitutions: list[Substitution] = []
+        for change in (*self._insertions(), *self.changes):
+            whole, partial = _differences(change)
+            hunks += whole
+            substitutions += partial
+        return hunks, substitutions
+
+    def _insertions(self) -> list[Change]:
+        return [Change("", part) for part in self.body.split(KEPT) if part.strip(GAP + " \t\n")]
+
+
+EMPTY = Text("")
+UNKNOWN = Text(GAP)
+EXISTING = Text(KEPT)
+
+
+def join(texts: Iterable[Text]) -> Text:
+    parts = list(texts)
+    whole = Text(concatenate([part.body for part in parts]))
+    return whole.changed(change for part in parts for change in part.changes)
+
+
+def _differences(change: Change) -> tuple[list[Hunk], list[Substitution]]:
+    old = change.old.replace(KEPT, GAP)
+    new = _KEPT_LINES.sub("", change.new).replace(KEPT, GAP)
+    if change.by_pattern and old and "\n" not in old + new:
+        return [], _substitutions(old, new)
+    hunks, partial = diffs.replacement(old, new) if old else (diffs.whole_text(new), [])
+    if is_known(old + new):
+        return hunks, partial
+    pairs = [(edge.old[0], edge.new[0]) for edge in partial]
+    edges = {now for _, now in pairs}
+    open_lines = (line.strip() for hunk in hunks for line in hunk.added if GAP in line)
+    pairs += [("", line) for line in open_lines if line not in edges]
+    return (
+        [part for hunk in hunks for part in _known_parts(hunk)],
+        [found for was, now in pairs for found in _substitutions(was, now)],
+    )
+
+
+def _substitutions(old: str, new: str) -> list[Substitution]:
+    was, now = ([piece for piece in side.split(GAP) if piece] for side in (old, new))
+    telling = "".join(was).strip() or len("".join(now).strip()) >= _MIN_FRAGMENT_CHARS
+    return [Substitution(was, now)] if telling and was != now else []
+
+
+def _known_parts(hunk: Hunk) -> list[Hunk]:
+    """Split a hunk at the added lines that have gaps. Only a whole hunk keeps its context."""
+    removed = list(filter(is_known, hunk.removed))
+    if all(map(is_known, hunk.added)):
+        before, after = (x if all(map(is_known, x)) else [] for x in (hunk.before, hunk.after))
+        return [Hunk(hunk.added, removed, before, after)] if hunk.added or removed else []
+    runs = [list(lines) for known, lines in groupby(hunk.added, is_known) if known]
+    return [Hunk(run, [] if index else removed, [], []) for index, run in enumerate(runs)]
