@@ -1,0 +1,212 @@
+"""Turns the records of one rollout into events."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from lore_parsers.agent import Record
+from lore_parsers.codex import prompts
+from lore_parsers.codex.calls import Calls
+from lore_parsers.codex.dialects import read_header, string, text_of, unwrap
+from lore_parsers.codex.position import Position
+from lore_parsers.events import Details, Edit, Event, Message, Place, Role
+from lore_parsers.records import parse_each, timestamp, unknown
+
+_BOOKKEEPING = frozenset(
+    """
+    state world_state token_count token_usage_record inter_agent_communication_metadata
+    agent_reasoning agent_reasoning_raw_content context_compacted thread_settings_applied
+    thread_rolled_back thread_goal_updated item_started error warning stream_error plan_update
+    turn_diff undo_started guardian_assessment hook_started hook_completed sub_agent_activity
+    exec_command_begin patch_apply_begin mcp_tool_call_begin mcp_tool_call_end web_search_begin
+    web_search_end view_image_tool_call image_generation_end dynamic_tool_call_request
+    dynamic_tool_call_response collab_agent_spawn_end collab_agent_interaction_end
+    collab_waiting_end collab_close_end collab_resume_end
+    Reasoning McpToolCall DynamicToolCall CollabAgentToolCall SubAgentActivity ContextCompaction
+    HookPrompt WebSearch ImageView ImageGeneration Sleep
+    model.reasoning model.additional_tools model.web_search_call model.tool_search_call
+    model.tool_search_output model.image_generation_call model.compaction model.context_compaction
+    """.split()  # noqa: SIM905
+)
+
+
+def parse(records: Iterable[Record], session_id: str) -> Iterator[Event]:
+    rollout = _Rollout(session_id)
+    yield from parse_each(records, rollout.read)
+    yield from rollout.finish()
+
+
+class _Rollout:
+    def __init__(self, session_id: str) -> None:
+        self._at = Position(author=session_id)
+        self._calls = Calls(self._at)
+        self._model = ""
+        self._bare = False  # the dialect that has no events, only the model's items
+        self._working = self._prompted = self._reviewing = False
+        self._last_said: dict[Role, tuple[str, str]] = {}
+        self._kind = ""
+        # Versions with /undo snapshot each turn. Events wait here while it could still reach them.
+        self._held: list[Event] = []
+        self._snapshots: list[int] = []
+        self._readers: dict[str, Callable[[Record], Iterable[Event]]] = {
+            "session_meta": self._header,
+            "turn_context": self._context,
+            "task_started": self._start_turn,
+            "task_complete": self._end_turn,
+            "turn_aborted": self._end_turn,
+            "user_message": self._prompt,
+            "agent_message": self._reply,
+            "Plan": lambda body: self._say_once(Role.PLAN, body["text"].strip()),
+            "compacted": lambda body: self._say(Role.SUMMARY, prompts.summary_text(text_of(body))),
+            "thread_name_updated": lambda body: self._details(title=string(body["thread_name"])),
+            "entered_review_mode": self._start_review,
+            "exited_review_mode": self._end_review,
+            "undo_completed": self._undo,
+            "patch_apply_end": self._calls.patch_ended,
+            "exec_command_end": self._calls.command_ended,
+            "model.ghost_snapshot": self._snapshot,
+            "model.message": self._model_message,
+            "model.agent_message": self._task,
+            "model.function_call": self._calls.called,
+            "model.custom_tool_call": self._calls.called,
+            "model.local_shell_call": self._calls.called,
+            "model.function_call_output": self._calls.returned,
+            "model.custom_tool_call_output": self._calls.returned,
+        }
+
+    def read(self, record: Record) -> list[Event]:
+        at = self._at
+        self._kind, body = unwrap(record)
+        if "timestamp" in record:
+            at.advance(timestamp(record["timestamp"]))
+        if at.header.first_own_ordinal and "ordinal" in record:
+            if record["ordinal"] < at.header.first_own_ordinal:
+                return []
+            at.end_copy()
+        if self._kind in _BOOKKEEPING or (record.get("metadata") or {}).get("compaction_output"):
+            return []
+        reader = self._readers.get(self._kind)
+        if reader is None:
+            return [unknown(self._kind.removeprefix("model."))]
+        self._bare = "payload" not in record
+        # What a subagent inherits is already in its session, from the parent's own file.
+        events = [event for event in reader(body) if not (event.replayed and event.thread)]
+        if self._snapshots:
+            self._held += events
+            return []
+        released, self._held = self._held, []
+        return released + events
+
+    def finish(self) -> Iterator[Event]:
+        yield from self._held
+        yield from self._calls.unfinished()
+
+    def _header(self, body: Record) -> Iterator[Event]:
+        at, header = self._at, read_header(body)
+        if at.header.thread:
+            if header.thread != at.header.thread:
+                at.copying, at.author = True, header.thread
+            return
+        at.header, at.author, at.directory = header, header.thread, header.directory
+        at.thread = header.thread if header.parent or header.top else ""
+        git = body.get("git") or {}
+        commit = string(git.get("commit_hash"))
+        place = Place(
+            directory=at.directory,
+            commits=(commit,) if commit else (),
+            remote=string(git.get("repository_url")),
+            branch=string(git.get("branch")),
+        )
+        yield from at.stamp([place] if place.directory else [])
+        if header.forked_from and not header.copies_history:
+            yield from self._details(continues=header.forked_from)
+        at.copying = header.copies_history
+
+    def _details(self, title: str = "", model: str = "", continues: str = "") -> Iterator[Event]:
+        if not (self._at.thread or self._at.copying):
+            yield from self._at.stamp([Details(title=title, model=model, continues=continues)])
+
+    def _context(self, body: Record) -> Iterator[Event]:
+        if turn := string(body.get("turn_id")):
+            self._at.enter_turn(turn)
+        yield from self._move(body)
+        if not self._at.copying and (model := string(body.get("model"))) != self._model:
+            self._model = model
+            yield from self._details(model=model)
+
+    def _move(self, body: Record) -> Iterator[Event]:
+        directory = prompts.announced_directory(self._kind, body)
+        if directory and directory != self._at.directory:
+            self._at.directory = directory
+            yield from self._at.stamp([Place(directory=directory)])
+
+    def _start_turn(self, body: Record) -> Iterator[Event]:
+        yield from self._end_turn(body)
+        self._at.enter_turn(string(body.get("turn_id")))
+        self._working = True
+
+    def _end_turn(self, body: Record) -> Iterator[Event]:
+        self._working = self._prompted = False
+        self._reviewing = self._reviewing and self._kind == "task_started"
+        self._last_said.clear()
+        return self._calls.unfinished()
+
+    def _start_review(self, body: Record) -> Iterator[Event]:
+        """Codex words the review's prompt itself, so the command stands in for it."""
+        self._reviewing = True
+        return self._say(Role.SLASH, f"/review {string(body.get('user_facing_hint'))}")
+
+    def _end_review(self, body: Record) -> list[Event]:
+        self._reviewing = False
+        return []
+
+    def _prompt(self, body: Record) -> Iterator[Event]:
+        text = prompts.typed_text(text_of(body))
+        if not text or self._reviewing:
+            return
+        if self._at.header.depth:
+            role = Role.TASK
+        elif self._working and self._prompted:
+            role = Role.QUEUED
+        else:
+            role = prompts.opening_role(text)
+            yield from self._calls.unfinished()
+        self._prompted = True
+        yield from self._say(role, text)
+
+    def _task(self, body: Record) -> Iterator[Event]:
+        return self._say(Role.TASK, prompts.task_text(body))
+
+    def _model_message(self, body: Record) -> Iterator[Event]:
+        if body["role"] == "assistant" and not self._reviewing:
+            yield from self._reply(body)
+        elif body["role"] == "user" and self._bare:
+            yield from self._move(body)
+            yield from self._prompt(body)
+
+    def _reply(self, body: Record) -> Iterator[Event]:
+        reply, plan = prompts.reply_and_plan(text_of(body))
+        yield from self._say_once(Role.REPLY, reply)
+        yield from self._say_once(Role.PLAN, plan)
+
+    def _say_once(self, role: Role, text: str) -> Iterator[Event]:
+        """The agent's words are recorded twice: as an event, and as the model's item."""
+        if not text:
+            return
+        words = "".join(text.split())
+        last_words, last_kind = self._last_said.pop(role, ("", ""))
+        if words != last_words or self._kind == last_kind:
+            self._last_said[role] = words, self._kind
+            yield from self._say(role, text)
+
+    def _say(self, role: Role, text: str) -> Iterator[Event]:
+        if text := text.strip():
+            yield from self._at.stamp([Message(role=role, text=text)], self._at.key("", text))
+
+    def _snapshot(self, body: Record) -> list[Event]:
+        self._snapshots.append(len(self._held))
+        return []
+
+    def _undo(self, body: Record) -> list[Event]:
+        if body["success"] and self._snapshots:
+            start = self._snapshots.pop()
+            self._held[start:] = [e for e in self._held[start:] if not isinstance(e, Edit)]
+        return []

@@ -1,0 +1,125 @@
+"""Finds and reads rollouts."""
+
+import glob
+import os
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+
+import orjson
+
+from lore_parsers.agent import Origin, Reading, Record, Source, UnreadableError
+from lore_parsers.codex.bulk import trim
+from lore_parsers.codex.dialects import Header, call_id, read_header, text_of, unwrap
+from lore_parsers.codex.prompts import announced_directory
+from lore_parsers.jsonl import file_source, read_jsonl
+from lore_parsers.records import SHAPE_ERRORS, append_unseen
+
+_FOLDERS = ("sessions", "archived_sessions")
+_NOT_SEARCHED = frozenset({".git", "node_modules", "worktrees"})
+_OPENING_RECORDS = 20
+_THREAD_IN_NAME = slice(len("rollout-2000-01-01T00-00-00-"), None)
+_MAX_DEPTH = 16
+
+
+def default_locations(env: Mapping[str, str], home: Path) -> list[Path]:
+    return [Path(env.get("CODEX_HOME") or home / ".codex")]
+
+
+def discover(location: Path) -> Iterator[Source]:
+    found: dict[str, str] = {}
+    problems: list[OSError] = []
+    # A plain file wins over its compressed twin, which Codex may still be writing.
+    for path in sorted(_files(location, problems), key=lambda path: (path.endswith(".zst"), path)):
+        if name := _rollout_name(path):
+            found.setdefault(name, path)
+    yield from (file_source("codex", path, name) for name, path in found.items())
+    for problem in problems:
+        if not isinstance(problem, FileNotFoundError):
+            raise UnreadableError(f"cannot list {problem.filename}: {problem.strerror}")
+
+
+def origin(source: Source) -> Origin | None:
+    header = _header(source.path)
+    return Origin(_top_thread(header, source.path), header.directory) if header else None
+
+
+def read(source: Source, cursor: str) -> Reading:
+    return read_jsonl(source.path, cursor, trim)
+
+
+def merge(kept: Iterable[Record], fresh: Iterable[Record]) -> Iterator[Record]:
+    """`codex migrate-rollouts` restates a file in another dialect, where only content is equal."""
+    kept, fresh = iter(kept), iter(fresh)
+    old, new = list(islice(kept, 1)), list(islice(fresh, 1))
+    migrated = len({"ordinal" in record for record in old + new}) > 1
+    identity = _content if migrated else _timed_content
+    return append_unseen(chain(old, kept), chain(new, fresh), identity)
+
+
+def _files(location: Path, problems: list[OSError]) -> Iterator[str]:
+    if location.is_file():
+        yield str(location)
+        return
+    usual = [root / name for root in (location / ".codex", location) for name in _FOLDERS]
+    for top in [folder for folder in usual if folder.is_dir()] or [location]:
+        for folder, folders, names in os.walk(top, onerror=problems.append):
+            folders[:] = [name for name in folders if name not in _NOT_SEARCHED]
+            yield from (os.path.join(folder, name) for name in names)
+
+
+def _rollout_name(path: str) -> str:
+    name = os.path.basename(path).removesuffix(".zst")
+    is_rollout = name.startswith("rollout-") and name.endswith(".jsonl")
+    return name.removesuffix(".jsonl") if is_rollout else ""
+
+
+def _header(path: str) -> Header | None:
+    """Without a header that names its folder, the file's name and first turn stand in."""
+    header = None
+    for record in islice(read_jsonl(path).records, _OPENING_RECORDS):
+        with suppress(*SHAPE_ERRORS):
+            kind, body = unwrap(record)
+            if header is None and kind == "session_meta":
+                header = read_header(body)
+            header = header or Header(_rollout_name(path)[_THREAD_IN_NAME].partition("_")[0])
+            if directory := header.directory or announced_directory(kind, body):
+                return replace(header, directory=directory) if header.thread else None
+    return None
+
+
+def _top_thread(header: Header, path: str) -> str:
+    for _ in range(_MAX_DEPTH):
+        if header.top or header.depth < 2 or not (parent := _find_thread(header.parent, path)):
+            break
+        header = parent
+    return header.top or header.parent or header.thread
+
+
+def _find_thread(thread: str, beside: str) -> Header | None:
+    path = Path(beside)
+    home = next((folder.parent for folder in path.parents if folder.name in _FOLDERS), None)
+    folders = [path.parent]
+    if home:
+        folders += [home / "archived_sessions", *home.glob("sessions/*/*/*")]
+    pattern = f"rollout-*-{glob.escape(thread)}.jsonl*"
+    found = next((file for folder in folders for file in folder.glob(pattern)), None)
+    return _header(str(found)) if found else None
+
+
+def _timed_content(record: Record) -> Hashable:
+    return str(record.get("timestamp")), _content(record)
+
+
+def _content(record: Record) -> Hashable:
+    try:
+        kind, body = unwrap(record)
+        if kind.endswith("message"):
+            return kind, text_of(body)
+        if kind == "session_meta" or kind.startswith("model.") or kind.endswith("_end"):
+            return kind, call_id(body)
+    except SHAPE_ERRORS:
+        return orjson.dumps(record)
+    return kind, orjson.dumps(body, option=orjson.OPT_SORT_KEYS)

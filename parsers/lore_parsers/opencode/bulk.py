@@ -1,0 +1,95 @@
+"""Takes out of a row what is large and says nothing about intent."""
+
+import re
+from typing import Any
+
+from lore_parsers.agent import Record
+from lore_parsers.records import trim_output
+from lore_parsers.syntax import diffs
+
+_LONG_CONTEXT = re.compile(r"((?:\n [^\n]*+){3})(?:\n [^\n]*+)+((?:\n [^\n]*+){3})")
+_MAX_SNAPSHOT_PATCH_CHARS = 200_000
+_READING_TOOLS = frozenset({"read", "skill", "webfetch"})
+_BULKY_METADATA = ("diagnostics", "preview", "display", "output")
+
+
+def trim(table: str, data: Record) -> None:
+    if table == "session":
+        _drop(data, "share", "summary", "permission")
+        _drop(data.get("revert"), "diff")
+    elif table == "part":
+        _trim_part(data)
+    else:
+        _trim_message(data)
+
+
+def _trim_message(message: Record) -> None:
+    _drop(message, "tokens", "system", "tools", "files")
+    _drop((message.get("error") or {}).get("data"), "responseHeaders", "responseBody")
+    if message.get("type") in ("synthetic", "system", "shell"):
+        _shorten(message, "text", "output")
+    if isinstance(message.get("summary"), dict):
+        for change in message["summary"].get("diffs", ()):
+            _keep_only_changes(change)
+            if len(change.get("patch", "")) > _MAX_SNAPSHOT_PATCH_CHARS:
+                del change["patch"]
+    for part in message.get("content", ()):
+        _trim_part(part)
+
+
+def _trim_part(part: Record) -> None:
+    kind = part["type"]
+    if kind in ("tool", "reasoning") or (kind == "text" and not part.get("synthetic")):
+        _drop(part, "metadata", "providerMetadata")  # signatures and encrypted reasoning
+    if kind == "tool":
+        _trim_result(part.get("tool") or part["name"], part["state"])
+    elif kind == "step-finish":
+        _drop(part, "tokens")
+    elif kind == "text" and part.get("synthetic"):
+        _shorten(part, "text")
+    elif kind == "file" and part["url"].startswith("data:"):
+        del part["url"]
+
+
+def _trim_result(tool: str, state: Record) -> None:
+    _drop(state, "attachments", "raw", "result")
+    if tool in _READING_TOOLS:
+        _drop(state, "output", "content", "structured")
+    _shorten(state, "output", "title")
+    for block in state.get("content", ()):
+        _drop(block, "uri", "data")
+        _shorten(block, "text")
+    metadata = state.get("metadata") or state.get("structured") or {}
+    for result in [metadata, *metadata.get("results", ())] if tool == "multiedit" else [metadata]:
+        _drop(result, *_BULKY_METADATA)
+        changes = [result["filediff"]] if "filediff" in result else result.get("files")
+        if tool in ("edit", "multiedit", "write", "apply_patch") and changes:
+            for change in changes:
+                _keep_only_changes(change)
+            if all("patch" in change for change in changes):
+                _drop(result, "diff")  # the same again
+
+
+def _keep_only_changes(change: Record) -> None:
+    """Whole files, as two texts or as a patch's context, become a patch with little context."""
+    if "before" in change and "after" in change:
+        lines = []
+        for hunk in diffs.between(change["before"], change["after"]):
+            sides = zip(" -+ ", (hunk.before, hunk.removed, hunk.added, hunk.after), strict=True)
+            lines += ["@@ @@", *(mark + line for mark, side in sides for line in side)]
+        change["patch"] = "\n".join(lines)
+        _drop(change, "before", "after", "diff")
+    elif "patch" in change:
+        change["patch"] = _LONG_CONTEXT.sub(r"\1\n@@ @@\2", change["patch"])
+
+
+def _drop(value: Any, *names: str) -> None:
+    if isinstance(value, dict):
+        for name in names:
+            value.pop(name, None)
+
+
+def _shorten(value: Record, *names: str) -> None:
+    for name in names:
+        if isinstance(value.get(name), str):
+            value[name] = trim_output(value[name])
