@@ -12,7 +12,11 @@ from lore_parsers.events import Event, Skipped
 SHAPE_ERRORS = (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)
 
 OUTPUT_END_CHARS = 500
-_TELLING_LINE = re.compile(r"\n(\[[^\n]{1,120} [0-9a-f]{7,64}\] .{0,200}|Success\. Updated .*)")
+_GAP = "\n[…]\n"
+_MAX_TRIMMED_CHARS = 10_000  # both ends and twenty telling lines, which need no second trimming
+_TELLING_LINE = re.compile(
+    r"\n(\[[^\n]{1,120} [0-9a-f]{7,64}\] .{0,200}|Success\. Updated .{0,200})"
+)
 
 
 def timestamp(text: str) -> float:
@@ -25,13 +29,13 @@ def trim_output(text: str) -> str:
 
     Cuts fall between words, since half a secret would escape redaction.
     """
-    if len(text) <= 3 * OUTPUT_END_CHARS:
+    if len(text) <= 3 * OUTPUT_END_CHARS or (len(text) <= _MAX_TRIMMED_CHARS and _GAP in text):
         return text
     head, tail = text[:OUTPUT_END_CHARS], text[-OUTPUT_END_CHARS:]
     head = head[: max(head.rfind("\n"), 0) or max(head.rfind(" "), 0)]
     tail = tail[tail.find("\n") + 1 or tail.find(" ") + 1 or len(tail) :]
     telling = _TELLING_LINE.findall(text, len(head), len(text) - len(tail))[:20]
-    return "\n".join([head, *telling, "[…]", tail])
+    return "\n".join([head, *telling]) + _GAP + tail
 
 
 def parse_each(

@@ -1,6 +1,7 @@
 """Claude Code, which keeps one JSON Lines file for each session and each subagent."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from functools import partial
 
 import orjson
 
@@ -17,7 +18,7 @@ __all__ = ["default_locations", "discover", "merge", "origin", "parse", "read"]
 
 
 def read(source: Source, cursor: str) -> Reading:
-    return read_jsonl(source.path, cursor, trim)
+    return read_jsonl(source.path, cursor, partial(trim, source.name))
 
 
 def merge(kept: Iterable[Record], fresh: Iterable[Record]) -> Iterator[Record]:

@@ -14,7 +14,7 @@ from lore_parsers.syntax.shell import shell_events
 _REFUSAL = re.compile(
     r"<tool_use_error>|Permission (?:to|for) |Claude requested permissions|PreToolUse:|Hook "
     r"|\[Request interrupted|Cancelled: |User rejected"
-    r"|.{0,300}(?:requires? (?:manual )?approval|was blocked|blocked by hook)"
+    r"|(?!Exit code).{0,300}(?:requires? (?:manual )?approval|was blocked|blocked by hook)"
 )
 _DATA = re.compile(
     r"""<<-? *['"]?(\w+)['"]?(?P<rest>[^\n]*).*?(?:\n\s*\1$|\Z)|'[^']*'|"(?:\\.|[^"\\])*\"""",
@@ -33,7 +33,7 @@ _NOT_WRITING = re.compile(
 def bash_events(call: Call, result: Result) -> list[Event]:
     if result.failed and (result.text.startswith(REJECTION) or _REFUSAL.match(result.text)):
         return []  # it never ran
-    command, details = call.input["command"], result.details
+    command, details = call.input["command"].strip(), result.details
     started = timestamp(call.row["timestamp"]) if "timestamp" in call.row else 0.0
     failed = result.failed or bool(details.get("interrupted"))
     events = shell_events(command, call.directory, result.text, failed, started=started)
@@ -41,7 +41,7 @@ def bash_events(call: Call, result: Result) -> list[Event]:
         events = _with_recorded_edits(events, diff, call)
     commit = (details.get("gitOperation") or {}).get("commit")
     if commit and commit.get("kind") in ("committed", "amended"):
-        _add_commit(events, commit["sha"][:64], call.directory, started)
+        _add_commit(events, commit["sha"].strip(), call.directory, started)
     return events
 
 

@@ -29,6 +29,9 @@ _ROW_BULK = frozenset(
         "userType",
     }
 )
+# Every prompt still has these, and every result the branch, which a command may have changed.
+_RESULT_ROW_BULK = _ROW_BULK | {"version"}
+_AGENT_ROW_BULK = _RESULT_ROW_BULK | {"gitBranch"}
 _MESSAGE_BULK = frozenset(
     {
         "container",
@@ -77,8 +80,14 @@ _FILE_LISTING = re.compile(r" *\d+→|1\t.*\n2\t")
 _ECHOED_EDIT = " Here's the result of running `cat -n`"
 
 
-def trim(row: Record) -> Record | None:
+def trim(transcript_name: str, row: Record) -> Record | None:
     kind = row.get("type")
+    if kind in kinds.CHAINED_ROWS:
+        # These two say something only in a row that is a copy, or a subagent's.
+        if row.get("sessionId") == transcript_name:
+            del row["sessionId"]
+        if row.get("isSidechain") is False:
+            del row["isSidechain"]
     if kind == "assistant" or kind == "user":
         _trim_message(row)
     elif kind == "progress":
@@ -99,7 +108,10 @@ def _trim_message(row: Record) -> None:
     message = row["message"]
     content = message["content"]
     caller = row.get("sourceToolAssistantUUID")
-    _drop(row, _ROW_BULK)
+    if row["type"] == "assistant":
+        _drop(row, _AGENT_ROW_BULK)
+    else:
+        _drop(row, _RESULT_ROW_BULK if "toolUseResult" in row else _ROW_BULK)
     _drop(message, _MESSAGE_BULK)
     if row.get("isMeta"):
         message["content"] = trim_output(text_of(content))
@@ -128,18 +140,19 @@ def _trim_block(block: Record) -> None:
 def _trim_result(block: Record, row: Record) -> None:
     details = row.get("toolUseResult")
     if not isinstance(details, dict):
-        row.pop("toolUseResult", None)  # the result's text again
         details = {}
     block["content"] = _result_text(block, details)
     original = details.get("originalFile")
     _drop(details, _DETAIL_BULK)
     if original and details.get("type") == "update" and not details.get("structuredPatch"):
         details["originalFile"] = original  # nothing else shows what this Write changed
+    if not details:
+        row.pop("toolUseResult", None)  # a string or a list only repeats the result
 
 
 def _result_text(block: Record, details: Record) -> str:
-    if "file" in details:
-        return ""
+    if "file" in details or "filenames" in details:
+        return ""  # what Read, Grep or Glob found
     text = text_of(block.get("content"))
     if "structuredPatch" in details:
         return "" if details["structuredPatch"] else text.partition(_ECHOED_EDIT)[0]
@@ -169,10 +182,10 @@ def _trim_progress(row: Record) -> Record | None:
         return None
     if data["type"] == "agent_progress":
         remarks = _remarks_before(data["message"], data.get("normalizedMessages") or [])
-        _drop(row, _ROW_BULK)
+        _drop(row, _AGENT_ROW_BULK)
         _drop(data, _PROGRESS_BULK)
         for mirrored in (*remarks, data["message"]):
-            trim(mirrored)
+            trim("", mirrored)
         if remarks:
             data["normalizedMessages"] = remarks
     return row

@@ -21,6 +21,7 @@ class Result:
     text: str
     details: Record  # `toolUseResult`; empty in subagents and after a failure
     failed: bool
+    row: Record  # the user row that carried it
 
 
 class OpenCalls:
@@ -29,24 +30,31 @@ class OpenCalls:
     def __init__(self) -> None:
         self._by_id: dict[str, Call] = {}
         self._blank: list[Call] = []
+        self._early: dict[str, Result] = {}
 
-    def add(self, call: Call) -> None:
+    def add(self, call: Call) -> Result | None:
+        """Returns the result if it is here already: a quick tool's can be written first."""
         if not is_blank(call.id):
-            self._by_id[call.id] = call
-            return
+            result = self._early.pop(call.id, None)
+            if result is None:
+                self._by_id[call.id] = call
+            return result
         # Calls left over from an earlier reply will never be answered.
         if self._blank and _reply_id(self._blank[-1]) != _reply_id(call):
             self._blank.clear()
         self._blank.append(call)
+        return None
 
     def get(self, call_id: str) -> Call | None:
         return self._by_id.get(call_id)
 
-    def answer(self, call_id: str, row: Record, result: Result) -> Call | None:
+    def answer(self, call_id: str, result: Result) -> Call | None:
         """Take the call that a result belongs to."""
         if not is_blank(call_id):
+            if call_id not in self._by_id:
+                self._early[call_id] = result
             return self._by_id.pop(call_id, None)
-        caller = row.get("sourceToolAssistantUUID", "")
+        caller = result.row.get("sourceToolAssistantUUID", "")
         path = result.details.get("filePath")
 
         def fit(call: Call) -> tuple[bool, bool]:

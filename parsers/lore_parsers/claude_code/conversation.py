@@ -13,8 +13,6 @@ from lore_parsers.claude_code.queue import Queue
 from lore_parsers.events import Command, Details, Edit, Event, Message, Role
 from lore_parsers.records import timestamp, unknown
 
-_CHAINED_ROWS = frozenset({"assistant", "attachment", "progress", "system", "user"})
-
 
 class Conversation:
     def __init__(self, session_id: str) -> None:
@@ -30,7 +28,7 @@ class Conversation:
 
     def events(self, row: Record) -> list[Event]:
         kind = row.get("type")
-        if kind in _CHAINED_ROWS:
+        if kind in kinds.CHAINED_ROWS:
             return self._chained(row, self._sidechain(row) if row.get("isSidechain") else "")
         if kind in TITLE_FIELDS:
             return self._title(row)
@@ -48,7 +46,8 @@ class Conversation:
             return []
         if key:
             self._seen.add(key)
-        self._clock = row.get("timestamp") or self._clock
+        if isinstance(moment := row.get("timestamp"), str):
+            self._clock = moment
         # A place is told once, so it has to survive a fault in the rest of its row.
         self._facts.visit(row)
         kind = row["type"]
@@ -73,8 +72,7 @@ class Conversation:
             replayed = self._is_copy(row)
             for event in events:
                 event.time, event.thread, event.replayed = time, thread, replayed
-                if not isinstance(event, Details):
-                    event.key = key
+                event.key = key
         return events
 
     def _is_copy(self, row: Record) -> bool:
@@ -108,19 +106,22 @@ class Conversation:
         if row.get("isApiErrorMessage") or message.get("model") == "<synthetic>":
             return []
         content = message["content"]
-        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        if isinstance(content, str):
+            content = [{"type": "text", "text": content}]
         events = [] if thread else self._facts.model(message)
-        for position, block in enumerate(blocks):
+        outcomes: list[Event] = []
+        for position, block in enumerate(content):
             kind = block["type"]
             if kind == "tool_use":
                 call_id = block.get("id", "")
                 own_key = call_key(call_id, key, position)
                 directory = self._facts.directory
                 call = Call(call_id, own_key, block["name"], block["input"], row, directory)
-                self._calls[thread].add(call)
+                if result := self._calls[thread].add(call):
+                    outcomes += self._stamp(self._outcome(call, result), row, own_key, thread)
             elif kind == "text" and block["text"] != "(no content)":
                 events += _said(Role.REPLY, block["text"])
-        self._stamp(events, row, key, thread)
+        events = self._stamp(events, row, key, thread) + outcomes
         return events if thread else [*self._queue.unwritten(), *events]
 
     def _user(self, row: Record, key: str, thread: str) -> list[Event]:
@@ -151,7 +152,7 @@ class Conversation:
         self._calls[thread].end_turn()
         if thread:
             return _said(Role.TASK, text)
-        self._queue.written(text)
+        self._queue.mark_told(text)
         if (command := words.slash_command(text)) is not None:
             return _said(Role.SLASH, command)
         planner = words.planning_session(words.text_of(content))
@@ -163,16 +164,17 @@ class Conversation:
             text=words.text_of(block.get("content")),
             details=details if isinstance(details, dict) else {},
             failed=bool(block.get("is_error")),
+            row=row,
         )
-        call = self._calls[thread].answer(block.get("tool_use_id", ""), row, result)
+        call = self._calls[thread].answer(block.get("tool_use_id", ""), result)
         events = _said(Role.FEEDBACK, words.feedback(row, result.text)) if result.failed else []
         if call is None:
             return self._stamp(events, row, key, thread)
-        if "toolDenialKind" not in row:
-            events += self._outcome(call, result)
-        return self._stamp(events, call.row, call.key, thread)
+        return self._stamp(events + self._outcome(call, result), call.row, call.key, thread)
 
     def _outcome(self, call: Call, result: Result) -> list[Event]:
+        if result.row.get("toolDenialKind"):
+            return []
         if call.tool == "Bash":
             events = bash_events(call, result)
             for event in events:
@@ -199,8 +201,7 @@ class Conversation:
         if kind != "queued_command":
             return []
         text = words.typed(attachment["prompt"])
-        self._queue.written(text)
-        if words.is_from_program(attachment):
+        if not self._queue.is_news(text) or words.is_from_program(attachment):
             return []
         return _said(Role.TASK if thread else Role.QUEUED, text)
 

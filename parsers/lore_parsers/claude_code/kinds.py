@@ -1,5 +1,7 @@
-"""The kinds of rows that hold no conversation."""
+"""The kinds of rows that Claude Code is known to write."""
 
+# The conversation itself: each has a `uuid`, and names the row before it.
+CHAINED_ROWS = frozenset({"assistant", "attachment", "progress", "system", "user"})
 # Counters, interface state, embedded requests and repeats of other rows. Never archived.
 BULK_ROWS = frozenset(
     {

@@ -16,12 +16,16 @@ class Queue:
     def __init__(self) -> None:
         self._waiting: deque[str] = deque()
         self._handed_over: list[Message] = []
-        self._written: set[str] = set()
+        self._queued: set[str] = set()
+        self._told: set[str] = set()
 
     def follow(self, row: Record) -> None:
         operation = row["operation"]
         if operation == "enqueue":
-            self._waiting.append(words.typed(row.get("content") or ""))
+            text = words.typed(row.get("content") or "")
+            self._waiting.append(text)
+            self._queued.add(text)
+            self._told.discard(text)
         elif operation == "popAll":
             self._waiting.clear()
         elif self._waiting:
@@ -33,14 +37,19 @@ class Queue:
                 time = timestamp(row["timestamp"])
                 self._handed_over.append(Message(role=Role.QUEUED, text=text, time=time))
 
-    def written(self, text: str) -> None:
-        """Note a message that has a row of its own."""
-        self._written.add(text)
+    def mark_told(self, text: str) -> None:
+        self._told.add(text)
+
+    def is_news(self, text: str) -> bool:
+        """True once for each message, though both the queue and a row of its own may hold it."""
+        first = text not in self._queued or text not in self._told
+        self.mark_told(text)
+        return first
 
     def unwritten(self) -> list[Message]:
-        """Call when the agent speaks again: by then any row for a message has been written."""
+        """Call when the agent speaks again: by then most messages have their row, if any."""
         if not self._handed_over:
             return []
-        messages = [message for message in self._handed_over if message.text not in self._written]
+        messages = [message for message in self._handed_over if self.is_news(message.text)]
         self._handed_over.clear()
         return messages

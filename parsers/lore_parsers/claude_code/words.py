@@ -125,7 +125,7 @@ def _without_injections(text: str) -> str:
 
 
 def _without_wrappers(text: str) -> str:
-    kept = []
+    kept: list[str] = []
     position = 0
     while opening := _WRAPPER.search(text, position):
         closing = f"</{opening[1]}>"
