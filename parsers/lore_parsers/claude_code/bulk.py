@@ -26,6 +26,7 @@ _ROW_BULK = frozenset(
         "todos",
         "toolLimits",
         "toolResultParts",
+        "toolUseID",
         "userType",
     }
 )
@@ -37,6 +38,7 @@ _MESSAGE_BULK = frozenset(
         "container",
         "context_management",
         "diagnostics",
+        "id",
         "role",
         "stop_details",
         "stop_reason",
@@ -64,6 +66,7 @@ _DETAIL_BULK = frozenset(
         "original_file",
         "prompt",
         "questions",
+        "replaceAll",
         "result",
         "results",
         "stderr",
@@ -107,7 +110,7 @@ def _drop(record: Record, names: frozenset[str]) -> None:
 def _trim_message(row: Record) -> None:
     message = row["message"]
     content = message["content"]
-    caller = row.get("sourceToolAssistantUUID")
+    caller, reply = row.get("sourceToolAssistantUUID"), message.get("id")
     if row["type"] == "assistant":
         _drop(row, _AGENT_ROW_BULK)
     else:
@@ -117,19 +120,22 @@ def _trim_message(row: Record) -> None:
         message["content"] = trim_output(text_of(content))
     elif not isinstance(content, str):
         for block in content:
-            if block["type"] != "tool_result":
+            # Where a call's id was blanked, these other links are all that pair it with its result.
+            if block["type"] == "tool_use":
+                block.pop("caller", None)
+                if reply and is_blank(block["id"]):
+                    message["id"] = reply
+            elif block["type"] == "tool_result":
+                if caller and is_blank(block["tool_use_id"]):
+                    row["sourceToolAssistantUUID"] = caller
+                _trim_result(block, row)
+            else:
                 _trim_block(block)
-                continue
-            if caller and is_blank(block["tool_use_id"]):
-                row["sourceToolAssistantUUID"] = caller  # the only link left to the call
-            _trim_result(block, row)
 
 
 def _trim_block(block: Record) -> None:
     kind = block["type"]
-    if kind == "tool_use":
-        block.pop("caller", None)
-    elif kind == "thinking":
+    if kind == "thinking":
         block.pop("signature", None)
     elif kind == "redacted_thinking":
         block.pop("data", None)

@@ -193,6 +193,12 @@ def test_blanked_ids_still_pair_and_get_distinct_keys(parse):
     assert len({edit.key for edit in edits} - {""}) == 2
 
 
+def test_a_blanked_call_that_was_never_answered_takes_no_later_result(added):
+    lost, kept = (replace("x", new, call_id="REDACTED") for new in ("lost", "kept"))
+    lost[0]["message"]["id"], kept[0]["message"]["id"] = "msg_1", "msg_2"
+    assert added(lost[0], *kept) == [["kept"]]
+
+
 def test_a_mirrored_subagent_has_the_keys_of_its_own_file(parse):
     remark = row("assistant", [{"type": "text", "text": "Now the fix."}])
     task, call, result = row("user", "Fix it"), *replace("a", "b")
