@@ -30,10 +30,12 @@ _WRITING_WORDS = (
 )
 _IN_PLACE = re.compile(r" -[Enrsz]*i| --in-place")
 _FILE_REDIRECT = re.compile(r">(?<!2>)(?!&|>? ?/dev/null)")
-_TELLING_GIT = re.compile(r" (?:commit|worktree|apply|log|show|rev-parse|remote|push|status)\b")
+_TELLING_GIT = re.compile(r" (?:commit|worktree|apply|remote|push)\b")
+_LISTING_GIT = re.compile(r" (?:log|show|rev-parse)\b")
 _NEVER_RAN = re.compile(
     r"\s*(?:The user (?:doesn't want|rejected)|Permission (?:to use|for this)|<tool_use_error>"
-    r"|PreToolUse:|exec(?:_command)? failed|exec command rejected|\[Request interrupted)"
+    r"|PreToolUse:|exec(?:_command)? failed|exec command rejected|\[Request interrupted"
+    r"|(?:Exit code \d+\n)?\S*(?:sh|\(eval\)):.{0,30}(?:parse error|unmatched |unexpected EOF))"
 )
 
 
@@ -45,7 +47,7 @@ def shell_events(
     The caller stamps them with a time, a key and a thread.
     """
     events: list[Event] = [Command(text=command, output=trim_output(output), failed=failed)]
-    if not _may_matter(command) or _NEVER_RAN.match(output):
+    if not _may_matter(command, output) or _NEVER_RAN.match(output):
         return events
     directory = paths.resolve(directory)
     home = _HOME.match(directory)
@@ -60,11 +62,19 @@ def shell_events(
     return [*events, *workspace.edits, *git.events(started)]
 
 
-def _may_matter(command: str) -> bool:
+def _may_matter(command: str, output: str) -> bool:
     """Most commands only read, build or test, and are not worth parsing."""
     return bool(
-        ("git" in command and _TELLING_GIT.search(command))
+        ("git" in command and _git_may_tell(command, output))
         or any(map(command.__contains__, _WRITING_WORDS))
         or ("sed " in command and _IN_PLACE.search(command))
         or (">" in command and _FILE_REDIRECT.search(command))
+    )
+
+
+def _git_may_tell(command: str, output: str) -> bool:
+    return bool(
+        _TELLING_GIT.search(command)
+        or (output and _LISTING_GIT.search(command))
+        or (" status" in command and ("On branch " in output or "## " in output))
     )

@@ -183,7 +183,7 @@ class GitRecorder:
 
 def _subcommand(git: Call) -> Call:
     """The call without git's own options: named for its verb, in the folder that they select."""
-    call = replace(git, name="", arguments=[])
+    call = Call("", [], git.stdin, git.directory, git.workspace, git.shown)
     remaining = iter(git.arguments)
     for word in remaining:
         if not word.startswith("-"):

@@ -56,6 +56,7 @@ _CLOSERS = {"{": "}", "(": ")", "if": "fi", "case": "esac"} | dict.fromkeys(
     ("for", "while", "until"), "done"
 )
 _PLAIN = re.compile(r"""[^\s;&|<>()'"\\$`]+""")
+_PLAIN_WORDS = re.compile(r"""(?:[ \t]*+(?![#~])[^\s;&|<>()'"\\$`]++(?![^\s;&|)]))++""")
 _PLAIN_QUOTED = re.compile(r'[^"\\$`]+')
 _PLAIN_DOCUMENT = re.compile(r"[^\\$`]+")
 _VARIABLE = re.compile(r"\$(?:([A-Za-z_]\w*|[\d@*#?$!])|\{([^}\n]{0,200})\})")
@@ -147,7 +148,9 @@ class _Parser:
     def arguments(self) -> Node:
         node = Node()
         while self.take(_BLANKS) and self.position < len(self.source):
-            if operator := self.take(_REDIRECT):
+            if plain := self.take(_PLAIN_WORDS):  # the common case, many words at a time
+                node.words += [[word] for word in plain[0].split()]
+            elif operator := self.take(_REDIRECT):
                 node.redirects.append(self.redirect(operator[0]))
             elif self.source[self.position] in ";&|\n)":
                 break

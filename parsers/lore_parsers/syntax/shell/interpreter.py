@@ -104,6 +104,7 @@ class Interpreter:
         target, append = "", False
         for redirect in node.redirects:
             operator, word = redirect.operator, self._expand(redirect.word)
+            self._workspace.spend(len(word))
             if operator.startswith("<<"):
                 stdin = Text(word + "\n" if operator == "<<<" else word)
             elif operator == "<":
@@ -123,6 +124,7 @@ class Interpreter:
 
     def _node(self, node: Node, stdin: Text, piped_into: bool) -> Text:
         words = [field for word in node.words for field in self._fields(word)]
+        self._workspace.spend(sum(map(len, words)) + 50 * len(words))
         if node.body is None:
             return self._command(words, stdin, piped_into)
         if node.function:
@@ -132,6 +134,7 @@ class Interpreter:
             return self._in_subshell(node.body, stdin)
         printed = []
         for value in words if node.variable else [GAP]:
+            self._workspace.spend()
             self._scope.variables[node.variable] = value
             printed.append(self._run(node.body, stdin))
         return join(printed)
@@ -150,10 +153,12 @@ class Interpreter:
         return concatenate([part if isinstance(part, str) else self._value(part) for part in word])
 
     def _fields(self, word: Word) -> list[str]:
+        alone = word[0] if len(word) == 1 else None
+        if isinstance(alone, str):
+            return [alone]
         text = self._expand(word)
         self._workspace.spend(len(text))
-        alone = word[0] if len(word) == 1 else None
-        return text.split() if isinstance(alone, Expansion) and not alone.quoted else [text]
+        return text.split() if alone and not alone.quoted else [text]
 
     def _value(self, expansion: Expansion) -> str:
         if expansion.source == "PWD":
@@ -167,7 +172,9 @@ class Interpreter:
         return printed.body.rstrip("\n").replace(KEPT, GAP)
 
     def _command(self, words: list[str], stdin: Text, piped_into: bool) -> Text:
-        start = next((i for i, word in enumerate(words) if not _ASSIGNMENT.match(word)), len(words))
+        start = 0
+        while start < len(words) and _ASSIGNMENT.match(words[start]):
+            start += 1
         if start == len(words) or words[0] in _DECLARATIONS:
             for name, _, value in (x.partition("=") for x in words if _ASSIGNMENT.match(x)):
                 self._scope.variables[name] = value
@@ -175,7 +182,7 @@ class Interpreter:
         scope, program = self._scope, words[start]
         name = program.rpartition("/")[2]
         name = _PROGRAM_SUFFIX.sub("", name) if "python" in name or "." in name else name
-        elsewhere = any(word.startswith("GIT_DIR=") for word in words[:start])
+        elsewhere = start and any(word.startswith("GIT_DIR=") for word in words[:start])
         directory = NOWHERE if elsewhere else scope.directory
         call = Call(name, words[start + 1 :], stdin, directory, self._workspace, scope.shown)
         if name in ("cd", "pushd", "popd"):

@@ -14,8 +14,8 @@ from lore_parsers.syntax.shell.workspace import Call, FailedError
 _TOKEN = re.compile(
     r"""(?P<comment>//[^\n]*|/\*.*?(?:\*/|\Z))
       | (?P<string>'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|`(?:[^`\\]|\\.)*+`?)
-      | (?<=[(,=])\ ?/(?P<regex>(?:[^/\\\n]|\\.){1,2000}+)/[a-z]*
-      | \n\s*+(?=[.+])|[\w$]+|.""",
+      | (?<=[(,=:[])\ ?/(?P<regex>(?:[^/\\\n]|\\.){1,2000}+)/[a-z]*
+      | \n\s{0,80}+(?=[.+])|[\w$]+|.""",
     re.DOTALL | re.VERBOSE,
 )
 _STRING_PART = re.compile(r"(\\u[0-9a-fA-F]{4}|\\.|\$\{[^{}]*\})", re.DOTALL)
@@ -32,7 +32,7 @@ def run_javascript(call: Call, source: str, argv: list[str]) -> None:
         raise FailedError
     lines, depth = [], 0
     for statement, end in _statements(source):
-        call.workspace.spend()
+        call.workspace.spend(1000 * depth)
         indent = " " * depth
         if end == "{":
             lines += [indent + _block_header(statement), indent + " pass"]

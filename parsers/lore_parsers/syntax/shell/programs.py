@@ -16,7 +16,7 @@ _CONVERSION = re.compile(r"(%[-+ #\d.]*+[a-zA-Z%])")
 _PATCH_ERROR = re.compile(
     r"^error: (?:patch failed|corrupt patch|No valid patches|unrecognized input|patch with only"
     r"|patch fragment|.*(?:does not apply|already exists in working|No such file))"
-    r"|^patch: \*\*\*\*|hunks? (?:#\d+ )?(?:FAILED|failed|ignored)|^can't find file to patch"
+    r"|^patch: \*\*\*\*|[Hh]unks? (?:#\d+ )?(?:FAILED|failed|ignored)|^can't find file to patch"
     r"|apply_patch verification failed|^Invalid patch|^Failed to (?:find|read file|write file)",
     re.MULTILINE,
 )

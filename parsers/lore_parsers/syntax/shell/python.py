@@ -15,7 +15,6 @@ from lore_parsers.syntax.shell.python_library import Name, Value, as_text, items
 from lore_parsers.syntax.shell.text import GAP, UNKNOWN, Text, join
 from lore_parsers.syntax.shell.workspace import Call, FailedError
 
-_MAX_CALL_DEPTH = 12
 _MIN_MESSAGE_CHARS = 4
 _FRAME = re.compile(r'^ *File "(.+)", line (\d+), in <module>', re.MULTILINE)
 _BARE_ERROR = re.compile(r"^(?:AssertionError|ValueError: substring not found)", re.MULTILINE)
@@ -26,6 +25,7 @@ _RESULT = "return"  # a keyword, so no variable has this name
 @dataclass(slots=True)
 class _Function:
     node: ast.FunctionDef | ast.Lambda
+    running: bool = False
 
 
 def parse(source: str) -> list[ast.stmt] | None:
@@ -237,17 +237,17 @@ class Evaluator:
         return Text(as_text(self._enter(value, [UNKNOWN], {})).body.replace("\\", "\\\\"))
 
     def _enter(self, function: _Function, given: list[Value], keywords: dict[str, Value]) -> Value:
-        if len(self._names.maps) > _MAX_CALL_DEPTH:
-            return UNKNOWN
+        if function.running:  # with conditions unknown, recursion would never end
+            return library.derived(*given)
         signature, body = function.node.args, function.node.body
         names = [parameter.arg for parameter in signature.args]
         local = dict(zip(names[::-1], self._values(signature.defaults[::-1]), strict=False))
         local |= dict(zip(names, given, strict=False)) | keywords | {_RESULT: None}
         if signature.vararg:
             local[signature.vararg.arg] = given[len(names) :]
-        self._names = self._names.new_child(local)
+        self._names, function.running = self._names.new_child(local), True
         self.run(body if isinstance(body, list) else [ast.Return(body)])
-        self._names = self._names.parents
+        self._names, function.running = self._names.parents, False
         return local[_RESULT]
 
 

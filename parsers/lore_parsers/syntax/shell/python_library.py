@@ -348,5 +348,5 @@ def _json(value: Value, indent: Value) -> Text:
     chunks, size = [], 0
     for chunk in encoder.iterencode(value):  # lists that share lists can be exponentially long
         chunks.append(chunk)
-        check_size(size := size + len(chunk) + 20)
+        check_size(size := size + len(chunk) + 100)
     return Text("".join(chunks))

@@ -46,6 +46,8 @@ def sed(call: Call) -> Text:
     error = _SED_SYNTAX_ERROR.search(call.workspace.output)
     if error and any((error[1] or "").split('"')[0].rstrip(" .") in word for word in words):
         raise FailedError
+    if f"can't read {script}:" in call.workspace.output:  # GNU sed, given BSD's `-i ''`
+        raise FailedError
     basic = not options.keys() & {"E", "r", "regexp-extended"}
     return _edit(call, names, in_place, lambda text: _run_sed(call, script, text, basic))
 

@@ -76,7 +76,7 @@ class Text:
     def differences(self) -> tuple[list[Hunk], list[Substitution]]:
         hunks: list[Hunk] = []
         substitutions: list[Substitution] = []
-        for change in (*self._insertions(), *self.changes):
+        for change in (*self.changes, *self._insertions()):
             whole, partial = _differences(change)
             hunks += whole
             substitutions += partial
