@@ -9,6 +9,7 @@ from lore_why.privacy.engine import Span
 _NAMES = (
     f"(?i:(?P<password>{shapes.PASSWORD_NAME})|(?P<secret>{shapes.SECRET_NAME})"
     f"|(?P<token>{shapes.TOKEN_NAME})|(?P<key>{shapes.KEY_NAME}))"
+    f"(?i:{shapes.NAME_SUFFIX})"
 ).encode()
 _NAME_ENDING = re.compile(_NAMES + rb"(?![A-Za-z0-9_])")
 _NAME_START = re.compile(rb"[\w.-]*\Z")
@@ -19,15 +20,24 @@ _QUOTED = re.compile(
 _ARGUMENT = re.compile(rb"""(?:["'], | +)(["'])(?P<value>[^"'\\]{1,4096}+)\1""")
 _ELEMENT = re.compile(rb">(?P<value>[^\s<]++)</")
 _BARE = re.compile(rb"""(?P<sign>[ \t]*+[:=][ \t]*+| +)(?P<value>[^\s"'`\\,;()]++)(?P<next>.?)""")
-_NEXT_PARAMETER = re.compile(rb"&[\w.-]+=|&&")
+_SETTING = re.compile(rb"""=(?P<value>[^\s"'`\\=][^\s"'`\\]*+)""")
+# Reading all of every unquoted value would make a line of many names quadratic.
+_ENOUGH_TO_JUDGE = 256
+_VALUE_END = re.compile(rb"""[\s"'`\\]""")
+_NEXT_PARAMETER = re.compile(rb"[&;,][\w.-]+=|&&|[;,)]+$")
+_CODE = re.compile(
+    rb"[a-z_][\w.]*[(\[](?:[\w.]*[)\]]?)$|(?:os|self|process|args|config|settings)\."
+)
 
 _PLACEHOLDER = re.compile(
-    rb"\$[{(A-Za-z_][\w{}().:-]*$|.*(?:\$\{|\$\(|\{\{|%[sdvq(]|\.\.\.|\[REDACTED\]|\xe2\x80\xa6)"
+    rb"\$(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_.:]*)\W*$|[\s+,)]|[\w :/-]*%[sdvq]\b|%\("
+    rb"|.*(?:\$\{|\$\(|\{\{|\.\.\.|\[REDACTED\]|\xe2\x80\xa6)"
     rb"|.*\{[\w.]*\}|<.*>$|%\w+%$|\W+$|[xX]+$|(?:\.{0,2}|~)/[\w.-]+(?:/[a-z_.-][\w.-]*)*$|\w+://"
     rb"|(?i:true|false|null|none|nil|undefined|required|optional|string|include|same-origin|omit"
     rb"|bearer|basic|redacted|password|secret|token|write|read)\s*$"
 )
 _VARIABLE_NAME = re.compile(rb"[A-Z]+(?:_[A-Z0-9]+)+")
+_DOTTED_NAME = re.compile(rb"[a-z]+(?:\.[A-Za-z-]+)+|[\^~]?\d+(?:\.\d+){2,}")
 _EXPRESSION = re.compile(rb"[=>&*!:\[{<$-]|[A-Za-z_]\w*+(?:\??\.[A-Za-z_]|[\[{<]|::|->)")
 _IDENTIFIER = re.compile(rb"_*(?:[A-Za-z][a-z]*+(?:32|64|256)?_*)++[\]}?!.:]*")
 _TYPE = re.compile(rb"bytes|bool|boolean|text|number|object|unknown|varchar|char|u?int\d*|await")
@@ -60,7 +70,7 @@ def assigned_secrets(line: bytes) -> Iterator[Span]:
 
 def _kind(ending: re.Match[bytes], name: bytes) -> str:
     """Which of the four sorts of name this is. Empty for the likes of `bypass` and `PWD`."""
-    word, before = ending[0], name[: -len(ending[0])]
+    word, before = ending[ending.lastgroup or 0], name[: -len(ending[0])]
     if word.lower() in (b"pass", b"pwd", b"auth"):
         if before[-1:].isalpha() and not (before[-1:].islower() and word.istitle()):
             return ""
@@ -81,24 +91,43 @@ def _value(line: bytes, at: int, name: bytes, kind: str) -> Span | None:
             return None
     if found:
         return found.span("value") if _is_secret(kind, name, found["value"]) else None
-    if not (found := _BARE.match(line, at)):
+    limit = at + _ENOUGH_TO_JUDGE
+    if (name.isupper() or name.startswith(b"--")) and (found := _SETTING.match(line, at, limit)):
+        return _setting(found, name, kind)
+    if not (found := _BARE.match(line, at, limit)):
         return None
     value = _NEXT_PARAMETER.split(found["value"], maxsplit=1)[0]
     if _is_secret(kind, name, value) and _is_literal(found, name, kind, value):
-        return found.start("value"), found.start("value") + len(value)
+        return _unquoted_span(found, value)
     return None
 
 
+def _setting(found: re.Match[bytes], name: bytes, kind: str) -> Span | None:
+    """In `NAME=value` and `--name=value`, the value may hold any punctuation."""
+    value = _NEXT_PARAMETER.split(found["value"], maxsplit=1)[0]
+    if _CODE.match(value) or not _is_secret(kind, name, value):
+        return None
+    return _unquoted_span(found, value)
+
+
+def _unquoted_span(found: re.Match[bytes], value: bytes) -> Span:
+    start = found.start("value")
+    if start + len(value) < found.endpos:
+        return start, start + len(value)
+    end = _VALUE_END.search(found.string, found.endpos)
+    return start, end.start() if end else len(found.string)
+
+
 def _is_secret(kind: str, name: bytes, value: bytes) -> bool:
-    if not kind or len(value) < 4 or is_placeholder(value[:512]):
+    if not kind or len(value) < 4 or is_placeholder(value[:_ENOUGH_TO_JUDGE]):
         return False
     if kind == "key":
-        return bool(_RANDOM.fullmatch(value[:512])) and not _OBJECT_ID.fullmatch(value)
+        return bool(_RANDOM.fullmatch(value[:_ENOUGH_TO_JUDGE])) and not _OBJECT_ID.fullmatch(value)
     if _VARIABLE_NAME.fullmatch(value) or _letters(value) == _letters(name):
         return False
     if kind == "password":
         return b" " not in value or not (b"pass" in value.lower() or value[:1].isupper())
-    if len(value.split()) > 1:
+    if len(value.split()) > 1 or _DOTTED_NAME.fullmatch(value):
         return False
     if kind == "token" and not name.isupper():
         return len(value) >= 8 and (len(value) >= 16 or not _IDENTIFIER.fullmatch(value))
@@ -114,10 +143,10 @@ def _is_literal(found: re.Match[bytes], name: bytes, kind: str, value: bytes) ->
     sign, following = found["sign"], found["next"]
     if following == b"(" or (sign.isspace() and not name.startswith(b"--")):
         return False
+    if sign == b":" and found.string.endswith(b":" + name, 0, found.start()):
+        return False  # one field of an ARN or the like
     if _EXPRESSION.match(value) or _TYPE.fullmatch(value):
         return False
-    if sign == b"=" and (name.isupper() or name.startswith(b"--")):
-        return following != b"," or not _IDENTIFIER.fullmatch(value)
     if value.isdigit():
         return kind == "password" or len(value) >= 12
     if value.isalnum() and following in (b",", b")") and len(value) < 16 and sign != b"=":
@@ -125,7 +154,7 @@ def _is_literal(found: re.Match[bytes], name: bytes, kind: str, value: bytes) ->
     if not _IDENTIFIER.fullmatch(value):
         return not re.fullmatch(rb"[A-Za-z]+(?:[-/][A-Za-z]+)+\W*", value) or not following
     if sign.isspace():
-        return kind == "password" and (not following or b"-" in found.string[found.end() :][:1])
+        return kind == "password" and (not following or found.string.startswith(b"-", found.end()))
     plain_word = value.isalpha() and (value.islower() or name.isupper())
     ends = following in (b"", b'"', b"'") or (sign == b"=" and following in (b" ", b";"))
     return plain_word and ends and not sign.startswith(b" ") and kind in ("password", "secret")

@@ -13,12 +13,12 @@ _IN_CONTEXT = (
     r"""://[^\s/:"'@]*:([^\s/"'`\\]+)@[\w\[$]""",
     r"://(\w{20,})@",
     r"(?i:authorization: *(?:basic|bearer|token|digest|negotiate|apikey|bot)) +([\w.~+/=-]{6,})",
-    r"(?i:bearer) +([\w.~+/=-]{20,}|[\w.~+/=-]{5,}\d[\w.~+/=-]*)",
+    r"\b(?i:bearer) +([\w.~+/=-]{20,}|[\w.~+/=-]{5,}\d[\w.~+/=-]*)",
     r"[?&](?:sig|X-Amz-Signature)=([\w%+/=-]{16,})",
     r"""\bcurl\b.*? (?:-u|--user)[ =]*["']?[^\s:]+:([^\s"'`\\]+)""",
     r"""^[-+\s]* (?:-u|--user)[ =]+["']?[A-Za-z][^\s:]*:([^\s"'`\\]+)""",
-    r"""\b(?:mysql\w*|mariadb)(?: [^|;&]*?)? -p["']?([^\s"'`\\]+)""",
-    r"""\b(?:sshpass|(?:docker|podman|az) login(?: [^|;&]*?)?) -p *["']?([^\s"'`\\]+)""",
+    r"""\b(?:mysql\w*|mariadb)(?: [^|;&\\]*?)? -p["']?([^\s"'`\\]+)""",
+    r"""\b(?:sshpass|(?:docker|podman|az) login(?: [^|;&\\]*?)?) -p *["']?([^\s"'`\\]+)""",
     r"(?i:identified by|(?:with|encrypted) password) '([^'\\]+)'",
     r"\bmachine \S+ login \S+ password (\S+)",
 )
@@ -36,6 +36,8 @@ def _compiled(pattern: str) -> Any:
 
 class BuiltInRules:
     """Only the hint is compiled up front: most text never needs the rest."""
+
+    covers_keys = True
 
     def __init__(self) -> None:
         self._hints = _compiled(shapes.hint_pattern())
@@ -76,4 +78,4 @@ def _tokens() -> Any:
 def _is_dense(text: bytes) -> bool:
     """Encoded bytes are about two fifths capitals; digests, paths and long names have fewer."""
     capitals = sum(65 <= byte <= 90 for byte in text)
-    return capitals * 4 >= len(text) and not text.isupper()
+    return capitals * 4 >= len(text) and not text[2:].isupper()

@@ -20,6 +20,8 @@ _STRUCTURE = re.compile(
 
 
 class CustomRules:
+    covers_keys = False
+
     def __init__(self, patterns: Sequence[str]) -> None:
         self._patterns = [_compile(pattern) for pattern in patterns]
         # Escapes hide text from a pattern and anchors need a line of their own: look closer there.

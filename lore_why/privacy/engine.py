@@ -26,6 +26,8 @@ _JSON_LINE = re.compile(
 
 
 class Rules(Protocol):
+    covers_keys: bool  # in JSON, as well as values
+
     def hint(self, data: bytes, start: int) -> Span | None:
         """The next place that may hold a secret, in text or in JSON."""
 
@@ -51,11 +53,12 @@ def compile_linear(pattern: str, *, unicode: bool = False) -> Any:
 
 def replace(data: bytes, changes: Iterable[tuple[int, int, bytes]]) -> bytes:
     """Apply changes that are in order and do not overlap."""
-    pieces, done = [], 0
+    pieces: list[bytes | memoryview] = []
+    whole, done = memoryview(data), 0
     for start, end, text in changes:
-        pieces += [data[done:start], text]
+        pieces += [whole[done:start], text]
         done = end
-    return b"".join([*pieces, data[done:]]) if pieces else data
+    return b"".join([*pieces, whole[done:]]) if pieces else data
 
 
 def redact_text(rules: Rules, data: bytes, depth: int = 0) -> bytes:
@@ -104,17 +107,26 @@ def _string_changes(
     rules: Rules, strings: Iterable[re.Match[bytes]], depth: int
 ) -> Iterator[tuple[int, int, bytes]]:
     for string in strings:
-        if string[3] != b'"':  # a key, or never closed
-            continue
-        group = 1 if string[2] is None else 2
-        if (value := _decode(string[group])) is None:
-            continue
-        if depth > _MAX_NESTING or (group == 2 and rules.hides(string[1], value)):
-            clean = b"\n".join(line and MARK for line in value.split(b"\n"))
-        else:
-            clean = redact_text(rules, value, depth + 1)
-        if clean != value:
-            yield *string.span(group), _encode(clean) if b"\\" in string[group] else clean
+        for group in _groups(rules, string):
+            if (value := _decode(string[group])) is None:
+                continue
+            if depth > _MAX_NESTING or (group == 2 and rules.hides(string[1], value)):
+                clean = b"\n".join(line and MARK for line in value.split(b"\n"))
+            else:
+                clean = redact_text(rules, value, depth + 1)
+            if clean != value:
+                was_escaped = b"\\" in string[group]
+                yield *string.span(group), _encode(clean) if was_escaped else clean
+
+
+def _groups(rules: Rules, string: re.Match[bytes]) -> list[int]:
+    """Which parts of a match of `_STRING` the rules apply to."""
+    groups = [1] if string[2] is None else [1, 2]
+    if not string[3]:  # never closed
+        return []
+    if rules.covers_keys:
+        return groups
+    return groups[-1:] if string[3] == b'"' else []
 
 
 def _decode(inside: bytes) -> bytes | None:
@@ -151,7 +163,7 @@ def _redact_once(rules: Rules, line: bytes, depth: int) -> bytes:
 
 
 def _is_json(string: re.Match[bytes]) -> bool:
-    return _decode(string[2] or string[1]) is not None
+    return all(_decode(inside) is not None for inside in string.group(1, 2) if inside)
 
 
 def _hide(line: bytes, secrets: Iterable[Span]) -> bytes:

@@ -23,29 +23,31 @@ _SHORTEST_LINE = 16
 
 
 def redact_key_blocks(data: bytes) -> bytes:
-    if _LABEL not in data:
-        return data
     return replace(data, ((start, end, MARK) for start, end in _bodies(data)))
 
 
 def _bodies(data: bytes) -> Iterator[tuple[int, int]]:
-    header = re.compile(_HEADER)
     position = 0
-    while found := header.search(data, position):
-        position = found.end()
+    while (label := data.find(_LABEL, position)) >= 0:
+        header = re.compile(_HEADER).search(data, max(label - 32, 0), label + 24)
+        position = max(label + len(_LABEL), header.end() if header else 0)
+        if not header:
+            continue
         while run := re.compile(_GAP + b"*+" + _RUN).match(data, position):
-            if not _belongs(data, run):
+            if not _belongs(data, run, first=position == header.end()):
                 break
             yield run.span(1)
             position = run.end()
 
 
-def _belongs(data: bytes, run: re.Match[bytes]) -> bool:
+def _belongs(data: bytes, run: re.Match[bytes], *, first: bool) -> bool:
     text = run[1]
     if re.compile(_FOOTER).match(data, run.start(1)):
         return False
     if len(text) >= _SHORTEST_LINE and not (text.isalpha() and text[1:].islower()):
         return True
+    if first:  # a short line can only be the last
+        return False
     if text.strip(b"=") and text.endswith(b"=") and len(text) % 4 == 0:
         return True
     last = re.compile(rb"%s*+(?:=[A-Za-z0-9+/]{4}%s*+)?%s" % (_GAP, _GAP, _FOOTER))

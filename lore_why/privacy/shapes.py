@@ -1,4 +1,4 @@
-"""The built-in rules as data: vendors' token shapes, and one quick search for any kind of secret."""
+"""Vendors' token shapes, the names of secrets, and one quick search for any kind of secret."""
 
 MARK = b"[REDACTED]"
 
@@ -79,6 +79,7 @@ SECRET_NAME = (
 )
 TOKEN_NAME = "token|auth|cookie"
 KEY_NAME = "key"
+NAME_SUFFIX = r"(?:_?\d|_(?:prod|production|live|staging|dev|test|value|b64|base64))?"
 
 
 def token_pattern() -> str:
@@ -98,7 +99,8 @@ def hint_pattern() -> str:
     typed = rf"(?:[:\s]{space}*[&\w]+{space}*)?"
     literal = rf"{assigned}(?:{typed}:?=>?|:){space}*[bru]?{quote}"
     bare = rf"{assigned}[:=]{space}*"
-    name = f"(?i:{PASSWORD_NAME}|{SECRET_NAME}|{TOKEN_NAME})"
+    name = f"(?i:(?:{PASSWORD_NAME}|{SECRET_NAME}|{TOKEN_NAME}){NAME_SUFFIX})"
+    value = rf"""{literal}[^\s"].{{3}}|{bare}[^\s"']{{4}}|>[^\s<]{{4,}}<|\\*["'], {quote}"""
     slash = r"\\*/"
     prefixed = "|".join(f"(?:{prefix}){body}{{8}}" for prefix, body, _ in _PREFIXED)
     return "|".join(
@@ -106,13 +108,15 @@ def hint_pattern() -> str:
             f"{_START}(?:{prefixed})",
             *(hint for _, hint in _STRUCTURED),
             WEBHOOK.replace("/", slash),
-            rf"{name}(?:{literal}[^\n\"]{{3}}|{bare}[^\s\"',;()]{{4}}|>[^\s<]{{4,}}<|\\*[\"'], )",
-            rf"(?i:{KEY_NAME})(?:{literal}|{bare})[\w+/=-]{{20}}",
+            rf"{name}(?:{value})",
+            rf"(?i:{KEY_NAME}{NAME_SUFFIX})(?:{literal}|{bare})[\w+/=-]{{20}}",
             rf"--[\w-]*{name} +[^\s-]",
             rf":{slash}{slash}[^\s/:\"]*:[^\s/\"]+@|:{slash}{slash}\w{{20,}}@",
             r"(?i:bearer|authorization: *\w+) +[\w.~+/=-]{6}|[?&](?:sig|X-Amz-Signature)=",
-            r" (?:-u|--user)[ =]*[^\s:]+:|(?:mysql\w*|mariadb|sshpass|login)(?: [^\n]*?)? -p",
+            r" (?:-u|--user)[ =]*[^\s:]+:|sshpass -p",
+            r"(?:mysql\w*|mariadb|(?:docker|podman|az) login)(?: (?:[^\n\"\\]|\\+\")*?)? -p",
             r"(?i:identified by|password) '|login \S+ password ",
-            r"(?:^|[^A-Za-z0-9+/])[A-Za-z0-9+/]{60,79}={0,2} *(?:[\\\"'\r\n]|$)",
+            r"""(?:^|\n|\\n|["'])(?:[-+ \t#>]|\\+t)*(?:\d+(?:\t|\\+t|\xe2\x86\x92|[:|])\s*)?"""
+            r"""[A-Za-z0-9+/]{60,79}={0,2}(?:[\s,\\"']|$)""",
         ]
     )
