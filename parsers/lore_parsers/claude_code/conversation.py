@@ -80,7 +80,8 @@ class Conversation:
             return True
         owner = row.get("requestSessionId") or row.get("sessionId")
         if owner and owner != self._session_id and not is_blank(owner):
-            return True
+            # A plan is handed over under the id of the session that drew it up, yet is no copy.
+            return not words.hands_over_plan(row)
         # `--fork-session` overwrites `promptId` in its copies, but not `turnPromptId`.
         prompt = row.get("promptId")
         return bool(prompt and row.get("turnPromptId", prompt) != prompt)

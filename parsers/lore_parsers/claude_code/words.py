@@ -87,6 +87,10 @@ def slash_command(text: str) -> str | None:
     return f"/{name[1]} {arguments}".rstrip()
 
 
+def hands_over_plan(row: Record) -> bool:
+    return row["type"] == "user" and text_of(row["message"]["content"]).startswith(_PLAN_OPENING)
+
+
 def planning_session(text: str) -> str:
     """The session that drew up the plan which this prompt hands over."""
     found = _PLANNING_SESSION.search(text) if text.startswith(_PLAN_OPENING) else None

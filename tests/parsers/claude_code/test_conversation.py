@@ -111,6 +111,13 @@ def test_a_handed_over_plan_is_a_prompt_that_continues_its_session(parse, said):
     assert [details.continues for details in parse(Details, prompt)] == [planner]
 
 
+def test_rows_under_another_sessions_id_are_copies_except_a_handed_over_plan(parse):
+    texts = ["Add a cache", "Implement the following plan:\n\n# Cache"]
+    rows = [row("user", text, sessionId="earlier") for text in texts]
+    branched = row("user", "Go on", forkedFrom={"sessionId": "earlier"})
+    assert [message.replayed for message in parse(Message, *rows, branched)] == [True, False, True]
+
+
 def test_a_rejection_gives_its_whole_reason_and_no_edit(said, added):
     reason = "No. " * 1000 + "Use a set."
     rows = replace("a", "b", text=f"{REJECTED}To proceed, the user said:\n{reason}", failed=True)
