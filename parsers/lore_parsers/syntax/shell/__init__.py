@@ -5,18 +5,10 @@ matter modelled over partly known `text` in a `workspace`. Nothing is ever run.
 """
 
 import re
-from contextlib import suppress
 
-from lore_parsers import paths
 from lore_parsers.events import Command, Event
-from lore_parsers.records import SHAPE_ERRORS, trim_output
-from lore_parsers.syntax.shell.git import GitRecorder
-from lore_parsers.syntax.shell.interpreter import Interpreter, Scope
-from lore_parsers.syntax.shell.workspace import Workspace
+from lore_parsers.records import trim_output
 
-# Stands for the home folder where no path reveals it. `Place` events still tie it to a repository.
-UNKNOWN_HOME = "/~"
-_HOME = re.compile(r"(?:[a-z]:)?/(?:Users|home)/[^/]+|/root(?![^/])")
 _WRITING_WORDS = (
     "<<",
     "tee ",
@@ -49,17 +41,9 @@ def shell_events(
     events: list[Event] = [Command(text=command, output=trim_output(output), failed=failed)]
     if not _may_matter(command, output) or _NEVER_RAN.match(output):
         return events
-    directory = paths.resolve(directory)
-    home = _HOME.match(directory)
-    scope = Scope(directory, {"HOME": home[0] if home else UNKNOWN_HOME, "TMPDIR": "/tmp"})
-    workspace = Workspace(output, failed)
-    git = GitRecorder(workspace)
-    # A command that is too large or too odd to follow keeps what was understood until then.
-    with suppress(*SHAPE_ERRORS):
-        Interpreter(workspace, git, scope).run_source(command)
-    with suppress(*SHAPE_ERRORS):
-        workspace.settle()
-    return [*events, *workspace.edits, *git.events(started)]
+    from lore_parsers.syntax.shell.effects import effects_of
+
+    return events + effects_of(command, directory, output, failed, started)
 
 
 def _may_matter(command: str, output: str) -> bool:

@@ -9,6 +9,7 @@ from lore_parsers.syntax.shell.text import EXISTING, Text, is_known
 from lore_parsers.syntax.shell.workspace import NOWHERE, Call, Workspace
 
 _MAX_COMMITS_SHOWN = 10
+_MAX_CHARS_SEARCHED = 4000
 _COMMIT_LINE = re.compile(
     r"^\[(?:detached HEAD|\S+)(?: \([^)\n]+\))? ([0-9a-f]{7,64})\] (.*)", re.MULTILINE
 )
@@ -158,7 +159,7 @@ class GitRecorder:
         if self._mixed_output or len(self._directories) != 1:
             return []
         (directory,) = self._directories
-        output = self._workspace.output[:20_000]
+        output = self._workspace.output[:_MAX_CHARS_SEARCHED]
         listed = _LISTED_COMMIT.findall(output) if self._verbs & _LISTS_COMMITS else []
         commits = tuple(dict.fromkeys(sha for sha in listed if not sha.isdecimal()))
         urls = (

@@ -63,7 +63,10 @@ class Text:
 
     def carried(self) -> "Text":
         """What remains after an unknown cut or reordering: the same news, in unknown places."""
-        return Text(KEPT, self.changes).changed(self._insertions())
+        insertions = self._insertions()
+        return (
+            Text(KEPT, self.changes).changed(insertions) if insertions or self.changes else EXISTING
+        )
 
     def replace(self, old: str, new: "Text", count: int = -1, by_pattern: bool = False) -> "Text":
         if old and is_known(old) and old in self.body:
@@ -93,8 +96,11 @@ EXISTING = Text(KEPT)
 
 def join(texts: Iterable[Text]) -> Text:
     parts = list(texts)
+    if len(parts) == 1:
+        return parts[0]
     whole = Text(concatenate([part.body for part in parts]))
-    return whole.changed(change for part in parts for change in part.changes)
+    changes = [change for part in parts for change in part.changes]
+    return whole.changed(changes) if changes else whole
 
 
 def _differences(change: Change) -> tuple[list[Hunk], list[Substitution]]:

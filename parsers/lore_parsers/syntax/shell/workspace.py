@@ -84,7 +84,8 @@ class Workspace:
 
     def complains(self, program: str, name: str) -> bool:
         """Whether `program` (or `sh`, for any shell) reported trouble with this file or command."""
-        return (program, name) in self._complaints
+        mentioned = name in self.output
+        return mentioned and (program, name) in self._complaints
 
     @cached_property
     def _complaints(self) -> set[tuple[str, str]]:
