@@ -132,7 +132,8 @@ class Calls:
 
     def _find(self, identifier: str, *tools: str) -> _Call | None:
         calls = [*self._waiting.get(identifier, ()), *self._processes.values()]
-        return next((c for c in calls if c.id == identifier and c.tool in tools), None)
+        fitting = [call for call in calls if call.id == identifier and call.tool in tools]
+        return min(fitting, key=lambda call: bool(call.patched), default=None)
 
     def _open_scripts(self) -> list[_Call]:
         waiting = [call for calls in self._waiting.values() for call in calls]

@@ -74,7 +74,6 @@ def read_header(body: Record) -> Header:
     spawn = subagent.get("thread_spawn", {}) if isinstance(subagent, dict) else {}
     thread, top = string(body["id"]), string(body.get("session_id"))
     parent = string(body.get("parent_thread_id") or spawn.get("parent_thread_id"))
-    base = string((body.get("history_base") or {}).get("thread_id"))
     forked_from = string(body.get("forked_from_id"))
     return Header(
         thread=thread,
@@ -82,7 +81,7 @@ def read_header(body: Record) -> Header:
         top="" if top == thread else top,
         parent=parent,
         depth=int(spawn.get("depth") or bool(parent or subagent)),
-        forked_from=forked_from or (base if base != thread else ""),
-        copies_history=bool(forked_from and not base),
+        forked_from=forked_from,
+        copies_history=bool(forked_from and not body.get("history_base")),
         first_own_ordinal=int(body.get("subagent_history_start_ordinal") or 0),
     )

@@ -25,14 +25,15 @@ class _Script:
         tokens = self._tokens
         while index < end and self._steps < _MAX_STEPS:
             self._steps += 1
-            if loop := self._loop(index, scope):
+            name, following = tokens[index], tokens[index + 1]
+            if (name in ("for", "[") or following == ".") and (loop := self._loop(index, scope)):
                 pattern, values, body, index = loop
                 for value in values if isinstance(values, list) else [None]:
-                    inner = self._bind(pattern, value)
-                    yield from self.calls(body, index, scope | inner)
-                self._forget_assigned(body, index, scope)
+                    scope |= self._bind(pattern, value)
+                    yield from self.calls(body, index, scope)
+                if not isinstance(values, list):
+                    self._forget_assigned(body, index, scope)
                 continue
-            name, following = tokens[index], tokens[index + 1]
             if name == "tools" and following == "." and tokens[index + 3] == "(":
                 argument = tokens.value(index + 4, scope)
                 yield tokens[index + 2], argument if isinstance(argument, str | dict) else ""
@@ -40,7 +41,7 @@ class _Script:
                 scope[name] = tokens.value(index + 2, scope)
             elif following == "+=":
                 scope[name] = concatenate([scope.get(name), tokens.value(index + 2, scope)])
-            elif tokens.match(index + 1, ".", "push", "(") and isinstance(scope.get(name), list):
+            elif isinstance(scope.get(name), list) and tokens.match(index + 1, ".", "push", "("):
                 pushed = [tokens.value(start, scope) for start in tokens.items(index + 3)]
                 scope[name] = scope[name] + pushed
             index += 1
@@ -57,12 +58,10 @@ class _Script:
         dot = tokens.after(index)
         if tokens.match(dot, ".", "map", "(") or tokens.match(dot, ".", "forEach", "("):
             start = dot + 3 + (tokens[dot + 3] == "async")
-            if tokens[tokens.after(start)] == "=>" and tokens[index] not in (")", "]"):
+            if tokens[tokens.after(start)] == "=>":
                 values = scope.get(tokens[index])
                 if tokens[index] == "[":
                     values = [tokens.value(item, scope) for item in tokens.items(index)]
-                elif tokens[index] == "(":
-                    return None  # a call's arguments, which may hold tool calls themselves
                 pattern = start + (tokens[start] == "(")
                 return pattern, values, tokens.after(start) + 1, tokens.after(dot + 2)
         return None
@@ -77,7 +76,7 @@ class _Script:
         return {tokens[pattern]: value}
 
     def _forget_assigned(self, start: int, end: int, scope: Scope) -> None:
-        """What a loop changed is no longer known."""
+        """What a loop over unknown values changed is no longer known."""
         tokens = self._tokens
         for index in range(start, end):
             if tokens[index + 1] in ("=", "+=") or tokens.match(index + 1, ".", "push"):

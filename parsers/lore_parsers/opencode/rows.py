@@ -59,7 +59,8 @@ def _session(rows: _Rows) -> Record:
 
 def _undone(old: _Rows, new: _Rows) -> _Rows:
     """The prompt that follows an undo deletes the end of the conversation."""
-    if not (revert_point(_session(old)) or new.keys() - old.keys()):
+    settled = revert_point(_session(old)) and not revert_point(_session(new))
+    if not (settled or new.keys() - old.keys()):
         return {}
     gone: _Rows = {}
     for key in reversed(old):
