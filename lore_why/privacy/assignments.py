@@ -41,7 +41,7 @@ _DOTTED_NAME = re.compile(rb"[a-z]+(?:\.[A-Za-z-]+)+|[\^~]?\d+(?:\.\d+){2,}")
 _EXPRESSION = re.compile(rb"[=>&*!:\[{<$-]|[A-Za-z_]\w*+(?:\??\.[A-Za-z_]|[\[{<]|::|->)")
 _IDENTIFIER = re.compile(rb"_*(?:[A-Za-z][a-z]*+(?:32|64|256)?_*)++[\]}?!.:]*")
 _TYPE = re.compile(rb"bytes|bool|boolean|text|number|object|unknown|varchar|char|u?int\d*|await")
-_RANDOM = re.compile(rb"(?=.*?\d[A-Za-z]+\d)(?=.*[A-Za-z0-9+/]{16})[\w+/=-]{20,}")
+_RANDOM = re.compile(rb"(?=[\w+/=-]++$)(?=.*?\d[A-Za-z]+\d)(?=.*[A-Za-z0-9+/]{16})[\w+/=-]{20,}")
 _OBJECT_ID = re.compile(rb"[0-9a-f]{40}|(?:toolu|call|msg|ses|prt|req)_\w+")
 
 
@@ -119,10 +119,10 @@ def _unquoted_span(found: re.Match[bytes], value: bytes) -> Span:
 
 
 def _is_secret(kind: str, name: bytes, value: bytes) -> bool:
-    if not kind or len(value) < 4 or is_placeholder(value[:_ENOUGH_TO_JUDGE]):
-        return False
     if kind == "key":
         return bool(_RANDOM.fullmatch(value[:_ENOUGH_TO_JUDGE])) and not _OBJECT_ID.fullmatch(value)
+    if not kind or len(value) < 4 or is_placeholder(value[:_ENOUGH_TO_JUDGE]):
+        return False
     if _VARIABLE_NAME.fullmatch(value) or _letters(value) == _letters(name):
         return False
     if kind == "password":

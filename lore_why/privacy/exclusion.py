@@ -1,5 +1,6 @@
 """Keeps the content of chosen files out of the archive."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
@@ -7,6 +8,7 @@ from lore_parsers import paths
 from lore_parsers.agent import Record
 
 _MAX_PATH = 1024
+_NOT_LITERAL = re.compile(r"\[.*\]|[*?/\\\s]|[^\x00-\x7f]")
 
 
 class PathFilter:
@@ -17,6 +19,7 @@ class PathFilter:
         """
         self._roots = sorted(map(paths.resolve, roots), key=len, reverse=True)
         self._spec = None
+        self._clues = re.compile("|".join(re.escape(_clue(pattern)) for pattern in patterns))
         if patterns:
             from pathspec import GitIgnoreSpec
 
@@ -42,6 +45,8 @@ class PathFilter:
         def excluded(path: str, directory: str) -> bool:
             if not path or len(path) > _MAX_PATH:
                 return False
+            if not self._clues.search(f"{directory}/{path}") and not path.startswith("file:"):
+                return False  # nearly every word of every command, and far quicker than a match
             folder = "/" if path.endswith("/") else ""
             return self._matches(paths.resolve(path, directory) + folder, rooted=False)
 
@@ -58,3 +63,8 @@ class PathFilter:
         # As in git, the last pattern that matches decides.
         verdicts = [(found.index, found.include) for found in results if found.index is not None]
         return bool(verdicts and max(verdicts)[1])
+
+
+def _clue(pattern: str) -> str:
+    """Text that every path matching the pattern holds. Empty if there is none."""
+    return max(_NOT_LITERAL.split(pattern), key=len)
