@@ -19,6 +19,7 @@ COMMANDS = {
         "sessions": "sessions:sessions",
     },
     "Project memory": {},
+    "Commit trailers": {"commit": "trailers:commit", "validate": "trailers:validate"},
     "Agents": {},
     "Browse": {},
     "Teams": {},

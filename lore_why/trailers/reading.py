@@ -23,7 +23,7 @@ _BULLET = re.compile(r"\s*[-*•] +")
 
 
 def read_trailers(message: str) -> list[Trailer]:
-    """The distinct Lore trailers of a message or of its body, in the order written."""
+    """The distinct Lore trailers of a whole message, in the order written."""
     return split_message(message)[1]
 
 
@@ -46,7 +46,7 @@ def split_message(message: str) -> tuple[str, list[Trailer]]:
     trailers: list[Trailer] = []
     for is_text, lines in groupby(_lines(message), key=lambda pair: pair[0]):
         run = [line for _, line in lines]
-        kept, found = _read_paragraph(run) if is_text else (run, [])
+        kept, found = _read_paragraph(run, first=not (prose or trailers)) if is_text else (run, [])
         if kept and (any(kept) or (prose and prose[-1])):
             prose += kept
         trailers += found
@@ -77,7 +77,7 @@ def _unescaped(line: str) -> list[str]:
     return _ESCAPED_BREAKS.sub(lambda found: "\n" * (len(found[0]) // 2), line).split("\n")
 
 
-def _read_paragraph(lines: list[str]) -> tuple[list[str], list[Trailer]]:
+def _read_paragraph(lines: list[str], *, first: bool) -> tuple[list[str], list[Trailer]]:
     starts = [_START.match(line) for line in lines]
     in_block = _is_block(starts)
     only_footers = all(_START.match(line) or _OTHER_FOOTER.match(line) for line in lines)
@@ -85,9 +85,9 @@ def _read_paragraph(lines: list[str]) -> tuple[list[str], list[Trailer]]:
     entries: list[tuple[str, list[str]]] = []
     current: list[str] | None = None
     for number, (line, start) in enumerate(zip(lines, starts, strict=True)):
-        mid_sentence = current is None and number > 0 and _runs_on(lines[number - 1])
-        # In lower case it may be a wrapped sentence: "the upload is / rejected: too large".
-        likely = (in_block or not mid_sentence) if line[0].isupper() else in_block and only_footers
+        # A subject may start with any word, and so may the next line of a sentence.
+        doubtful = current is None and (_runs_on(lines[number - 1]) if number else first)
+        likely = (in_block or not doubtful) if line[0].isupper() else in_block and only_footers
         if start and likely:
             current = [start[2].strip()]
             entries.append((known_key(start[1]) or start[1], current))

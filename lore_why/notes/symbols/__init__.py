@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -54,6 +55,7 @@ def symbols_in(path: str, source: bytes) -> list[Symbol]:
         return []
     from tree_sitter import Parser
 
+    source = re.sub(grammar.noise, b" ", source) if grammar.noise else source
     tree = Parser(_language(grammar.module, grammar.entry)).parse(source)
     found = dict.fromkeys(_walk(tree.root_node, grammar))
     return sorted(found, key=lambda symbol: (symbol.first, -symbol.last))

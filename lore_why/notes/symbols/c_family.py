@@ -20,6 +20,12 @@ _KINDS = {
 }
 _RECORDS = frozenset({"class_specifier", "enum_specifier", "struct_specifier", "union_specifier"})
 _DECLARATIONS = frozenset({"declaration", "field_declaration", "function_definition"})
+# Macros that stand where the language allows none, as in `class SHOP_API Cart {`.
+_STRAY_MACROS = (
+    rb"(?:(?<=class )|(?<=struct ))[A-Z_][A-Z0-9_]*_[A-Z0-9_]+ (?=(?!final\b)\w+[\w ]*\s*[:{])"
+    rb"|\b(?<!define )(?:[A-Z_]*(?:BEGIN|END)_(?:NAMESPACE|DECLS)[A-Z_]*|Q_OBJECT)\b(?!\()"
+    rb"|\b(?<!define )[A-Z_]+_VISIBILITY\(\w+\)"
+)
 
 
 def _read(node: Node) -> Iterator[Definition]:
@@ -97,5 +103,6 @@ C = Grammar(
         "template_declaration",
     },
     wrappers={"template_declaration"},
+    noise=_STRAY_MACROS,
 )
 CPP = C._replace(module="tree_sitter_cpp")

@@ -23,6 +23,7 @@ class Grammar(NamedTuple):
     wrappers: Set[str] = frozenset()  # parents that count toward a definition's lines
     decorators: Set[str] = frozenset()  # earlier siblings that do
     closures: Set[str] = frozenset()  # containers whose variables are local
+    noise: bytes = b""  # a pattern for words that would derail the parser, within one line
     entry: str = "language"
 
 

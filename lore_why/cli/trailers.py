@@ -1,0 +1,228 @@
+"""`lore commit` and `lore validate`."""
+
+import os
+import shutil
+import stat
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lore_why.cli.options import json_option, with_workspace
+from lore_why.cli.output import say, say_json, styled, warn
+from lore_why.errors import LoreError
+from lore_why.text import count, shorten
+from lore_why.trailers import committing
+from lore_why.trailers.hook import install_hook, uninstall_hook
+from lore_why.trailers.message import Message, finished, from_json, trailer
+from lore_why.trailers.validation import Verdict, validate_commits, validate_text
+from lore_why.trailers.vocabulary import CHOICES, Trailer
+from lore_why.workspace import Workspace
+
+_TRAILER_FLAGS = {
+    "Constraint": ("TEXT", "A rule that shaped the change."),
+    "Rejected": ("'OPTION | REASON'", "An alternative that was turned down."),
+    "Confidence": ("", "How sure you are of it."),
+    "Scope-risk": ("", "How much it could affect."),
+    "Reversibility": ("", "How hard it is to undo."),
+    "Directive": ("TEXT", "A warning for whoever edits this next."),
+    "Tested": ("TEXT", "What was checked."),
+    "Not-tested": ("TEXT", "What was not."),
+    "Supersedes": ("LORE_ID", "A decision that this one replaces."),
+    "Depends-on": ("LORE_ID", "A decision that this one needs."),
+    "Related": ("TEXT", "A Lore-id, commit or issue."),
+}
+_input_file = click.Path(dir_okay=False, allow_dash=True)
+
+
+def _trailer_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    for key, (metavar, meaning) in reversed(_TRAILER_FLAGS.items()):
+        shape = metavar or "|".join(CHOICES[key])
+        option = click.option(f"--{key.lower()}", multiple=True, metavar=shape, help=meaning)
+        command = option(command)
+    return command
+
+
+@click.command()
+@click.argument("git_arguments", nargs=-1, type=click.UNPROCESSED, metavar="[-- GIT_ARGUMENTS]")
+@click.option("-m", "--intent", default="", help="The first line: why the change is made.")
+@click.option("--body", default="", help="The paragraphs below it.")
+@_trailer_options
+@click.option("--trailer", multiple=True, metavar="'KEY: VALUE'", help="Any other trailer.")
+@click.option("-F", "--file", type=_input_file, help="Read the message as JSON; - is stdin.")
+@click.option("--draft", is_flag=True, help="Propose a message from the staged lines' sessions.")
+@click.option("-e", "--edit", is_flag=True, help="Open the message in git's editor, then commit.")
+@click.option("--amend", is_flag=True, help="Replace the last commit, keeping its Lore-id.")
+@click.option("--dry-run", is_flag=True, help="Only print the message.")
+@json_option
+@with_workspace
+def commit(
+    workspace: Workspace,
+    git_arguments: tuple[str, ...],
+    file: str | None,
+    draft: bool,
+    edit: bool,
+    amend: bool,
+    dry_run: bool,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Commit with Lore Protocol trailers.
+
+    The message comes from flags, from JSON, or from both. A draft is only printed, unless you
+    add --edit. Arguments after -- go to `git commit`.
+
+    \b
+    Examples:
+      lore commit -m "Keep prices exact" --rejected "floats | they drift" --confidence high
+      echo '{"intent": "Keep prices exact", "trailers": {"Tested": ["pytest"]}}' | lore commit
+      lore commit --draft --edit
+    """
+    repo = workspace.repo
+    given = _given_message(flags, file, required=not draft)
+    options = [*["--amend"] * amend, *["--edit"] * edit, *git_arguments]
+    amending = "--amend" in options
+    lore_id = committing.lore_id_in(committing.message_of(repo, "HEAD")) if amending else None
+    sources: dict[str, object] = {}
+    if draft:
+        from lore_why.trailers.draft import draft_message
+
+        proposal = draft_message(workspace)
+        given, sources = proposal.message.updated(given), {"sources": proposal.sources}
+    message = finished(given, lore_id)
+    # A draft quotes a private conversation, so it is never committed unseen.
+    if dry_run or (draft and not edit):
+        if as_json:
+            say_json(message.as_json() | sources)
+        else:
+            say(message.text().rstrip("\n"))
+        if not dry_run:
+            warn("This is a draft, and nothing was committed; add --edit to revise and commit it.")
+        return
+    sha = committing.commit(repo, message.text(), options, keep_stdout=as_json)
+    if as_json:
+        text = committing.message_of(repo, sha)
+        say_json({"commit": sha, "lore_id": committing.lore_id_in(text), "message": text})
+
+
+def _given_message(flags: dict[str, Any], file: str | None, *, required: bool) -> Message:
+    try:
+        message = Message(flags["intent"], flags["body"], _flag_trailers(flags))
+    except LoreError as error:
+        raise click.UsageError(str(error)) from error
+    if file:
+        return from_json(_read(file)).updated(message)
+    if message.intent or not required:
+        return message
+    if data := _piped():
+        return from_json(data).updated(message)
+    raise click.UsageError("Give --intent, JSON on stdin or in --file, or ask for a --draft.")
+
+
+def _flag_trailers(flags: dict[str, Any]) -> list[Trailer]:
+    pairs = [(key, x) for key in _TRAILER_FLAGS for x in flags[key.lower().replace("-", "_")]]
+    for text in flags["trailer"]:
+        key = text.replace("=", ":").partition(":")[0]  # git takes either separator
+        pairs.append((key, text[len(key) + 1 :]))
+    return [trailer(key, value) for key, value in pairs]
+
+
+@click.command()
+@click.argument("target", required=False, metavar="[COMMIT | RANGE | FILE | -]")
+@click.option("-F", "--file", type=_input_file, help="A file that holds a message; - is stdin.")
+@click.option(
+    "--strict", is_flag=True, help="Require Confidence, Scope-risk, and a Constraint or Directive."
+)
+@click.option("-q", "--quiet", is_flag=True, help="Print nothing but problems.")
+@click.option("--install-hook", "install", is_flag=True, help="Check every new commit's message.")
+@click.option("--uninstall-hook", "uninstall", is_flag=True, help="Stop doing so.")
+@json_option
+@with_workspace
+def validate(
+    workspace: Workspace,
+    target: str | None,
+    file: str | None,
+    strict: bool,
+    quiet: bool,
+    install: bool,
+    uninstall: bool,
+    as_json: bool,
+) -> int:
+    """Check the trailers of a message or of commits.
+
+    With no argument it checks what is piped in, or else HEAD. An error exits 1; a warning does
+    not. Merges, reverts and fixups are skipped.
+
+    \b
+    Examples:
+      lore validate main..HEAD --strict
+      lore validate --install-hook
+    """
+    if sum(map(bool, (target, file, install, uninstall))) > 1:
+        raise click.UsageError("Give one of a target, --file, --install-hook and --uninstall-hook.")
+    if install or uninstall:
+        _change_hook(workspace, install=install, strict=strict, as_json=as_json)
+        return 0
+    verdicts = _verdicts(workspace, target, file, strict)
+    valid = all(verdict.valid for verdict in verdicts)
+    if as_json:
+        results = [{**vars(verdict), "valid": verdict.valid} for verdict in verdicts]
+        say_json({"valid": valid, "results": results})
+    else:
+        _report(verdicts, quiet)
+    return 0 if valid else 1
+
+
+def _verdicts(
+    workspace: Workspace, target: str | None, file: str | None, strict: bool
+) -> list[Verdict]:
+    repo = workspace.repo
+    if target and (target == "-" or (os.path.isfile(target) and not repo.commit_id(target))):
+        file = target
+    data = _read(file) if file else b"" if target else _piped()
+    if file or data:
+        return [validate_text(repo, data.decode("utf-8", "replace"), strict=strict)]
+    return validate_commits(repo, target or "HEAD", strict=strict)
+
+
+def _report(verdicts: list[Verdict], quiet: bool) -> None:
+    for verdict in verdicts:
+        if verdict.problems:
+            label = styled(verdict.commit[:9] if verdict.commit else "lore validate:", "bold")
+            say(label, " ", shorten(verdict.subject, 72))
+        for problem in verdict.problems:
+            level = styled(problem.level, "red" if problem.level == "error" else "yellow")
+            say("  ", level, f": {problem.message}")
+    if not quiet:
+        skipped = sum(bool(verdict.skipped) for verdict in verdicts)
+        invalid = sum(not verdict.valid for verdict in verdicts)
+        valid = len(verdicts) - skipped - invalid
+        say(f"{count(len(verdicts), 'message')}: {valid} valid, {invalid} not, {skipped} skipped.")
+
+
+def _change_hook(workspace: Workspace, *, install: bool, strict: bool, as_json: bool) -> None:
+    repo = workspace.repo
+    hook = install_hook(repo, strict=strict) if install else uninstall_hook(repo)
+    if install and not shutil.which("lore-why"):
+        warn("lore-why is not on PATH, and the hook lets every message pass until it is.")
+    if as_json:
+        say_json({"installed": install, "path": hook and str(hook)})
+    elif hook:
+        say(f"Installed the check in {hook}." if install else f"Removed the check from {hook}.")
+    else:
+        say("The check is not installed.")
+
+
+def _read(file: str) -> bytes:
+    return sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
+
+
+def _piped() -> bytes:
+    """What was sent to stdin. A terminal is not waited for."""
+    try:
+        mode = os.fstat(sys.stdin.fileno()).st_mode
+    except (AttributeError, OSError, ValueError):  # there is no stdin
+        return b""
+    return b"" if stat.S_ISCHR(mode) else _read("-")

@@ -1,0 +1,127 @@
+"""Composes a commit message whose trailers git and the protocol's own tool can both read."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from dataclasses import dataclass, field
+
+from lore_why.errors import LoreError
+from lore_why.text import printable, shorten
+from lore_why.trailers.vocabulary import (
+    CHOICES,
+    ID_KEYS,
+    ID_PATTERN,
+    KEYS,
+    SINGLE_KEYS,
+    Trailer,
+    as_choice,
+    known_key,
+)
+
+_SHAPE = '{"intent": "…", "body": "…", "trailers": {"Constraint": ["…"], "Confidence": "high"}}'
+_FOOTER_LINE = re.compile(r"([A-Za-z][A-Za-z0-9-]*): +(\S.*)")
+
+
+@dataclass(frozen=True)
+class Message:
+    intent: str = ""
+    body: str = ""
+    trailers: list[Trailer] = field(default_factory=list)
+
+    def updated(self, other: Message) -> Message:
+        """`other` replaces what there can be only one of, and adds to the rest."""
+        replaced = {key for key, _ in other.trailers if key in SINGLE_KEYS}
+        kept = [trailer for trailer in self.trailers if trailer.key not in replaced]
+        return Message(other.intent or self.intent, other.body or self.body, kept + other.trailers)
+
+    def text(self) -> str:
+        footer = "\n".join(f"{key}: {value}" for key, value in self.trailers)
+        return "\n\n".join(part for part in (self.intent, self.body, footer) if part) + "\n"
+
+    def as_json(self) -> dict[str, object]:
+        """The shape that `from_json` reads."""
+        values = {key: [v for k, v in self.trailers if k == key] for key, _ in self.trailers}
+        trailers = {key: x[0] if key in SINGLE_KEYS else x for key, x in values.items()}
+        return {"intent": self.intent, "body": self.body, "trailers": trailers}
+
+
+def finished(message: Message, lore_id: str | None = None) -> Message:
+    """Ready to commit: one block of trailers in order, with a Lore-id."""
+    intent, _, more = printable(message.intent).strip().partition("\n")
+    if not intent:
+        raise LoreError("The message has no intent line; say why in --intent or in `intent`.")
+    body, footers = _split_footers(f"{more.strip()}\n\n{printable(message.body).strip(chr(10))}")
+    trailers = list(dict.fromkeys([*message.trailers, *footers]))
+    if all(key != "Lore-id" for key, _ in trailers):
+        trailers.append(Trailer("Lore-id", lore_id or os.urandom(4).hex()))
+    for key in SINGLE_KEYS:
+        if sum(found == key for found, _ in trailers) > 1:
+            raise LoreError(f"{key} is given more than once; keep one.")
+    trailers.sort(key=lambda found: KEYS.index(found.key) if found.key in KEYS else len(KEYS))
+    return Message(intent.strip(), body, trailers)
+
+
+def trailer(key: str, value: str) -> Trailer:
+    """One that is fit to write: on one line, with its key and value spelled the standard way."""
+    key = known_key(key.strip()) or key.strip()
+    value = " ".join(printable(value).split())
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*", key):
+        raise LoreError(f"{shorten(key, 40)!r} is no trailer key; use letters, digits and hyphens.")
+    if not value:
+        raise LoreError(f"{key} is empty; give it a value or leave it out.")
+    if key in CHOICES and not as_choice(key, value):
+        raise LoreError(f"{key} cannot be {shorten(value, 40)!r}; use {', '.join(CHOICES[key])}.")
+    if key in ID_KEYS and not re.fullmatch(ID_PATTERN, value):
+        raise LoreError(f"{key} cannot be {shorten(value, 40)!r}; use a Lore-id of 8 hex digits.")
+    return Trailer(key, as_choice(key, value) or value)
+
+
+def rejected(alternative: str, reason: str) -> str:
+    """The value of a Rejected trailer. Its pipe has no escape, so a broken bar stands in."""
+    return alternative.replace("|", "¦") + (f" | {reason}" if reason.strip() else "")
+
+
+def from_json(data: bytes) -> Message:
+    try:
+        fields = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise LoreError(f"The input is not JSON ({error}); give {_SHAPE}.") from error
+    if not isinstance(fields, dict) or not isinstance(fields.get("trailers") or {}, dict):
+        raise LoreError(f"The JSON has the wrong shape; give {_SHAPE}.")
+    # A misplaced "Constraint" must not vanish. `sources` comes with a draft, and is not committed.
+    if unknown := sorted(set(fields) - {"intent", "body", "trailers", "sources"}):
+        raise LoreError(f"The JSON has the unknown field {unknown[0]!r}; give {_SHAPE}.")
+    given = dict(fields.get("trailers") or {})
+    custom = given.pop("custom") if isinstance(given.get("custom"), dict) else {}
+    trailers = [
+        trailer(key, _string(key, value))
+        for key, values in [*given.items(), *custom.items()]
+        for value in (values if isinstance(values, list) else [values])
+        if value not in (None, "")
+    ]
+    intent, body = (_string(name, fields.get(name) or "") for name in ("intent", "body"))
+    return Message(intent, body, trailers)
+
+
+def _string(name: str, value: object) -> str:
+    if known_key(name) == "Rejected" and isinstance(value, dict) and "alternative" in value:
+        return rejected(
+            _string("alternative", value["alternative"]), str(value.get("reason") or "")
+        )
+    if not isinstance(value, str):
+        raise LoreError(f"{name} in the JSON is not text; put it in quotes.")
+    return value
+
+
+def _split_footers(body: str) -> tuple[str, list[Trailer]]:
+    """A Co-authored-by that ends the body must join the trailers, or git would not see it."""
+    lines = body.strip("\n").rstrip().split("\n")
+    footers: list[Trailer] = []
+    while lines and (found := _FOOTER_LINE.fullmatch(lines[-1])):
+        if found[1] not in KEYS and not found[1].lower().endswith("-by"):
+            break
+        footers.insert(0, trailer(found[1], found[2]))
+        lines = "\n".join(lines[:-1]).rstrip().split("\n")
+    return "\n".join(lines), footers

@@ -1,0 +1,161 @@
+"""Checks messages against the Lore Protocol."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Literal
+
+from lore_why.errors import LoreError
+from lore_why.git.repository import GitError, Repository
+from lore_why.text import count, shorten
+from lore_why.trailers.reading import split_message, split_rejected
+from lore_why.trailers.vocabulary import (
+    CHOICES,
+    ID_KEYS,
+    ID_PATTERN,
+    INTENT_LIMIT,
+    KEYS,
+    SINGLE_KEYS,
+    Trailer,
+    as_choice,
+    known_key,
+)
+
+# Messages that git writes, and that say nothing of their own.
+_GENERATED = {
+    "merge": r"Merge (?:branch|commit|pull request|remote-tracking branch|tag)(?:e?s)? ",
+    "revert": r'(?:Revert|Reapply) "',
+    "fixup": r"(?:fixup|squash|amend)! ",
+}
+_SCISSORS = " ------------------------ >8 ------------------------"
+
+
+@dataclass(frozen=True)
+class Problem:
+    level: Literal["error", "warning"]
+    rule: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    commit: str | None
+    subject: str
+    skipped: str | None  # merge, revert or fixup
+    problems: list[Problem]
+
+    @property
+    def valid(self) -> bool:
+        return all(problem.level != "error" for problem in self.problems)
+
+
+def validate_text(repo: Repository, text: str, *, strict: bool) -> Verdict:
+    """A message as it leaves the editor, with git's comments still in it."""
+    message = _without_comments(repo, text.removeprefix("\ufeff").replace("\r\n", "\n"))
+    parsed = repo.text(
+        "interpret-trailers", "--parse", "--no-divider", stdin=f"{message}\n".encode()
+    )
+    merging = (repo.git_dir / "MERGE_HEAD").exists()
+    return _verdict(None, message, parsed, merge=merging, strict=strict)
+
+
+def validate_commits(repo: Repository, revisions: str, *, strict: bool) -> list[Verdict]:
+    """One commit, or a range such as main..HEAD, oldest first."""
+    selection = revisions if ".." in revisions else f"{repo.require_commit(revisions)}^!"
+    layout = "--format=%H %P%x00%B%x00%(trailers:only,unfold)"
+    try:
+        log = repo.text("log", "-z", "--reverse", layout, "--end-of-options", selection, "--")
+    except GitError as error:
+        raise LoreError(f"{revisions} is no range of commits here; try main..HEAD.") from error
+    fields = log.split("\0")
+    return [
+        _verdict(ids.split()[0], message, parsed, merge=len(ids.split()) > 2, strict=strict)
+        for ids, message, parsed in zip(fields[::3], fields[1::3], fields[2::3], strict=False)
+    ]
+
+
+def _without_comments(repo: Repository, text: str) -> str:
+    setting = repo.text("config", "--get-regexp", r"^core\.comment(char|string)$", check=False)
+    mark = setting.rpartition("\n")[2].partition(" ")[2] or "#"
+    if mark == "auto":  # git took one that the message did not use; its own lines come last
+        used = re.findall(r"(?m)^([#;@!$%^&|:])(?: |$)", text)
+        mark = used[-1] if used else "#"
+    first, *others = text.partition(mark + _SCISSORS)[0].split("\n")
+    # `git commit -m "#12 Fix it"` keeps its subject, and git's own comments have a space.
+    subject = "" if f"{first} ".startswith(f"{mark} ") else first
+    return "\n".join([subject, *(line for line in others if not line.startswith(mark))]).strip()
+
+
+def _verdict(sha: str | None, message: str, parsed: str, *, merge: bool, strict: bool) -> Verdict:
+    subject, _, rest = message.strip().partition("\n")
+    kinds = (kind for kind, pattern in _GENERATED.items() if re.match(pattern, subject))
+    if skipped := "merge" if merge else next(kinds, None):
+        return Verdict(sha, subject, skipped, [])
+    prose, trailers = split_message(message)
+    pairs = (line.partition(":") for line in parsed.split("\n") if line)
+    seen_by_git = [Trailer(key.strip(), value.strip()) for key, _, value in pairs]
+    problems = [
+        *_check_intent(prose.partition("\n")[0] if subject else "", rest),
+        *_check_values(trailers),
+        *_check_spelling(seen_by_git),
+        *_check_visibility(trailers, seen_by_git),
+        *(_check_required(trailers) if strict else ()),
+    ]
+    return Verdict(sha, subject, None, problems)
+
+
+def _check_intent(intent: str, rest: str) -> Iterator[Problem]:
+    if not intent:
+        yield Problem("error", "intent-missing", "There is no intent line; say why in line 1.")
+    elif len(intent) > INTENT_LIMIT:
+        advice = f"The intent line has {len(intent)} characters; keep to {INTENT_LIMIT}."
+        yield Problem("warning", "intent-length", advice)
+    if rest.partition("\n")[0].strip():
+        yield Problem("warning", "blank-line", "Leave a blank line after the intent line.")
+
+
+def _check_values(trailers: list[Trailer]) -> Iterator[Problem]:
+    for key, value in trailers:
+        shown = f"{key} is {shorten(value, 40)!r}"
+        if key in CHOICES and value not in CHOICES[key]:
+            yield Problem("error", "unknown-value", f"{shown}; use {', '.join(CHOICES[key])}.")
+        elif key in ID_KEYS and not re.fullmatch(ID_PATTERN, value):
+            # Other tools have a Depends-On and a Supersedes of their own.
+            level: Literal["error", "warning"] = "error" if key == "Lore-id" else "warning"
+            yield Problem(level, "id-format", f"{shown}; a Lore-id is 8 hex digits in lower case.")
+        elif key == "Rejected" and not all(split_rejected(value)):
+            yield Problem("warning", "rejected-format", f"{shown}; write `alternative | reason`.")
+    for key in SINGLE_KEYS:
+        if sum(found == key for found, _ in trailers) > 1:
+            yield Problem("error", "repeated-key", f"{key} has more than one value; keep one.")
+
+
+def _check_spelling(seen_by_git: list[Trailer]) -> Iterator[Problem]:
+    for key, value in seen_by_git:
+        if key not in KEYS:
+            close = get_close_matches(key.capitalize(), KEYS, n=1, cutoff=0.85)
+            if meant := known_key(key) or next(iter(close), None):
+                yield Problem("warning", "spelling", f"Write {meant}, not {key}.")
+        elif not value:
+            yield Problem("error", "empty-value", f"{key} is empty; fill it in or remove it.")
+        elif (choice := as_choice(key, value)) and choice != value:
+            yield Problem("warning", "spelling", f"Write {key}: {choice}, not {value}.")
+
+
+def _check_visibility(trailers: list[Trailer], seen_by_git: list[Trailer]) -> Iterator[Problem]:
+    hidden = len(trailers) - sum(bool(known_key(key)) for key, _ in set(seen_by_git))
+    if hidden > 0:
+        yield Problem(
+            "warning",
+            "hidden-from-git",
+            f"git cannot see {count(hidden, 'trailer')}; put them all in the last paragraph, "
+            "one to a line, and indent a value that wraps.",
+        )
+
+
+def _check_required(trailers: list[Trailer]) -> Iterator[Problem]:
+    present = {key for key, _ in trailers}
+    for keys in (["Confidence"], ["Scope-risk"], ["Constraint", "Directive"]):
+        if present.isdisjoint(keys):
+            yield Problem("error", "required", f"Add a {' or '.join(keys)} trailer.")
