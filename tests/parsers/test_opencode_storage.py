@@ -71,6 +71,14 @@ def test_rows_left_in_the_log_are_read_without_touching_it(database, keep_index)
     assert contents(database.parent) == before
 
 
+@pytest.mark.parametrize("log", [b"", b"no commit" * 999])
+def test_a_log_without_commits_is_left_alone(database, log):
+    Path(f"{database}-wal").write_bytes(log)
+    before = contents(database.parent)
+    assert edits(database, CHILD)
+    assert contents(database.parent) == before
+
+
 def test_a_database_in_use_shows_its_committed_rows(database):
     with closing(sqlite3.connect(database)) as db:
         with db:

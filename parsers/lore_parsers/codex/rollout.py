@@ -191,10 +191,9 @@ class _Rollout:
         """The agent's words are recorded twice: as an event, and as the model's item."""
         if not text:
             return
-        words = "".join(text.split())
-        last_words, last_kind = self._last_said.pop(role, ("", ""))
-        if words != last_words or self._kind == last_kind:
-            self._last_said[role] = words, self._kind
+        last, last_kind = self._last_said.pop(role, ("", self._kind))
+        if self._kind == last_kind or (text != last and text.split() != last.split()):
+            self._last_said[role] = text, self._kind
             yield from self._say(role, text)
 
     def _say(self, role: Role, text: str) -> Iterator[Event]:

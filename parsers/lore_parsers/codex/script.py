@@ -53,6 +53,7 @@ class _Script:
             body = end = tokens.after(index + 1)
             while tokens[body] != "{" and tokens[end] not in (";", "}", ""):
                 end = tokens.after(end)
+            self._steps += end - body
             values = tokens.value(tokens.after(index + 3) + 1, scope)
             return index + 3, values, body, max(end, tokens.after(body))
         dot = tokens.after(index)

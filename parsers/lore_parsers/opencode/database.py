@@ -20,6 +20,10 @@ from lore_parsers.opencode.rows import moment, revert_point, row
 _BUSY_SECONDS = 0.25
 _MAGIC = b"SQLite format 3\0"
 _WAL_FLAG = slice(18, 19)
+_LOG_MAGIC = (b"\x37\x7f\x06\x82", b"\x37\x7f\x06\x83")
+_LOG_HEADER_BYTES = 32
+_FRAME_HEADER_BYTES = 24
+_MAX_PAGE_BYTES = 65536
 _MAX_DEPTH = 16
 _ROW_BYTES = 2000
 _NEVER = float("inf")
@@ -195,11 +199,25 @@ def _options(path: Path) -> tuple[str, bool]:
     log, index = Path(f"{path}-wal"), Path(f"{path}-shm")
     if log.exists() and index.exists():
         return "&readonly_shm=1", True
-    if log.exists() and log.stat().st_size:
+    if log.exists() and _holds_a_commit(log):
         return f"&vfs={'win32' if os.name == 'nt' else 'unix'}-none", False
     if _file_header(path)[_WAL_FLAG] == b"\2":
         return "&immutable=1", False
     return "", True
+
+
+def _holds_a_commit(log: Path) -> bool:
+    """Without locks, SQLite would delete on closing a log that has nothing to give."""
+    with log.open("rb") as file:
+        header = file.read(_LOG_HEADER_BYTES)
+        page_size, salt = int.from_bytes(header[8:12]), header[16:24]
+        while header.startswith(_LOG_MAGIC):
+            frame = file.read(_FRAME_HEADER_BYTES)
+            if len(frame) < _FRAME_HEADER_BYTES or frame[8:16] != salt:
+                break
+            if len(file.read(min(page_size, _MAX_PAGE_BYTES))) == page_size and any(frame[4:8]):
+                return True
+    return False
 
 
 def _file_header(path: Path) -> bytes:

@@ -40,7 +40,7 @@ def tool_events(tool: str, state: Record, space: Workspace) -> list[Event]:
         space.written.clear()
         directory = space.resolve(given.get("workdir") or ".")
         failed = result.get("exit", 0) != 0  # null after a timeout
-        output, started = state.get("output", ""), moment(state, "start")
+        output, started = str(state.get("output") or ""), moment(state, "start")
         return shell_events(given["command"].strip(), directory, output, failed, started=started)
     if tool == "question":
         return _answers(given["questions"], result.get("answers", ()))
@@ -55,7 +55,7 @@ def tool_events(tool: str, state: Record, space: Workspace) -> list[Event]:
 def _failure(tool: str, state: Record) -> list[Event]:
     """The call was refused or broke off, so nothing that it meant to change can be relied on."""
     error = state.get("error") or ""
-    error = error["message"] if isinstance(error, dict) else error
+    error = str(error["message"] if isinstance(error, dict) else error)
     events: list[Event] = []
     if tool in ("bash", "shell") and (command := state["input"].get("command")):
         events.append(Command(text=command.strip(), output=error, failed=True))
