@@ -1,0 +1,76 @@
+"""The symbols of the worktree's files, parsed once for each version of a file."""
+
+import json
+import os
+from typing import NamedTuple
+
+from lore_why.notes import folders
+from lore_why.notes.cache import Cache, storable
+from lore_why.store.index import transaction
+from lore_why.workspace import Workspace
+
+_LARGEST_SOURCE = 5_000_000
+
+
+class Span(NamedTuple):
+    name: str
+    kind: str
+    first: int
+    last: int
+
+
+def spans_in(cache: Cache, path: str) -> list[Span] | None:
+    """None if lore cannot tell: the file is absent, huge, or in a language that it lacks."""
+    stamp = folders.stamp(cache.workspace.root / path)
+    query = "SELECT data FROM notes_symbols WHERE tree = ?1 AND origin = ?2 AND stamp = ?3"
+    if row := cache.select(query, storable(path), stamp).fetchone():
+        return [Span(*fields) for fields in json.loads(row[0])]
+    spans = _parse(cache.workspace, path)
+    if spans is not None:
+        cache.insert("symbols", [(storable(path), stamp, json.dumps(spans))])
+    return spans
+
+
+def _parse(workspace: Workspace, path: str) -> list[Span] | None:
+    from lore_why.notes.symbols import supported, symbols_in
+
+    file = workspace.root / path
+    if not supported(path) or not os.path.isfile(file):
+        return None
+    if folders.leaves_repository(workspace, file) or file.stat().st_size > _LARGEST_SOURCE:
+        return None
+    return [Span(x.name, x.kind, x.first, x.last) for x in symbols_in(path, file.read_bytes())]
+
+
+def spellings(name: str) -> list[str]:
+    """An anchor may leave out the outer names: `method` stands for `Class.method`."""
+    parts = name.replace("::", ".").split(".")
+    return [".".join(parts[start:]) for start in range(len(parts))]
+
+
+def names_at(cache: Cache, path: str, lines: tuple[int, int]) -> set[str] | None:
+    """Every way to name a symbol that touches these lines."""
+    spans = spans_in(cache, path)
+    if spans is None:
+        return None
+    touching = [span.name for span in spans if span.first <= lines[1] and lines[0] <= span.last]
+    # A full name means that symbol alone, even if another ends the same way.
+    elsewhere = {span.name for span in spans} - set(touching)
+    return {spelling for name in touching for spelling in spellings(name)} - elsewhere
+
+
+def worktree_files(workspace: Workspace) -> list[str]:
+    """The files that git tracks or could add."""
+    output = workspace.repo.text("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    files = sorted(set(output.split("\0")) - {""})
+    return [file for file in files if os.path.lexists(workspace.root / file)]
+
+
+def reindex_code(workspace: Workspace) -> tuple[int, int]:
+    """Parse every source file anew. Returns the number of files and of symbols."""
+    cache = Cache(workspace)
+    with transaction(cache.db):
+        cache.select("DELETE FROM notes_symbols WHERE tree = ?1")
+    found = (spans_in(cache, path) for path in worktree_files(workspace))
+    counts = [len(spans) for spans in found if spans is not None]
+    return len(counts), sum(counts)

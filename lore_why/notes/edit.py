@@ -1,0 +1,295 @@
+"""Writes notes. Anchors are spelled from the root, or absolute, and all text is redacted."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import PurePath
+
+from lore_why.errors import LoreError
+from lore_why.notes import folders, formats, storage
+from lore_why.notes.anchors import ENTITY_PREFIX, parse
+from lore_why.notes.cache import Cache, refreshed
+from lore_why.notes.dates import now, read_moment
+from lore_why.notes.duplicates import is_duplicate, is_similar
+from lore_why.notes.frontmatter import BrokenFileError, Document, Value
+from lore_why.notes.inputs import clean_anchors, clean_line, clean_text
+from lore_why.notes.model import KINDS, STATUSES, Note, Saved
+from lore_why.notes.query import get_note, list_notes
+from lore_why.store.index import transaction
+from lore_why.workspace import Workspace
+
+
+@contextmanager
+def writing(workspace: Workspace) -> Iterator[Cache]:
+    """One writer at a time. The index is the lock, since it may be all that is writable."""
+    cache = refreshed(workspace)
+    with transaction(cache.db):
+        yield cache
+
+
+def add_note(
+    workspace: Workspace,
+    *,
+    kind: str,
+    title: str,
+    body: str = "",
+    anchors: Sequence[str] = (),
+    supersedes: Sequence[str] = (),
+    status: str = "active",
+    source: str = "human",
+    session_id: str | None = None,
+    message: str | None = None,
+    quote: str | None = None,
+    valid_from: str | None = None,
+    private: bool = False,
+    force: bool = False,
+) -> Saved:
+    """Record a note, unless one says it already and `force` is off.
+
+    A distilled note is always private. One that supersedes others, and has no anchors of its own,
+    takes theirs.
+    """
+    with writing(workspace):
+        replaced = [get_note(workspace, name) for name in supersedes]
+        inherited = list(dict.fromkeys(anchor for old in replaced for anchor in old.anchors))
+        recorded = now()
+        note = Note(
+            id=os.urandom(4).hex(),
+            kind=formats.choose("kind", kind, KINDS),
+            title=clean_line(workspace, title, "title"),
+            body=clean_text(workspace, body).strip("\n").rstrip(),
+            status=formats.choose("status", status, STATUSES),
+            anchors=clean_anchors(workspace, anchors) or inherited,
+            source=formats.choose("source", source, formats.WRITTEN_SOURCES),
+            session_id=session_id and clean_text(workspace, session_id),
+            message=message and clean_text(workspace, message),
+            quote=quote and clean_text(workspace, quote),
+            valid_from=read_moment(valid_from) if valid_from else recorded,
+            recorded_at=recorded,
+            supersedes=list(dict.fromkeys(old.id for old in replaced)),
+        )
+        note = replace(note, private=private or note.source == "distilled")
+        rivals = _rivals(workspace, note)
+        twin = next((old for old in rivals if _makes_needless(old, note)), None)
+        if twin and not force:
+            return Saved(twin, True, [f"Note {twin.id} says this already, so none was added."])
+        folder = folders.private_notes(workspace).as_posix() if note.private else folders.NOTES
+        file = f"{folder}/{formats.file_stem(note.title) or 'note'}-{note.id}.md"
+        saved = _save(workspace, file, formats.note_document(note), new=True)
+        similar = [old for old in rivals if is_similar(note, old)][:3]
+        hints = [f"Note {old.id} is similar: {old.title}" for old in similar]
+        return replace(saved, warnings=saved.warnings + hints)
+
+
+def _rivals(workspace: Workspace, note: Note) -> list[Note]:
+    current = list_notes(workspace, statuses=("active", "draft"), kind=note.kind)
+    return [old for old in current if old.file and old.id not in note.supersedes]
+
+
+def _makes_needless(old: Note, new: Note) -> bool:
+    """A draft or a private note cannot stand in for one that binds the whole team."""
+    reaches_as_far = (new.private or not old.private) and old.status in ("active", new.status)
+    return reaches_as_far and set(new.supersedes) <= set(old.supersedes) and is_duplicate(new, old)
+
+
+def update_note(
+    workspace: Workspace,
+    note_id: str,
+    *,
+    kind: str | None = None,
+    title: str | None = None,
+    body: str | None = None,
+    status: str | None = None,
+    anchors: Sequence[str] | None = None,
+    add_anchors: Sequence[str] = (),
+    remove_anchors: Sequence[str] = (),
+    supersedes: Sequence[str] | None = None,
+    valid_from: str | None = None,
+    valid_until: str | None = None,
+) -> Saved:
+    """Change what is given, and leave the rest of the file as it was typed."""
+    with writing(workspace):
+        note, file = writable_note(workspace, note_id)
+        document = storage.read(workspace, file)
+        before = document.to_bytes()
+        values: dict[str, Value] = {}
+        if kind is not None:
+            values["kind"] = formats.choose("kind", kind, KINDS)
+        if title is not None:
+            values["title"] = clean_line(workspace, title, "title")
+        if status is not None:
+            values |= _status_values(note, formats.choose("status", status, STATUSES))
+        if anchors is not None or add_anchors or remove_anchors:
+            values["anchors"] = changed_anchors(
+                workspace, note.anchors, anchors, add_anchors, remove_anchors
+            )
+        if supersedes is not None:
+            values["supersedes"] = _predecessors(workspace, note, supersedes)
+        moments = {"valid_from": valid_from, "valid_until": valid_until}
+        values |= {key: day and read_moment(day) for key, day in moments.items() if day is not None}
+        for key, value in values.items():
+            document.set(key, value)
+        if body is not None:
+            document.set_body(clean_text(workspace, body))
+        if document.to_bytes() == before:
+            return Saved(note)
+        document.set("updated_at", now())
+        return _save(workspace, file, document)
+
+
+def _status_values(note: Note, status: str) -> dict[str, Value]:
+    if status in ("superseded", "archived"):
+        return {"status": status, "valid_until": min(note.valid_until or now(), now())}
+    if note.status == "superseded" and note.superseded_by:
+        raise LoreError(
+            f"Note {note.id} is superseded by {note.superseded_by[0]}; run "
+            f"`lore note update {note.superseded_by[0]} --supersedes ''` to bring it back."
+        )
+    ended = note.status in ("superseded", "archived")
+    return {"status": status, "valid_until": None} if ended else {"status": status}
+
+
+def changed_anchors(
+    workspace: Workspace,
+    present: list[str],
+    anchors: Sequence[str] | None,
+    add: Sequence[str],
+    remove: Sequence[str],
+) -> list[str]:
+    wanted = present if anchors is None else clean_anchors(workspace, anchors)
+    kept = {parse(text): text for text in [*clean_anchors(workspace, add), *wanted]}
+    order = dict.fromkeys([*map(parse, wanted), *kept])
+    for text in clean_anchors(workspace, remove):
+        if kept.pop(parse(text), None) is None:
+            raise LoreError(f"{text} is not among its anchors ({', '.join(wanted) or 'none'}).")
+    return [kept[anchor] for anchor in order if anchor in kept]
+
+
+def _predecessors(workspace: Workspace, note: Note, names: Iterable[str]) -> list[str]:
+    ids = list(dict.fromkeys(get_note(workspace, name).id for name in names))
+    earlier = {x.id: x.supersedes for x in list_notes(workspace, statuses=None)}
+    if leads_back(note.id, {**earlier, note.id: ids}):
+        raise LoreError(f"Note {note.id} would come to supersede itself; name an older note.")
+    return ids
+
+
+def leads_back(start: str, supersedes: dict[str, list[str]]) -> bool:
+    reached = list(supersedes[start])
+    for name in reached:  # grows as it is read
+        reached += [older for older in supersedes.get(name, ()) if older not in reached]
+    return start in reached
+
+
+def replace_file(workspace: Workspace, file: str, before: bytes, text: str) -> Saved:
+    """Save what came back from an editor, unless the file has changed meanwhile."""
+    with writing(workspace):
+        if storage.read_bytes(workspace, file) != before:
+            raise LoreError(f"{file} was changed while you edited it")
+        return _save(workspace, file, Document(workspace.redactor.text(text).encode()))
+
+
+def accept_note(workspace: Workspace, note_id: str) -> Saved:
+    """Make a note active and, if it is private, move it to where git will commit it."""
+    with writing(workspace):
+        note, file = writable_note(workspace, note_id)
+        if note.status == "draft":
+            note = update_note(workspace, file, status="active").note
+        if not note.private:
+            return Saved(note)
+        target = f"{folders.NOTES}/{PurePath(file).name}"
+        if os.path.lexists(workspace.root / target):
+            raise LoreError(f"{target} exists already; rename or delete it first.")
+        document = storage.read(workspace, file)
+        for key in ("title", "quote"):  # the patterns may have grown since it was written
+            document.set(key, clean_text(workspace, document.text(key)))
+        document.set_body(clean_text(workspace, document.body))
+        saved = _save(workspace, target, document, new=True)
+        storage.remove(workspace, file)
+        return saved
+
+
+def delete_note(workspace: Workspace, note_id: str) -> Saved:
+    with writing(workspace):
+        note, file = writable_note(workspace, note_id)
+        storage.remove(workspace, file)
+        active = {x.id for x in list_notes(workspace)}
+    warnings = [f"Note {name} holds again." for name in note.supersedes if name in active]
+    referring = dict.fromkeys([*note.backlinks, *note.superseded_by])
+    warnings += [f"Note {name} still refers to {note.id}." for name in referring]
+    return Saved(note, warnings=warnings)
+
+
+def forget_session(workspace: Workspace, session_id: str) -> list[Note]:
+    """Remove the private notes made from a session, and return them. Accepted ones stay."""
+    with writing(workspace) as cache:
+        notes = list_notes(workspace, statuses=None, session_id=session_id, private=True)
+        for file in filter(None, (note.file for note in notes)):
+            storage.remove(workspace, file)
+            cache.db.execute("DELETE FROM notes_records WHERE origin = ?", (file,))
+    refreshed(workspace)
+    return notes
+
+
+def rename_anchor(
+    workspace: Workspace, old: str, new: str, *, dry_run: bool = False
+) -> list[tuple[str, str, str]]:
+    """Rewrite an anchor, and those inside it, in every note and entity.
+
+    Returns the file, the old anchor and the new one for each change.
+    """
+    if not (old.strip() and new.strip()):
+        raise LoreError("An anchor cannot be empty; name the old one and the new one.")
+    [old], [new] = clean_anchors(workspace, [old]), clean_anchors(workspace, [new])
+    changes = []
+    with writing(workspace) as cache:
+        query = "SELECT DISTINCT origin FROM notes_anchors WHERE tree = ?1 AND form != 'commit'"
+        for (file,) in cache.select(query).fetchall():
+            document = storage.read(workspace, file)
+            renamed = {text: _renamed(text, old, new) for text in formats.anchors_of(document)}
+            found = [(file, text, result) for text, result in renamed.items() if text != result]
+            if found and not dry_run:
+                document.set("anchors", list(dict.fromkeys(renamed.values())))
+                storage.write(workspace, file, document)
+            changes += found
+    return changes
+
+
+def _renamed(text: str, old: str, new: str) -> str:
+    anchor, wanted = parse(text), parse(old)
+    if anchor == wanted:
+        return new
+    if wanted.form == "symbol" and anchor[:2] == wanted[:2] and "::" in new:
+        inner = anchor.detail.startswith(f"{wanted.detail}.")
+        return new + anchor.detail[len(wanted.detail) :] if inner else text
+    if wanted.form != "path" or parse(new).form != "path" or text.startswith(ENTITY_PREFIX):
+        return text
+    path = anchor.detail if anchor.form == "glob" else anchor.target
+    if not f"{path}/".startswith(f"{wanted.target}/"):
+        return text
+    moved = (parse(new).target + path[len(wanted.target) :]).lstrip("/")
+    return (
+        f"{moved}::{anchor.detail}" if anchor.form == "symbol" else moved + "/" * (text[-1] == "/")
+    )
+
+
+def writable_note(workspace: Workspace, note_id: str) -> tuple[Note, str]:
+    note = get_note(workspace, note_id)
+    if note.file is None:
+        raise LoreError(
+            f"Note {note.id} is a trailer of a commit and cannot change; replace it with "
+            f"`lore note --supersedes {note.id}`."
+        )
+    return note, note.file
+
+
+def _save(workspace: Workspace, file: str, document: Document, *, new: bool = False) -> Saved:
+    try:
+        note = formats.read_note(Document(document.to_bytes()), file)
+    except BrokenFileError as error:
+        raise LoreError(f"The note was not saved: in line {error.line}, {error}") from error
+    if note.valid_until and note.valid_until < (note.valid_from or "") <= now():
+        raise LoreError("The note would end before it began; correct valid_from or valid_until.")
+    storage.write(workspace, file, document)
+    warnings = storage.show_to_git(workspace, file) if new else []
+    return Saved(get_note(workspace, file), warnings=warnings)

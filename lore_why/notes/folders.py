@@ -1,0 +1,68 @@
+"""Where notes and entities lie, and a cheap way to tell that one has changed."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from lore_why.workspace import Workspace
+
+NOTES = ".lore/notes"
+ENTITIES = ".lore/entities"
+LEGACY_FILE = ".lore/notes.json"
+
+
+def private_notes(workspace: Workspace) -> Path:
+    return workspace.private_folder / "notes"
+
+
+def listing(workspace: Workspace) -> dict[str, str]:
+    """The stamp of each file, by its path from the root (absolute for a private note)."""
+    stamps: dict[str, str] = {}
+    for folder in (NOTES, ENTITIES):
+        if leaves_repository(workspace, workspace.root / folder):
+            stamps[folder] = "link"
+        else:
+            _list_folder(str(workspace.root / folder), folder, stamps)
+    private = private_notes(workspace).as_posix()
+    _list_folder(private, private, stamps)
+    if legacy := stamp(workspace.root / LEGACY_FILE):
+        stamps[LEGACY_FILE] = legacy
+    return stamps
+
+
+def _list_folder(folder: str, shown_as: str, stamps: dict[str, str]) -> None:
+    try:
+        with os.scandir(folder) as found:
+            entries = list(found)
+    except (FileNotFoundError, NotADirectoryError):
+        return
+    except OSError:
+        stamps[shown_as] = "unreadable"
+        return
+    for entry in entries:
+        name = entry.name.lower()
+        if name[0] == "." or name == "readme.md":
+            continue
+        if name.endswith(".md"):
+            stamps[f"{shown_as}/{entry.name}"] = stamp(entry)
+        elif entry.is_dir(follow_symlinks=False):
+            _list_folder(entry.path, f"{shown_as}/{entry.name}", stamps)
+
+
+def stamp(path: Path | os.DirEntry[str]) -> str:
+    """Differs after any write, even one that restores the time. Empty if there is no file."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return ""
+    return f"{status.st_mtime_ns ^ status.st_ino:x}.{status.st_ctime_ns:x}.{status.st_size:x}"
+
+
+def leaves_repository(workspace: Workspace, path: Path) -> bool:
+    """Whether a link, which anyone who can commit may have made, leads out or into .git."""
+    real = Path(os.path.realpath(path))
+    inside_git = not workspace.repo.bare and real.is_relative_to(workspace.repo.common_dir)
+    return inside_git or not real.is_relative_to(workspace.root)

@@ -1,0 +1,108 @@
+"""Keeps rows that come from commits in step with HEAD, reading only the commits that differ."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from lore_why.git.repository import GitError
+from lore_why.store.index import transaction
+from lore_why.text import iso_time
+
+if TYPE_CHECKING:
+    from lore_why.git.repository import Repository
+    from lore_why.notes.cache import Cache
+
+Rows = dict[str, list[tuple[object, ...]]]  # by table
+_FROM_A_COMMIT = "origin != '' AND instr(origin, '/') = 0"
+
+
+class Change(NamedTuple):
+    commit: str
+    time: str
+    status: str  # git's letter
+    old: str
+    new: str
+
+
+def follow_head(
+    cache: Cache,
+    subject: str,
+    tables: tuple[str, ...],
+    basis: str,
+    read: Callable[[list[str]], Rows],
+) -> None:
+    """`read` turns a range of revisions into rows. Another `basis` voids all that was read."""
+    repo = cache.workspace.repo
+    head = repo.commit_id()
+    key = f"{subject}:head"
+    conditions = " ".join([basis, *sorted(repo.shallow_boundary())])
+    before, after = cache.state(key), json.dumps([head, conditions])
+    if before == after:
+        return
+    tree, start = _starting_point(cache, key, conditions) if head else (cache.tree, None)
+    try:
+        gone = repo.text("rev-list", start, f"^{head}", "--").split() if start else []
+    except GitError:  # that commit has been pruned
+        start, gone = None, []
+    # Git runs outside the transaction, so that a long history holds up no other writer.
+    rows = read([head, *([f"^{start}"] if start else [])]) if head else {}
+    with transaction(cache.db):
+        if cache.state(key) != before or (start and _head_of(cache, tree, key) != start):
+            follow_head(cache, subject, tables, basis, read)  # another process came first
+            return
+        for table in tables:
+            if not start or tree != cache.tree:
+                cache.select(f"DELETE FROM notes_{table} WHERE tree = ?1 AND {_FROM_A_COMMIT}")
+            if start and tree != cache.tree:
+                _copy(cache, table, tree)
+        cache.remove(tables, gone)
+        for table, found in rows.items():
+            cache.insert(table, found)
+        cache.set_state(key, after)
+
+
+def _starting_point(cache: Cache, key: str, basis: str) -> tuple[str, str | None]:
+    """This worktree's last HEAD or, for a new worktree, that of another."""
+    query = "SELECT tree, value FROM notes_state WHERE key = ?2 ORDER BY tree != ?1"
+    for tree, value in cache.select(query, key).fetchall():
+        head, its_basis = json.loads(value)
+        if head and its_basis == basis:
+            return tree, head
+    return cache.tree, None
+
+
+def _head_of(cache: Cache, tree: str, key: str) -> str | None:
+    query = "SELECT value FROM notes_state WHERE tree = ? AND key = ?"
+    row = cache.db.execute(query, (tree, key)).fetchone()
+    return json.loads(row[0])[0] if row else None
+
+
+def _copy(cache: Cache, table: str, tree: str) -> None:
+    query = f"SELECT * FROM notes_{table} WHERE tree = ? AND {_FROM_A_COMMIT}"
+    cache.insert(table, [tuple(row)[1:] for row in cache.db.execute(query, (tree,))])
+
+
+def changes(repo: Repository, commits: list[str], *options: str) -> list[Change]:
+    """What each commit did to files."""
+    if not commits:
+        return []
+    command = ("log", "--no-walk=unsorted", "--stdin", "--format=%x01%H %ct", "--name-status", "-z")
+    stdin = "\n".join(commits).encode() + b"\n"
+    try:
+        output = repo.run(*command, "-M", *options, stdin=stdin)
+    except GitError:  # a partial clone can only tell the renames that changed nothing
+        output = repo.run(*command, "-M100%", *options, stdin=stdin, check=False)
+    return list(read_changes(output))
+
+
+def read_changes(output: bytes, commit: str = "", time: str = "") -> Iterator[Change]:
+    words = iter(output.decode("utf-8", "replace").split("\0"))
+    for word in words:
+        if (word := word.lstrip("\n")).startswith("\x01"):
+            commit, _, seconds = word[1:].partition(" ")
+            time = iso_time(int(seconds or 0))
+        elif word:
+            old = next(words, "")
+            yield Change(commit, time, word[0], old, next(words, "") if word[0] in "RC" else old)

@@ -1,0 +1,90 @@
+"""Notes as plain dictionaries with the fields of `model.Note`, and their standing at a moment.
+
+A superseded note's file is never touched, so two branches can both supersede it and still merge.
+Its status is worked out here, from the notes that name it.
+"""
+
+from __future__ import annotations
+
+import json
+import time
+from collections import defaultdict
+from typing import TYPE_CHECKING, Any
+
+from lore_why.text import iso_time
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from sqlite3 import Row
+
+    from lore_why.notes.cache import Cache
+
+Record = dict[str, Any]
+_KIND_ORDER = {"constraint": 0, "rejected-approach": 1, "decision": 2}
+_SHORTEST_SHA = 7
+
+
+def read_records(
+    cache: Cache,
+    origins: Iterable[str] | None = None,
+    *,
+    as_of: str | None = None,
+    known_at: str | None = None,
+) -> list[Record]:
+    """Newest first. `as_of` is the time of the facts, and `known_at` that of the knowledge."""
+    query = "SELECT data FROM notes_records WHERE tree = ?1"
+    if origins is None:
+        rows = cache.select(f"{query} ORDER BY origin, rowid")
+    else:
+        among = "AND origin IN (SELECT value FROM json_each(?2)) ORDER BY origin, rowid"
+        rows = cache.select(f"{query} {among}", json.dumps(list(origins)))
+    records: list[Record] = json.loads(f"[{','.join(row[0] for row in rows)}]")
+    if known_at:
+        records = [x for x in records if (x["recorded_at"] or "") <= known_at]
+    if then := as_of or known_at:
+        records = [x for x in records if (x["valid_from"] or "") <= then]
+    successions = _successions(cache, known_at) if records else {}
+    moment = then or iso_time(time.time())
+    for record in records:
+        _settle(record, _successors(record, successions), moment, past=bool(then))
+    return sorted(records, key=lambda x: x["valid_from"] or "", reverse=True)
+
+
+def by_importance(records: list[Record]) -> list[Record]:
+    """Constraints first; then notes before trailers, and reviewed ones before the rest."""
+    return sorted(
+        records, key=lambda x: (_KIND_ORDER[x["kind"]], bool(x["commit"]), not x["reviewed"])
+    )
+
+
+def _successions(cache: Cache, known_at: str | None) -> dict[str, list[Row]]:
+    successions = defaultdict(list)
+    query = "SELECT * FROM notes_links WHERE tree = ?1 AND relation = 'supersedes'"
+    for row in cache.select(query):
+        if not known_at or (row["recorded_at"] or "") <= known_at:
+            successions[row["target"]].append(row)
+    return successions
+
+
+def _successors(record: Record, successions: dict[str, list[Row]]) -> list[Row]:
+    names = [record["id"], *record["lore_ids"]]
+    if successions and (sha := record["commit"]):
+        names += [sha[:length] for length in range(_SHORTEST_SHA, len(sha) + 1)]
+    origin = record["commit"] or record["file"]
+    return [row for name in names for row in successions.get(name, ()) if row["origin"] != origin]
+
+
+def _settle(record: Record, successors: list[Row], moment: str, *, past: bool) -> None:
+    ends = [(row["valid_from"] or "", "superseded") for row in successors]
+    closed = record["status"] in ("superseded", "archived")
+    if record["valid_until"]:
+        ends.append((record["valid_until"], record["status"] if closed else "archived"))
+    if not ends:
+        return
+    end, status = min(ends, key=lambda pair: pair[0])
+    record["superseded_by"] = sorted({row["id"] for row in successors})
+    record["valid_until"] = end or None
+    if end <= moment:
+        record["status"] = record["status"] if closed else status
+    elif past and closed:
+        record["status"] = "active"

@@ -1,0 +1,91 @@
+"""Turns the Constraint, Directive and Rejected trailers of HEAD's history into read-only notes."""
+
+import hashlib
+import json
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+from lore_why.notes.cache import Cache
+from lore_why.notes.history import Rows, changes, follow_head
+from lore_why.notes.model import Note
+from lore_why.text import iso_time
+from lore_why.trailers.reading import Trailer, read_trailers, split_rejected
+from lore_why.workspace import Workspace
+
+_KINDS = {"Constraint": "constraint", "Directive": "constraint", "Rejected": "rejected-approach"}
+_MENTION = "--grep=(constraint|directive|rejected|supersedes) ?:"
+_TABLES = ("records", "anchors", "links")
+
+
+@dataclass(frozen=True)
+class _Commit:
+    sha: str
+    authored: str
+    committed: str
+    trailers: list[Trailer]
+
+    def names(self, key: str) -> list[str]:
+        values = (trailer.value.lower() for trailer in self.trailers if trailer.key == key)
+        return [name for value in values for name in re.findall(r"[^\s,;()]+", value)]
+
+
+def load_trailers(cache: Cache, stamp: str) -> None:
+    workspace = cache.workspace
+    basis = workspace.redactor.fingerprint
+    follow_head(cache, "trailers", _TABLES, basis, lambda revisions: _read(workspace, revisions))
+    cache.set_state("trailers", stamp)
+
+
+def _read(workspace: Workspace, revisions: list[str]) -> Rows:
+    rows: Rows = defaultdict(list)
+    anchored = set()
+    for commit in _commits(workspace, revisions):
+        notes = [_note(commit, trailer) for trailer in commit.trailers if trailer.key in _KINDS]
+        rows["records"] += [(commit.sha, note.id, json.dumps(vars(note))) for note in notes]
+        successor = notes[0].id if notes else commit.sha[:12]
+        rows["links"] += [
+            (commit.sha, "supersedes", successor, name, commit.authored, commit.committed)
+            for name in commit.names("Supersedes")
+        ]
+        if notes:
+            anchored.add(commit.sha)
+    # The first commit of a shallow clone seems to have added every file.
+    anchored -= workspace.repo.shallow_boundary()
+    for change in changes(workspace.repo, sorted(anchored), "--diff-merges=first-parent"):
+        rows["anchors"].append((change.commit, "commit", change.new, "", change.time))
+    return rows
+
+
+def _commits(workspace: Workspace, revisions: list[str]) -> list[_Commit]:
+    options = ("-z", "--format=%H %at %ct %B", "--extended-regexp", "-i", _MENTION)
+    commits = []
+    for entry in filter(None, workspace.repo.text("log", *options, *revisions, "--").split("\0")):
+        sha, authored, committed, message = entry.split(" ", 3)
+        trailers = read_trailers(workspace.redactor.text(message))
+        moments = (iso_time(int(authored or 0)), iso_time(int(committed or 0)))
+        commits.append(_Commit(sha, *moments, trailers))
+    return commits
+
+
+def _note(commit: _Commit, trailer: Trailer) -> Note:
+    title, body = trailer.value, ""
+    if trailer.key == "Rejected":
+        title, body = split_rejected(trailer.value)
+    # The author's date outlives an amend, a rebase and a cherry-pick, as the sha does not.
+    identity = f"{commit.authored} {trailer.key} {trailer.value}"
+    return Note(
+        id="t" + hashlib.sha256(identity.encode()).hexdigest()[:9],
+        kind=_KINDS[trailer.key],
+        title=title or body,
+        body=body if title else "",
+        status="active",
+        anchors=[],  # kept once for the whole commit
+        source="trailer",
+        valid_from=commit.authored,
+        recorded_at=commit.committed,
+        supersedes=commit.names("Supersedes"),
+        commit=commit.sha,
+        trailer=trailer.key,
+        lore_ids=commit.names("Lore-id"),
+    )
