@@ -29,6 +29,7 @@ _KEPT_VARIABLES = (
 )
 _SETTINGS = (
     "color.ui=never",
+    "core.bigFileThreshold=8m",  # larger files count as binary
     "core.fsmonitor=false",
     "core.quotePath=false",
     "diff.autoRefreshIndex=false",

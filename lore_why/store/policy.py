@@ -15,14 +15,21 @@ _ORDINARY_TEXT = "Please fix the failing test, then commit it.\nif (total > 10) 
 _ORDINARY_PATH = "any/ordinary/file"
 
 
-def redactor_for(workspace: Workspace) -> Redactor:
+def secret_patterns(workspace: Workspace) -> tuple[str, ...]:
+    own = workspace.user_settings.strings("redact.patterns")
     shared = workspace.repo_settings.strings("redact.patterns")
     try:
+        if own:
+            Redactor(own)
         if shared and Redactor(shared).text(_ORDINARY_TEXT) != _ORDINARY_TEXT:
             raise _too_broad(workspace, "redact.patterns")
-        return Redactor([*workspace.user_settings.strings("redact.patterns"), *shared])
     except ValueError as error:
         raise LoreError(f"{str(error).rstrip('.')}; correct redact.patterns.") from error
+    return (*own, *shared)
+
+
+def redactor_for(workspace: Workspace) -> Redactor:
+    return Redactor(secret_patterns(workspace))
 
 
 def excluded_paths(workspace: Workspace) -> list[str]:

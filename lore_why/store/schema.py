@@ -19,6 +19,10 @@ CREATE TABLE clues (
     session_id TEXT, directory TEXT, kind TEXT, value TEXT, time REAL,
     PRIMARY KEY (session_id, directory, kind, value, time)
 ) WITHOUT ROWID;
+CREATE INDEX clues_by_directory ON clues (directory);
+
+-- Whether each folder among the clues is in this repository: ours, other or unknown.
+CREATE TABLE folders (directory TEXT PRIMARY KEY, verdict TEXT NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE sessions (
     id TEXT PRIMARY KEY, agent TEXT NOT NULL, title TEXT NOT NULL, model TEXT NOT NULL,
@@ -38,6 +42,7 @@ CREATE TABLE steps (
     role TEXT NOT NULL,                 -- a lore_parsers.events.Role, command, edit or commit
     thread TEXT NOT NULL,               -- a subagent's id, or empty
     key TEXT NOT NULL,                  -- the agent's id for it, which a fork's copy shares
+    identity INTEGER,                   -- a digest of key and content; NULL without a key
     marked INTEGER NOT NULL,            -- the transcript itself calls it a copy
     replayed INTEGER NOT NULL,          -- another session in the index holds the original
     failed INTEGER NOT NULL,            -- of a command
@@ -45,7 +50,7 @@ CREATE TABLE steps (
     output TEXT NOT NULL,               -- both ends of a command's output
     UNIQUE (session_id, seq)
 );
-CREATE INDEX steps_by_key ON steps (key) WHERE key != '';
+CREATE INDEX steps_by_identity ON steps (identity, session_id) WHERE identity IS NOT NULL;
 
 CREATE TABLE edits (
     id TEXT NOT NULL UNIQUE,            -- a digest, the same after a rebuild
@@ -58,7 +63,7 @@ CREATE TABLE edits (
 );
 CREATE INDEX edits_by_session ON edits (session_id, seq);
 CREATE INDEX edits_by_path ON edits (path, time);
-CREATE INDEX edits_by_time ON edits (time);
+CREATE INDEX edits_by_time ON edits (anywhere, time);
 
 -- Each `git commit` that a session ran.
 CREATE TABLE commits_made (
@@ -79,12 +84,13 @@ CREATE INDEX commits_by_time ON commits (commit_time);
 CREATE INDEX commits_by_subject ON commits (subject);
 CREATE INDEX commits_by_state ON commits (state);
 
--- The files of each commit but a merge. A rename is a removal and an addition.
+-- Each commit's files; a merge's are those that differ from all parents. Renames aren't paired.
 CREATE TABLE changes (
     sha TEXT, path TEXT,
     old_blob TEXT NOT NULL, new_blob TEXT NOT NULL,     -- empty where the file is absent
     PRIMARY KEY (sha, path)
 ) WITHOUT ROWID;
+CREATE INDEX changes_by_path ON changes (path);
 CREATE INDEX changes_by_new_blob ON changes (new_blob);
 CREATE INDEX changes_by_old_blob ON changes (old_blob);
 
@@ -97,7 +103,7 @@ CREATE TABLE anchors (
 CREATE TABLE attributions (
     sha TEXT, path TEXT, first INTEGER, last INTEGER NOT NULL,
     session_id TEXT NOT NULL, edit_id TEXT NOT NULL,
-    confidence REAL NOT NULL,           -- strong from lore_matcher.scoring.STRONG
+    confidence REAL NOT NULL,           -- strong from lore_matcher.model.STRONG
     via TEXT NOT NULL,                  -- sha or content
     method TEXT NOT NULL,               -- a lore_matcher.model.Method
     shared INTEGER NOT NULL,            -- distinctive lines common to the session and the commit

@@ -1,0 +1,174 @@
+"""Takes in the sessions that belong to this repository, from transcripts and from the archive."""
+
+import json
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable
+
+from lore_why.scan import indexing
+from lore_why.scan.archiving import Outcome, Rules, SessionJob, archive_session
+from lore_why.scan.belonging import place_folders
+from lore_why.scan.checkouts import OTHER, OURS, Checkouts
+from lore_why.scan.clues import Clue
+from lore_why.scan.progress import Progress
+from lore_why.scan.sources import ARCHIVED, FOREIGN, UNREADABLE, WITHHELD, Seen, remember
+from lore_why.scan.survey import SurveyJob, survey
+from lore_why.scan.workers import run_jobs
+from lore_why.store.archive import Archive, slug
+from lore_why.store.index import get_meta, set_meta, transaction
+from lore_why.workspace import Workspace
+
+# Below this, starting workers costs more than they save.
+_HEAVY_BYTES = 16 * 1024 * 1024
+_COMPRESSION = 20  # how many bytes of transcript one byte of archive stands for, roughly
+# Set from the first write of sessions or commits until what follows from them is worked out.
+UNPLACED = "unplaced"
+
+
+class Intake:
+    def __init__(
+        self, workspace: Workspace, checkouts: Checkouts, rules: Rules, progress: Progress
+    ) -> None:
+        self._workspace, self._checkouts = workspace, checkouts
+        self._rules, self._progress = rules, progress
+        self._archive = Archive(workspace.private_folder)
+        self._files = self._archive.listing()
+        self.updated: set[str] = set()
+        self.damaged: list[str] = []
+
+    def run(self, sources: list[Seen], withheld: set[str]) -> None:
+        sessions: dict[str, list[Seen]] = defaultdict(list)
+        for seen in sources:
+            if seen.session_id:
+                sessions[seen.session_id].append(seen)
+        self._mark(
+            (s for name in withheld for s in sessions.pop(name, ()) if not s.state), WITHHELD
+        )
+        ours, doubtful = {}, {}
+        for name, group in sessions.items():
+            if waiting := self._waiting(name, group):
+                began_here = any(self._checkouts.judge(seen.directory) == OURS for seen in waiting)
+                if began_here or slug(name) in self._files:
+                    ours[name] = waiting
+                else:
+                    doubtful[name] = waiting
+        self._checkouts.save()
+        self._take_in([*self._jobs(ours), *self._archive_jobs(ours, withheld)], ours)
+        self._survey(doubtful)
+        while get_meta(self._workspace.db, UNPLACED):
+            place_folders(self._workspace.db, self._checkouts)
+            found = {
+                name: sessions[name]
+                for name in self._worked_here()
+                if any(seen.state == FOREIGN for seen in sessions.get(name, ()))
+            }
+            if not found:
+                break
+            self._take_in(self._jobs(found), found)
+
+    def _waiting(self, name: str, group: list[Seen]) -> list[Seen]:
+        """A session is archived whole: once one transcript is ours, so are the others."""
+        changed = [seen for seen in group if not seen.state]
+        if slug(name) in self._files:
+            return [seen for seen in group if seen.state != ARCHIVED]
+        ours = any(self._checkouts.judge(seen.directory) == OURS for seen in changed)
+        return group if ours or any(seen.state == ARCHIVED for seen in group) else changed
+
+    def _jobs(self, sessions: dict[str, list[Seen]]) -> list[SessionJob]:
+        return [self._job(slug(name), name, group) for name, group in sessions.items()]
+
+    def _job(self, key: str, session_id: str = "", group: Iterable[Seen] = ()) -> SessionJob:
+        sources = [seen.source for seen in group]
+        folder = self._workspace.private_folder
+        return SessionJob(folder, self._rules, session_id, sources, self._files.get(key, []))
+
+    def _archive_jobs(self, busy: Iterable[str], withheld: set[str]) -> list[SessionJob]:
+        """For sessions that the index does not have as the archive has them."""
+        db = self._workspace.db
+        stamps = {}
+        for name, stamp in db.execute("SELECT id, stamp FROM sessions").fetchall():
+            stamps[slug(name)] = stamp
+            if slug(name) not in self._files:
+                set_meta(db, UNPLACED, "yes")
+                indexing.remove_session(db, name)
+        others = sorted(self._files.keys() - map(slug, [*busy, *withheld]))
+        return [
+            self._job(k) for k in others if stamps.get(k) != self._archive.stamp(self._files[k])
+        ]
+
+    def _take_in(self, jobs: list[SessionJob], groups: dict[str, list[Seen]]) -> None:
+        if not jobs:
+            return
+        set_meta(self._workspace.db, UNPLACED, "yes")
+        weighed = sorted(((self._weight(job), job) for job in jobs), key=lambda pair: -pair[0])
+        total = sum(weight for weight, _ in weighed)
+        jobs = [job for _, job in weighed]
+        outcomes = run_jobs(self._workspace, archive_session, jobs, heavy=total > _HEAVY_BYTES)
+        done = 0
+        for outcome, (weight, job) in zip(outcomes, weighed, strict=True):
+            self._record(outcome, groups.get(job.session_id, []))
+            self._progress("Reading sessions", done := done + weight, total)
+        self._files = self._archive.listing()
+
+    def _weight(self, job: SessionJob) -> int:
+        archived = sum((self._archive.folder / name).stat().st_size for name in job.files)
+        return max(sum(source.size for source in job.sources), archived * _COMPRESSION)
+
+    def _record(self, outcome: Outcome, group: list[Seen]) -> None:
+        for seen in group:
+            seen.problem = outcome.unreadable.get(seen.source, "")
+            seen.state = UNREADABLE if seen.problem else ARCHIVED
+        self.damaged += outcome.damaged
+        with transaction(db := self._workspace.db):
+            if outcome.rows:
+                indexing.replace_session(db, outcome.rows, self._checkouts)
+                self.updated.add(outcome.rows.id)
+            remember(db, group)
+
+    def _survey(self, sessions: dict[str, list[Seen]]) -> None:
+        if not sessions:
+            return
+        set_meta(self._workspace.db, UNPLACED, "yes")
+        names, jobs = self._names(), []
+        for name, group in sessions.items():
+            elsewhere = all(self._began_elsewhere(seen.directory) for seen in group)
+            jobs.append(SurveyJob(name, [s.source for s in group], names if elsewhere else None))
+        heavy = sum(source.size for job in jobs for source in job.sources) > _HEAVY_BYTES
+        results = zip(run_jobs(self._workspace, survey, jobs, heavy=heavy), jobs, strict=True)
+        for done, (clues, job) in enumerate(results, 1):
+            group = sessions[job.session_id]
+            clues.update(Clue(seen.directory, "place", "") for seen in group)
+            with transaction(self._workspace.db):
+                indexing.add_clues(self._workspace.db, job.session_id, clues)
+                self._mark(group, FOREIGN)
+            self._progress("Looking at other folders' sessions", done, len(jobs))
+
+    def _began_elsewhere(self, directory: str) -> bool:
+        """In another repository, and not in one that has ours inside it as a submodule does."""
+        above = any(root.startswith(f"{directory}/") for root in self._checkouts.roots)
+        return not above and self._checkouts.judge(directory) == OTHER
+
+    def _names(self) -> list[bytes]:
+        """How a transcript would spell the way to one of our checkouts."""
+        names = set()
+        for root in self._checkouts.roots:
+            if self._checkouts.root_of(posixpath.dirname(root)) is None:
+                parent, name = root.split("/")[-2:] if "/" in root else ("", root)
+                names |= {f"{lead}{slash}{name}" for lead in (parent, "..", "~") for slash in "/\\"}
+        spellings = (json.dumps(name, ensure_ascii=x) for name in names for x in (True, False))
+        return sorted({spelling[1:-1].encode("utf-8", "replace") for spelling in spellings})
+
+    def _worked_here(self) -> list[str]:
+        """Sessions thought foreign that began, edited or committed in a folder now known as ours."""
+        query = """
+            SELECT DISTINCT session_id FROM sources WHERE state = ?1 AND (
+                directory IN (SELECT directory FROM folders WHERE verdict = ?2) OR EXISTS (
+                    SELECT 1 FROM clues JOIN folders USING (directory) WHERE verdict = ?2
+                    AND clues.session_id = sources.session_id AND kind IN ('edit', 'made')))"""
+        return [name for (name,) in self._workspace.db.execute(query, (FOREIGN, OURS))]
+
+    def _mark(self, group: Iterable[Seen], state: str) -> None:
+        group = list(group)
+        for seen in group:
+            seen.state = state
+        remember(self._workspace.db, group)

@@ -1,0 +1,131 @@
+"""Runs the matcher over the commits that are new, or that newer knowledge has unsettled."""
+
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from operator import attrgetter
+from pathlib import Path
+
+from lore_matcher.match import match_commit
+from lore_matcher.model import ADDED, CLOCK_SLACK, Attribution, Commit, FileDiff
+from lore_why.git.diffs import commit_diffs
+from lore_why.git.history import CommitInfo
+from lore_why.git.objects import Blobs
+from lore_why.scan.commits import MATCHABLE
+from lore_why.scan.indexing import HORIZON
+from lore_why.scan.progress import Progress
+from lore_why.scan.workers import run_jobs, worker_count
+from lore_why.store.corrections import Corrections
+from lore_why.store.edits import IndexLibrary
+from lore_why.store.index import get_meta, set_meta, transaction
+from lore_why.workspace import Workspace
+
+_HEAVY_COMMITS = 100
+_MAX_JOB_COMMITS = 1000
+_COLUMNS = attrgetter(*(field.name for field in fields(Attribution)))
+_LATEST = f"max(author_time, commit_time) + {CLOCK_SLACK}"
+
+
+class Matcher:
+    """Gives the pure matcher what it needs from the index and from git."""
+
+    def __init__(self, workspace: Workspace, blobs: Blobs) -> None:
+        self._workspace, self._blobs = workspace, blobs
+        self._rejected = Corrections.load(workspace.private_folder).rejected_by_path()
+        self.library = IndexLibrary(workspace.db)
+
+    def match(self, info: CommitInfo, files: list[FileDiff]) -> list[Attribution]:
+        """An empty `info.sha` stands for changes that are not committed yet."""
+        db = self._workspace.db
+        for diff in files:
+            if ADDED in diff.marks:
+                diff.text = self._workspace.redactor.plain(diff.text)
+                diff.previous_change = _previous_change(db, diff.old_blob, info)
+        anchors = db.execute("SELECT session_id FROM anchors WHERE sha = ?", (info.sha,))
+        made_by = frozenset(session for (session,) in anchors)
+        commit = Commit(info.author_time, info.commit_time, files, made_by, self._rejected)
+        self.library.trim()
+        return match_commit(commit, self.library, _Files(self._workspace, self._blobs, info.sha))
+
+
+@dataclass(slots=True)
+class _Files:
+    workspace: Workspace
+    blobs: Blobs
+    sha: str
+
+    def before(self, path: str) -> bytes:
+        return self.blobs.read(f"{self.sha}^:{path}" if self.sha else f"HEAD:{path}") or b""
+
+    def after(self, path: str) -> bytes:
+        if self.sha:
+            return self.blobs.read(f"{self.sha}:{path}") or b""
+        file = self.workspace.root / path
+        return file.read_bytes() if file.is_file() else b""
+
+
+def _previous_change(db: sqlite3.Connection, blob: str, info: CommitInfo) -> float:
+    query = """SELECT min(min(author_time, commit_time)) FROM changes JOIN commits USING (sha)
+               WHERE new_blob = ? AND sha != ? AND commit_time <= ?"""
+    return (blob and db.execute(query, (blob, info.sha, info.commit_time)).fetchone()[0]) or 0.0
+
+
+@dataclass(slots=True)
+class _Job:
+    root: Path
+    commits: list[CommitInfo]
+
+
+_Matched = tuple[str, str, int, list[tuple[object, ...]]]  # sha, state, added lines, attributions
+
+
+def match_pending(workspace: Workspace, limit: int | None, progress: Progress) -> int:
+    """Returns how many commits were matched. With a limit, older ones stay pending."""
+    commits = _pending(workspace.db, limit)
+    heavy = len(commits) > _HEAVY_COMMITS
+    size = min(-(-len(commits) // (3 * worker_count() if heavy else 1)), _MAX_JOB_COMMITS) or 1
+    jobs = [_Job(workspace.root, commits[at : at + size]) for at in range(0, len(commits), size)]
+    done = 0
+    for results in run_jobs(workspace, _match_job, jobs, heavy=heavy):
+        with transaction(db := workspace.db):
+            for sha, state, added, attributions in results:
+                db.execute("DELETE FROM attributions WHERE sha = ?", (sha,))
+                db.executemany(f"INSERT INTO attributions VALUES (?{', ?' * 9})", attributions)
+                db.execute(
+                    "UPDATE commits SET state = ?, added = ? WHERE sha = ?", (state, added, sha)
+                )
+        progress("Matching commits", done := done + len(results), len(commits))
+    return done
+
+
+def _pending(db: sqlite3.Connection, limit: int | None) -> list[CommitInfo]:
+    with transaction(db):
+        if horizon := get_meta(db, HORIZON):
+            update = f"UPDATE commits SET state = 'pending' WHERE {MATCHABLE} AND {_LATEST} >= ?"
+            db.execute(update, (float(horizon),))
+            set_meta(db, HORIZON, "")
+        if not db.execute("SELECT 1 FROM commits WHERE state = 'pending'").fetchone():
+            return []
+        first = "SELECT min(time) FROM edits WHERE path IS NOT NULL AND NOT replayed AND time > 0"
+        older = f"state = 'pending' AND {_LATEST} < coalesce(({first}), 1e99)"
+        db.execute(f"DELETE FROM attributions WHERE sha IN (SELECT sha FROM commits WHERE {older})")
+        db.execute(f"UPDATE commits SET state = 'older', added = 0 WHERE {older}")
+    newest = """SELECT sha, parents, '', author_time, commit_time, '', '' FROM commits
+                WHERE state = 'pending' ORDER BY commit_time DESC, rowid DESC LIMIT ?"""
+    commits = [CommitInfo(*row) for row in db.execute(newest, (-1 if limit is None else limit,))]
+    return sorted(commits, key=lambda commit: commit.author_time)
+
+
+def _match_job(job: _Job) -> list[_Matched]:
+    with Workspace(job.root) as workspace, Blobs(workspace.repo) as blobs:
+        return list(_match_all(workspace, Matcher(workspace, blobs), job.commits))
+
+
+def _match_all(
+    workspace: Workspace, matcher: Matcher, commits: list[CommitInfo]
+) -> Iterator[_Matched]:
+    shas = [commit.sha for commit in commits]
+    diffs = commit_diffs(workspace.repo, shas, matcher.library.has_edits)
+    for diff, info in zip(diffs, commits, strict=True):
+        rows = [(info.sha, *_COLUMNS(found)) for found in matcher.match(info, diff.files)]
+        yield info.sha, "matched" if diff.complete else "incomplete", diff.added, rows

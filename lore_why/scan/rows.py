@@ -1,0 +1,130 @@
+"""Turns a session's events into rows for the index."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from typing import NamedTuple
+
+from lore_parsers.events import Command, CommitMade, Details, Edit, Event, Message, Place, Skipped
+from lore_why.scan.clues import Clue, clues_in
+from lore_why.scan.timeline import in_turns
+from lore_why.store.archive import Header
+from lore_why.store.edits import encode_body
+
+_MAX_MESSAGE_CHARS = 100_000
+_MAX_COMMAND_CHARS = 2_000
+_UNIQUE_KEY_CHARS = 16
+_STEPS = (Message, Edit, Command, CommitMade)
+
+
+class StepRow(NamedTuple):
+    seq: int
+    turn: int
+    time: float
+    role: str
+    thread: str
+    key: str
+    identity: int | None
+    marked: bool
+    failed: bool
+    text: str
+    output: str
+
+
+class EditRow(NamedTuple):
+    id: str
+    seq: int
+    time: float
+    location: str
+    tool: str
+    overwrite: bool
+    anywhere: bool
+    body: bytes
+
+
+@dataclass(slots=True)
+class SessionRows:
+    id: str
+    agent: str
+    shared_by: str
+    stamp: str = ""
+    title: str = ""
+    model: str = ""
+    directory: str = ""
+    branch: str = ""
+    continues: str = ""
+    problems: Counter[str] = field(default_factory=Counter)
+    steps: list[StepRow] = field(default_factory=list)
+    edits: list[EditRow] = field(default_factory=list)
+    commits: list[tuple[int, str, str, str, float, float]] = field(default_factory=list)
+    clues: set[Clue] = field(default_factory=set)
+
+
+def session_rows(transcripts: list[tuple[Header, list[Event]]]) -> SessionRows:
+    first = transcripts[0][0]
+    rows = SessionRows(first.session_id, first.agent, first.shared_by)
+    # The main conversation comes last, so that its title and folder prevail over a subagent's.
+    for header, events in sorted(transcripts, key=lambda pair: _is_main(pair[1])):
+        rows.problems.update(header.problems)
+        rows.clues |= clues_in(events)
+        _note_facts(rows, events)
+    steps: list[list[Event]] = [[e for e in es if isinstance(e, _STEPS)] for _, es in transcripts]
+    repeats: Counter[str] = Counter()
+    for turn, event in in_turns(steps):
+        seq = len(rows.steps)
+        rows.steps.append(_step(seq, turn, event))
+        if isinstance(event, Edit):
+            body = encode_body(event)
+            name = f"{rows.id} {event.time} {event.path} {event.overwrite}"
+            repeats[name] += 1
+            edit_id = blake2b(f"{name} {repeats[name]}".encode() + body, digest_size=10).hexdigest()
+            flags = event.overwrite, event.anywhere
+            rows.edits.append(
+                EditRow(edit_id, seq, event.time, event.path, event.tool, *flags, body)
+            )
+        elif isinstance(event, CommitMade):
+            period = event.started or event.time, event.time
+            rows.commits.append((seq, event.sha, event.subject, event.directory, *period))
+    return rows
+
+
+def _is_main(events: list[Event]) -> bool:
+    return any(isinstance(event, Message) and not event.thread for event in events)
+
+
+def _note_facts(rows: SessionRows, events: list[Event]) -> None:
+    places = [event for event in events if isinstance(event, Place)]
+    rows.directory = places[0].directory if places else rows.directory
+    rows.branch = next((place.branch for place in places if place.branch), rows.branch)
+    for event in events:
+        if isinstance(event, Skipped):
+            rows.problems[event.reason] += 1
+        elif isinstance(event, Details) and not event.thread:
+            rows.title = event.title or rows.title
+            rows.model = event.model or rows.model
+            rows.continues = event.continues or rows.continues
+
+
+def _step(seq: int, turn: int, event: Event) -> StepRow:
+    failed, output, content = False, "", ""
+    if isinstance(event, Message):
+        role, text = event.role.value, event.text[:_MAX_MESSAGE_CHARS]
+    elif isinstance(event, Edit):
+        role, text = "edit", event.path
+        content = "".join("".join(line for hunk in event.hunks for line in hunk.added).split())
+    elif isinstance(event, Command):
+        role, text = "command", event.text[:_MAX_COMMAND_CHARS]
+        failed, output = event.failed, event.output
+    else:
+        assert isinstance(event, CommitMade)
+        role, text = "commit", event.subject
+    identity = _identity(event, f"{role} {text} {content}") if event.key else None
+    origin = event.thread, event.key, identity, event.replayed
+    return StepRow(seq, turn, event.time, role, *origin, failed, text, output)
+
+
+def _identity(event: Event, content: str) -> int:
+    """Equal for a fork's copy. Local models number their calls, so an id alone proves nothing."""
+    moment = event.time if len(event.key) < _UNIQUE_KEY_CHARS else ""
+    digest = blake2b(f"{event.key} {moment} {content}".encode(), digest_size=7).digest()
+    return int.from_bytes(digest)

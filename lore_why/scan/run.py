@@ -1,0 +1,111 @@
+"""The scan. Each step commits what it has done, so one that is cut short resumes at the next."""
+
+import json
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from lore_why.files import private_folder
+from lore_why.git.history import read_refs
+from lore_why.scan.archiving import Rules
+from lore_why.scan.checkouts import Checkouts
+from lore_why.scan.commits import MATCHABLE, update_anchors, update_commits
+from lore_why.scan.indexing import relocate_edits
+from lore_why.scan.intake import UNPLACED, Intake
+from lore_why.scan.known import remember_repository
+from lore_why.scan.matching import match_pending
+from lore_why.scan.progress import Progress, silent
+from lore_why.scan.sources import UNREADABLE, look_around
+from lore_why.store import policy
+from lore_why.store.archive import Archive
+from lore_why.store.corrections import Corrections
+from lore_why.store.index import erase, get_meta, set_meta, transaction
+from lore_why.store.lock import WAIT_SECONDS, exclusive
+from lore_why.text import iso_time
+from lore_why.workspace import Workspace
+
+
+@dataclass(slots=True)
+class ScanReport:
+    repo: str
+    sessions: int
+    sessions_updated: int
+    commits: int
+    commits_new: int
+    commits_matched: int
+    warnings: list[str]
+    seconds: float
+
+
+@contextmanager
+def scan_lock(workspace: Workspace, wait: float = WAIT_SECONDS) -> Iterator[None]:
+    """Held by whoever changes the archive. It is not re-entrant."""
+    with exclusive(private_folder(workspace.private_folder) / "scan.lock", wait):
+        workspace.close()  # the last holder may have replaced the index
+        yield
+
+
+def scan(
+    workspace: Workspace,
+    *,
+    folders: Sequence[Path] = (),
+    max_commits: int | None = None,
+    progress: Progress = silent,
+    wait: float = WAIT_SECONDS,
+) -> ScanReport:
+    """Read what is new in transcripts and commits. `workspace.db` is a new connection after it."""
+    started = time.monotonic()
+    with scan_lock(workspace, wait):
+        corrections = Corrections.load(workspace.private_folder)
+        withheld = corrections.forgotten | policy.excluded_sessions(workspace)
+        rules = Rules(policy.secret_patterns(workspace), tuple(policy.excluded_paths(workspace)))
+        _apply_decisions(workspace, rules, withheld, corrections)
+        refs = read_refs(workspace.repo)
+        new_commits = update_commits(workspace, refs)
+        checkouts = Checkouts(workspace, refs)
+        sources = look_around(workspace, folders)
+        intake = Intake(workspace, checkouts, rules, progress)
+        intake.run(sources, withheld)
+        relocate_edits(workspace.db, checkouts)
+        if get_meta(workspace.db, UNPLACED):
+            update_anchors(workspace.db)
+            set_meta(workspace.db, UNPLACED, "")
+        matched = match_pending(workspace, max_commits, progress)
+        set_meta(workspace.db, "scanned", iso_time(time.time()))
+        set_meta(workspace.db, "damaged", json.dumps(intake.damaged))
+    remember_repository(workspace)
+    warnings = [
+        f"Cannot read {s.source.path}: {s.problem}." for s in sources if s.state == UNREADABLE
+    ]
+    warnings += [f"The archive's file {name} is damaged." for name in intake.damaged]
+    sessions, commits = workspace.db.execute(
+        "SELECT (SELECT count(*) FROM sessions), (SELECT count(*) FROM commits)"
+    ).fetchone()
+    counts = sessions, len(intake.updated), commits, new_commits, matched
+    return ScanReport(str(workspace.root), *counts, warnings, round(time.monotonic() - started, 2))
+
+
+def _apply_decisions(
+    workspace: Workspace, rules: Rules, withheld: set[str], corrections: Corrections
+) -> None:
+    """Make archive and index agree with what the user has ruled out since the last scan."""
+    db, archive = workspace.db, Archive(workspace.private_folder)
+    archive.remove_partial_files()
+    decided = json.dumps([rules.digest, sorted(withheld), len(corrections.forgotten)])
+    if (before := get_meta(db, "decided")) != decided:
+        for session in corrections.forgotten:
+            archive.remove_session(session)
+        if before:
+            erase(db)  # deleted rows would linger in the file, and in the tables derived from them
+        set_meta(db, "decided", decided)
+    applied = set(map(tuple, json.loads(get_meta(db, "rejected") or "[]")))
+    if changed := {(rejection[0],) for rejection in applied ^ corrections.rejected}:
+        with transaction(db):
+            db.executemany(
+                f"""UPDATE commits SET state = 'pending'
+                    WHERE {MATCHABLE} AND sha IN (SELECT sha FROM changes WHERE path = ?)""",
+                changed,
+            )
+            set_meta(db, "rejected", json.dumps(sorted(corrections.rejected)))

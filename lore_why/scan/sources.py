@@ -1,0 +1,102 @@
+"""Finds the agents' transcripts, and remembers what became of each."""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lore_parsers.agent import Source, UnreadableError
+from lore_parsers.registry import AGENTS, load_agent
+from lore_why.errors import LoreError
+from lore_why.scan.archiving import describe
+from lore_why.store.index import transaction
+from lore_why.workspace import Workspace
+
+ARCHIVED, FOREIGN, WITHHELD, EMPTY, UNREADABLE = (
+    "archived", "foreign", "withheld", "empty", "unreadable",
+)  # fmt: skip
+
+
+@dataclass(slots=True)
+class Seen:
+    """A transcript, and what the last look at it showed. No state means that it needs a look."""
+
+    source: Source
+    session_id: str = ""
+    directory: str = ""
+    state: str = ""
+    problem: str = ""
+
+
+def look_around(workspace: Workspace, folders: Sequence[Path]) -> list[Seen]:
+    """Every transcript there is now. Only those that changed are opened."""
+    db = workspace.db
+    known = {tuple(row[:3]): row for row in db.execute("SELECT * FROM sources")}
+    found = {_key(seen.source): seen for seen in _discover(workspace, folders)}
+    settled = []
+    for key, seen in found.items():
+        row = known.get(key)
+        if row and row["stamp"] == seen.source.stamp and row["state"] != UNREADABLE:
+            seen.session_id, seen.directory, seen.state = row[4:7]
+            continue
+        if not seen.state:
+            _place(seen)
+        if seen.state:
+            settled.append(seen)
+    if settled or known.keys() - found.keys():
+        with transaction(db):
+            gone = "DELETE FROM sources WHERE agent = ? AND path = ? AND name = ?"
+            db.executemany(gone, known.keys() - found.keys())
+            remember(db, settled)
+    return list(found.values())
+
+
+def remember(db: sqlite3.Connection, sources: Iterable[Seen]) -> None:
+    rows = (
+        (*_key(s.source), s.source.stamp, s.session_id, s.directory, s.state, s.problem)
+        for s in sources
+    )
+    db.executemany("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def _key(source: Source) -> tuple[str, ...]:
+    texts = (source.agent, source.path, source.name)
+    return tuple(text.encode("utf-8", "backslashreplace").decode() for text in texts)
+
+
+def _discover(workspace: Workspace, folders: Sequence[Path]) -> Iterator[Seen]:
+    for folder in folders:
+        if not folder.exists():
+            raise LoreError(f"{folder} does not exist; name a folder that holds transcripts.")
+    settings = workspace.user_settings
+    listed = [
+        settings.path.parent / os.path.expanduser(x)
+        for x in settings.strings("transcripts.folders")
+    ]
+    for folder in listed:
+        if not folder.exists():
+            yield Seen(
+                Source("", str(folder), "", "", 0), state=UNREADABLE, problem="no such folder"
+            )
+    extra = [folder.resolve() for folder in (*listed, *folders)]
+    for name in AGENTS:
+        agent = load_agent(name)
+        for location in dict.fromkeys([*agent.default_locations(os.environ, Path.home()), *extra]):
+            try:
+                yield from map(Seen, agent.discover(location))
+            except (UnreadableError, OSError) as error:
+                whole = Source(name, str(location), "", "", 0)
+                yield Seen(whole, state=UNREADABLE, problem=describe(error))
+
+
+def _place(seen: Seen) -> None:
+    try:
+        origin = load_agent(seen.source.agent).origin(seen.source)
+    except Exception as error:
+        seen.state, seen.problem = UNREADABLE, describe(error)
+        return
+    if origin:
+        seen.session_id, seen.directory = origin.session_id, origin.directory
+    else:
+        seen.state = EMPTY

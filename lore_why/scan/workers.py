@@ -1,0 +1,75 @@
+"""Spreads a scan's work over the cores, when there is enough of it."""
+
+from __future__ import annotations
+
+import gc
+import os
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from lore_why.errors import LoreError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+    from lore_why.workspace import Workspace
+
+_MAX_WORKERS = 8
+_JOBS_AHEAD = 16  # for each worker; more would let results pile up in memory
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+
+def worker_count() -> int:
+    # Forking beside a server's threads is unsafe, and a server is in no hurry.
+    if threading.current_thread() is not threading.main_thread():
+        return 1
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
+    return min(cores or 1, _MAX_WORKERS)
+
+
+def run_jobs(
+    workspace: Workspace, work: Callable[[Job], Result], jobs: Sequence[Job], *, heavy: bool
+) -> Iterator[Result]:
+    """Results in the order of `jobs`. This may close `workspace.db`, which then opens again."""
+    count = min(worker_count(), len(jobs)) if heavy else 1
+    if count <= 1:
+        yield from map(work, jobs)
+        return
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    workspace.close()  # SQLite's locks go wrong in a child that inherits an open database
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    pool = ProcessPoolExecutor(count, context, initializer=_start_worker)
+    running: deque[Future[Result]] = deque()
+    try:
+        for job in jobs:
+            running.append(pool.submit(work, job))
+            if len(running) >= count * _JOBS_AHEAD:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    except BrokenProcessPool as error:
+        raise LoreError("A scan process was killed; nothing was lost, so scan again.") from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    import multiprocessing
+
+    def leave_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=leave_with_parent, daemon=True).start()
+    gc.freeze()
+    gc.set_threshold(200_000, 20, 20)  # records and keys are many, and form few cycles

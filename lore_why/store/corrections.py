@@ -1,0 +1,65 @@
+"""What the user has told lore, and what it has learned about folders. Kept with the archive."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from lore_why.errors import LoreError, NewerFormatError
+from lore_why.files import write_atomically
+
+VERSION = 1
+CORRECTIONS_FILE = "corrections.json"
+CHECKOUTS_FILE = "checkouts.json"
+
+
+@dataclass(slots=True)
+class Corrections:
+    """Change and save these only under the scan lock."""
+
+    forgotten: set[str] = field(default_factory=set)
+    # (path, session, lore_matcher.sheet.rejection_key of the line). No commit is named, so that
+    # a rejection outlasts a rebase.
+    rejected: set[tuple[str, str, str]] = field(default_factory=set)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Corrections":
+        values = _load(folder / CORRECTIONS_FILE, forgotten=list, rejected=list)
+        return cls(set(values["forgotten"]), set(map(tuple, values["rejected"])))
+
+    def save(self, folder: Path) -> None:
+        values = {"forgotten": sorted(self.forgotten), "rejected": sorted(self.rejected)}
+        _save(folder / CORRECTIONS_FILE, values)
+
+    def rejected_by_path(self) -> dict[str, set[tuple[str, str]]]:
+        by_path: dict[str, set[tuple[str, str]]] = {}
+        for path, session, key in self.rejected:
+            by_path.setdefault(path, set()).add((session, key))
+        return by_path
+
+
+def load_checkouts(folder: Path) -> dict[str, str]:
+    """Folders that have held this repository, each with the part of it that it held."""
+    return dict(_load(folder / CHECKOUTS_FILE, checkouts=dict)["checkouts"])
+
+
+def save_checkouts(folder: Path, checkouts: dict[str, str]) -> None:
+    _save(folder / CHECKOUTS_FILE, {"checkouts": dict(sorted(checkouts.items()))})
+
+
+def _load(path: Path, **kinds: type) -> dict[str, Any]:
+    try:
+        values: dict[str, Any] = json.loads(path.read_bytes())
+        if values["version"] != VERSION:
+            raise NewerFormatError(path, values["version"])
+        if not all(isinstance(values[name], kind) for name, kind in kinds.items()):
+            raise TypeError
+    except FileNotFoundError:
+        return {name: kind() for name, kind in kinds.items()}
+    except (ValueError, LookupError, TypeError) as error:
+        raise LoreError(f"{path} is damaged; mend it or restore it from a backup.") from error
+    return values
+
+
+def _save(path: Path, values: dict[str, Any]) -> None:
+    write_atomically(path, json.dumps({"version": VERSION, **values}, indent=1).encode() + b"\n")

@@ -1,0 +1,99 @@
+"""Edits in the form that matching needs, indexed by line."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from lore_matcher.keys import is_distinctive, keys_of
+from lore_parsers.events import Edit
+
+# Of a line that many edits hold, only the latest are tried. This keeps matching linear.
+_MAX_HOLDERS = 12
+
+
+class Candidate:
+    """One successful edit in this repository."""
+
+    __slots__ = ("anywhere", "id", "overwrite", "path", "pieces", "session", "swaps", "time")
+
+    def __init__(self, edit_id: str, session: str, edit: Edit) -> None:
+        """`edit.path` is spelled from the repository's root."""
+        self.id, self.session, self.time, self.path = edit_id, session, edit.time, edit.path
+        self.overwrite, self.anywhere = edit.overwrite, edit.anywhere
+        self.pieces = [
+            Piece(self, keys_of(h.added), keys_of(h.removed), keys_of(h.before + h.after))
+            for h in edit.hunks
+            if h.added
+        ]
+        self.swaps = [(_joined(each.old), _joined(each.new)) for each in edit.substitutions]
+
+
+def _joined(literals: list[str]) -> list[bytes]:
+    return [key for key in keys_of(literals) if key]
+
+
+@dataclass(slots=True, eq=False)
+class Piece:
+    """The keys of one hunk of an edit."""
+
+    edit: Candidate = field(repr=False)
+    keys: list[bytes]
+    removed: list[bytes]
+    context: list[bytes]
+    _distinctive: int = -1
+
+    @property
+    def distinctive(self) -> int:
+        if self._distinctive < 0:
+            self._distinctive = sum(map(is_distinctive, set(self.keys)))
+        return self._distinctive
+
+
+class Shelf:
+    """Some edits in order of time, and where each line occurs in them."""
+
+    def __init__(self, edits: Iterable[Candidate]) -> None:
+        self.edits = sorted(edits, key=lambda edit: (edit.time, edit.id))
+        self.size = 0
+        self.places: dict[bytes, list[tuple[Piece, int]]] = {}
+        for edit in self.edits:
+            for piece in edit.pieces:
+                self.size += len(piece.keys)
+                for position, key in enumerate(piece.keys):
+                    if len(key) > 1:
+                        self.places.setdefault(key, []).append((piece, position))
+
+    def holders(self, key: bytes, deadline: float) -> list[tuple[Piece, int]]:
+        places = self.places.get(key)
+        if not places:
+            return []
+        end = len(places)
+        if places[-1][0].edit.time > deadline:
+            end = bisect_right(places, deadline, key=lambda place: place[0].edit.time)
+        return places[max(end - _MAX_HOLDERS, 0) : end]
+
+    def latest(self, deadline: float, limit: int) -> list[Candidate]:
+        end = bisect_right(self.edits, deadline, key=lambda edit: edit.time)
+        return self.edits[max(end - limit, 0) : end]
+
+
+class Library(Protocol):
+    """Where the caller keeps edits, so that the matcher need not hold them all."""
+
+    def at(self, path: str) -> Shelf:
+        """Edits to one file."""
+
+    def scripted(self, start: float, end: float) -> list[Candidate]:
+        """Edits in a period whose files a script chose."""
+
+    def during(self, start: float, end: float) -> list[Shelf]:
+        """At least the edits to any file in a period."""
+
+
+class Files(Protocol):
+    """Whole files around the commit being matched, empty where there is none."""
+
+    def before(self, path: str) -> bytes: ...
+
+    def after(self, path: str) -> bytes: ...

@@ -1,0 +1,165 @@
+"""Tells whether a commit only moved or reformatted a line, and where the line was before."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, groupby
+
+from lore_matcher.keys import flow, is_distinctive, line_keys
+from lore_matcher.model import ADDED, CONTEXT, FLOOR_LINES, GAP, REMOVED, FileDiff
+
+_MAX_HOLDERS = 50
+_MOVED_BYTES = 60  # a shorter run moves only if it has FLOOR_LINES distinctive lines
+_MAX_WRAPPED_LINES = 200
+
+
+@dataclass(slots=True, frozen=True)
+class Origin:
+    """A line of the commit's parent."""
+
+    path: str
+    line: int
+    step: str  # "reformatted" or "moved"
+
+
+@dataclass(slots=True)
+class _Change:
+    """One unbroken change: the keys on each side, and the number of each side's first line."""
+
+    diff: FileDiff
+    old: list[bytes]
+    old_start: int
+    new: list[bytes]
+    new_start: int
+
+
+class Origins:
+    def __init__(self, files: list[FileDiff]) -> None:
+        self._files = files
+        self._changes: dict[str, list[_Change]] = {}
+        self._found: dict[tuple[str, int], dict[int, Origin]] = {}
+
+    def of(self, path: str, line: int) -> Origin | None:
+        """None if the commit wrote the line."""
+        for change in self._changes_in(path):
+            if 0 <= line - change.new_start < len(change.new):
+                place = (path, change.new_start)
+                if place not in self._found:
+                    self._found[place] = {**self._moved(change), **_reformatted(change)}
+                return self._found[place].get(line - change.new_start)
+        return None
+
+    def _changes_in(self, path: str) -> list[_Change]:
+        if path not in self._changes:
+            self._changes[path] = [c for d in self._files if d.path == path for c in _split(d)]
+        return self._changes[path]
+
+    @cached_property
+    def _removed(self) -> dict[bytes, list[tuple[_Change, int]]]:
+        places = defaultdict(list)
+        for diff in self._files:
+            for change in self._changes_in(diff.path) if REMOVED in diff.marks else ():
+                for position, key in enumerate(change.old):
+                    places[key].append((change, position))
+        return places
+
+    def _moved(self, change: _Change) -> dict[int, Origin]:
+        found: dict[int, Origin] = {}
+        row = 0
+        while row < len(change.new):
+            holders = self._removed.get(change.new[row], []) if change.new[row] else []
+            runs = [(_run(change.new, row, c.old, at), c, at) for c, at in holders[:_MAX_HOLDERS]]
+            size, source, at = max(runs, key=lambda run: run[0], default=(0, change, 0))
+            telling = list(filter(is_distinctive, change.new[row : row + size]))
+            # Inside one file, even a single line that left one place for another has moved.
+            needed = 1 if source.diff is change.diff else FLOOR_LINES
+            if len(telling) < needed and (
+                len(telling) < 2 or sum(map(len, telling)) < _MOVED_BYTES
+            ):
+                row += 1
+                continue
+            for step in range(size):
+                line = source.old_start + at + step
+                found[row + step] = Origin(source.diff.old_path, line, "moved")
+            row += size
+        return found
+
+
+def _run(new: list[bytes], row: int, old: list[bytes], position: int) -> int:
+    size, limit = 0, min(len(new) - row, len(old) - position)
+    while size < limit and new[row + size] == old[position + size]:
+        size += 1
+    return size
+
+
+def _split(diff: FileDiff) -> list[_Change]:
+    rows = zip(
+        diff.marks, line_keys(diff.text), diff.numbers(REMOVED), diff.numbers(ADDED), strict=True
+    )
+    changes = []
+    for unchanged, group in groupby(rows, key=lambda row: row[0] in (CONTEXT, GAP)):
+        if not unchanged:
+            lines = list(group)
+            old = [(key, number) for mark, key, number, _ in lines if mark == REMOVED]
+            new = [(key, number) for mark, key, _, number in lines if mark == ADDED]
+            old_start, new_start = (side[0][1] if side else 0 for side in (old, new))
+            changes.append(
+                _Change(diff, [k for k, _ in old], old_start, [k for k, _ in new], new_start)
+            )
+    return changes
+
+
+def _reformatted(change: _Change) -> dict[int, Origin]:
+    """New lines whose text, alone or run together with the next ones, is whole old lines."""
+    old, new = list(map(flow, change.old)), list(map(flow, change.new))
+    text = b"".join(old)
+    offsets = [0, *accumulate(map(len, old))]
+    starts = {offsets[at]: at for at, line in enumerate(old) if line}
+    found: dict[int, Origin] = {}
+    row = cursor = 0
+    while text and row < len(new):
+        offset, end = _aligned(new, row, text, starts, cursor)
+        if end == row or not _same_brackets(change, row, end, starts.get(offset, 0), old):
+            row += 1
+            continue
+        at = starts[offset]
+        for each in range(row, end):
+            at = starts.get(offset, at) if new[each] else at
+            found[each] = Origin(change.diff.old_path, change.old_start + at, "reformatted")
+            reach = offset + len(new[each])
+            at = max((starts[o] for o in range(offset, reach) if o in starts), default=at)
+            offset = reach
+        row, cursor = end, offset
+        while row < len(new) and not new[row] and change.new[row]:  # a closing bracket
+            found[row] = found[row - 1]
+            row += 1
+    return found
+
+
+def _same_brackets(change: _Change, row: int, end: int, at: int, old: list[bytes]) -> bool:
+    """One line for one line is no wrapping, so a comment mark or an operator is a real change."""
+    if end - row > 1 or old[at] != flow(change.new[row]):
+        return True
+    return change.old[at].translate(None, b"()") == change.new[row].translate(None, b"()")
+
+
+def _aligned(
+    new: list[bytes], row: int, text: bytes, starts: dict[int, int], cursor: int
+) -> tuple[int, int]:
+    """Where in `text` the rows from `row` lie, and the row after the shortest such stretch."""
+    offset = cursor - 1
+    for _ in range(_MAX_HOLDERS if new[row] else 0):
+        offset = text.find(new[row], offset + 1)
+        if offset < 0:
+            break
+        reach = offset
+        for end in range(row, min(row + _MAX_WRAPPED_LINES, len(new)) if offset in starts else 0):
+            if not text.startswith(new[end], reach):
+                break
+            reach += len(new[end])
+            if reach in starts or reach == len(text):
+                # Jumping ahead on a brace would lose the lines that it skips.
+                if offset == cursor or is_distinctive(text[offset:reach]):
+                    return offset, end + 1
+                break
+    return cursor, row

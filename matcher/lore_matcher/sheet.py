@@ -1,0 +1,143 @@
+"""The state of matching one file of one commit: which added lines are explained, and by what."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import blake2b
+
+from lore_matcher.edits import Candidate, Files, Piece, Shelf
+from lore_matcher.keys import flow, is_distinctive, line_keys
+from lore_matcher.model import ADDED, CONTEXT, GAP, REMOVED, Commit, FileDiff, Method
+
+_LEGACY_ENCODINGS = ("cp1252", "gb18030", "cp932", "cp1251", "cp949", "cp950", "euc_jp", "koi8_r")
+_RECENT_EDITS = 60
+_NEARBY_LINES = 3
+# Git cuts its times down to the second.
+_ROUNDING = 1.0
+
+# The positions in each piece that already explain a line of the commit.
+Used = dict[Piece, set[int]]
+
+
+def rejection_key(key: bytes) -> str:
+    """Names a line in a user's rejection without storing its text."""
+    return blake2b(key, digest_size=8).hexdigest()
+
+
+@dataclass(slots=True, eq=False)
+class Claim:
+    """Rows `start` to `end` of a sheet, explained by a piece from `position` on."""
+
+    piece: Piece
+    start: int
+    end: int
+    position: int
+    method: Method
+    similarity: float = 1.0
+
+
+class Sheet:
+    """Its rows are the new file's lines that the diff shows: added ones and their context."""
+
+    def __init__(
+        self, diff: FileDiff, commit: Commit, shelves: list[Shelf], files: Files, used: Used
+    ) -> None:
+        self.diff, self.commit, self.shelves, self.used = diff, commit, shelves, used
+        self._files = files
+        self._rejected = commit.rejected.get(diff.path)
+        self.keys: list[bytes] = []
+        self.open: list[bool] = []  # added, and not yet explained
+        self.replaced: list[list[bytes]] = []  # what the change that holds the row removed
+        self.removed: set[bytes] = set()
+        change: list[bytes] = []
+        for mark, key in zip(diff.marks, _decoded_keys(diff.text, shelves), strict=True):
+            if mark == REMOVED:
+                change.append(key)
+                self.removed.add(key)
+                continue
+            if change and mark != ADDED:
+                change = []
+            self.keys.append(key if mark != GAP else b"")
+            self.open.append(mark == ADDED)
+            self.replaced.append(change)
+            if mark in (CONTEXT, GAP):
+                change = []
+        self.added = self.open.copy()
+        self.distinctive = [a and is_distinctive(k) for a, k in zip(self.added, self.keys)]  # noqa: B905
+        self.owners: list[Claim | None] = [None] * len(self.keys)
+        self.claims: list[Claim] = []
+
+    def take(self, claim: Claim, positions: range) -> None:
+        size = claim.end - claim.start
+        self.open[claim.start : claim.end] = [False] * size
+        self.owners[claim.start : claim.end] = [claim] * size
+        self.used.setdefault(claim.piece, set()).update(positions)
+        self.claims.append(claim)
+
+    def may_take(self, edit: Candidate, row: int) -> bool:
+        if not self._rejected:
+            return self.open[row]
+        return (
+            self.open[row] and (edit.session, rejection_key(self.keys[row])) not in self._rejected
+        )
+
+    def open_rows(self) -> list[int]:
+        return [row for row, is_open in enumerate(self.open) if is_open]
+
+    def unused(self, piece: Piece) -> Iterator[tuple[int, bytes]]:
+        used = self.used.get(piece, ())
+        if len(used) < len(piece.keys):
+            yield from ((at, key) for at, key in enumerate(piece.keys) if at not in used)
+
+    def is_stale(self, edit: Candidate) -> bool:
+        """Older than the file's previous change, so it may have been committed already."""
+        return edit.time < self.diff.previous_change + _ROUNDING
+
+    def timeliness(self, edit: Candidate) -> int:
+        """3 before the author date, 2 before the commit date, 1 in the slack after, 0 if stale."""
+        if self.is_stale(edit):
+            return 0
+        moment = edit.time - _ROUNDING
+        return 3 if moment <= self.commit.author_time else 1 + (moment <= self.commit.commit_time)
+
+    def same_removed(self, piece: Piece, start: int) -> set[bytes]:
+        """Lines that the edit removed, and that the commit removed in the same place."""
+        return set(piece.removed).intersection(self.replaced[start]) if piece.removed else set()
+
+    def same_place(self, piece: Piece, start: int, end: int) -> set[bytes]:
+        """Distinctive removed and surrounding lines that the edit and these rows both have."""
+        around = self.keys[max(start - _NEARBY_LINES, 0) : start]
+        around += self.keys[end : end + _NEARBY_LINES]
+        common = self.same_removed(piece, start).union(set(piece.context).intersection(around))
+        return set(filter(is_distinctive, common))
+
+    @cached_property
+    def recent_edits(self) -> list[Candidate]:
+        """The edits worth the slower comparisons, oldest first."""
+        deadline = self.commit.deadline
+        edits = [edit for shelf in self.shelves for edit in shelf.latest(deadline, _RECENT_EDITS)]
+        return sorted(edits, key=lambda edit: (edit.time, edit.id))
+
+    @cached_property
+    def _old_keys(self) -> list[bytes]:
+        return _decoded_keys(self._files.before(self.diff.old_path), self.shelves)
+
+    @cached_property
+    def old_lines(self) -> set[bytes]:
+        return set(self._old_keys)
+
+    @cached_property
+    def old_flow(self) -> bytes:
+        return flow(b"".join(self._old_keys))
+
+
+def _decoded_keys(text: bytes, shelves: list[Shelf]) -> list[bytes]:
+    """Transcripts are Unicode, so a legacy file is read in the encoding that fits them best."""
+    try:
+        if not text.isascii():
+            text.decode()
+    except UnicodeDecodeError:
+        readings = [text, *(text.decode(name, "replace").encode() for name in _LEGACY_ENCODINGS)]
+        options = [keys for keys in map(line_keys, readings) if len(keys) == text.count(b"\n") + 1]
+        return max(options, key=lambda keys: sum(k in s.places for s in shelves for k in keys))
+    return line_keys(text)
