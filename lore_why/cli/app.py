@@ -18,7 +18,14 @@ COMMANDS = {
         "show": "sessions:show",
         "sessions": "sessions:sessions",
     },
-    "Project memory": {},
+    "Project memory": {
+        "note": "notes.note:note",
+        "entity": "notes.entity:entity",
+        "verify": "notes.anchors:verify",
+        "rename-anchor": "notes.anchors:rename_anchor",
+        "symbols": "notes.anchors:symbols",
+        "stats": "notes.upkeep:stats",
+    },
     "Commit trailers": {"commit": "trailers:commit", "validate": "trailers:validate"},
     "Agents": {},
     "Browse": {},
@@ -26,6 +33,7 @@ COMMANDS = {
     "Archive and index": {
         "scan": "scan:scan",
         "status": "scan:status",
+        "reindex": "notes.upkeep:reindex",
         "sample": "audit:sample",
         "reject": "audit:reject",
         "forget": "sessions:forget",

@@ -37,6 +37,24 @@ def entity_key(name: str) -> str:
     return re.sub(r"[\s_-]+", "", name).casefold()
 
 
+def renamed(text: str, old: str, new: str) -> str:
+    """The anchor `text` once `old`, which may be a folder, file or class around it, is `new`."""
+    anchor, wanted, place = parse(text), parse(old), parse(new)
+    if anchor == wanted:
+        return new + "/" if text.endswith("/") and place.form == "path" and new[-1] != "/" else new
+    if wanted.form == place.form == "symbol" and anchor[:2] == wanted[:2]:
+        inner = anchor.detail.startswith(f"{wanted.detail}.")
+        return new + anchor.detail[len(wanted.detail) :] if inner else text
+    inside = anchor.form != "entity" and f"{anchor.target}/".startswith(f"{wanted.target}/")
+    if not (inside and wanted.form == place.form == "path"):
+        return text
+    path = anchor.detail if anchor.form == "glob" else anchor.target
+    moved = (place.target + path[len(wanted.target) :]).lstrip("/")
+    if anchor.form == "symbol":
+        return f"{moved}::{anchor.detail}"
+    return f"{moved}/" if text.endswith("/") else moved
+
+
 def split_list(text: str) -> list[str]:
     """The items of `a.py, src/*.{ts,tsx}`."""
     items = (item.strip() for item in re.split(r",(?![^{}]*\})", text))

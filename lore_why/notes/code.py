@@ -2,8 +2,10 @@
 
 import json
 import os
+from dataclasses import dataclass
 from typing import NamedTuple
 
+from lore_why.errors import LoreError
 from lore_why.notes import folders
 from lore_why.notes.cache import Cache, storable
 from lore_why.store.index import transaction
@@ -17,6 +19,24 @@ class Span(NamedTuple):
     kind: str
     first: int
     last: int
+
+
+@dataclass(frozen=True)
+class AnchorableSymbol:
+    name: str
+    kind: str
+    first: int
+    last: int
+    anchor: str
+
+
+def list_symbols(workspace: Workspace, path: str) -> list[AnchorableSymbol]:
+    spans = spans_in(Cache(workspace), path)
+    if spans is not None:
+        return [AnchorableSymbol(*span, f"{path}::{span.name}") for span in spans]
+    if not os.path.isfile(workspace.root / path):
+        raise LoreError(f"{path or '.'} is not a file here; name a source file.")
+    raise LoreError(f"lore cannot find symbols in a file like {path}; anchor notes to the file.")
 
 
 def spans_in(cache: Cache, path: str) -> list[Span] | None:

@@ -1,5 +1,6 @@
 """Writes notes. Anchors are spelled from the root, or absolute, and all text is redacted."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,13 +9,13 @@ from pathlib import PurePath
 
 from lore_why.errors import LoreError
 from lore_why.notes import folders, formats, storage
-from lore_why.notes.anchors import ENTITY_PREFIX, parse
+from lore_why.notes.anchors import parse, renamed
 from lore_why.notes.cache import Cache, refreshed
 from lore_why.notes.dates import now, read_moment
 from lore_why.notes.duplicates import is_duplicate, is_similar
-from lore_why.notes.frontmatter import BrokenFileError, Document, Value
+from lore_why.notes.frontmatter import Document, Value
 from lore_why.notes.inputs import clean_anchors, clean_line, clean_text
-from lore_why.notes.model import KINDS, STATUSES, Note, Saved
+from lore_why.notes.model import KINDS, STATUSES, Note, Rewrite, Saved
 from lore_why.notes.query import get_note, list_notes
 from lore_why.store.index import transaction
 from lore_why.workspace import Workspace
@@ -181,12 +182,12 @@ def leads_back(start: str, supersedes: dict[str, list[str]]) -> bool:
     return start in reached
 
 
-def replace_file(workspace: Workspace, file: str, before: bytes, text: str) -> Saved:
+def replace_file(workspace: Workspace, file: str, before: bytes, after: bytes) -> Saved:
     """Save what came back from an editor, unless the file has changed meanwhile."""
     with writing(workspace):
         if storage.read_bytes(workspace, file) != before:
-            raise LoreError(f"{file} was changed while you edited it")
-        return _save(workspace, file, Document(workspace.redactor.text(text).encode()))
+            raise LoreError(f"{file} was changed while you edited it.")
+        return _save(workspace, file, Document(after))
 
 
 def accept_note(workspace: Workspace, note_id: str) -> Saved:
@@ -200,11 +201,7 @@ def accept_note(workspace: Workspace, note_id: str) -> Saved:
         target = f"{folders.NOTES}/{PurePath(file).name}"
         if os.path.lexists(workspace.root / target):
             raise LoreError(f"{target} exists already; rename or delete it first.")
-        document = storage.read(workspace, file)
-        for key in ("title", "quote"):  # the patterns may have grown since it was written
-            document.set(key, clean_text(workspace, document.text(key)))
-        document.set_body(clean_text(workspace, document.body))
-        saved = _save(workspace, target, document, new=True)
+        saved = _save(workspace, target, storage.read(workspace, file), new=True)
         storage.remove(workspace, file)
         return saved
 
@@ -226,51 +223,41 @@ def forget_session(workspace: Workspace, session_id: str) -> list[Note]:
         notes = list_notes(workspace, statuses=None, session_id=session_id, private=True)
         for file in filter(None, (note.file for note in notes)):
             storage.remove(workspace, file)
-            cache.db.execute("DELETE FROM notes_records WHERE origin = ?", (file,))
-    refreshed(workspace)
+        if notes:
+            cache.clear()  # every worktree has a copy
     return notes
 
 
 def rename_anchor(
     workspace: Workspace, old: str, new: str, *, dry_run: bool = False
-) -> list[tuple[str, str, str]]:
-    """Rewrite an anchor, and those inside it, in every note and entity.
-
-    Returns the file, the old anchor and the new one for each change.
-    """
+) -> list[Rewrite]:
+    """Rewrite an anchor, and those inside it, in every note and entity."""
     if not (old.strip() and new.strip()):
         raise LoreError("An anchor cannot be empty; name the old one and the new one.")
     [old], [new] = clean_anchors(workspace, [old]), clean_anchors(workspace, [new])
-    changes = []
     with writing(workspace) as cache:
-        query = "SELECT DISTINCT origin FROM notes_anchors WHERE tree = ?1 AND form != 'commit'"
-        for (file,) in cache.select(query).fetchall():
-            document = storage.read(workspace, file)
-            renamed = {text: _renamed(text, old, new) for text in formats.anchors_of(document)}
-            found = [(file, text, result) for text, result in renamed.items() if text != result]
-            if found and not dry_run:
-                document.set("anchors", list(dict.fromkeys(renamed.values())))
-                storage.write(workspace, file, document)
-            changes += found
-    return changes
+        query = """SELECT origin, data FROM notes_records WHERE tree = ?1 UNION ALL
+                   SELECT origin, data FROM notes_entities WHERE tree = ?1 ORDER BY origin"""
+        rewrites = [
+            Rewrite(file, text, result)
+            for file, data in cache.select(query)
+            for text in json.loads(data)["anchors"]
+            if (result := renamed(text, old, new)) != text
+        ]
+        if not dry_run:
+            apply_rewrites(workspace, rewrites)
+    return rewrites
 
 
-def _renamed(text: str, old: str, new: str) -> str:
-    anchor, wanted = parse(text), parse(old)
-    if anchor == wanted:
-        return new
-    if wanted.form == "symbol" and anchor[:2] == wanted[:2] and "::" in new:
-        inner = anchor.detail.startswith(f"{wanted.detail}.")
-        return new + anchor.detail[len(wanted.detail) :] if inner else text
-    if wanted.form != "path" or parse(new).form != "path" or text.startswith(ENTITY_PREFIX):
-        return text
-    path = anchor.detail if anchor.form == "glob" else anchor.target
-    if not f"{path}/".startswith(f"{wanted.target}/"):
-        return text
-    moved = (parse(new).target + path[len(wanted.target) :]).lstrip("/")
-    return (
-        f"{moved}::{anchor.detail}" if anchor.form == "symbol" else moved + "/" * (text[-1] == "/")
-    )
+def apply_rewrites(workspace: Workspace, rewrites: list[Rewrite]) -> None:
+    for file in dict.fromkeys(rewrite.file for rewrite in rewrites):
+        new = {rewrite.old: rewrite.new for rewrite in rewrites if rewrite.file == file}
+        document = storage.read(workspace, file)
+        anchors = (new.get(text, text) for text in formats.anchors_of(document))
+        document.set("anchors", list(dict.fromkeys(anchors)))
+        if not file.startswith(folders.ENTITIES):
+            document.set("updated_at", now())  # earlier renames of the new path are not its own
+        storage.write(workspace, file, document)
 
 
 def writable_note(workspace: Workspace, note_id: str) -> tuple[Note, str]:
@@ -284,10 +271,8 @@ def writable_note(workspace: Workspace, note_id: str) -> tuple[Note, str]:
 
 
 def _save(workspace: Workspace, file: str, document: Document, *, new: bool = False) -> Saved:
-    try:
-        note = formats.read_note(Document(document.to_bytes()), file)
-    except BrokenFileError as error:
-        raise LoreError(f"The note was not saved: in line {error.line}, {error}") from error
+    document.redact(workspace.redactor.text)  # also what was typed by hand
+    note = formats.read_note(Document(document.to_bytes()), file)
     if note.valid_until and note.valid_until < (note.valid_from or "") <= now():
         raise LoreError("The note would end before it began; correct valid_from or valid_until.")
     storage.write(workspace, file, document)

@@ -99,15 +99,17 @@ def _check_version(document: Document) -> None:
 
 
 def _choice(document: Document, key: str, allowed: Sequence[str], default: str) -> str:
+    given = document.text(key)
     try:
-        return choose(key, document.text(key) or default, allowed)
+        return choose(key, given or default, allowed)
     except LoreError as error:
         raise BrokenFileError(document.line(key), str(error)) from error
 
 
 def _moment(document: Document, key: str) -> str | None:
+    given = document.text(key)
     try:
-        return read_moment(text) if (text := document.text(key)) else None
+        return read_moment(given) if given else None
     except LoreError as error:
         raise BrokenFileError(document.line(key), str(error)) from error
 

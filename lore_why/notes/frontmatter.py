@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
@@ -27,8 +27,9 @@ _NULLS = ("", "~", "null")
 
 class BrokenFileError(LoreError):
     def __init__(self, line: int, message: str) -> None:
-        super().__init__(message)
+        super().__init__(f"In line {line} of the note: {message}")
         self.line = line
+        self.message = message
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,12 @@ class Document:
         entry = self._entries.get(_fold(key))
         return entry.line if entry else 1
 
+    def line_with(self, text: str, key: str) -> int:
+        """The first line that has `text`, from that of `key` onwards."""
+        lines = self._whole_text().lower().split("\n")
+        start = self.line(key)
+        return next((n for n, x in enumerate(lines, 1) if n >= start and text.lower() in x), start)
+
     def text(self, key: str) -> str:
         value = self._value(key)
         if not isinstance(value, str):
@@ -109,8 +116,19 @@ class Document:
         self._read(front)
 
     def to_bytes(self) -> bytes:
-        text = self._opening + self._front + self._closing + self._rest
-        return self._mark + text.replace("\n", self._newline).encode(self._encoding, "replace")
+        text = self._whole_text().replace("\n", self._newline)
+        return self._mark + text.encode(self._encoding, "replace")
+
+    def redact(self, redact: Callable[[str], str]) -> None:
+        self._rest = redact(self._rest)
+        # One value at a time: the mark left for a secret could read as YAML.
+        for key, entry in list(self._entries.items()):
+            if isinstance(entry.value, str) and entry.value:
+                self.set(key, redact(entry.value))
+        self._read(redact(self._front))
+
+    def _whole_text(self) -> str:
+        return self._opening + self._front + self._closing + self._rest
 
     def _value(self, key: str) -> str | list[str] | None:
         entry = self._entries.get(_fold(key))

@@ -20,7 +20,7 @@ _FROM_A_COMMIT = "origin != '' AND instr(origin, '/') = 0"
 
 class Change(NamedTuple):
     commit: str
-    time: str
+    time: str  # the author's, which a rebase leaves alone
     status: str  # git's letter
     old: str
     new: str
@@ -88,7 +88,7 @@ def changes(repo: Repository, commits: list[str], *options: str) -> list[Change]
     """What each commit did to files."""
     if not commits:
         return []
-    command = ("log", "--no-walk=unsorted", "--stdin", "--format=%x01%H %ct", "--name-status", "-z")
+    command = ("log", "--no-walk=unsorted", "--stdin", "--format=%x01%H %at", "--name-status", "-z")
     stdin = "\n".join(commits).encode() + b"\n"
     try:
         output = repo.run(*command, "-M", *options, stdin=stdin)

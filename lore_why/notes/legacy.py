@@ -11,6 +11,7 @@ from lore_why.files import write_atomically
 from lore_why.notes import folders, formats, storage
 from lore_why.notes.anchors import split_list
 from lore_why.notes.dates import read_moment
+from lore_why.notes.frontmatter import BrokenFileError
 from lore_why.notes.inputs import clean_anchors, clean_line, clean_text
 from lore_why.notes.model import KINDS, Note, Problem
 from lore_why.workspace import Workspace
@@ -26,6 +27,8 @@ def import_notes(workspace: Workspace) -> list[Problem]:
         return [_problem(f"not valid JSON ({error.msg}); correct it.", error.lineno)]
     except (ValueError, RecursionError):
         return [_problem("not JSON in UTF-8; save it as such.")]
+    except BrokenFileError as error:
+        return [_problem(error.message)]
     except LoreError as error:
         return [_problem(str(error))]
     except OSError as error:

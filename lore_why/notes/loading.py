@@ -48,7 +48,7 @@ def _load(cache: Cache, file: str) -> None:
             note = formats.read_note(document, file, private=storage.is_private(file))
             _add_note(cache, file, note)
     except BrokenFileError as error:
-        cache.insert("problems", [(origin, error.line, str(error))])
+        cache.insert("problems", [(origin, error.line, error.message)])
 
 
 def _add_entity(cache: Cache, entity: Entity) -> None:

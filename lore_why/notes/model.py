@@ -56,6 +56,15 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class Rewrite:
+    """The change of one anchor."""
+
+    file: str
+    old: str
+    new: str
+
+
+@dataclass(frozen=True)
 class Saved:
     """The outcome of a write. The warnings are for whoever asked for it."""
 

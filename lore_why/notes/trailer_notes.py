@@ -53,7 +53,8 @@ def _read(workspace: Workspace, revisions: list[str]) -> Rows:
     # The first commit of a shallow clone seems to have added every file.
     anchored -= workspace.repo.shallow_boundary()
     for change in changes(workspace.repo, sorted(anchored), "--diff-merges=first-parent"):
-        rows["anchors"].append((change.commit, "commit", change.new, "", change.time))
+        if not change.new.startswith(".lore/"):
+            rows["anchors"].append((change.commit, "commit", change.new, "", change.time))
     return rows
 
 

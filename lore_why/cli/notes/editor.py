@@ -1,0 +1,47 @@
+"""Edits a note in the user's editor. The editor gets a copy, so a secret never reaches the file."""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import click
+
+from lore_why.cli.output import warn
+from lore_why.errors import LoreError
+from lore_why.notes import edit, query, storage
+from lore_why.notes.model import Saved
+from lore_why.workspace import Workspace
+
+
+def edit_note(workspace: Workspace, note_id: str) -> tuple[Saved, bool]:
+    """The note, and whether it changed. A broken one can be opened too, in order to mend it."""
+    broken = query.broken_file(workspace, note_id)
+    file = broken.file if broken else edit.writable_note(workspace, note_id)[1]
+    before = storage.read_bytes(workspace, file)
+    copy = Path(tempfile.mkdtemp(prefix="lore-")) / Path(file).name
+    copy.write_bytes(before)
+    try:
+        saved = _edit_until_valid(workspace, file, before, copy)
+    except (LoreError, OSError, click.ClickException) as error:
+        if not copy.exists() or copy.read_bytes() == before:
+            shutil.rmtree(copy.parent)
+            raise
+        cause = str(error).rstrip(".")
+        raise LoreError(f"{cause}. Nothing was saved; your text is in {copy}.") from error
+    shutil.rmtree(copy.parent)
+    return saved or Saved(query.get_note(workspace, file)), saved is not None
+
+
+def _edit_until_valid(workspace: Workspace, file: str, before: bytes, copy: Path) -> Saved | None:
+    while True:
+        click.edit(filename=str(copy))
+        after = copy.read_bytes()
+        try:
+            return None if after == before else edit.replace_file(workspace, file, before, after)
+        except LoreError as error:
+            if not sys.stdin.isatty():
+                raise
+            warn(str(error))
+            if not click.confirm("Edit it again?", default=True, err=True):
+                raise

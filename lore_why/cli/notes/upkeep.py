@@ -1,0 +1,65 @@
+"""`lore reindex` and `lore stats`."""
+
+import click
+
+from lore_why.cli.notes import common
+from lore_why.cli.options import json_option, with_workspace
+from lore_why.cli.output import say, say_json, say_lines, styled, table
+from lore_why.notes import stats as counting
+from lore_why.notes.code import reindex_code
+from lore_why.store.index import erase
+from lore_why.text import count
+from lore_why.workspace import Workspace
+
+
+@click.command()
+@click.option("--notes", is_flag=True, help="Notes, entities and trailers (the default).")
+@click.option("--code", is_flag=True, help="The symbols of every source file.")
+@click.option("--all", "everything", is_flag=True, help="The whole index, conversations included.")
+@json_option
+@with_workspace
+def reindex(workspace: Workspace, notes: bool, code: bool, everything: bool, as_json: bool) -> None:
+    """Rebuild the index. Seldom needed: lore notices changes by itself."""
+    counts = {}
+    if everything:
+        from lore_why.scan.run import scan
+
+        erase(workspace.db)
+        scan(workspace)
+    if everything or notes or not code:
+        counts["notes"] = counting.reindex_notes(workspace).notes
+    if everything or code:
+        counts["files"], counts["symbols"] = reindex_code(workspace)
+    if as_json:
+        say_json(counts)
+    else:
+        found = ", ".join(count(number, name.removesuffix("s")) for name, number in counts.items())
+        say(f"Rebuilt the whole index: {found}." if everything else f"Indexed {found}.")
+    common.warn_of_problems(workspace)
+
+
+@click.command()
+@json_option
+@with_workspace
+def stats(workspace: Workspace, as_json: bool) -> None:
+    """Count notes, anchors and entities."""
+    found = counting.stats(workspace)
+    if as_json:
+        say_json(found)
+    else:
+        rows = {
+            "Notes": f"{found.notes:,}",
+            "  by kind": _tally(found.by_kind),
+            "  by status": _tally(found.by_status),
+            "  by source": _tally(found.by_source),
+            "  unreviewed": f"{found.unreviewed:,}",
+            "Anchors": _tally(found.anchors),
+            "Links": f"{found.links:,}",
+            "Entities": f"{found.entities:,}",
+        }
+        say_lines(table([[styled(name, "dim"), value] for name, value in rows.items()]))
+    common.warn_of_problems(workspace)
+
+
+def _tally(counts: dict[str, int]) -> str:
+    return ", ".join(f"{number:,} {name}" for name, number in counts.items() if number) or "0"
