@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from lore_why.notes.anchors import glob_matches, with_parents
 from lore_why.notes.cache import refreshed, storable
-from lore_why.notes.moves import FormerName, exists, former_names, present_name
+from lore_why.notes.moves import FormerName, exists, former_names, present_name, was_renamed
 from lore_why.notes.records import Record, by_importance, read_records
 
 if TYPE_CHECKING:
@@ -40,7 +40,9 @@ def origins_for(
 ) -> set[str]:
     """The files and commits whose notes bind `path` or, if it is a folder, anything in it."""
     path = storable(path).strip("/")
-    rows = [row for row in _anchors_on(cache, path) if not _left(cache, row, path)]
+    rows = _anchors_on(cache, path)
+    if was_renamed(cache, path) and exists(cache, path):
+        rows = [row for row in rows if not _left(cache, row, path)]
     for name in former_names(cache, path):
         rows += [row for row in _anchors_on(cache, name.path) if _came(cache, row, name, path)]
     if (cache.workspace.root / path).is_dir():
@@ -74,11 +76,7 @@ def _anchors_on(cache: Cache, path: str) -> list[Row]:
 
 def _left(cache: Cache, row: Row, path: str) -> bool:
     """A trailer goes with its file, and is not handed to another that takes the name."""
-    return (
-        row["form"] == "commit"
-        and present_name(cache, path, row["time"]) != path
-        and exists(cache, path)
-    )
+    return row["form"] == "commit" and present_name(cache, path, row["time"]) != path
 
 
 def _came(cache: Cache, row: Row, name: FormerName, path: str) -> bool:

@@ -58,7 +58,7 @@ def stamp(path: Path | os.DirEntry[str]) -> str:
         status = path.stat()
     except (OSError, ValueError):
         return ""
-    return f"{status.st_mtime_ns ^ status.st_ino:x}.{status.st_ctime_ns:x}.{status.st_size:x}"
+    return str(hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)))
 
 
 def leaves_repository(workspace: Workspace, path: Path) -> bool:

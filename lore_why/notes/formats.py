@@ -1,6 +1,7 @@
 """The files of notes and entities: their keys, and what each may hold."""
 
 import re
+import sys
 from collections.abc import Sequence
 from pathlib import PurePath
 
@@ -79,6 +80,8 @@ def links_in(body: str) -> list[str]:
 def file_stem(title: str) -> str:
     """The first words of a title, as a name that every file system accepts."""
     words = " ".join(re.findall(r"[^\W_]+", title.lower()))
+    encoding = sys.getfilesystemencoding()
+    words = words.encode(encoding, "ignore").decode(encoding)
     return shorten(words, 48).rstrip("…").replace(" ", "-")
 
 

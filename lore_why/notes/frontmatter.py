@@ -22,6 +22,7 @@ _MARKS = {
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
+_LINE_START = re.compile(r"^[ \xa0]*(?:(?:-|[\w-]+:)[ \xa0]+)?", re.MULTILINE)
 _NULLS = ("", "~", "null")
 
 
@@ -142,8 +143,9 @@ class Document:
             mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
             if "block" in (getattr(error, "context", None) or ""):
                 mark = getattr(error, "problem_mark", mark)  # the context is the whole mapping
-            cause = getattr(error, "problem", None) or "a control character"
+            cause = getattr(error, "problem", None)
             message = f"not valid YAML ({cause}); put text that has : or * in quotes."
+            message = message if cause else "the front matter has a control character; remove it."
             raise BrokenFileError(first_line + (mark.line if mark else 0), message) from error
         self._front = front
 
@@ -162,7 +164,9 @@ def _fold(key: str) -> str:
 
 def _entries(front: str, first_line: int) -> dict[str, _Entry]:
     """Read from events: they carry positions, and nothing is ever built from a tag or alias."""
-    events: Iterator[Any] = iter(list(yaml.parse(front, _LOADER))[2:-2])
+    # Text copied from a web page has no-break spaces where YAML needs plain ones.
+    spaced = _LINE_START.sub(lambda found: found[0].replace("\xa0", " "), front)
+    events: Iterator[Any] = iter(list(yaml.parse(spaced, _LOADER))[2:-2])
     top = next(events, None)
     if top and (not isinstance(top, yaml.MappingStartEvent) or top.flow_style):
         raise BrokenFileError(first_line, "the front matter must be lines of `key: value`.")
@@ -175,7 +179,7 @@ def _entries(front: str, first_line: int) -> dict[str, _Entry]:
             raise BrokenFileError(line, f"{key.value} is given twice; keep one.")
         node = _node(events)
         block_list = isinstance(node[0], yaml.SequenceStartEvent) and not node[0].flow_style
-        last = next(e for e in reversed(node) if e is node[0] or _has_text(e))
+        last = next(e for e in reversed(node) if not _ends_block(e))
         entries[_fold(key.value)] = _Entry(
             _plain_value(node),
             line,
@@ -187,9 +191,10 @@ def _entries(front: str, first_line: int) -> dict[str, _Entry]:
     return entries
 
 
-def _has_text(event: Any) -> bool:
-    """The end of a block has none, and lies past any comments that follow it."""
-    return bool(event.end_mark.index > event.start_mark.index)
+def _ends_block(event: Any) -> bool:
+    """Such an event has no text, and lies past any comments that follow the block."""
+    empty = event.end_mark.index == event.start_mark.index
+    return empty and isinstance(event, yaml.CollectionEndEvent)
 
 
 def _node(events: Iterator[Any]) -> list[Any]:

@@ -14,6 +14,7 @@ from lore_why.notes.dates import read_moment
 from lore_why.notes.frontmatter import BrokenFileError
 from lore_why.notes.inputs import clean_anchors, clean_line, clean_text
 from lore_why.notes.model import KINDS, Note, Problem
+from lore_why.text import shorten
 from lore_why.workspace import Workspace
 
 _LEDGER_VERSION = 1
@@ -106,7 +107,7 @@ def _note(workspace: Workspace, entry: Any, predecessors: dict[str, list[str]]) 
     return Note(
         id=_id(entry["id"]),
         kind=formats.choose("kind", text("kind"), KINDS),
-        title=clean_line(workspace, text("title"), "title"),
+        title=clean_line(workspace, text("title") or shorten(text("body"), 80), "title"),
         body=text("body"),
         status="superseded" if end or entry.get("supersededBy") else "active",
         anchors=clean_anchors(workspace, files),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from lore_why.notes.anchors import with_parents
 
@@ -14,14 +14,20 @@ if TYPE_CHECKING:
 _END_OF_TIME = "9999"
 
 
-class FormerName(NamedTuple):
-    path: str
-    until: str
-    inferred: bool  # only its folder was renamed: the file itself may be newer than that
+class FormerName:
+    def __init__(self, path: str, until: str, inferred: bool) -> None:
+        self.path = path
+        self.until = until
+        self.inferred = inferred  # only its folder was renamed: the file may be newer than that
 
 
 def exists(cache: Cache, path: str) -> bool:
     return os.path.lexists(os.path.join(cache.workspace.root, path))
+
+
+def was_renamed(cache: Cache, path: str) -> bool:
+    query = "SELECT 1 FROM notes_moves WHERE tree = ?1 AND old = ?2"
+    return cache.select(query, path).fetchone() is not None
 
 
 def former_names(cache: Cache, path: str) -> list[FormerName]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import PurePosixPath
 
 from rapidfuzz import fuzz, process
@@ -78,6 +78,7 @@ class _Checker:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.cache = refreshed(workspace)
+        self._defined_elsewhere = cache(self._find_definition)
 
     @cached_property
     def notes(self) -> list[Note]:
@@ -180,7 +181,7 @@ class _Checker:
             "no such symbol", self._defined_elsewhere(name) or (near and f"{path}::{near}")
         )
 
-    def _defined_elsewhere(self, name: str) -> str | None:
+    def _find_definition(self, name: str) -> str | None:
         search = ("grep", "-lzIF", "--untracked", "-e", spellings(name)[-1])
         mentions = self.workspace.repo.text(*search, check=False).split("\0")[:-1]
         places = {

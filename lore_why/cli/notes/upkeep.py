@@ -22,9 +22,10 @@ def reindex(workspace: Workspace, notes: bool, code: bool, everything: bool, as_
     """Rebuild the index. Seldom needed: lore notices changes by itself."""
     counts = {}
     if everything:
-        from lore_why.scan.run import scan
+        from lore_why.scan.run import scan, scan_lock
 
-        erase(workspace.db)
+        with scan_lock(workspace):
+            erase(workspace.db)
         scan(workspace)
     if everything or notes or not code:
         counts["notes"] = counting.reindex_notes(workspace).notes
