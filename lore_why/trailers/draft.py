@@ -1,0 +1,117 @@
+"""Proposes a commit message that holds only what the transcripts show."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from lore_parsers.events import Role
+from lore_why.errors import LoreError
+from lore_why.text import printable, shorten
+from lore_why.trailers.checks import Check, check_in
+from lore_why.trailers.evidence import Work, staged_work
+from lore_why.trailers.message import Message, trailer
+from lore_why.trailers.statements import sentences, stated_in
+from lore_why.trailers.vocabulary import INTENT_LIMIT, Trailer
+from lore_why.workspace import Workspace
+
+_SESSIONS_QUOTED = 3
+_QUOTES_OF_A_KIND = 3
+_QUOTE_CHARS = 360
+_CHECKS_LISTED = 5
+_COMMAND_CHARS = 140
+_USER_ROLES = (Role.PROMPT, Role.QUEUED, Role.FEEDBACK)
+_LABELS = {Role.ANSWER: "Chosen", Role.FEEDBACK: "Corrected", Role.QUEUED: "Added"}
+_PROSE_SUFFIXES = (".md", ".mdx", ".rst", ".adoc")
+_PLAN_TITLE = re.compile(r"(?m)^# +(?:(?:Implementation )?Plan\b[: —–-]*)?(.+)")
+
+
+@dataclass(frozen=True)
+class Source:
+    session_id: str
+    lines: int
+    turns: list[int]
+
+
+@dataclass(frozen=True)
+class Draft:
+    message: Message
+    sources: list[Source]
+
+
+def draft_message(workspace: Workspace) -> Draft:
+    if not workspace.repo.run("diff", "--cached", "--name-only"):
+        raise LoreError("Nothing is staged; `git add` the changes that the draft should describe.")
+    works = staged_work(workspace)
+    if not works:
+        raise LoreError("No conversation wrote the staged lines; leave out --draft and use -m.")
+    quotes = dict.fromkeys(quote for work in works[:_SESSIONS_QUOTED] for quote in _quotes(work))
+    said = (step.text for work in works for step in work.conversation if step.role in _USER_ROLES)
+    found = [*(statement for text in said for statement in stated_in(text)), *_tested(works)]
+    trailers = [trailer(key, value.replace(f"{workspace.root}/", "")) for key, value in found]
+    sources = [Source(x.session_id, x.lines, sorted({e.turn for e in x.edits})) for x in works]
+    return Draft(Message(_intent(works[0]), "\n\n".join(quotes), trailers), sources)
+
+
+def _intent(work: Work) -> str:
+    plans = [step.text for step in work.conversation if step.role == Role.PLAN]
+    openings = [step.text for step in work.conversation if _is_pasted_plan(step.role, step.text)]
+    titles = (
+        found[1] for text in plans[-1:] + openings if (found := _PLAN_TITLE.search(text[:200]))
+    )
+    words = (sentence for sentence in sentences(work.request) if len(sentence.split()) > 2)
+    text = next(titles, "") or next(words, work.request) or f"Change {work.edits[0].path}"
+    text = shorten(printable(text), INTENT_LIMIT).rstrip(".?!:")
+    # An identifier keeps its case.
+    return text[:1].upper() + text[1:] if re.match(r"[a-z']+ ", text) else text
+
+
+def _is_pasted_plan(role: str, text: str) -> bool:
+    return role == Role.PROMPT and text.startswith("Implement the following plan")
+
+
+def _quotes(work: Work) -> Iterator[str]:
+    if work.request:
+        yield _quote("Asked", work.request)
+    for role, label in _LABELS.items():
+        texts = [step.text for step in work.conversation if step.role == role]
+        fresh = [text for text in texts if shorten(text, 80) not in shorten(work.request, 10_000)]
+        yield from (_quote(label, text) for text in fresh[-_QUOTES_OF_A_KIND:])
+    if summary := _closing_words(work):
+        yield _quote("The agent reported", summary)
+
+
+def _closing_words(work: Work) -> str:
+    """The agent's last reply in the turn of the last staged edit, without code and tables."""
+    last = work.edits[-1]
+    after = [step for step in work.conversation if step.turn == last.turn and step.seq > last.seq]
+    if not after or after[-1].role != Role.REPLY:
+        return ""
+    return re.sub(r"(?ms)^```.*?^```|^[#|][^\n]*|\*\*", "", after[-1].text).strip()
+
+
+def _quote(label: str, text: str) -> str:
+    """Marked on every line, so that nothing in it can pass for a trailer or a comment."""
+    words = shorten(printable(text), _QUOTE_CHARS).replace("\\n", "\\ n")
+    lines = textwrap.wrap(words, 70, break_long_words=False, break_on_hyphens=False)
+    return "\n> ".join([f"{label}:", *lines])
+
+
+def _tested(works: list[Work]) -> Iterator[Trailer]:
+    """The last run of each check since the code last changed, or else the last run of all."""
+    edits = sorted((edit for work in works for edit in work.edits), key=lambda edit: edit.time)
+    last = next((x for x in edits[::-1] if not (x.path or "").endswith(_PROSE_SUFFIXES)), edits[-1])
+    current: dict[str, Check] = {}
+    outdated = None
+    for step in sorted((x for work in works for x in work.commands), key=lambda x: x.time):
+        check = check_in(step.text, step.output, step.failed)
+        if check and step.time >= last.time:
+            current.pop(check.command, None)
+            current[check.command] = check
+        else:
+            outdated = check or outdated
+    for check in list(current.values())[-_CHECKS_LISTED:]:
+        yield Trailer("Tested", f"{shorten(check.command, _COMMAND_CHARS)} ({check.outcome})")
+    if outdated and not current:
+        remark = f"{outdated.outcome}, before the last edit to {last.path}"
+        yield Trailer("Tested", f"{shorten(outdated.command, _COMMAND_CHARS)} ({remark})")
