@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from lore_why.config import Settings, user_config_file
 from lore_why.errors import LoreError
 from lore_why.git.repository import Repository
+from lore_why.progress import Progress, silent
 
 if TYPE_CHECKING:
     from sqlite3 import Connection
@@ -20,7 +21,8 @@ if TYPE_CHECKING:
 class Workspace:
     """Cheap to open, and meant for one thread: a server opens one for each request."""
 
-    def __init__(self, path: Path | str = ".") -> None:
+    def __init__(self, path: Path | str = ".", progress: Progress = silent) -> None:
+        self.progress = progress
         self.repo = Repository.find(path)
         self.root = self.repo.root
         self.project_folder = self.root / ".lore"  # committed with the code

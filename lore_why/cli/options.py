@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from lore_why.cli.output import warn
+from lore_why.cli.progress import ProgressBar
 from lore_why.errors import LoreError
 from lore_why.store.index import discard_index, is_damage
 from lore_why.workspace import Workspace
@@ -35,7 +36,7 @@ def with_workspace(command: Callable[..., Any]) -> Callable[..., Any]:
     @repo_option
     @functools.wraps(command)
     def opened(*, repo: str | None, **options: Any) -> Any:
-        with Workspace(chosen_repo(repo)) as workspace:
+        with Workspace(chosen_repo(repo), ProgressBar()) as workspace:
             return surviving_damage(workspace, lambda: command(workspace, **options))
 
     return opened

@@ -131,7 +131,7 @@ class _Detective:
 
     @cached_property
     def _subjects(self) -> dict[str, list[int]]:
-        times = defaultdict(list)
+        times: dict[str, list[int]] = defaultdict(list)
         for subject, *both in self._db.execute(
             "SELECT subject, author_time, commit_time FROM commits"
         ):

@@ -39,19 +39,19 @@ def update_commits(workspace: Workspace, refs: Refs) -> int:
 
 def update_anchors(db: sqlite3.Connection) -> None:
     """Rank 0 is the commit's id in a session's output; 1 and 2 its subject at the same moment."""
+    during = f"BETWEEN started - {_MOMENT} AND time + {_MOMENT}"
     query = f"""
         WITH made AS (
             SELECT commits_made.* FROM commits_made JOIN steps USING (session_id, seq)
             LEFT JOIN folders USING (directory) WHERE NOT replayed AND verdict IS NOT '{OTHER}')
         SELECT sha, session_id, min(rank) FROM (
             SELECT commits.sha, session_id, 0 AS rank FROM made CROSS JOIN commits
-            ON commits.sha >= made.sha AND commits.sha < made.sha || 'g'
-            WHERE made.sha != '' AND (abs(commit_time - time) < {_DAY} OR commits.subject = made.subject)
+            ON commits.sha >= made.sha AND commits.sha < made.sha || 'g' WHERE made.sha != ''
+            AND (abs(commit_time - time) < {_DAY} OR commits.subject = made.subject)
           UNION ALL
-            SELECT commits.sha, session_id, 1 + (commit_time NOT BETWEEN started - {_MOMENT} AND time + {_MOMENT})
+            SELECT commits.sha, session_id, 2 - (commit_time {during})
             FROM made CROSS JOIN commits USING (subject)
-            WHERE commit_time BETWEEN started - {_MOMENT} AND time + {_MOMENT}
-               OR author_time BETWEEN started - {_MOMENT} AND time + {_MOMENT})
+            WHERE commit_time {during} OR author_time {during})
         GROUP BY sha, session_id"""
     with transaction(db):
         now = set(map(tuple, db.execute(query)))
@@ -97,7 +97,7 @@ def _remove(db: sqlite3.Connection, shas: list[str]) -> None:
 
 
 def _unsettle_followers(db: sqlite3.Connection, shas: list[str]) -> None:
-    """A commit dates the versions of files that it brings, for the commits that change them next."""
+    """A commit dates the versions that it brings, for the commits that change them next."""
     db.execute(
         f"""UPDATE commits SET state = 'pending' WHERE +{MATCHABLE} AND sha IN (
                 SELECT later.sha FROM json_each(?) CROSS JOIN changes AS these ON these.sha = value

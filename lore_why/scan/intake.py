@@ -10,7 +10,6 @@ from lore_why.scan.archiving import Outcome, Rules, SessionJob, archive_session
 from lore_why.scan.belonging import place_folders
 from lore_why.scan.checkouts import OTHER, OURS, Checkouts
 from lore_why.scan.clues import Clue
-from lore_why.scan.progress import Progress
 from lore_why.scan.sources import ARCHIVED, FOREIGN, UNREADABLE, WITHHELD, Seen, remember
 from lore_why.scan.survey import SurveyJob, survey
 from lore_why.scan.workers import run_jobs
@@ -26,11 +25,9 @@ UNPLACED = "unplaced"
 
 
 class Intake:
-    def __init__(
-        self, workspace: Workspace, checkouts: Checkouts, rules: Rules, progress: Progress
-    ) -> None:
+    def __init__(self, workspace: Workspace, checkouts: Checkouts, rules: Rules) -> None:
         self._workspace, self._checkouts = workspace, checkouts
-        self._rules, self._progress = rules, progress
+        self._rules, self._progress = rules, workspace.progress
         self._archive = Archive(workspace.private_folder)
         self._files = self._archive.listing()
         self.updated: set[str] = set()
@@ -159,7 +156,7 @@ class Intake:
         return sorted({spelling[1:-1].encode("utf-8", "replace") for spelling in spellings})
 
     def _worked_here(self) -> list[str]:
-        """Sessions thought foreign that began, edited or committed in a folder now known as ours."""
+        """Sessions thought foreign that began, edited or committed in a folder of ours."""
         query = """
             SELECT DISTINCT session_id FROM sources WHERE state = ?1 AND (
                 directory IN (SELECT directory FROM folders WHERE verdict = ?2) OR EXISTS (

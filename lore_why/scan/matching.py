@@ -2,18 +2,17 @@
 
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from operator import attrgetter
 from pathlib import Path
 
 from lore_matcher.match import match_commit
-from lore_matcher.model import ADDED, CLOCK_SLACK, Attribution, Commit, FileDiff
+from lore_matcher.model import CLOCK_SLACK, Attribution, Commit, FileDiff
 from lore_why.git.diffs import commit_diffs
 from lore_why.git.history import CommitInfo
 from lore_why.git.objects import Blobs
 from lore_why.scan.commits import MATCHABLE
 from lore_why.scan.indexing import HORIZON
-from lore_why.scan.progress import Progress
 from lore_why.scan.workers import run_jobs, worker_count
 from lore_why.store.corrections import Corrections
 from lore_why.store.edits import IndexLibrary
@@ -37,10 +36,11 @@ class Matcher:
     def match(self, info: CommitInfo, files: list[FileDiff]) -> list[Attribution]:
         """An empty `info.sha` stands for changes that are not committed yet."""
         db = self._workspace.db
-        for diff in files:
-            if ADDED in diff.marks:
-                diff.text = self._workspace.redactor.plain(diff.text)
-                diff.previous_change = _previous_change(db, diff.old_blob, info)
+        redact = self._workspace.redactor.plain
+        files = [
+            replace(d, text=redact(d.text), previous_change=_previous_change(db, d.old_blob, info))
+            for d in files
+        ]
         anchors = db.execute("SELECT session_id FROM anchors WHERE sha = ?", (info.sha,))
         made_by = frozenset(session for (session,) in anchors)
         commit = Commit(info.author_time, info.commit_time, files, made_by, self._rejected)
@@ -79,7 +79,7 @@ class _Job:
 _Matched = tuple[str, str, int, list[tuple[object, ...]]]  # sha, state, added lines, attributions
 
 
-def match_pending(workspace: Workspace, limit: int | None, progress: Progress) -> int:
+def match_pending(workspace: Workspace, limit: int | None) -> int:
     """Returns how many commits were matched. With a limit, older ones stay pending."""
     commits = _pending(workspace.db, limit)
     heavy = len(commits) > _HEAVY_COMMITS
@@ -94,7 +94,7 @@ def match_pending(workspace: Workspace, limit: int | None, progress: Progress) -
                 db.execute(
                     "UPDATE commits SET state = ?, added = ? WHERE sha = ?", (state, added, sha)
                 )
-        progress("Matching commits", done := done + len(results), len(commits))
+        workspace.progress("Matching commits", done := done + len(results), len(commits))
     return done
 
 

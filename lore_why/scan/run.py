@@ -16,7 +16,6 @@ from lore_why.scan.indexing import relocate_edits
 from lore_why.scan.intake import UNPLACED, Intake
 from lore_why.scan.known import remember_repository
 from lore_why.scan.matching import match_pending
-from lore_why.scan.progress import Progress, silent
 from lore_why.scan.sources import UNREADABLE, look_around
 from lore_why.store import policy
 from lore_why.store.archive import Archive
@@ -52,7 +51,6 @@ def scan(
     *,
     folders: Sequence[Path] = (),
     max_commits: int | None = None,
-    progress: Progress = silent,
     wait: float = WAIT_SECONDS,
 ) -> ScanReport:
     """Read what is new in transcripts and commits. `workspace.db` is a new connection after it."""
@@ -66,13 +64,13 @@ def scan(
         new_commits = update_commits(workspace, refs)
         checkouts = Checkouts(workspace, refs)
         sources = look_around(workspace, folders)
-        intake = Intake(workspace, checkouts, rules, progress)
+        intake = Intake(workspace, checkouts, rules)
         intake.run(sources, withheld)
         relocate_edits(workspace.db, checkouts)
         if get_meta(workspace.db, UNPLACED):
             update_anchors(workspace.db)
             set_meta(workspace.db, UNPLACED, "")
-        matched = match_pending(workspace, max_commits, progress)
+        matched = match_pending(workspace, max_commits)
         set_meta(workspace.db, "scanned", iso_time(time.time()))
         set_meta(workspace.db, "damaged", json.dumps(intake.damaged))
     remember_repository(workspace)

@@ -52,6 +52,16 @@ def look_around(workspace: Workspace, folders: Sequence[Path]) -> list[Seen]:
     return list(found.values())
 
 
+def changed_transcripts(workspace: Workspace) -> int:
+    """How many a scan would open, leaving out those known to be another project's."""
+    known = {tuple(row[:3]): row for row in workspace.db.execute("SELECT * FROM sources")}
+    found = ((known.get(_key(seen.source)), seen) for seen in _discover(workspace, ()))
+    return sum(
+        row["stamp"] != seen.source.stamp and row["state"] in (ARCHIVED, EMPTY) if row else True
+        for row, seen in found
+    )
+
+
 def remember(db: sqlite3.Connection, sources: Iterable[Seen]) -> None:
     rows = (
         (*_key(s.source), s.source.stamp, s.session_id, s.directory, s.state, s.problem)

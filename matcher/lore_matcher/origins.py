@@ -20,6 +20,7 @@ class Origin:
     path: str
     line: int
     step: str  # "reformatted" or "moved"
+    certain: bool = True  # false for a line or two, which may just have been typed again
 
 
 @dataclass(slots=True)
@@ -71,16 +72,14 @@ class Origins:
             runs = [(_run(change.new, row, c.old, at), c, at) for c, at in holders[:_MAX_HOLDERS]]
             size, source, at = max(runs, key=lambda run: run[0], default=(0, change, 0))
             telling = list(filter(is_distinctive, change.new[row : row + size]))
-            # Inside one file, even a single line that left one place for another has moved.
-            needed = 1 if source.diff is change.diff else FLOOR_LINES
-            if len(telling) < needed and (
-                len(telling) < 2 or sum(map(len, telling)) < _MOVED_BYTES
-            ):
+            long = len(telling) > 1 and sum(map(len, telling)) >= _MOVED_BYTES
+            certain = long or len(telling) >= FLOOR_LINES
+            if not (certain or (telling and source.diff is change.diff)):
                 row += 1
                 continue
             for step in range(size):
                 line = source.old_start + at + step
-                found[row + step] = Origin(source.diff.old_path, line, "moved")
+                found[row + step] = Origin(source.diff.old_path, line, "moved", certain)
             row += size
         return found
 

@@ -1,0 +1,122 @@
+"""`lore blame` and `lore history`."""
+
+from collections.abc import Iterator
+
+import click
+
+from lore_why.cli.answers import note_lines
+from lore_why.cli.options import json_option, weak_option, with_workspace
+from lore_why.cli.output import line, page, say_json, styled, terminal_size
+from lore_why.cli.places import rev_option
+from lore_why.queries import files
+from lore_why.queries.sessions import short_id
+from lore_why.text import count, local_time, shorten
+from lore_why.workspace import Workspace
+
+_REQUESTS_SHOWN = 5
+file_argument = click.argument("file", type=click.Path())
+
+
+@click.command()
+@file_argument
+@rev_option
+@weak_option
+@json_option
+@with_workspace
+def blame(
+    workspace: Workspace, file: str, rev: str | None, include_weak: bool, as_json: bool
+) -> None:
+    """Show every line of a file with its agent and request.
+
+    Commits that only moved or reformatted a line are looked through, and marked with ~.
+
+    \b
+    Examples:
+      lore blame src/cart.py
+      lore blame src/cart.py --rev v1.2 --json
+    """
+    path = workspace.relative_path(file)
+    answer = files.blame_file(workspace, path, rev=rev, include_weak=include_weak)
+    if as_json:
+        say_json(answer)
+    else:
+        page(_blame_lines(workspace, answer))
+
+
+def _blame_lines(workspace: Workspace, answer: files.Blame) -> Iterator[str]:
+    digits, width = len(str(len(answer.lines))), terminal_size().columns
+    agent_width = max((len(each.agent or "") for each in answer.lines), default=0)
+    previous = None
+    for each in answer.lines:
+        if each.session_id and (each.session_id, each.prompt) != previous:
+            name = f"{short_id(workspace.db, each.session_id)}:{each.turn}"
+            weak = " (weak)" if each.tier == "weak" else ""
+            request = shorten(each.prompt or "", width - len(name + weak) - 12)
+            yield line(" " * 8, styled(f"┌ {name}{weak} ", "cyan"), styled(request, "bold"))
+        previous = (each.session_id, each.prompt)
+        yield line(
+            styled(f"{(each.commit or '0' * 7)[:7]}{'~' if each.steps else ' '}", "yellow"),
+            styled(f"{'│' if each.agent else ' '} {each.agent or '':{agent_width}} ", "cyan"),
+            styled(f"{each.line:>{digits}} ", "dim"),
+            each.text.expandtabs(4),
+        )
+
+
+@click.command()
+@file_argument
+@click.option("-n", "--limit", type=click.IntRange(1), help="Only the latest commits.")
+@rev_option
+@weak_option
+@json_option
+@with_workspace
+def history(
+    workspace: Workspace,
+    file: str,
+    limit: int | None,
+    rev: str | None,
+    include_weak: bool,
+    as_json: bool,
+) -> None:
+    """List a file's commits, across renames, with the requests behind them.
+
+    \b
+    Examples:
+      lore history src/cart.py
+      lore history src/cart.py -n 5 --json
+    """
+    path = workspace.relative_path(file)
+    answer = files.history(workspace, path, rev=rev, include_weak=include_weak, limit=limit)
+    if as_json:
+        say_json(answer)
+    else:
+        page(_history_lines(workspace, answer))
+
+
+def _history_lines(workspace: Workspace, answer: files.History) -> Iterator[str]:
+    if not answer.commits:
+        yield f"{answer.file} has not been committed yet."
+    for commit in answer.commits:
+        renamed = f" as {commit.file}" if commit.file != answer.file else ""
+        yield line(
+            styled(commit.sha[:7], "yellow"),
+            f" {local_time(commit.date)} {commit.subject} ",
+            styled(f"({commit.author}){renamed}", "dim"),
+        )
+        yield from request_lines(workspace, commit.requests[:_REQUESTS_SHOWN])
+        if more := commit.requests[_REQUESTS_SHOWN:]:
+            yield styled(f"    and {len(more)} more: lore show {commit.sha[:7]}", "dim")
+        if commit.committed_by and not commit.requests:
+            yield styled(f"    committed by {short_id(workspace.db, commit.committed_by)}", "dim")
+    if answer.notes:
+        yield ""
+        yield from note_lines(answer.notes)
+
+
+def request_lines(workspace: Workspace, requests: list[files.Request]) -> Iterator[str]:
+    for request in requests:
+        name = f"{request.agent} {short_id(workspace.db, request.session_id)}:{request.turn}"
+        size = f"({count(request.lines, 'line')}{', weak' if request.tier == 'weak' else ''})"
+        room = max(terminal_size().columns - len(name) - len(size) - 7, 30)
+        yield line(
+            "    ", styled(name, "cyan"), f" {shorten(request.prompt, room)} ", styled(size, "dim")
+        )

@@ -1,0 +1,170 @@
+"""`lore sessions`, `lore show` and `lore forget`."""
+
+import re
+import sys
+from collections.abc import Iterator
+
+import click
+
+from lore_parsers.registry import AGENTS
+from lore_why.cli.files import request_lines
+from lore_why.cli.options import json_option, weak_option, with_workspace
+from lore_why.cli.output import line, page, say, say_json, styled, table, terminal_size, warn
+from lore_why.errors import LoreError
+from lore_why.queries import sessions as queries
+from lore_why.text import count, local_time, shorten
+from lore_why.workspace import Workspace
+
+_SPEAKERS = {
+    "prompt": ("User", "green"),
+    "slash": ("User", "green"),
+    "queued": ("User, meanwhile", "green"),
+    "feedback": ("User, rejecting that", "green"),
+    "answer": ("User, choosing", "green"),
+    "reply": ("Agent", "cyan"),
+    "plan": ("Agent's plan", "cyan"),
+    "task": ("Task for a subagent", "magenta"),
+    "summary": ("Summary at compaction", "magenta"),
+}
+_ACTIONS = {"command": "$", "edit": "edited", "commit": "committed"}
+
+
+@click.command()
+@click.option("--agent", type=click.Choice(list(AGENTS)), help="Only this agent's sessions.")
+@click.option("-n", "--limit", type=click.IntRange(1), help="Only the latest sessions.")
+@json_option
+@with_workspace
+def sessions(workspace: Workspace, agent: str | None, limit: int | None, as_json: bool) -> None:
+    """List the sessions that worked in this repository, latest first.
+
+    \b
+    Examples:
+      lore sessions
+      lore sessions --agent codex -n 10
+    """
+    found = queries.list_sessions(workspace, agent=agent, limit=limit)
+    if as_json:
+        say_json({"sessions": found})
+        return
+    if not found:
+        say("No sessions. `lore status` shows what the last scan found.")
+        return
+    room = max(terminal_size().columns - 58, 30)
+    rows: list[list[str]] = [
+        [styled(x, "dim") for x in ("session", "agent", "date", "turns", "lines", "title")]
+    ]
+    for each in found:
+        title = f"[{each.shared_by}] {each.title}" if each.shared_by else each.title
+        facts = each.agent, local_time(each.ended), f"{each.turns:>5}", f"{each.lines:>5}"
+        rows.append([styled(each.short_id, "cyan"), *facts, shorten(title, room)])
+    page(table(rows))
+
+
+@click.command()
+@click.argument("name", metavar="SESSION[:TURN]|COMMIT")
+@weak_option
+@json_option
+@with_workspace
+def show(workspace: Workspace, name: str, include_weak: bool, as_json: bool) -> None:
+    """Read a conversation, one of its turns, or the turns behind a commit.
+
+    The start of a session's id is enough.
+
+    \b
+    Examples:
+      lore show 6a1c2c0f
+      lore show 6a1c2c0f:3
+      lore show HEAD
+    """
+    answer: queries.Conversation | queries.CommitStory
+    if numbered := re.fullmatch(r"(.+):(\d{1,9})", name):
+        answer = queries.conversation(workspace, numbered[1], [int(numbered[2])])
+    elif queries.find_session(workspace, name):
+        answer = queries.conversation(workspace, name)
+    elif workspace.repo.commit_id(name):
+        answer = queries.commit_story(workspace, name, include_weak=include_weak)
+    else:
+        raise LoreError(f"{name} is neither a session nor a commit; see `lore sessions`.")
+    if as_json:
+        say_json(answer)
+    elif isinstance(answer, queries.Conversation):
+        page(_conversation_lines(answer))
+    else:
+        page(_story_lines(workspace, answer))
+
+
+def _story_lines(workspace: Workspace, story: queries.CommitStory) -> Iterator[str]:
+    commit = story.commit
+    byline = f" ({commit.author}, {local_time(commit.date)})"
+    yield line(styled(commit.sha[:7], "yellow"), f" {commit.subject}", styled(byline, "dim"))
+    yield from request_lines(workspace, story.requests)
+    if not story.requests:
+        yield "No session's edits explain this commit's lines."
+    for conversation in story.conversations:
+        yield ""
+        yield from _conversation_lines(conversation)
+
+
+def _conversation_lines(conversation: queries.Conversation) -> Iterator[str]:
+    session = conversation.session
+    yield styled(session.title or "Untitled session", "bold")
+    shared = session.shared_by and f"shared by {session.shared_by}"
+    facts = (session.agent, session.session_id, session.model, count(session.turns, "turn"), shared)
+    yield styled(" · ".join(filter(None, facts)), "dim")
+    for turn in conversation.turns:
+        yield ""
+        when = local_time(turn.entries[0].date, clock=True)
+        yield styled(f"── Turn {turn.number} · {when} ".ljust(60, "─"), "yellow")
+        for entry in turn.entries:
+            yield from _entry_lines(entry)
+
+
+def _entry_lines(entry: queries.Entry) -> Iterator[str]:
+    margin = styled("  │ " if entry.subagent else "", "magenta")
+    if entry.role in _ACTIONS:
+        text = shorten(entry.text, terminal_size().columns - 24)
+        yield line(
+            margin, styled(f"  {_ACTIONS[entry.role]} {text}{' (failed)' * entry.failed}", "dim")
+        )
+        return
+    speaker, colour = _SPEAKERS[entry.role]
+    yield margin
+    yield line(margin, styled(speaker, colour, "bold"))
+    yield from (line(margin, f"  {text}".rstrip()) for text in entry.text.strip().split("\n"))
+
+
+@click.command()
+@click.argument("session")
+@click.option("-y", "--yes", is_flag=True, help="Don't ask first.")
+@json_option
+@with_workspace
+def forget(workspace: Workspace, session: str, yes: bool, as_json: bool) -> None:
+    """Erase a session from the archive and the index, for good.
+
+    No scan brings it back. The agent's own transcript is left alone.
+
+    \b
+    Examples:
+      lore forget 6a1c2c0f
+      lore forget 6a1c2c0f --yes
+    """
+    from lore_why.scan.correcting import forget as erase
+
+    session_id = queries.require_session(workspace, session)
+    found = queries.get_session(workspace.db, session_id)
+    if not yes:
+        question = line(f'Erase {found.agent} session {found.session_id}, "{found.title}"?')
+        try:
+            click.confirm(question, abort=True, err=True)
+        except click.Abort:
+            if sys.stdin.isatty():
+                raise
+            raise LoreError("Nothing was erased; pass --yes where nobody can be asked.") from None
+    forgotten = erase(workspace, found.session_id)
+    if as_json:
+        say_json(forgotten)
+        return
+    notes = f", with {count(len(forgotten.notes), 'private note')}" if forgotten.notes else ""
+    say(f"Forgot session {found.session_id}{notes}.")
+    for copy in forgotten.copies:
+        warn(f"Session {copy} is a fork that holds some of its history; it was kept.")

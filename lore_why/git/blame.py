@@ -1,0 +1,53 @@
+"""Git's own account of which commit last touched a line, and of a file's past."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from lore_why.git.names import path_text, unquoted
+from lore_why.git.repository import Repository
+
+_HEADER = re.compile(rb"([0-9a-f]{40,64}) (\d+) (\d+)")
+
+
+class Spot(NamedTuple):
+    """A line as of a commit. An empty `sha` means that it is not committed yet."""
+
+    sha: str
+    path: str
+    line: int
+
+
+def blame(repo: Repository, path: str, revision: str, lines: Iterable[int]) -> dict[int, Spot]:
+    """Where each of `lines` was last changed. An empty revision is the worktree."""
+    wanted = sorted(set(lines))
+    # The user's list of revisions to ignore may be missing, and makes git guess at origins.
+    options = ("--porcelain", "--no-ignore-revs-file", "--no-textconv", "--indent-heuristic")
+    where = (f"-L{wanted[0]},{wanted[-1]}", *filter(None, [revision]), "--", path)
+    spots, paths, header = {}, dict[bytes, str](), None
+    for row in repo.run("blame", *options, *where).split(b"\n"):
+        if header is None:
+            header = _HEADER.match(row)
+        elif row.startswith(b"filename "):
+            paths[header[1]] = path_text(unquoted(row[len("filename ") :]))
+        elif row.startswith(b"\t"):
+            sha = header[1].decode() if header[1].strip(b"0") else ""
+            spots[int(header[3])] = Spot(sha, paths[header[1]], int(header[2]))
+            header = None
+    return {line: spots[line] for line in wanted if line in spots}
+
+
+def file_log(repo: Repository, path: str, revision: str) -> list[tuple[str, str]]:
+    """Each commit that changed a file, newest first, with the name that it had there."""
+    options = ("--follow", "-M", "-z", "--name-status", "--no-relative", "--format=%H")
+    fields = iter(repo.run("log", *options, revision, "--", path).split(b"\0"))
+    entries, sha = [], ""
+    for field in map(bytes.strip, fields):
+        if len(field) >= 40:
+            sha = field.decode()
+        elif field:
+            names = [next(fields) for _ in range(1 + (field[:1] in b"RC"))]
+            entries.append((sha, path_text(names[-1])))
+            if field.startswith(b"C"):
+                break  # `--follow` goes on into the file that this one was copied from
+    return entries

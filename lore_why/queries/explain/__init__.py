@@ -1,0 +1,1 @@
+"""Picks from a conversation the few passages that say why an edit was made."""

@@ -1,0 +1,37 @@
+"""Scans on a query's behalf when the index cannot answer yet."""
+
+import errno
+
+from lore_why.store.index import get_meta
+from lore_why.workspace import Workspace
+
+
+def ensure_scanned(workspace: Workspace) -> None:
+    """Scan if no scan has ever come to its end in this index."""
+    if not get_meta(workspace.db, "scanned"):
+        refresh(workspace)
+
+
+def ensure_current(workspace: Workspace) -> None:
+    """Scan also if HEAD is newer than the index."""
+    head = workspace.repo.commit_id()
+    if head and not is_matched(workspace, head):
+        refresh(workspace)
+    else:
+        ensure_scanned(workspace)
+
+
+def is_matched(workspace: Workspace, sha: str) -> bool:
+    query = "SELECT 1 FROM commits WHERE sha = ? AND state != 'pending'"
+    return workspace.db.execute(query, (sha,)).fetchone() is not None
+
+
+def refresh(workspace: Workspace) -> None:
+    """Where the archive is read-only, someone else scans, and the index answers as it is."""
+    from lore_why.scan.run import scan
+
+    try:
+        scan(workspace)
+    except OSError as error:
+        if error.errno not in (errno.EACCES, errno.EROFS):
+            raise

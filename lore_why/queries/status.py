@@ -1,0 +1,117 @@
+"""How fresh the index is, how much it explains, and what it could not read."""
+
+import json
+from collections import Counter
+from dataclasses import dataclass
+
+from lore_matcher.model import STRONG
+from lore_why.git.history import reachable
+from lore_why.notes.query import list_notes, problems
+from lore_why.queries.freshness import ensure_scanned
+from lore_why.scan.sources import FOREIGN, UNREADABLE, WITHHELD, changed_transcripts
+from lore_why.store.archive import Archive
+from lore_why.store.index import get_meta
+from lore_why.workspace import Workspace
+
+BLIND_SPOTS = {
+    "older": "older than the transcripts",
+    "merge": "merges, which add no lines of their own",
+    "no-session": "no session's edits match",
+    "committed-only": "committed by a session, but not written by one",
+    "weak": "only weak matches",
+    "no-lines": "add no lines of text",
+    "boundary": "at the edge of this shallow clone",
+    "incomplete": "this clone lacks some of their files",
+    "pending": "not scanned yet",
+}
+
+
+@dataclass(slots=True)
+class Coverage:
+    """Of the commits that lead to HEAD. Lines are those added since the first transcript."""
+
+    commits: int
+    commits_explained: int
+    lines: int
+    lines_explained: int
+
+
+@dataclass(slots=True)
+class Status:
+    repo: str
+    scanned: str | None
+    fresh: bool
+    new_commits: int
+    changed_transcripts: int
+    sessions: dict[str, int]  # by agent
+    coverage: Coverage
+    blind_spots: dict[str, int]  # commits, by a key of BLIND_SPOTS
+    skipped: dict[str, int]  # records, by cause
+    unreadable: dict[str, str]  # the cause, by file
+    other_projects: int  # transcripts
+    withheld: int  # sessions that are forgotten or excluded
+    notes: dict[str, int]  # active ones, by kind
+    broken_notes: list[str]
+
+
+def status(workspace: Workspace) -> Status:
+    """Only looks, unless an archive has lost its index."""
+    if Archive(workspace.private_folder).listing():
+        ensure_scanned(workspace)
+    db = workspace.db
+    coverage, blind_spots = _coverage(workspace)
+    scanned, changed = get_meta(db, "scanned"), changed_transcripts(workspace)
+    skipped: Counter[str] = Counter()
+    for (found,) in db.execute("SELECT problems FROM sessions"):
+        skipped.update(json.loads(found))
+    unreadable = dict(
+        db.execute("SELECT path, problem FROM sources WHERE state = ?", (UNREADABLE,))
+    )
+    for name in json.loads(get_meta(db, "damaged") or "[]"):
+        unreadable[str(Archive(workspace.private_folder).folder / name)] = "damaged"
+    by_state = "SELECT count(*), count(DISTINCT session_id) FROM sources WHERE state = ?"
+    return Status(
+        repo=str(workspace.root),
+        scanned=scanned or None,
+        fresh=bool(scanned) and not changed and not blind_spots["pending"],
+        new_commits=blind_spots["pending"],
+        changed_transcripts=changed,
+        sessions=dict(
+            db.execute("SELECT agent, count(*) FROM sessions GROUP BY 1 ORDER BY 2 DESC")
+        ),
+        coverage=coverage,
+        blind_spots=dict(blind_spots.most_common()),
+        skipped=dict(skipped.most_common()),
+        unreadable=unreadable,
+        other_projects=db.execute(by_state, (FOREIGN,)).fetchone()[0],
+        withheld=db.execute(by_state, (WITHHELD,)).fetchone()[1],
+        notes=dict(Counter(note.kind for note in list_notes(workspace))),
+        broken_notes=[str(problem) for problem in problems(workspace)],
+    )
+
+
+def _coverage(workspace: Workspace) -> tuple[Coverage, Counter[str]]:
+    head = workspace.repo.commit_id()
+    shas = reachable(workspace.repo, [head]) if head else []
+    query = f"""
+        SELECT commits.sha, state, added, count(first) AS runs,
+            total((confidence >= {STRONG}) * (last - first + 1)) AS strong,
+            EXISTS (SELECT 1 FROM anchors WHERE sha = commits.sha) AS anchored
+        FROM commits LEFT JOIN attributions USING (sha) GROUP BY commits.sha"""
+    known = {row["sha"]: row for row in workspace.db.execute(query)}
+    coverage, blind_spots = Coverage(len(shas), 0, 0, 0), Counter[str]()
+    for row in map(known.get, shas):
+        if row is None:
+            blind_spots["pending"] += 1
+            continue
+        coverage.lines += row["added"]
+        coverage.lines_explained += int(row["strong"])
+        if row["strong"]:
+            coverage.commits_explained += 1
+        elif row["state"] != "matched":
+            blind_spots[row["state"]] += 1
+        elif row["runs"] or not row["added"]:
+            blind_spots["weak" if row["runs"] else "no-lines"] += 1
+        else:
+            blind_spots["committed-only" if row["anchored"] else "no-session"] += 1
+    return coverage, blind_spots

@@ -1,0 +1,171 @@
+"""Follows lines back to the commit, and the edit, that wrote them."""
+
+import os
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from lore_matcher.model import STRONG, Attribution, FileDiff
+from lore_matcher.origins import Origin, Origins
+from lore_why.errors import LoreError
+from lore_why.git.blame import Spot, blame
+from lore_why.git.diffs import commit_diffs, uncommitted_diff, whole_file
+from lore_why.git.names import path_text
+from lore_why.git.repository import GitError
+from lore_why.queries.commits import commit_info
+from lore_why.queries.freshness import ensure_scanned, is_matched, refresh
+from lore_why.queries.runs import stored_runs
+from lore_why.workspace import Workspace
+
+_MAX_STEPS = 12
+
+
+@dataclass(slots=True)
+class SourceFile:
+    path: str  # as git spells it
+    revision: str  # a commit's id, or empty for the worktree
+    content: bytes
+    lines: list[str]
+
+
+@dataclass(slots=True)
+class Trace:
+    line: int
+    spot: Spot
+    run: Attribution | None = None
+    # The commits looked through, newest first: (where the line then was, how it got there).
+    steps: list[tuple[Spot, Origin]] = field(default_factory=list)
+
+
+def open_file(workspace: Workspace, path: str, rev: str | None = None) -> SourceFile:
+    """`path` is spelled from the root. A file missing from the worktree is read from HEAD."""
+    repo = workspace.repo
+    revision = repo.require_commit(rev) if rev else ""
+    spellings = dict.fromkeys([path, *(unicodedata.normalize(x, path) for x in ("NFC", "NFD"))])
+    for name in spellings if not revision and not repo.bare else ():
+        file = workspace.root / name
+        if file.is_symlink() or file.is_file():
+            content = os.fsencode(os.readlink(file)) if file.is_symlink() else file.read_bytes()
+            return _source(name, "", content)
+    revision = revision or repo.commit_id() or ""
+    for name in spellings if revision else ():
+        try:
+            return _source(name, revision, repo.run("cat-file", "blob", f"{revision}:{name}"))
+        except GitError:
+            continue
+    where = f" at {rev}" if rev else ""
+    raise LoreError(f"There is no file {path or '.'}{where}; check the path, or try --rev.")
+
+
+def _source(path: str, revision: str, content: bytes) -> SourceFile:
+    if b"\0" in content[:8000]:
+        raise LoreError(f"{path} is a binary file and has no lines; try `lore history`.")
+    lines = content.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n")
+    return SourceFile(path, revision, content, lines if lines[-1] else lines[:-1])
+
+
+def trace_lines(workspace: Workspace, file: SourceFile, lines: range) -> list[Trace]:
+    if not lines:
+        return []
+    tracer = _Tracer(workspace, file)
+    traces = [Trace(line, spot) for line, spot in tracer.first_spots(lines).items()]
+    unsettled = traces
+    for _ in range(_MAX_STEPS):
+        unsettled = unsettled and tracer.step_back(unsettled)
+    return traces
+
+
+class _Tracer:
+    def __init__(self, workspace: Workspace, file: SourceFile) -> None:
+        self._workspace, self._repo, self._file = workspace, workspace.repo, file
+        self._untracked = False
+        self._scanned = False
+        self._files: dict[str, list[FileDiff]] = {}
+        self._origins: dict[str, Origins] = {}
+        self._runs: dict[tuple[str, str], dict[int, Attribution]] = {}
+        self._matched_now: dict[str, list[Attribution]] = {}
+
+    def first_spots(self, lines: range) -> dict[int, Spot]:
+        file = self._file
+        try:
+            return blame(self._repo, file.path, file.revision, lines)
+        except GitError as error:
+            if "fetch" in str(error) or "blob" in str(error):
+                raise LoreError(
+                    f"This clone lacks earlier versions of {file.path}; "
+                    "run `git blame` on it once to fetch them."
+                ) from error
+            if file.revision or ("no such" not in str(error) and self._repo.commit_id()):
+                raise
+        if nested := _nested_repository(self._workspace, file.path):
+            raise LoreError(f"{file.path} belongs to another repository; pass --repo {nested}.")
+        self._untracked = True
+        path = path_text(os.fsencode(file.path))
+        return {line: Spot("", path, line) for line in lines}
+
+    def step_back(self, traces: list[Trace]) -> list[Trace]:
+        """Attribute each trace where it stands, and move on those that were only carried there."""
+        self._prepare({trace.spot.sha for trace in traces})
+        carried: dict[tuple[str, str], list[tuple[Trace, Origin]]] = defaultdict(list)
+        for trace in traces:
+            sha, path, line = trace.spot
+            trace.run = self._runs_in(sha, path).get(line)
+            origin = self._origins[sha].of(path, line)
+            written = trace.run is not None and trace.run.confidence >= STRONG
+            if origin and (origin.certain or not written):
+                carried[sha, origin.path].append((trace, origin))
+        moved = []
+        for (sha, path), group in carried.items():
+            try:
+                lines = (origin.line for _, origin in group)
+                spots = blame(self._repo, path, f"{sha}^" if sha else "HEAD", lines)
+            except GitError:
+                continue
+            for trace, origin in group:
+                trace.steps.append((trace.spot, origin))
+                trace.spot, trace.run = spots[origin.line], None
+                moved.append(trace)
+        return moved
+
+    def _prepare(self, shas: set[str]) -> None:
+        new = sorted(shas - self._files.keys())
+        if not self._scanned and not all(is_matched(self._workspace, sha) for sha in new):
+            self._scanned = True
+            refresh(self._workspace)
+        elif not self._scanned:
+            ensure_scanned(self._workspace)
+        if "" in new:
+            self._files[""] = uncommitted_diff(self._repo, staged=False)
+            if self._untracked:
+                path = path_text(os.fsencode(self._file.path))
+                others = [diff for diff in self._files[""] if diff.path != path]
+                self._files[""] = [*others, whole_file(path, self._file.content)]
+        # Without a parent a commit can have moved nothing, and its diff may be the whole project.
+        parentless = {sha for sha in new if sha and not commit_info(self._workspace, sha).parents}
+        self._files.update((sha, []) for sha in parentless)
+        for diff in commit_diffs(self._repo, [sha for sha in new if sha not in self._files]):
+            self._files[diff.sha] = diff.files
+        self._origins.update((sha, Origins(self._files[sha])) for sha in new)
+
+    def _runs_in(self, sha: str, path: str) -> dict[int, Attribution]:
+        if (sha, path) not in self._runs:
+            if is_matched(self._workspace, sha):
+                runs = stored_runs(self._workspace.db, sha, path)
+            else:
+                runs = [run for run in self._match_now(sha) if run.path == path]
+            self._runs[sha, path] = {n: r for r in runs for n in range(r.first, r.last + 1)}
+        return self._runs[sha, path]
+
+    def _match_now(self, sha: str) -> list[Attribution]:
+        from lore_why.queries.uncommitted import match_now
+
+        if sha not in self._matched_now:
+            info = commit_info(self._workspace, sha) if sha else None
+            self._matched_now[sha] = match_now(self._workspace, self._files[sha], info)
+        return self._matched_now[sha]
+
+
+def _nested_repository(workspace: Workspace, path: str) -> str | None:
+    folders = (workspace.root / path).parents
+    inner = (f for f in folders if f != workspace.root and f.is_relative_to(workspace.root))
+    return next((str(folder) for folder in inner if (folder / ".git").exists()), None)

@@ -1,0 +1,25 @@
+"""Matches lines that the index has no answer for: they are uncommitted, or on no branch."""
+
+import time
+
+from lore_matcher.model import Attribution, FileDiff
+from lore_why.git.diffs import uncommitted_diff
+from lore_why.git.history import CommitInfo
+from lore_why.git.objects import Blobs
+from lore_why.scan.matching import Matcher
+from lore_why.workspace import Workspace
+
+
+def staged_attributions(workspace: Workspace) -> list[Attribution]:
+    """Runs of staged lines, weak ones included. Scan first."""
+    return match_now(workspace, uncommitted_diff(workspace.repo, staged=True))
+
+
+def match_now(
+    workspace: Workspace, files: list[FileDiff], commit: CommitInfo | None = None
+) -> list[Attribution]:
+    now = int(time.time())
+    with Blobs(workspace.repo) as blobs:
+        return Matcher(workspace, blobs).match(
+            commit or CommitInfo("", "", "", now, now, "", ""), files
+        )

@@ -1,0 +1,137 @@
+"""Why a line, or a range of lines, is there."""
+
+import unicodedata
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from lore_matcher.model import STRONG
+from lore_why.errors import LoreError
+from lore_why.git.blame import Spot
+from lore_why.notes.model import Note
+from lore_why.notes.query import notes_for
+from lore_why.queries.commits import Commit, commit_info, describe_commit
+from lore_why.queries.credit import Credit, credit
+from lore_why.queries.tracing import SourceFile, Trace, open_file, trace_lines
+from lore_why.text import count
+from lore_why.workspace import Workspace
+
+_NEARBY_LINES = 6
+BLIND_SPOTS = {
+    "weak": "A weak match is hidden; --include-weak shows it.",
+    "shallow": "The clone is shallow and the line is older than it; run `git fetch --unshallow`.",
+    "merge": "The line comes from a merge commit itself, where a conflict was resolved.",
+    "incomplete": "This clone lacks some of the commit's files, so it cannot be compared in full.",
+    "no-sessions": "No agent's transcript was found for this repository; see `lore status`.",
+    "older": "The commit is older than every transcript.",
+    "file-not-edited": "No session edited this file before the line was written.",
+    "no-match": "Sessions edited this file, but none of their edits has this line.",
+}
+
+
+@dataclass(slots=True)
+class Step:
+    """A commit that was looked through."""
+
+    sha: str | None  # none for a change that is not committed yet
+    subject: str
+    change: str  # "moved" or "reformatted"
+    from_file: str
+
+
+@dataclass(slots=True)
+class Why:
+    file: str
+    line: int
+    last_line: int
+    text: str
+    commit: Commit | None
+    notes: list[Note]
+    attributions: list[Credit]
+    written_as: str  # the file's name in that commit
+    steps: list[Step]
+    blind_spot: str | None  # with no attribution: a key of BLIND_SPOTS
+    reason: str | None  # the same in words
+    # A range that has several origins: one answer for each stretch. `commit` is then the first's.
+    parts: list["Why"] = field(default_factory=list)
+
+
+def why(
+    workspace: Workspace,
+    path: str,
+    line: int,
+    last_line: int | None = None,
+    *,
+    rev: str | None = None,
+    include_weak: bool = False,
+) -> Why:
+    """`path` is spelled from the root. Scans first if the index is older than the lines."""
+    file = open_file(workspace, path, rev)
+    if not 1 <= line <= len(file.lines):
+        raise LoreError(f"{path} has {count(len(file.lines), 'line')}, so no line {line}.")
+    last = min(max(last_line or line, line), len(file.lines))
+    traces = trace_lines(workspace, file, range(line, last + 1))
+    stretches = groupby(traces, lambda trace: (trace.spot.sha, trace.run and trace.run.edit_id))
+    parts = [_answer(workspace, file, list(group), include_weak) for _, group in stretches]
+    if len(parts) == 1:
+        return parts[0]
+    credits = {(c.session_id, c.turn, c.prompt): c for part in parts for c in part.attributions}
+    return replace(
+        parts[0],
+        last_line=last,
+        text="\n".join(part.text for part in parts),
+        notes=list({note.id: note for part in parts for note in part.notes}.values()),
+        attributions=sorted(credits.values(), key=lambda each: -each.confidence),
+        blind_spot=None if credits else parts[0].blind_spot,
+        reason=None if credits else parts[0].reason,
+        parts=parts,
+    )
+
+
+def _answer(workspace: Workspace, file: SourceFile, traces: list[Trace], weak: bool) -> Why:
+    best = max(traces, key=lambda trace: trace.run.confidence if trace.run else 0)
+    first, last, (sha, old_path, old_line) = traces[0].line, traces[-1].line, best.spot
+    text = workspace.redactor.text("\n".join(file.lines[first - 1 : last]))
+    credits, blind_spot = [], None
+    if best.run and (weak or best.run.confidence >= STRONG):
+        above = min(old_line - best.run.first, _NEARBY_LINES, first - 1)
+        below = min(best.run.last - old_line, _NEARBY_LINES)
+        nearby = file.lines[first - 1 - above : first - 1] + file.lines[last : last + below]
+        credits.append(credit(workspace.db, best.run, [text, *nearby]))
+    else:
+        blind_spot = "weak" if best.run else _blind_spot(workspace, best.spot)
+    return Why(
+        file=file.path,
+        line=first,
+        last_line=last,
+        text=text,
+        commit=describe_commit(workspace, sha) if sha else None,
+        notes=notes_for(workspace, file.path, None if file.revision else (first, last), [sha]),
+        attributions=credits,
+        written_as=old_path,
+        steps=[
+            Step(at.sha or None, _subject(workspace, at.sha), origin.step, origin.path)
+            for at, origin in best.steps
+        ],
+        blind_spot=blind_spot,
+        reason=blind_spot and BLIND_SPOTS[blind_spot],
+    )
+
+
+def _subject(workspace: Workspace, sha: str) -> str:
+    return commit_info(workspace, sha).subject if sha else ""
+
+
+def _blind_spot(workspace: Workspace, spot: Spot) -> str:
+    db = workspace.db
+    row = db.execute("SELECT state, commit_time FROM commits WHERE sha = ?", (spot.sha,)).fetchone()
+    state, committed = row or ("", float("inf"))
+    if state in ("boundary", "merge", "incomplete"):
+        return "shallow" if state == "boundary" else state
+    if not db.execute("SELECT 1 FROM sessions").fetchone():
+        return "no-sessions"
+    started = db.execute("SELECT min(started) FROM sessions WHERE started > 0").fetchone()[0]
+    if started and committed < started:
+        return "older"
+    query = "SELECT 1 FROM edits WHERE path = ? AND time <= ?"
+    edited = db.execute(query, (unicodedata.normalize("NFC", spot.path), committed + 1)).fetchone()
+    return "no-match" if edited else "file-not-edited"
