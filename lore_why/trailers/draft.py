@@ -23,6 +23,9 @@ _COMMAND_CHARS = 140
 _USER_ROLES = (Role.PROMPT, Role.QUEUED, Role.FEEDBACK)
 _LABELS = {Role.ANSWER: "Chosen", Role.FEEDBACK: "Corrected", Role.QUEUED: "Added"}
 _PROSE_SUFFIXES = (".md", ".mdx", ".rst", ".adoc")
+_PLAN_OPENING = "Implement the following plan:"  # how Claude Code hands a plan to a new session
+_MARKUP = re.compile(r"(?ms)^```.*?^```|^[#|][^\n]*|\*\*")
+_HOME_FOLDER = re.compile(r"(?<![\w/.])(?:/home/|/Users/|[A-Z]:\\Users\\)[^\s/\\]+(?=[/\\])")
 _PLAN_TITLE = re.compile(r"(?m)^# +(?:(?:Implementation )?Plan\b[: —–-]*)?(.+)")
 
 
@@ -44,35 +47,36 @@ def draft_message(workspace: Workspace) -> Draft:
         raise LoreError("Nothing is staged; `git add` the changes that the draft should describe.")
     works = staged_work(workspace)
     if not works:
-        raise LoreError("No conversation wrote the staged lines; leave out --draft and use -m.")
+        raise LoreError("No conversation clearly wrote the staged lines; use -m without --draft.")
     quotes = dict.fromkeys(quote for work in works[:_SESSIONS_QUOTED] for quote in _quotes(work))
     said = (step.text for work in works for step in work.conversation if step.role in _USER_ROLES)
     found = [*(statement for text in said for statement in stated_in(text)), *_tested(works)]
-    trailers = [trailer(key, value.replace(f"{workspace.root}/", "")) for key, value in found]
+    root = f"{workspace.root}/"
+    trailers = [trailer(key, _without_home(value.replace(root, ""))) for key, value in found]
     sources = [Source(x.session_id, x.lines, sorted({e.turn for e in x.edits})) for x in works]
     return Draft(Message(_intent(works[0]), "\n\n".join(quotes), trailers), sources)
 
 
 def _intent(work: Work) -> str:
     plans = [step.text for step in work.conversation if step.role == Role.PLAN]
-    openings = [step.text for step in work.conversation if _is_pasted_plan(step.role, step.text)]
+    openings = [step.text for step in work.conversation if step.text.startswith(_PLAN_OPENING)]
     titles = (
         found[1] for text in plans[-1:] + openings if (found := _PLAN_TITLE.search(text[:200]))
     )
     words = (sentence for sentence in sentences(work.request) if len(sentence.split()) > 2)
     text = next(titles, "") or next(words, work.request) or f"Change {work.edits[0].path}"
-    text = shorten(printable(text), INTENT_LIMIT).rstrip(".?!:")
+    text = shorten(_without_home(printable(text)), INTENT_LIMIT).rstrip(".?!:")
     # An identifier keeps its case.
     return text[:1].upper() + text[1:] if re.match(r"[a-z']+ ", text) else text
 
 
-def _is_pasted_plan(role: str, text: str) -> bool:
-    return role == Role.PROMPT and text.startswith("Implement the following plan")
+def _without_home(text: str) -> str:
+    return _HOME_FOLDER.sub("~", text)
 
 
 def _quotes(work: Work) -> Iterator[str]:
     if work.request:
-        yield _quote("Asked", work.request)
+        yield _quote("Asked", work.request.removeprefix(_PLAN_OPENING))
     for role, label in _LABELS.items():
         texts = [step.text for step in work.conversation if step.role == role]
         fresh = [text for text in texts if shorten(text, 80) not in shorten(work.request, 10_000)]
@@ -87,12 +91,12 @@ def _closing_words(work: Work) -> str:
     after = [step for step in work.conversation if step.turn == last.turn and step.seq > last.seq]
     if not after or after[-1].role != Role.REPLY:
         return ""
-    return re.sub(r"(?ms)^```.*?^```|^[#|][^\n]*|\*\*", "", after[-1].text).strip()
+    return _MARKUP.sub("", after[-1].text).strip()
 
 
 def _quote(label: str, text: str) -> str:
     """Marked on every line, so that nothing in it can pass for a trailer or a comment."""
-    words = shorten(printable(text), _QUOTE_CHARS).replace("\\n", "\\ n")
+    words = shorten(_without_home(printable(text)), _QUOTE_CHARS).replace("\\n", "\\ n")
     lines = textwrap.wrap(words, 70, break_long_words=False, break_on_hyphens=False)
     return "\n> ".join([f"{label}:", *lines])
 

@@ -69,6 +69,15 @@ def test_quoted_text_cannot_add_trailers_or_escapes_to_a_draft(repo):
     assert "\x1b" not in text
 
 
+def test_a_draft_takes_its_intent_from_a_plan_and_names_no_home_folder(repo):
+    plan = "Implement the following plan:\n\n# Plan: Exact totals\n\nSee /Users/dev/prices.csv"
+    repo.session(plan).write("cart.py", CART).shell(f"pytest {repo.path}/tests /home/dev/more")
+    fields = draft(repo)
+    assert fields["intent"] == "Exact totals"
+    assert fields["trailers"] == {"Tested": ["pytest tests ~/more (passed)"]}
+    assert "/Users/dev" not in fields["body"]
+
+
 def test_a_draft_is_committed_through_the_editor_or_as_json(repo, run, monkeypatch):
     repo.session("Compute the cart total").write("cart.py", CART).shell("pytest", "2 passed")
     proposal = json.dumps(draft(repo))
