@@ -62,6 +62,8 @@ class _LazyGroup(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in COMMANDS.items():
+            if not section:
+                continue
             found = ((name, self.get_command(ctx, name)) for name in section)
             with formatter.section(title):
                 formatter.write_dl([(name, c.get_short_help_str(66)) for name, c in found if c])
