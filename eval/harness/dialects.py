@@ -1,0 +1,139 @@
+"""Each agent's names for the steps of a script, and its API's stream of events for a reply."""
+
+import json
+import uuid
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from eval.harness.script import Call, Edit, Mcp, Read, Say, Shell, Step, Write
+
+Event = dict[str, Any]
+
+
+class Dialect(NamedTuple):
+    translate: Callable[[Step, Path], Call | Say]
+    events: Callable[[Call | Say], Iterator[Event]]
+
+
+def _claude_call(step: Step, folder: Path) -> Call | Say:
+    match step:
+        case Read(path):
+            return Call("Read", {"file_path": str(folder / path)})
+        case Write(path, content):
+            return Call("Write", {"file_path": str(folder / path), "content": content})
+        case Edit(path, old, new):
+            change = {"old_string": old, "new_string": new}
+            return Call("Edit", {"file_path": str(folder / path), **change})
+        case Shell(command):
+            return Call("Bash", {"command": command})
+        case Mcp(tool, arguments, server):
+            return Call(f"mcp__{server}__{tool}", arguments)
+    return step
+
+
+def _codex_call(step: Step, _folder: Path) -> Call | Say:
+    """In code mode, which the default model uses, every tool is called from a script."""
+    argument: object
+    match step:
+        case Read(path):
+            tool, argument = "exec_command", {"cmd": f"sed -n '1,200p' '{path}'"}
+        case Write(path, content):
+            tool, argument = "apply_patch", _patch(f"Add File: {path}", "", content)
+        case Edit(path, old, new):
+            tool, argument = "apply_patch", _patch(f"Update File: {path}\n@@", old, new)
+        case Shell(command):
+            tool, argument = "exec_command", {"cmd": command}
+        case Mcp(name, arguments, server):
+            tool, argument = f"mcp__{server}__{name}", arguments
+        case _:
+            return step
+    return Call("exec", f"text(JSON.stringify(await tools.{tool}({json.dumps(argument)})))")
+
+
+def _patch(heading: str, old: str, new: str) -> str:
+    lines = [f"-{line}" for line in old.splitlines()] + [f"+{line}" for line in new.splitlines()]
+    return "\n".join(["*** Begin Patch", f"*** {heading}", *lines, "*** End Patch"])
+
+
+def _opencode_call(step: Step, folder: Path) -> Call | Say:
+    match step:
+        case Read(path):
+            return Call("read", {"filePath": str(folder / path)})
+        case Write(path, content):
+            return Call("write", {"filePath": str(folder / path), "content": content})
+        case Edit(path, old, new):
+            change = {"oldString": old, "newString": new}
+            return Call("edit", {"filePath": str(folder / path), **change})
+        case Shell(command):
+            return Call("bash", {"command": command, "description": "Run a command"})
+        case Mcp(tool, arguments, server):
+            return Call(f"{server}_{tool}", arguments)
+    return step
+
+
+def _new_id(prefix: str) -> str:
+    return f"{prefix}_{uuid.uuid4().hex}"
+
+
+def _input_tokens(reply: Call | Say) -> int:
+    return reply.input_tokens if isinstance(reply, Say) else 100
+
+
+def _messages_events(reply: Call | Say) -> Iterator[Event]:
+    block: Event
+    if isinstance(reply, Say):
+        block, stop = {"type": "text", "text": ""}, "end_turn"
+        delta = {"type": "text_delta", "text": reply.text}
+    else:
+        block = {"type": "tool_use", "id": _new_id("toolu"), "name": reply.name, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(reply.arguments)}
+        stop = "tool_use"
+    usage = {"input_tokens": _input_tokens(reply), "output_tokens": 10}
+    message = {"id": _new_id("msg"), "type": "message", "role": "assistant", "model": "scripted"}
+    yield {"type": "message_start", "message": {**message, "content": [], "usage": usage}}
+    yield {"type": "content_block_start", "index": 0, "content_block": block}
+    yield {"type": "content_block_delta", "index": 0, "delta": delta}
+    yield {"type": "content_block_stop", "index": 0}
+    yield {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage}
+    yield {"type": "message_stop"}
+
+
+def _responses_events(reply: Call | Say) -> Iterator[Event]:
+    item: Event
+    if isinstance(reply, Say):
+        content = [{"type": "output_text", "text": reply.text}]
+        item = {"type": "message", "role": "assistant", "id": _new_id("msg"), "content": content}
+    else:
+        item = {"name": reply.name, "call_id": _new_id("call")}
+        if isinstance(reply.arguments, str):
+            item |= {"type": "custom_tool_call", "input": reply.arguments}
+        else:
+            item |= {"type": "function_call", "arguments": json.dumps(reply.arguments)}
+    tokens = _input_tokens(reply)
+    usage = {"input_tokens": tokens, "output_tokens": 10, "total_tokens": tokens + 10}
+    response = {"id": _new_id("resp")}
+    yield {"type": "response.created", "response": response}
+    yield {"type": "response.output_item.done", "item": item}
+    yield {"type": "response.completed", "response": {**response, "usage": usage}}
+
+
+def _chat_events(reply: Call | Say) -> Iterator[Event]:
+    delta: Event
+    if isinstance(reply, Say):
+        delta, finish = {"content": reply.text}, "stop"
+    else:
+        function = {"name": reply.name, "arguments": json.dumps(reply.arguments)}
+        call = {"index": 0, "id": _new_id("call"), "type": "function", "function": function}
+        delta, finish = {"tool_calls": [call]}, "tool_calls"
+    tokens = _input_tokens(reply)
+    usage = {"prompt_tokens": tokens, "completion_tokens": 10, "total_tokens": tokens + 10}
+    yield {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]}
+    yield {"choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": usage}
+
+
+DIALECTS = {
+    "/v1/messages": Dialect(_claude_call, _messages_events),
+    "/v1/responses": Dialect(_codex_call, _responses_events),
+    "/v1/chat/completions": Dialect(_opencode_call, _chat_events),
+}

@@ -1,0 +1,57 @@
+"""Installs the pinned version of each agent from npm."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Release(NamedTuple):
+    package: str
+    version: str
+    command: str
+    binary: str  # a glob under node_modules; npm picks the package for this platform
+
+
+RELEASES = {
+    "claude-code": Release(
+        "@anthropic-ai/claude-code", "2.1.358", "claude", "@anthropic-ai/claude-code-*/claude"
+    ),
+    "codex": Release("@openai/codex", "0.177.3", "codex", "@openai/codex-*/vendor/*/bin/codex"),
+    "opencode": Release("opencode-ai", "1.19.5", "opencode", "opencode-*-*/bin/opencode"),
+}
+AGENTS = tuple(RELEASES)
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("LORE_AGENTS_CACHE") or Path(tempfile.gettempdir(), "lore-agents"))
+
+
+def install(agent: str) -> Path:
+    """The agent's executable. Several processes may ask for it at once."""
+    import fcntl
+
+    release = RELEASES[agent]
+    folder = cache_folder() / f"{agent}-{release.version}"
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "complete").exists():
+            _download(release, folder)
+            (folder / "complete").touch()
+    # The shortest name is the plain build, without `-musl` or `-baseline`.
+    return min((folder / "node_modules").glob(release.binary), key=lambda path: len(str(path)))
+
+
+def _download(release: Release, folder: Path) -> None:
+    if not (npm := shutil.which("npm")):
+        raise RuntimeError("npm was not found; install Node 20 or later.")
+    options = ["--prefix", str(folder), "--ignore-scripts", "--no-audit", "--no-fund"]
+    subprocess.run([npm, "install", *options, f"{release.package}@{release.version}"], check=True)
+
+
+if __name__ == "__main__":
+    for name in AGENTS:
+        print(install(name))
