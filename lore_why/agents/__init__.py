@@ -1,0 +1,1 @@
+"""What lore gives to coding agents."""
