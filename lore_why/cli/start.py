@@ -1,15 +1,72 @@
 """`lore demo` and `lore completion`."""
 
+from pathlib import Path
+
 import click
+
+from lore_why.cli.options import json_option
+from lore_why.cli.output import say, say_json, say_lines, styled, warn
+from lore_why.text import count
 
 _EXECUTABLES = ("lore", "lore-why")
 _COMPLETE_VARIABLE = "_LORE_COMPLETE"
+_NEXT_COMMANDS = (
+    "lore blame shop/cart.py",
+    "lore why shop/orders.py:2",
+    "lore history shop/config.py",
+    "lore note list --all",
+    "lore serve",
+)
 
 
 @click.command()
-def demo() -> None:
-    """Try lore on a small recorded project."""
-    raise click.ClickException("This build has no recording to show.")
+@click.option("--keep", is_flag=True, help="Leave the project in place, to try more commands on.")
+@click.option("--repo", hidden=True, expose_value=False)  # the demo brings its own
+@json_option
+def demo(keep: bool, as_json: bool) -> None:
+    """Try lore on a small recorded project.
+
+    Builds a repository in a temporary folder, scans the Claude Code sessions that wrote it, and
+    asks why one line is there. Your own transcripts and settings are not touched.
+
+    \b
+    Examples:
+      lore demo
+      lore demo --keep
+    """
+    from tempfile import TemporaryDirectory, mkdtemp
+
+    if keep:
+        _run_demo(Path(mkdtemp(prefix="lore-demo-")), keep, as_json)
+        return
+    with TemporaryDirectory(prefix="lore-demo-", ignore_cleanup_errors=True) as folder:
+        _run_demo(Path(folder), keep, as_json)
+
+
+def _run_demo(folder: Path, keep: bool, as_json: bool) -> None:
+    from lore_why.cli.answers import why_lines
+    from lore_why.demo import FILE, LINE, build, own_home
+    from lore_why.queries.sessions import list_sessions
+    from lore_why.queries.why import why
+    from lore_why.workspace import Workspace
+
+    root = build(folder)
+    with own_home(folder), Workspace(root) as workspace:
+        answer = why(workspace, FILE, LINE)
+        if as_json:
+            say_json(answer)
+            if keep:
+                warn(f"The project is kept in {root}.")
+            return
+        sessions = count(len(list_sessions(workspace)), "recorded Claude Code session")
+        say(styled(f"Built a small shop and scanned its {sessions}.\n", "dim"))
+        say(styled(f"$ lore why {FILE}:{LINE}", "bold"))
+        say_lines(why_lines(workspace, answer))
+    if not keep:
+        say("\nNext: `lore why FILE:LINE` in your own repository, or `lore demo --keep`.")
+        return
+    say("\nThe project is kept until you delete it. Go on there:")
+    say_lines(f"  {command}" for command in (f'cd "{root}"', *_NEXT_COMMANDS))
 
 
 @click.command()
