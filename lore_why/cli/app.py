@@ -27,7 +27,9 @@ COMMANDS = {
         "stats": "notes.upkeep:stats",
     },
     "Commit trailers": {"commit": "trailers:commit", "validate": "trailers:validate"},
-    "Agents": {},
+    "Agents": {
+        "guide": "guide:guide",
+    },
     "Browse": {},
     "Teams": {},
     "Archive and index": {

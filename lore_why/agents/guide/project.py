@@ -1,0 +1,89 @@
+"""The guide in force: lore's own, with the sections that a project has replaced or added."""
+
+from __future__ import annotations
+
+import codecs
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from lore_why.agents.guide.sections import FORMAT, Section, parse
+from lore_why.errors import LoreError
+from lore_why.files import write_atomically
+from lore_why.notes.folders import leaves_repository
+from lore_why.text import printable
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from lore_why.workspace import Workspace
+
+GUIDE_FILE = ".lore/guide.md"
+_PREAMBLE = f"""\
+<!-- lore guide format {FORMAT}. Each section replaces lore's own of the same name; delete it to go
+back. A skill's first paragraph says when to use it. After an edit, run `lore-why setup`. -->
+"""
+
+
+def built_in() -> dict[str, Section]:
+    file = Path(__file__).with_name("guide.md")
+    return parse(file.read_text("utf-8"), "built-in", file.name)
+
+
+def load(workspace: Workspace | None) -> dict[str, Section]:
+    return built_in() | (_own_sections(_read(workspace)) if workspace else {})
+
+
+def select(workspace: Workspace | None, names: Sequence[str]) -> list[Section]:
+    """The named sections, or all of them."""
+    guide = load(workspace)
+    if unknown := [name for name in names if name not in guide]:
+        raise LoreError(f"The guide has no section {unknown[0]}; choose from {', '.join(guide)}.")
+    return [guide[name] for name in dict.fromkeys(names) or guide]
+
+
+def copy_to_project(workspace: Workspace, names: Sequence[str]) -> list[str]:
+    """Append the sections that the project's file lacks, and return their names."""
+    missing = [section for section in select(workspace, names) if section.source == "built-in"]
+    if missing:
+        text = _read(workspace) or _PREAMBLE
+        added = "".join(f"\n{section.markdown}" for section in missing)
+        added = added if text.endswith("\n") else f"\n{added}"
+        text += added.replace("\n", "\r\n") if "\r\n" in text else added
+        write_atomically((workspace.root / GUIDE_FILE).resolve(), text.encode(), private=False)
+    return [section.name for section in missing]
+
+
+def difference(sections: Sequence[Section]) -> list[str]:
+    """A unified diff from lore's own text to these sections."""
+    from difflib import unified_diff
+
+    originals = {name: section.markdown for name, section in built_in().items()}
+    return [
+        line
+        for section in sections
+        for line in unified_diff(
+            originals.get(section.name, "").splitlines(),
+            section.markdown.splitlines(),
+            f"built-in/{section.name}",
+            f"project/{section.name}",
+            lineterm="",
+        )
+    ]
+
+
+def _own_sections(text: str) -> dict[str, Section]:
+    return parse(printable(text), "project", GUIDE_FILE)
+
+
+def _read(workspace: Workspace) -> str:
+    path = workspace.root / GUIDE_FILE
+    if leaves_repository(workspace, path):
+        raise LoreError(f"{GUIDE_FILE} is a link out of the repository; make it a plain file.")
+    try:
+        data = path.read_bytes()
+        is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return data.decode("utf-16" if is_utf16 else "utf-8-sig")
+    except (FileNotFoundError, NotADirectoryError):
+        return ""
+    except (OSError, UnicodeError) as error:
+        raise LoreError(f"Cannot read {GUIDE_FILE} ({error}); save it as UTF-8 text.") from error
