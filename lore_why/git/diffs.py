@@ -56,6 +56,11 @@ def uncommitted_diff(repo: Repository, *, staged: bool) -> list[FileDiff]:
     return [diff for section in _SECTION.split(patch) if (diff := _parse(section))]
 
 
+def range_diff(repo: Repository, base: str, head: str) -> list[FileDiff]:
+    patch = repo.run("diff-tree", "-r", *_OPTIONS, base, head, "--")
+    return [diff for section in _SECTION.split(patch) if (diff := _parse(section))]
+
+
 def whole_file(path: str, content: bytes) -> FileDiff:
     """The diff that would add a file."""
     text = content.removesuffix(b"\n")

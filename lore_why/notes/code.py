@@ -71,8 +71,10 @@ def spellings(name: str) -> list[str]:
 def names_at(cache: Cache, path: str, lines: tuple[int, int]) -> set[str] | None:
     """Every way to name a symbol that touches these lines."""
     spans = spans_in(cache, path)
-    if spans is None:
-        return None
+    return None if spans is None else names_touching(spans, lines)
+
+
+def names_touching(spans: list[Span], lines: tuple[int, int]) -> set[str]:
     touching = [span.name for span in spans if span.first <= lines[1] and lines[0] <= span.last]
     # A full name means that symbol alone, even if another ends the same way.
     elsewhere = {span.name for span in spans} - set(touching)

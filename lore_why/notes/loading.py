@@ -43,20 +43,20 @@ def _load(cache: Cache, file: str) -> None:
             raise BrokenFileError(1, "its name is not UTF-8; rename it.")
         document = storage.read(cache.workspace, file)
         if file.startswith(folders.ENTITIES):
-            _add_entity(cache, formats.read_entity(document, file))
+            cache_entity(cache, formats.read_entity(document, file))
         else:
             note = formats.read_note(document, file, private=storage.is_private(file))
-            _add_note(cache, file, note)
+            cache_note(cache, file, note)
     except BrokenFileError as error:
         cache.insert("problems", [(origin, error.line, error.message)])
 
 
-def _add_entity(cache: Cache, entity: Entity) -> None:
+def cache_entity(cache: Cache, entity: Entity) -> None:
     cache.insert("entities", [(entity.file, entity_key(entity.name), json.dumps(vars(entity)))])
     cache.insert("anchors", [(entity.file, *parse(anchor), "") for anchor in entity.anchors])
 
 
-def _add_note(cache: Cache, file: str, note: Note) -> None:
+def cache_note(cache: Cache, file: str, note: Note) -> None:
     cache.insert("records", [(file, note.id, json.dumps(vars(note)))])
     written = note.updated_at or note.recorded_at or ""
     cache.insert("anchors", [(file, *parse(anchor), written) for anchor in note.anchors])

@@ -43,7 +43,7 @@ def list_notes(
     for key, value in wanted.items():
         if value is not None:
             records = [record for record in records if record[key] == value]
-    return _notes(cache, [x for x in records if statuses is None or x["status"] in statuses])
+    return as_notes(cache, [x for x in records if statuses is None or x["status"] in statuses])
 
 
 def notes_for(
@@ -58,7 +58,7 @@ def notes_for(
     """
     cache = refreshed(workspace)
     origins = origins_for(cache, path, lines, [commit] if isinstance(commit, str) else commit)
-    return _notes(cache, in_force(read_records(cache, origins)))
+    return as_notes(cache, in_force(read_records(cache, origins)))
 
 
 def get_note(workspace: Workspace, note_id: str) -> Note:
@@ -74,7 +74,7 @@ def get_note(workspace: Workspace, note_id: str) -> Note:
     ]
     ids = {row["id"] for row in found}
     records = [x for x in read_records(cache, [row["origin"] for row in found]) if x["id"] in ids]
-    notes = _notes(cache, records)
+    notes = as_notes(cache, records)
     if len(notes) == 1:
         return notes[0]
     if notes:
@@ -146,7 +146,7 @@ def _selections(
             yield {row[0] for row in cache.select(query, form, target, detail)}
 
 
-def _notes(cache: Cache, records: list[Record]) -> list[Note]:
+def as_notes(cache: Cache, records: list[Record]) -> list[Note]:
     if not records:
         return []
     backlinks = defaultdict(list)

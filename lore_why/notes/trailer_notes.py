@@ -33,11 +33,13 @@ class _Commit:
 def load_trailers(cache: Cache, stamp: str) -> None:
     workspace = cache.workspace
     basis = workspace.redactor.fingerprint
-    follow_head(cache, "trailers", _TABLES, basis, lambda revisions: _read(workspace, revisions))
+    follow_head(
+        cache, "trailers", _TABLES, basis, lambda revisions: trailer_rows(workspace, revisions)
+    )
     cache.set_state("trailers", stamp)
 
 
-def _read(workspace: Workspace, revisions: list[str]) -> Rows:
+def trailer_rows(workspace: Workspace, revisions: list[str]) -> Rows:
     rows: Rows = defaultdict(list)
     anchored = set()
     for commit in _commits(workspace, revisions):

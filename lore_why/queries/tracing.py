@@ -3,6 +3,7 @@
 import os
 import unicodedata
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from lore_matcher.model import STRONG, Attribution, FileDiff
@@ -65,19 +66,14 @@ def _source(path: str, revision: str, content: bytes) -> SourceFile:
 
 
 def trace_lines(workspace: Workspace, file: SourceFile, lines: range) -> list[Trace]:
-    if not lines:
-        return []
-    tracer = _Tracer(workspace, file)
-    traces = [Trace(line, spot) for line, spot in tracer.first_spots(lines).items()]
-    unsettled = traces
-    for _ in range(_MAX_STEPS):
-        unsettled = unsettled and tracer.step_back(unsettled)
-    return traces
+    return Tracer(workspace).trace(file, lines)
 
 
-class _Tracer:
-    def __init__(self, workspace: Workspace, file: SourceFile) -> None:
-        self._workspace, self._repo, self._file = workspace, workspace.repo, file
+class Tracer:
+    """Keeps the commits that it has read, so one serves many committed files."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._repo = workspace, workspace.repo
         self._untracked = False
         self._scanned = False
         self._files: dict[str, list[FileDiff]] = {}
@@ -85,7 +81,17 @@ class _Tracer:
         self._runs: dict[tuple[str, str], dict[int, Attribution]] = {}
         self._matched_now: dict[str, list[Attribution]] = {}
 
-    def first_spots(self, lines: range) -> dict[int, Spot]:
+    def trace(self, file: SourceFile, lines: Sequence[int]) -> list[Trace]:
+        if not lines:
+            return []
+        self._file = file
+        traces = [Trace(line, spot) for line, spot in self.first_spots(lines).items()]
+        unsettled = traces
+        for _ in range(_MAX_STEPS):
+            unsettled = unsettled and self.step_back(unsettled)
+        return traces
+
+    def first_spots(self, lines: Sequence[int]) -> dict[int, Spot]:
         file = self._file
         try:
             return blame(self._repo, file.path, file.revision, lines)
