@@ -31,7 +31,7 @@ COMMANDS = {
         "guide": "guide:guide",
     },
     "Browse": {},
-    "Teams": {},
+    "Teams": {"review": "review:review"},
     "Archive and index": {
         "scan": "scan:scan",
         "status": "scan:status",

@@ -15,7 +15,7 @@ from lore_why.notes import folders
 from lore_why.store.index import ensure_tables, transaction
 
 if TYPE_CHECKING:
-    from sqlite3 import Cursor
+    from sqlite3 import Connection, Cursor
 
     from lore_why.git.repository import Repository
     from lore_why.workspace import Workspace
@@ -57,9 +57,9 @@ CONTENT_TABLES = ("problems", "records", "entities", "anchors", "links")
 class Cache:
     """One worktree's rows. In `select`, the parameter ?1 is that worktree."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, db: Connection | None = None) -> None:
         self.workspace = workspace
-        self.db = workspace.db
+        self.db = db or workspace.db
         repo = workspace.repo
         self.tree = "" if repo.git_dir == repo.common_dir else storable(repo.git_dir.name)
         ensure_tables(self.db, "notes_", _VERSION, _TABLES)

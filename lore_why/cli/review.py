@@ -1,0 +1,102 @@
+"""`lore review`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from lore_why.cli.options import json_option, weak_option, with_workspace
+from lore_why.cli.output import line, page, say, say_json, styled, terminal_size, warn
+from lore_why.review.markdown import review_markdown
+from lore_why.review.outline import Part, Row, headline, sections
+from lore_why.review.query import GATES, gate_failure
+from lore_why.review.query import review as review_range
+from lore_why.text import printable, shorten
+from lore_why.workspace import Workspace
+
+if TYPE_CHECKING:
+    from lore_why.review.model import Review
+
+_STYLES = {"name": "cyan", "sha": "yellow", "alert": "red", "label": "magenta", "plain": "dim"}
+
+
+@click.command()
+@click.argument("revisions", metavar="[BASE..HEAD]", required=False)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "markdown", "json"]),
+    default="text",
+    show_default=True,
+    help="markdown suits a job summary or a comment.",
+)
+@click.option(
+    "--fail-on",
+    "gates",
+    type=click.Choice(GATES),
+    multiple=True,
+    help="Exit 1 if the change touches such a note, or adds unexplained lines. Repeatable.",
+)
+@click.option("--all", "everything", is_flag=True, help="Cut no list short.")
+@weak_option
+@json_option
+@with_workspace
+def review(
+    workspace: Workspace,
+    revisions: str | None,
+    form: str,
+    gates: tuple[str, ...],
+    everything: bool,
+    include_weak: bool,
+    as_json: bool,
+) -> int:
+    """Show the requests behind a change, and the rules that it touches.
+
+    Also lists the added lines that no conversation explains, and why the deleted ones were there.
+    Like a pull request, it compares HEAD with the point where it left BASE. Without a range,
+    BASE is the default branch.
+
+    \b
+    Examples:
+      lore review main..HEAD
+      lore review 3f9a2c4^!
+      lore review origin/main..HEAD --format markdown --fail-on constraint
+    """
+    answer = review_range(workspace, revisions, include_weak=include_weak)
+    if as_json or form == "json":
+        say_json(answer)
+    elif form == "markdown":
+        say(review_markdown(answer, everything=everything))
+    else:
+        page(_review_lines(answer, everything))
+    for warning in answer.warnings:
+        warn(warning)
+    if failure := gate_failure(answer, gates):
+        warn(failure)
+    return 1 if failure else 0
+
+
+def _review_lines(answer: Review, everything: bool) -> Iterator[str]:
+    width = terminal_size().columns
+    yield line(styled(f"{answer.merge_base[:7]}..{answer.head[:7]} ", "yellow"), headline(answer))
+    for section in sections(answer, everything=everything):
+        yield ""
+        yield styled(f"{section.title} ({len(section.items):,})", "bold")
+        for first, *details in section.items[: section.shown]:
+            yield _row("  ", first, 2 * width if len(first) == 1 else width)
+            yield from (_row("      ", row, width) for row in details)
+        if hidden := len(section.items[section.shown :]):
+            yield styled(f"  and {hidden:,} more, which --all lists", "dim")
+
+
+def _row(indent: str, row: Row, width: int) -> str:
+    room = width - len(indent) - sum(len(part.text) for part in row if part.form != "prose")
+    return line(indent, *(_part(part, max(room, 40)) for part in row))
+
+
+def _part(part: Part, room: int) -> str:
+    if part.form == "prose":
+        return shorten(printable(part.text), room)
+    return styled(part.text.replace("\n", " "), _STYLES[part.form])

@@ -1,0 +1,1 @@
+"""What a reviewer should know about a range of commits."""

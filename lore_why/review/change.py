@@ -1,0 +1,94 @@
+"""A range of commits as a pull request shows it: against the point where it left its base."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lore_matcher.model import ADDED, CONTEXT, REMOVED, FileDiff
+from lore_why.errors import LoreError
+from lore_why.git.diffs import range_diff
+from lore_why.git.names import path_text
+from lore_why.git.repository import GitError, Repository
+
+_USUAL_BASES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
+_DEEPEN = "run `git fetch --unshallow` (in GitHub Actions, check out with `fetch-depth: 0`)"
+
+
+class Range(NamedTuple):
+    base: str
+    head: str
+    merge_base: str
+    commits: list[str]  # oldest first
+
+
+@dataclass(slots=True)
+class ChangedFile:
+    path: str
+    old_path: str
+    rewritten: bool  # false if only its name or mode changed
+    diff: FileDiff | None = None  # none without lines: a binary file, a submodule, a new name
+    added: list[int] = field(default_factory=list)
+    deleted: list[int] = field(default_factory=list)
+    neighbours: list[int] = field(default_factory=list)  # old lines next to an added one
+
+
+def resolve_range(repo: Repository, text: str | None) -> Range:
+    """BASE..HEAD, BASE...HEAD, BASE alone, or COMMIT^! for one commit."""
+    if text is None:
+        text = next((name for name in _USUAL_BASES if repo.commit_id(name)), None)
+        if text is None:
+            raise LoreError("There is no main or master to compare with; name a range, BASE..HEAD.")
+    if text.endswith("^!"):
+        text = f"{text[:-1]}..{text[:-2]}"
+    left, _, right = text.partition("..." if "..." in text else "..")
+    base, head = (_commit(repo, name or "HEAD") for name in (left, right))
+    merge_base = repo.text("merge-base", base, head, check=False)
+    commits = repo.text("rev-list", "--reverse", "--topo-order", head, f"^{base}", "--").split()
+    if repo.shallow_boundary() & set(commits) or (not merge_base and repo.shallow_boundary()):
+        raise LoreError(f"The clone is shallow and lacks part of {text}; {_DEEPEN}.")
+    if not merge_base:
+        raise LoreError(f"The two ends of {text} share no history; name a base that they share.")
+    return Range(base, head, merge_base, commits)
+
+
+def _commit(repo: Repository, name: str) -> str:
+    if repo.shallow_boundary() and not repo.commit_id(name):
+        raise LoreError(f"{name} names no commit in this shallow clone; {_DEEPEN}.")
+    return repo.require_commit(name)
+
+
+def changed_files(repo: Repository, span: Range) -> list[ChangedFile]:
+    """Without the files of notes and entities, which are reviewed as what they say."""
+    command = ("diff-tree", "-r", "-z", "--raw", "--no-abbrev", "-M", "-l1000")
+    try:
+        fields = iter(repo.run(*command, span.merge_base, span.head, "--").split(b"\0")[:-1])
+        diffs = {diff.path: diff for diff in range_diff(repo, span.merge_base, span.head)}
+    except GitError as error:
+        raise LoreError(
+            f"This clone lacks files of the range; run `git diff {span.merge_base[:12]} "
+            f"{span.head[:12]}` once to fetch them."
+        ) from error
+    files = []
+    for header in fields:
+        _, _, old_blob, new_blob, status = header.split()
+        old_path = path_text(next(fields))
+        path = path_text(next(fields)) if status.startswith(b"R") else old_path
+        if not (_is_memory(path) and _is_memory(old_path)):
+            files.append(_with_lines(ChangedFile(path, old_path, old_blob != new_blob), diffs))
+    return files
+
+
+def _is_memory(path: str) -> bool:
+    return path.startswith((".lore/notes/", ".lore/entities/"))
+
+
+def _with_lines(file: ChangedFile, diffs: dict[str, FileDiff]) -> ChangedFile:
+    if diff := diffs.get(file.path):
+        file.diff, marks = diff, diff.marks
+        for at, (old, new) in enumerate(zip(*map(diff.numbers, (REMOVED, ADDED)), strict=True)):
+            if marks[at] == ADDED:
+                file.added.append(new)
+            elif marks[at] == REMOVED:
+                file.deleted.append(old)
+            elif marks[at] == CONTEXT and ADDED in marks[at - 1 : at + 2]:
+                file.neighbours.append(old)
+    return file

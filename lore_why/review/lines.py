@@ -1,0 +1,137 @@
+"""Who wrote the lines that a change adds and deletes."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cache
+
+from lore_matcher.model import ADDED, REMOVED, STRONG, Attribution
+from lore_matcher.origins import Origins
+from lore_why.errors import LoreError
+from lore_why.queries.commits import describe_commit
+from lore_why.queries.credit import edit_facts
+from lore_why.queries.explain.explanation import request_for
+from lore_why.queries.runs import line_ranges, tier
+from lore_why.queries.sessions import short_id
+from lore_why.queries.tracing import SourceFile, Trace, Tracer
+from lore_why.review.change import ChangedFile, Range
+from lore_why.review.model import Deletion, Place, PlacedRequest
+from lore_why.workspace import Workspace
+
+Located = tuple[str, Trace]  # with the file's path in the change
+
+
+@dataclass(slots=True)
+class Lines:
+    requests: list[PlacedRequest] = field(default_factory=list)
+    unexplained: list[Place] = field(default_factory=list)
+    deleted: list[Deletion] = field(default_factory=list)
+    carried: int = 0
+    # For each file, the commits that wrote the lines which it loses, or gains others next to.
+    disturbed: dict[str, set[str]] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+
+class LineReader:
+    def __init__(self, workspace: Workspace, span: Range, include_weak: bool) -> None:
+        self._workspace, self._span, self._include_weak = workspace, span, include_weak
+        self._tracer = Tracer(workspace)
+        self._request_for = cache(lambda edit_id: request_for(workspace.db, edit_id))
+        self._found = Lines()
+
+    def read(self, files: list[ChangedFile]) -> Lines:
+        self._read_added(files)
+        self._read_deleted(files)
+        return self._found
+
+    def _read_added(self, files: list[ChangedFile]) -> None:
+        found, own_commits = self._found, set(self._span.commits)
+        by_request: dict[tuple[str, str], list[Located]] = defaultdict(list)
+        for file in files:
+            unexplained = set(file.added)
+            for trace in self._trace(file.path, self._span.head, file.added):
+                if trace.spot.sha not in own_commits:
+                    found.carried += 1
+                elif key := self._request_key(trace.run):
+                    by_request[key].append((file.path, trace))
+                else:
+                    continue
+                unexplained.remove(trace.line)
+            blank = _blank_lines(file, ADDED)
+            ranges = line_ranges([(line, line) for line in unexplained])
+            if ranges := [r for r in ranges if not blank.issuperset(range(r[0], r[1] + 1))]:
+                found.unexplained.append(Place(file.path, ranges))
+        found.unexplained.sort(key=lambda place: -place.size)
+        found.requests = sorted(map(self._request, by_request.values()), key=lambda x: -x.lines)
+
+    def _read_deleted(self, files: list[ChangedFile]) -> None:
+        kept = _kept_elsewhere(files)
+        by_reason: dict[object, list[Located]] = defaultdict(list)
+        for file in files:
+            gone = {line for line in file.deleted if (file.old_path, line) not in kept}
+            traces = self._trace(file.old_path, self._span.merge_base, [*gone, *file.neighbours])
+            self._found.disturbed[file.path] = {trace.spot.sha for trace in traces}
+            blank = _blank_lines(file, REMOVED)
+            mine: dict[object, list[Trace]] = defaultdict(list)
+            for trace in traces:
+                if trace.line in gone:
+                    mine[self._request_key(trace.run) or trace.spot.sha].append(trace)
+            for reason, group in mine.items():
+                if not blank.issuperset(trace.line for trace in group):
+                    by_reason[reason] += [(file.old_path, trace) for trace in group]
+        for located in sorted(by_reason.values(), key=len, reverse=True):
+            first = located[0][1]
+            request = self._request(located) if self._request_key(first.run) else None
+            commit = describe_commit(self._workspace, first.spot.sha)
+            self._found.deleted.append(Deletion(commit, request, len(located), _places(located)))
+
+    def _trace(self, path: str, revision: str, lines: list[int]) -> list[Trace]:
+        try:
+            return self._tracer.trace(SourceFile(path, revision, b"", []), lines)
+        except LoreError as error:  # one file that git cannot blame must not hide the rest
+            self._found.warnings.append(f"The lines of {path} were not traced. {error}")
+            return []
+
+    def _request_key(self, run: Attribution | None) -> tuple[str, str] | None:
+        if run and (self._include_weak or run.confidence >= STRONG):
+            return run.session_id, self._request_for(run.edit_id)
+        return None
+
+    def _request(self, located: list[Located]) -> PlacedRequest:
+        db = self._workspace.db
+        runs = [trace.run for _, trace in located if trace.run]
+        edits = [edit_facts(db, edit_id) for edit_id in {run.edit_id for run in runs}]
+        turn, confidence = min(x["turn"] for x in edits), max(run.confidence for run in runs)
+        return PlacedRequest(
+            session_id=runs[0].session_id,
+            agent=edits[0]["agent"],
+            turn=turn,
+            prompt=self._request_for(runs[0].edit_id),
+            confidence=confidence,
+            tier=tier(confidence),
+            lines=len(located),
+            address=f"{short_id(db, runs[0].session_id)}:{turn}",
+            shared_by=edits[0]["shared_by"] or None,
+            files=_places(located),
+        )
+
+
+def _places(located: list[Located]) -> list[Place]:
+    spans = defaultdict(list)
+    for path, trace in located:
+        spans[path].append((trace.line, trace.line))
+    places = (Place(path, line_ranges(lines)) for path, lines in spans.items())
+    return sorted(places, key=lambda place: -place.size)
+
+
+def _kept_elsewhere(files: list[ChangedFile]) -> set[tuple[str, int]]:
+    """Old lines that the change only moves or reformats."""
+    origins = Origins([file.diff for file in files if file.diff])
+    found = (origins.of(file.path, line) for file in files for line in file.added)
+    return {(origin.path, origin.line) for origin in found if origin}
+
+
+def _blank_lines(file: ChangedFile, side: int) -> set[int]:
+    if not file.diff:
+        return set()
+    rows = zip(file.diff.numbers(side), file.diff.text.split(b"\n"), strict=True)
+    return {number for number, text in rows if not text.strip()}

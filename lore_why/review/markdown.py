@@ -1,0 +1,56 @@
+"""A review as Markdown, for a job summary or a comment.
+
+Other people's text goes into code spans, where a forge sees no markup, link or reference.
+"""
+
+import re
+
+from lore_why.review.model import Review
+from lore_why.review.outline import Part, Section, headline, sections
+from lore_why.text import printable, shorten
+
+_PROSE, _NAME = 240, 200
+_LARGEST_COMMENT = 60_000  # GitHub refuses more than 65,536 characters
+
+
+def literal(text: str, limit: int = _NAME) -> str:
+    """`text` as a code span on one line."""
+    text = shorten(printable(text), limit)
+    # Bots read a comment's source, so even in a code span a mention could set one off.
+    text = re.sub(r"(?<![\w/])@(?=\w)", "@\u200b", text)
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    padding = " " if "`" in text or not text else ""
+    return f"{fence}{padding}{text}{padding}{fence}"
+
+
+def review_markdown(review: Review, *, everything: bool = False) -> str:
+    title = f"## lore review of {review.merge_base[:7]}..{review.head[:7]}"
+    blocks = [title, headline(review)]
+    blocks += [f"> Warning: {literal(warning, _PROSE)}" for warning in review.warnings[:5]]
+    found = list(sections(review, everything=everything))
+    while True:
+        text = "\n\n".join([*blocks, *map(_section, found)])
+        if everything or len(text) <= _LARGEST_COMMENT or not any(x.shown for x in found):
+            return text
+        max(found, key=lambda section: len(_section(section)) * bool(section.shown)).shown //= 2
+
+
+def _section(section: Section) -> str:
+    lines = [
+        "- " + "\\\n  ".join("".join(map(_part, row)) for row in item)
+        for item in section.items[: section.shown]
+    ]
+    if hidden := len(section.items[section.shown :]):
+        lines.append(f"- and {hidden:,} more, which `lore review --all` lists")
+    title, body = f"{section.title} ({len(section.items):,})", "\n".join(lines)
+    if section.minor:
+        return f"<details><summary>{title}</summary>\n\n{body}\n\n</details>"
+    return f"### {title}\n\n{body}"
+
+
+def _part(part: Part) -> str:
+    if part.form == "alert":
+        return f" **{part.text.strip()}**"
+    if part.form in ("plain", "label", "sha"):  # a forge links the id of its own commit
+        return part.text
+    return literal(part.text, _PROSE if part.form == "prose" else _NAME)

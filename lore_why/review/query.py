@@ -1,0 +1,75 @@
+"""Reviews a range of commits."""
+
+from collections.abc import Collection
+
+from lore_why.queries.commits import Commit, describe_commit
+from lore_why.queries.files import requests_behind
+from lore_why.queries.freshness import ensure_scanned, is_matched, refresh
+from lore_why.queries.runs import stored_runs
+from lore_why.review.change import changed_files, resolve_range
+from lore_why.review.lines import LineReader
+from lore_why.review.model import Review, ReviewedCommit, Totals
+from lore_why.review.rules import touched_notes
+from lore_why.text import count
+from lore_why.workspace import Workspace
+
+GATES = ("constraint", "rejected-approach", "unexplained")
+_NO_SESSIONS = (
+    "No conversation is known in this clone; their authors can run `lore share push`, "
+    "and you `lore share pull`."
+)
+
+
+def review(workspace: Workspace, revisions: str | None, *, include_weak: bool = False) -> Review:
+    span = resolve_range(workspace.repo, revisions)
+    if all(is_matched(workspace, sha) for sha in span.commits):
+        ensure_scanned(workspace)
+    else:
+        refresh(workspace)
+    files = changed_files(workspace.repo, span)
+    lines = LineReader(workspace, span, include_weak).read(files)
+    notes, problems = touched_notes(workspace, span, files, lines.disturbed)
+    warnings = [*lines.warnings, *map(str, problems)]
+    if lines.unexplained and not workspace.db.execute("SELECT 1 FROM sessions").fetchone():
+        warnings.append(_NO_SESSIONS)
+    totals = Totals(
+        files=len(files),
+        added=sum(len(file.added) for file in files),
+        deleted=sum(len(file.deleted) for file in files),
+        explained=sum(request.lines for request in lines.requests),
+        carried=lines.carried,
+        unexplained=sum(place.size for place in lines.unexplained),
+    )
+    return Review(
+        base=span.base,
+        head=span.head,
+        merge_base=span.merge_base,
+        totals=totals,
+        commits=[_commit(workspace, sha, include_weak) for sha in span.commits],
+        notes=notes,
+        requests=lines.requests,
+        unexplained=lines.unexplained,
+        deleted=lines.deleted,
+        warnings=warnings,
+    )
+
+
+def _commit(workspace: Workspace, sha: str, include_weak: bool) -> ReviewedCommit:
+    commit = describe_commit(workspace, sha)
+    fields = {name: getattr(commit, name) for name in Commit.__dataclass_fields__}
+    requests = requests_behind(workspace.db, stored_runs(workspace.db, sha), include_weak)
+    return ReviewedCommit(**fields, requests=requests)
+
+
+def gate_failure(answer: Review, gates: Collection[str]) -> str | None:
+    """One sentence, if the change trips any of these GATES."""
+    causes = []
+    for gate in GATES:
+        if gate in gates and (ids := [note.id for note in answer.notes if note.kind == gate]):
+            listed = ", ".join(ids[:5]) + (", …" if len(ids) > 5 else "")
+            causes.append(f"touches {count(len(ids), f'{gate} note')} ({listed})")
+    if "unexplained" in gates and answer.totals.unexplained:
+        causes.append(f"adds {count(answer.totals.unexplained, 'unexplained line')}")
+    if not causes:
+        return None
+    return f"The change {' and '.join(causes)}; have someone check it before it is merged."

@@ -1,0 +1,82 @@
+"""Tells which changed files and symbols an anchor binds."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from lore_why.git.objects import Blobs
+from lore_why.notes.anchors import Anchor, glob_matches, with_parents
+from lore_why.notes.cache import Cache
+from lore_why.notes.code import Span, names_touching
+from lore_why.notes.moves import former_names
+from lore_why.notes.renames import load_renames
+from lore_why.queries.runs import line_ranges
+from lore_why.review.change import ChangedFile, Range
+from lore_why.workspace import Workspace
+
+
+class Reach:
+    def __init__(self, workspace: Workspace, span: Range, files: list[ChangedFile]) -> None:
+        self._workspace, self._span = workspace, span
+        self._names = [(name, file) for file in files for name in {file.path, file.old_path}]
+        self._below = _by_folder(self._names)
+        self._symbols: dict[str, set[str] | None] = {}
+
+    def files(self, anchor: Anchor) -> list[ChangedFile]:
+        found = self._below.get(anchor.target, [])
+        if anchor.target not in self._paths_before:  # it may have been renamed since it was written
+            found = found + self._formerly_below.get(anchor.target, [])
+        if anchor.form == "glob":
+            return [file for name, file in found if glob_matches(anchor.detail, name)]
+        if anchor.form == "symbol":
+            return [f for name, f in found if name == anchor.target and self._has(f, anchor.detail)]
+        return [file for _, file in found]
+
+    @cached_property
+    def _paths_before(self) -> set[str]:
+        command = ("ls-tree", "-r", "-t", "-z", "--name-only", self._span.merge_base)
+        return set(self._workspace.repo.text(*command).split("\0"))
+
+    @cached_property
+    def _formerly_below(self) -> dict[str, list[tuple[str, ChangedFile]]]:
+        cache = Cache(self._workspace)
+        if not cache.select("SELECT 1 FROM notes_anchors WHERE tree = ?1").fetchone():
+            load_renames(cache, "")  # they are kept current only while the worktree has anchors
+        return _by_folder(
+            [(old.path, file) for name, file in self._names for old in former_names(cache, name)]
+        )
+
+    def _has(self, file: ChangedFile, symbol: str) -> bool:
+        if file.path not in self._symbols:
+            self._symbols[file.path] = self._changed_symbols(file)
+        names = self._symbols[file.path]
+        return names is None or symbol in names
+
+    def _changed_symbols(self, file: ChangedFile) -> set[str] | None:
+        """None if lore cannot tell, so that a symbol stands for the whole file."""
+        from lore_why.notes.symbols import supported, symbols_in
+
+        if not file.rewritten:
+            return set()
+        if not (file.diff and supported(file.path) and supported(file.old_path)):
+            return None
+        sides = (
+            (self._span.merge_base, file.old_path, file.deleted),
+            (self._span.head, file.path, file.added),
+        )
+        names: set[str] = set()
+        with Blobs(self._workspace.repo) as blobs:
+            for sha, path, lines in sides:
+                found = symbols_in(path, blobs.read(f"{sha}:{path}") or b"") if lines else []
+                spans = [Span(x.name, x.kind, x.first, x.last) for x in found]
+                for first, last in line_ranges([(line, line) for line in lines]):
+                    names |= names_touching(spans, (first, last))
+        return names
+
+
+def _by_folder(names: list[tuple[str, ChangedFile]]) -> dict[str, list[tuple[str, ChangedFile]]]:
+    """Each under its own path, and under every folder around it."""
+    below = defaultdict(list)
+    for name, file in names:
+        for scope in with_parents(name):
+            below[scope].append((name, file))
+    return below

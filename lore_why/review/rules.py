@@ -1,0 +1,102 @@
+"""The notes that a change touches.
+
+They are read from the base, so a change cannot get past a note by editing or deleting it.
+"""
+
+from collections.abc import Iterator
+
+from lore_why.notes.entities import list_entities
+from lore_why.notes.model import Note, Problem
+from lore_why.notes.query import list_notes
+from lore_why.notes.trailer_notes import trailer_rows
+from lore_why.review.change import ChangedFile, Range
+from lore_why.review.model import TouchedNote
+from lore_why.review.reach import Reach
+from lore_why.review.snapshot import Memory, memory_at
+from lore_why.workspace import Workspace
+
+_KIND_ORDER = ("constraint", "rejected-approach", "decision")
+
+
+def touched_notes(
+    workspace: Workspace, span: Range, files: list[ChangedFile], disturbed: dict[str, set[str]]
+) -> tuple[list[TouchedNote], list[Problem]]:
+    """`disturbed` names, for each file, the commits whose lines the change disturbs."""
+    memories = _Memories(workspace, span)
+    reach = Reach(workspace, span, files)
+    found: dict[object, TouchedNote] = {}
+    for note, memory, change in memories.in_force():
+        hits = [(anchor, file) for anchor in memory.code_of(note) for file in reach.files(anchor)]
+        near = [hit for hit in hits if note.commit in disturbed.get(hit[1].path, ())]
+        names = (
+            f"{file.path}::{anchor.detail}" if anchor.form == "symbol" else file.path
+            for anchor, file in near or hits
+        )
+        if hits or change not in (None, "added"):
+            distant = bool(note.commit and not near and not change)
+            touched = TouchedNote(
+                **vars(note), touched=sorted(set(names)), change=change, same_file_only=distant
+            )
+            # Many commits may repeat one trailer.
+            key = (note.kind, note.title, note.body) if note.commit else (note.id, note.file)
+            found[key] = min(found.get(key, touched), touched, key=_importance)
+    problems = dict.fromkeys([*memories.base.problems, *memories.head.problems])
+    return sorted(found.values(), key=_importance), list(problems)
+
+
+def _importance(note: TouchedNote) -> tuple[int, bool, bool, bool]:
+    untouched = note.change in (None, "added")
+    return _KIND_ORDER.index(note.kind), untouched, note.same_file_only, bool(note.commit)
+
+
+class _Memories:
+    def __init__(self, workspace: Workspace, span: Range) -> None:
+        shared = trailer_rows(workspace, [span.merge_base])
+
+        def at(sha: str) -> Memory:
+            later = trailer_rows(workspace, [sha, f"^{span.merge_base}"])
+            return memory_at(workspace, sha, [shared, later])
+
+        self.fork = memory_at(workspace, span.merge_base, [shared])
+        self.base = self.fork if span.base == span.merge_base else at(span.base)
+        self.head = at(span.head)
+        self.here = Memory(list_notes(workspace, statuses=None), list_entities(workspace), [])
+
+    def in_force(self) -> Iterator[tuple[Note, Memory, str | None]]:
+        """Each with the memory that it is from, and what the range does to it."""
+        before, after = _by_id(self.fork), _by_id(self.head)
+        # Replaced by a note that is not the range's own, such as one that is not committed yet.
+        replaced = {note.id for note in self.here.notes if set(note.superseded_by) - after.keys()}
+        seen = set()
+        for note in self.base.notes:
+            if note.status == "active" and note.id not in replaced:
+                seen.add(note.id)
+                yield note, self.base, self._change(before.get(note.id), after.get(note.id))
+        seen |= replaced | {note.id for note in self.fork.notes if note.status == "active"}
+        for memory, change in ((self.head, "added"), (self.here, None)):
+            # The range's own trailers describe it, and are shown with their commits.
+            for note in memory.notes:
+                if note.status == "active" and not note.commit and note.id not in seen:
+                    seen.add(note.id)
+                    yield note, memory, change
+
+    def _change(self, old: Note | None, new: Note | None) -> str | None:
+        if old is None or old.status != "active":
+            return None  # the base gained it after the range began
+        if new is None:
+            return "deleted"
+        if new.status != "active":
+            return "retired"
+        return "edited" if _meaning(old, self.fork) != _meaning(new, self.head) else None
+
+
+def _by_id(memory: Memory) -> dict[str, Note]:
+    """Where files share an id, an active one stands for them."""
+    return {
+        x.id: x for x in sorted(memory.notes, key=lambda x: (x.status == "active", x.file or ""))
+    }
+
+
+def _meaning(note: Note, memory: Memory) -> object:
+    code = None if note.commit else set(memory.code_of(note))
+    return note.kind, note.title, note.body, note.valid_until, code
