@@ -28,6 +28,7 @@ COMMANDS = {
     },
     "Commit trailers": {"commit": "trailers:commit", "validate": "trailers:validate"},
     "Agents": {
+        "mcp": "mcp:mcp",
         "guide": "guide:guide",
     },
     "Browse": {},

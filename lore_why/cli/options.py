@@ -1,7 +1,6 @@
 """The options that commands have in common."""
 
 import functools
-import sqlite3
 from collections.abc import Callable
 from typing import Any
 
@@ -9,8 +8,7 @@ import click
 
 from lore_why.cli.output import warn
 from lore_why.cli.progress import ProgressBar
-from lore_why.errors import LoreError
-from lore_why.store.index import discard_index, is_damage
+from lore_why.queries import recovery
 from lore_why.workspace import Workspace
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -43,18 +41,4 @@ def with_workspace(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def surviving_damage(workspace: Workspace, work: Callable[[], Any]) -> Any:
-    """Damage can lie in any page of the index, so it may only show halfway through a command."""
-    try:
-        try:
-            return work()
-        except sqlite3.DatabaseError as error:
-            if not is_damage(error):
-                raise
-        warn("The index was damaged, so it is being rebuilt from the archive.")
-        discard_index(workspace)
-        return work()
-    except sqlite3.OperationalError as error:
-        raise LoreError(
-            f"Cannot use {workspace.index_file} ({error}); the archive is safe, so mend that and "
-            "run lore again."
-        ) from error
+    return recovery.surviving_damage(workspace, work, warn)

@@ -1,28 +1,20 @@
 """The FILE:LINE argument."""
 
-import re
-from typing import NamedTuple
-
 import click
+
+from lore_why.queries.places import Place as Place
+from lore_why.queries.places import read_place
 
 rev_option = click.option("--rev", metavar="REV", help="The file as of this commit, tag or branch.")
 
 
-class Place(NamedTuple):
-    file: str
-    first: int
-    last: int
-
-
 def _read_place(context: click.Context, parameter: click.Parameter, value: str) -> Place:
-    # A column may follow, as compilers print one; `#L3-L9` is a forge's spelling.
-    found = re.fullmatch(r"(.+?)(?::|#L)(\d{1,9})(?:[-,]L?(\d{1,9})|:\d+)?:?", value, re.DOTALL)
+    found = read_place(value)
     if not found:
         raise click.BadParameter(f"{value!r} has no line; write FILE:LINE or FILE:FIRST-LAST.")
-    first, last = int(found[2]), int(found[3] or found[2])
-    if not 1 <= first <= last:
+    if not 1 <= found.first <= found.last:
         raise click.BadParameter("lines count from 1, and a range goes from its first to its last.")
-    return Place(found[1], first, last)
+    return found
 
 
 place_argument = click.argument(

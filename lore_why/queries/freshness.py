@@ -1,6 +1,7 @@
 """Scans on a query's behalf when the index cannot answer yet."""
 
 import errno
+import os
 
 from lore_why.store.index import get_meta
 from lore_why.workspace import Workspace
@@ -35,3 +36,17 @@ def refresh(workspace: Workspace) -> None:
     except OSError as error:
         if error.errno not in (errno.EACCES, errno.EROFS):
             raise
+
+
+def lag(workspace: Workspace) -> list[str]:
+    """A warning if the index is behind and only someone else can scan, as in a container."""
+    folder = workspace.private_folder
+    if os.access(folder if folder.exists() else folder.parent, os.W_OK):
+        return []
+    advice = "the archive is read-only here, so run `lore scan` where it is writable"
+    if not get_meta(workspace.db, "scanned"):
+        return [f"The index has no conversations yet; {advice}."]
+    head = workspace.repo.commit_id()
+    if head and not is_matched(workspace, head):
+        return [f"The index is older than HEAD and may lack new conversations; {advice}."]
+    return []

@@ -1,0 +1,1 @@
+"""The MCP server: lore's queries and notes as tools."""

@@ -1,0 +1,204 @@
+"""The tools that read and write notes and entities."""
+
+from typing import Annotated, Literal
+
+from pydantic import AliasChoices, Field
+
+from lore_why.agents.mcp import markdown
+from lore_why.agents.mcp.answer import Answer, Block
+from lore_why.agents.mcp.tool import Names, Tool, inside
+from lore_why.errors import LoreError
+from lore_why.notes import edit, entities, query, storage
+from lore_why.notes.anchors import parse
+from lore_why.notes.model import Saved
+from lore_why.notes.verify import verify
+from lore_why.text import count, shorten
+from lore_why.workspace import Workspace
+
+Kind = Literal["decision", "constraint", "rejected-approach"]
+Status = Literal["draft", "active", "superseded", "archived"]
+Anchors = Annotated[
+    Names | None,
+    Field(
+        validation_alias=AliasChoices("files", "anchors"),
+        description="Its anchors: files, folders, globs, FILE::Class.method or entity:Name.",
+    ),
+]
+Day = Annotated[str | None, Field(description="A date, as 2026-01-31.")]
+
+
+def _anchor(workspace: Workspace, text: str) -> str:
+    if not text.strip() or parse(text).form == "entity":
+        return text
+    path, mark, symbol = text.strip().partition("::")
+    slash = "/" if path.endswith("/") else ""
+    return (inside(workspace, path) or ".") + slash + mark + symbol
+
+
+def _anchors(workspace: Workspace, given: list[str] | None) -> list[str]:
+    return [_anchor(workspace, text) for text in given or ()]
+
+
+def _saved(workspace: Workspace, saved: Saved, verb: str) -> Answer:
+    note, warnings = saved.note, list(saved.warnings)
+    if note.status in ("active", "draft") and not saved.duplicate:
+        for finding in verify(workspace, note.file).findings:
+            hint = f"; did you mean {finding.suggestion}?" if finding.suggestion else ""
+            warnings.append(f"{finding.target or finding.file}: {finding.message}{hint}")
+    summary = f"{verb} {note.kind} `{note.id}` ({note.status}) in {note.file}."
+    return Answer({**vars(note), "duplicate": saved.duplicate}, summary, warnings=warnings)
+
+
+class AddNote(Tool):
+    """Record a decision, a constraint or a rejected approach that later work must know of and
+    that the code does not show. It becomes a Markdown file to commit. Not for progress reports."""
+
+    tool_name = "lore_note"
+    writes = True
+
+    kind: Kind
+    title: str = Field(description="The point, in one line.")
+    body: str = Field("", description="The reasons, in Markdown; [[ID]] links a note.")
+    files: Anchors = None
+    supersedes: Names | None = Field(None, description="Ids of the notes that this replaces.")
+    status: Literal["active", "draft"] = "active"
+    source: Literal["agent", "human"] = Field("agent", description="human if the user dictated it.")
+    session: str | None = Field(None, description="The id of the session that it came from.")
+    valid_from: Day = None
+    private: bool = Field(False, description="Keep it out of git until the user accepts it.")
+    force: bool = Field(False, description="Add it even if another note says the same.")
+
+    def answer(self, workspace: Workspace) -> Answer:
+        saved = edit.add_note(
+            workspace,
+            anchors=_anchors(workspace, self.files),
+            supersedes=self.supersedes or (),
+            session_id=self.session,
+            **self.model_dump(
+                include={"kind", "title", "body", "status", "source", "valid_from", "private"}
+            ),
+            force=self.force,
+        )
+        return _saved(workspace, saved, "Already recorded:" if saved.duplicate else "Recorded")
+
+
+class UpdateNote(Tool):
+    """Correct parts of a note, or retire it with status archived. When a decision itself has
+    changed, call lore_note with supersedes instead, which keeps the history."""
+
+    tool_name = "lore_update_note"
+    writes = overwrites = True
+
+    id: str
+    kind: Kind | None = None
+    title: str | None = None
+    body: str | None = None
+    status: Status | None = None
+    files: Anchors = None
+    add_anchors: Names | None = None
+    remove_anchors: Names | None = None
+    supersedes: Names | None = None
+    valid_from: Day = None
+    valid_until: Day = None
+
+    def answer(self, workspace: Workspace) -> Answer:
+        changes = self.model_dump(exclude_none=True, exclude={"id", *Tool.model_fields})
+        if not changes:
+            raise LoreError("Name something to change, such as title, body, status or files.")
+        for name in changes.keys() & {"files", "add_anchors", "remove_anchors"}:
+            changes[name.replace("files", "anchors")] = _anchors(workspace, changes.pop(name))
+        return _saved(workspace, edit.update_note(workspace, self.id, **changes), "Updated")
+
+
+class GetNotes(Tool):
+    """The active constraints, decisions and rejected approaches: those that bind a file or
+    folder, an anchor or an entity, or all. Call it before you edit a file. With id, one in full."""
+
+    tool_name = "lore_get_notes"
+
+    file: str | None = Field(None, description="A file or folder.")
+    anchor: str | None = Field(None, description="Such as FILE::Class.method.")
+    entity: str | None = None
+    id: str | None = None
+    kind: Kind | None = None
+    status: Literal[Status, "all"] = "active"
+    source: Literal["human", "agent", "distilled", "trailer"] | None = None
+    as_of: Day = None
+    known_at: Day = None
+    limit: int | None = Field(None, ge=1)
+
+    def answer(self, workspace: Workspace) -> Answer:
+        if self.id:
+            note = query.get_note(workspace, self.id)
+            block = Block(note.file or f"commit {note.commit}", markdown.whole_note(note))
+            return Answer({"notes": [note]}, f"Note `{note.id}`.", [block])
+        notes = query.list_notes(
+            workspace,
+            statuses=None if self.status == "all" else (self.status,),
+            path=inside(workspace, self.file) if self.file else None,
+            anchor=self.anchor and _anchor(workspace, self.anchor),
+            **self.model_dump(include={"kind", "source", "entity", "as_of", "known_at"}),
+        )
+        notes.sort(key=lambda note: note.kind != "constraint")  # the last to be left out
+        which = "note" if self.status == "all" else f"{self.status} note"
+        summary = f"{count(len(notes), which)}." if notes else f"No {which}s found."
+        notes, problems = notes[: self.limit], [str(x) for x in query.problems(workspace)]
+        return Answer({"notes": notes}, summary, [markdown.notes_block(notes, "notes")], problems)
+
+
+class RenameAnchor(Tool):
+    """After moving or renaming a file, folder, class or function, point its notes at the new
+    name. Anchors inside it follow."""
+
+    tool_name = "lore_rename_anchor"
+    writes = overwrites = True
+
+    old: str
+    new: str
+    dry_run: bool = Field(False, description="Only show what would change.")
+
+    def answer(self, workspace: Workspace) -> Answer:
+        old, new = _anchors(workspace, [self.old, self.new])
+        changes = edit.rename_anchor(workspace, old, new, dry_run=self.dry_run)
+        verb = "Would rewrite" if self.dry_run else "Rewrote"
+        summary = f"{verb} {count(len(changes), 'anchor')}."
+        return Answer(
+            {"changes": changes, "dry_run": self.dry_run},
+            summary if changes else f"Nothing is anchored to {old}.",
+            [Block("notes and entities", [f"- {x.file}: {x.old} -> {x.new}" for x in changes])],
+        )
+
+
+class CreateEntity(Tool):
+    """Name a concept of the domain, such as Invoice. Notes anchored to entity:NAME then bind all
+    of its code. Look at lore_list_entities first."""
+
+    tool_name = "lore_create_entity"
+    writes = True
+
+    name: str
+    description: str = Field("", description="What the name means here.")
+    files: Anchors = None
+
+    def answer(self, workspace: Workspace) -> Answer:
+        code = _anchors(workspace, self.files)
+        entity = entities.create_entity(workspace, self.name, self.description, code)
+        summary = f"Created {entity.file}; anchor notes to it as `entity:{entity.name}`."
+        return Answer(entity, summary, warnings=storage.show_to_git(workspace, entity.file))
+
+
+class ListEntities(Tool):
+    """The named concepts of the domain, with their meaning and their code."""
+
+    tool_name = "lore_list_entities"
+
+    def answer(self, workspace: Workspace) -> Answer:
+        found = entities.list_entities(workspace)
+        entries = [
+            f"- **{x.name}** {shorten(x.description, 300)}"
+            + (f" (on {markdown.some(x.anchors, 5)})" if x.anchors else "")
+            for x in found
+        ]
+        summary = "" if found else "No entities yet; lore_create_entity adds one."
+        problems = [str(problem) for problem in query.problems(workspace)]
+        return Answer({"entities": found}, summary, [Block("entities", entries)], problems)

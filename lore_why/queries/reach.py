@@ -1,0 +1,18 @@
+"""Which files a server may read out to its clients."""
+
+from lore_why.errors import LoreError
+from lore_why.workspace import Workspace
+
+
+def require_source(workspace: Workspace, path: str) -> str:
+    """Git's own files and those that it ignores have no history, and often hold secrets."""
+    names = (name.lower().partition(":")[0].rstrip(". ") for name in path.split("/"))
+    if any(name in (".git", "git~1") for name in names):  # as Windows reads names, too
+        raise LoreError(f"{path} is one of git's own files; name a file of the project.")
+    if path and not workspace.repo.bare and (workspace.root / path).is_file():
+        listed = ("ls-files", "--cached", "--others", "--exclude-standard", "--", path)
+        if not workspace.repo.run(*listed):
+            raise LoreError(
+                f"{path} is ignored by git, or in another repository; name a file of the project."
+            )
+    return path
