@@ -19,6 +19,7 @@ COMMANDS = {
         "sessions": "sessions:sessions",
     },
     "Project memory": {
+        "ask": "ask:ask",
         "note": "notes.note:note",
         "entity": "notes.entity:entity",
         "verify": "notes.anchors:verify",
@@ -47,7 +48,7 @@ COMMANDS = {
         "completion": "start:completion",
     },
 }
-ALIASES: dict[str, str] = {}
+ALIASES: dict[str, str] = {"search": "ask"}
 
 
 class _LazyGroup(click.Group):

@@ -29,15 +29,16 @@ def list_notes(
     private: bool | None = None,
     as_of: str | None = None,
     known_at: str | None = None,
+    origins: Collection[str] | None = None,
 ) -> list[Note]:
     """Newest first; `statuses=None` gives all. With a date, each has the status that it had then.
 
     `as_of` asks what held on a day, and `known_at` leaves out what was recorded after one.
+    `origins` keeps to the notes of these files and commits.
     """
     cache = refreshed(workspace)
-    origins = None
     for found in _selections(cache, path, anchor, entity):
-        origins = found if origins is None else origins & found
+        origins = found if origins is None else found.intersection(origins)
     records = read_records(cache, origins, as_of=_end_of(as_of), known_at=_end_of(known_at))
     wanted = {"kind": kind, "source": source, "session_id": session_id, "private": private}
     for key, value in wanted.items():

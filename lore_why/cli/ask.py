@@ -1,0 +1,121 @@
+"""`lore ask`."""
+
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from lore_why.cli.options import json_option, with_workspace
+from lore_why.cli.output import line, say, say_json, say_lines, styled, terminal_size, warn
+from lore_why.notes.model import KINDS
+from lore_why.search import ask as search
+from lore_why.search.results import TYPES, Answer, Result
+from lore_why.text import local_time, shorten
+from lore_why.workspace import Workspace
+
+_COLOURS = {"constraint": "red", "rejected-approach": "yellow", "decision": "green"}
+_SPEAKERS = {"reply": "agent", "plan": "plan", "task": "subagent's task", "summary": "summary"}
+_SELECTORS = ("file", "anchor", "context", "entity", "kind", "drafts", "archived", "as_of")
+
+
+@click.command()
+@click.argument("words", metavar="[QUESTION]", nargs=-1)
+@click.option("--file", metavar="PATH", help="Only what concerns this file or folder.")
+@click.option("--anchor", metavar="ANCHOR", help="Only notes on this path or path::Symbol.")
+@click.option(
+    "--context", metavar="A,B", multiple=True, help="Favour what is near these files or symbols."
+)
+@click.option("--entity", metavar="NAME", help="Only notes on this entity.")
+@click.option("--kind", type=click.Choice(KINDS, case_sensitive=False), help="Only such notes.")
+@click.option("--type", "types", type=click.Choice(TYPES), multiple=True, help="Only such results.")
+@click.option("--drafts", is_flag=True, help="Also draft notes.")
+@click.option("--archived", is_flag=True, help="Also archived notes.")
+@click.option("--include-superseded", is_flag=True, help="Also superseded notes.")
+@click.option("--as-of", metavar="DATE", help="What held, or had been said, by this day.")
+@click.option("-n", "--limit", type=click.IntRange(1), metavar="N", help="At most N. Default: 5.")
+@json_option
+@with_workspace
+def ask(workspace: Workspace, words: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Search notes, conversations and commits together.
+
+    Without a question, it lists the notes that the filters select. `lore search` is the same.
+
+    \b
+    Examples:
+      lore ask "why do we fetch with the git CLI?"
+      lore ask --file src/cart.py
+      lore ask rounding --kind constraint --as-of 2026-03-31
+      lore ask retries --context src/http.py::Client.send
+    """
+    question = " ".join(words).strip()
+    if not question and all(options[name] in (None, False, ()) for name in _SELECTORS):
+        raise click.UsageError("Give a question, or --file PATH for the notes that bind a file.")
+    _spell_from_root(workspace, options)
+    options["types"] = options["types"] or TYPES
+    answer = search.ask(workspace, question, **options)
+    for warning in answer.warnings:
+        warn(warning)
+    if as_json:
+        say_json(answer)
+    elif answer.results:
+        say_lines(_lines(answer))
+    else:
+        say(_nothing(answer, options))
+
+
+def _spell_from_root(workspace: Workspace, options: dict[str, Any]) -> None:
+    if options["file"] is not None:
+        options["file"] = workspace.relative_path(options["file"], Path.cwd())
+    if options["anchor"] is not None or options["context"]:
+        from lore_why.cli.notes.common import anchors_from_here, one_anchor
+
+        options["context"] = anchors_from_here(workspace, options["context"])
+        if options["anchor"] is not None:
+            options["anchor"] = one_anchor(workspace, options["anchor"])
+
+
+def _nothing(answer: Answer, options: dict[str, Any]) -> str:
+    if not answer.question:
+        if file := options["file"]:
+            return f"Nothing found: no such note binds {file}. `lore history` shows its past."
+        return "Nothing found: no note passes these filters."
+    filtered = any(options[name] for name in ("file", "anchor", "entity", "kind", "as_of"))
+    advice = "fewer filters" if filtered else "`lore scan` if it was said lately"
+    return f"Nothing found. Try other words, or {advice}."
+
+
+def _lines(answer: Answer) -> Iterator[str]:
+    width = min(terminal_size().columns, 110)
+    for number, result in enumerate(answer.results):
+        if number:
+            yield ""
+        label = result.note.kind if result.note else result.type
+        marks = "".join(f" [{mark}]" for mark in _marks(result))
+        title = result.title
+        if result.excerpt and not result.note:
+            title = shorten(title, max(width - len(label + marks) - 2, 30))
+        colour = _COLOURS.get(label, "cyan")
+        yield line(styled(label, colour), "  ", styled(title, "bold"), styled(marks, "yellow"))
+        speaker = f"{_SPEAKERS.get(result.role, 'user')}: " if result.role else ""
+        if result.excerpt:
+            yield from (f"  {row}" for row in textwrap.wrap(speaker + result.excerpt, width - 2))
+        facts = (result.source, _anchors(result), result.date and local_time(result.date))
+        yield styled("  " + " · ".join(filter(None, (*facts, result.command))), "dim")
+    if answer.more:
+        yield from ("", styled("More fit: raise --limit to see them.", "dim"))
+
+
+def _anchors(result: Result) -> str:
+    anchors = result.note.anchors if result.note else []
+    return ", ".join(anchors[:2]) + (f" and {len(anchors) - 2:,} more" if anchors[2:] else "")
+
+
+def _marks(result: Result) -> Iterator[str]:
+    if result.note and result.note.status != "active":
+        yield result.note.status
+    if result.note and not result.note.reviewed:
+        yield "unreviewed"
+    if result.gone:
+        yield "code gone from HEAD"

@@ -1,0 +1,1 @@
+"""`ask`: ranks notes, conversations and commits together. Start at `ask.ask`."""

@@ -1,0 +1,37 @@
+"""What `ask` returns."""
+
+from dataclasses import dataclass, field
+
+from lore_why.notes.model import Note
+
+TYPES = ("note", "conversation", "commit")
+
+
+@dataclass(slots=True)
+class Result:
+    type: str  # one of TYPES
+    id: str  # the note's id, the agent's id for the session, or the commit's sha
+    title: str  # the note's title, the turn's request or the commit's subject
+    text: str  # the title, then on a line of its own the excerpt, if there is one
+    excerpt: str  # the passage that fits best
+    source: str  # where it comes from, in words
+    command: str  # opens it
+    date: str | None
+    score: float  # orders the results of one question; 0 without a question
+    survival: float | None = None  # the share of its code that is at HEAD, if it has any
+    gone: bool = False  # next to none is
+    role: str | None = None  # whose words the excerpt of a conversation holds
+    session_id: str | None = None
+    turn: int | None = None
+    agent: str | None = None
+    commit: str | None = None
+    note: Note | None = None
+
+
+@dataclass(slots=True)
+class Answer:
+    question: str
+    results: list[Result]  # best first; empty if nothing fits
+    mode: str = "text"  # or "embeddings", if meaning was compared too
+    more: int = 0  # results that the limit cut off
+    warnings: list[str] = field(default_factory=list)

@@ -1,0 +1,32 @@
+"""The words of a question that say nothing about its subject."""
+
+import re
+
+_ENGLISH = """a about again all also am an and any anybody anyone anything are aren as at be
+because been before being both but by can cannot could couldn d did didn do does doesn doing don
+done each else ever for from get gets got had has have having he her here him his how i if in
+instead into is isn it its just let ll m may me might must my no nor not of on one only or other our
+ours over please rather re really s shall she should shouldn so some someone something such t tell
+than that the their them then there these they this those to too up us ve very was wasn we were
+weren what when where whether which while who whom whose why will with won would wouldn you your
+choose chose chosen decide decided happen happened happens pick picked reason reasons use used
+uses using"""
+_RUSSIAN = """а без бы был была были было быть в вместо во вот все всё вы где да для до его ее её
+если есть же за зачем и из или им их к как какая какие каким какое какой ко когда кто ли мы на над
+нам нас наш наша наше наши не нет но о об он она они оно от по под почему при про с со так там то
+тут у уже чем что чтобы эта эти это этот я выбрали решили используем используется"""
+_OTHERS = """como cómo con cuál cuando de del el en es la las los para por porque que qué se un una
+y das dem den der die ein eine ist mit nicht und von warum werden wie wir wird zu
+ce des du est et le les nous pas pour pourquoi quel quelle qui une ao da dos em não os um uma"""
+_SPACED = frozenset(f"{_ENGLISH} {_RUSSIAN} {_OTHERS}".split())
+_CHINESE = (
+    "为什么|為什麼|为何|什么|什麼|怎么样|怎么|怎麼|怎样|如何|哪些|哪个|哪里|我们|我們|你们|是否"
+    "|而不是|这个|那个|请问|应该|可以|使用|选择|[的了吗嗎呢吧是在和与把被要]"
+)
+
+
+def without(word: str) -> list[str]:
+    """What is left of a word, or of a run of Chinese."""
+    if word[0] >= "\u3400":
+        return [part for part in re.split(_CHINESE, word) if part]
+    return [] if word.casefold() in _SPACED else [word]
