@@ -32,7 +32,7 @@ COMMANDS = {
         "mcp": "mcp:mcp",
         "guide": "guide:guide",
     },
-    "Browse": {},
+    "Browse": {"go": "serve:go", "serve": "serve:serve"},
     "Teams": {"review": "review:review"},
     "Archive and index": {
         "scan": "scan:scan",
@@ -84,13 +84,26 @@ class _LazyGroup(click.Group):
 def lore(context: click.Context, repo: str | None) -> None:
     """The intent layer for git: which conversation wrote this line, and why.
 
+    With no command, lore scans and opens the viewer.
+
     \b
     Examples:
       lore demo
       lore why src/cart.py:42
     """
-    if context.invoked_subcommand is None:
-        click.echo(context.get_help())
+    if context.invoked_subcommand is not None:
+        return
+    from lore_why.cli.serve import go
+    from lore_why.git.repository import Repository
+
+    try:
+        Repository.find(repo or ".")
+    except LoreError:
+        if repo:
+            raise
+        click.echo(context.get_help())  # someone who has just installed it
+    else:
+        context.invoke(go)
 
 
 def run(arguments: list[str]) -> int:

@@ -1,0 +1,1 @@
+"""Paged queries for looking around: the story, files, diffs, the graph and the map."""

@@ -1,0 +1,101 @@
+"""A tracked file: its text a page at a time, who wrote which stretch, and why."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+
+from lore_why.errors import LoreError
+from lore_why.queries.browse.ledger import ledger
+from lore_why.queries.browse.memo import remembered
+from lore_why.queries.browse.paging import after
+from lore_why.queries.browse.syntax import Tokens, highlight
+from lore_why.queries.browse.tracked import UnavailableError, last_change, require_tracked
+from lore_why.queries.files import blame_file
+from lore_why.queries.sessions import Session
+from lore_why.queries.tracing import SourceFile, open_file
+from lore_why.queries.why import Why, why
+from lore_why.workspace import Workspace
+
+_LEXED_FROM_START = 6000  # a later page is lexed alone, at the risk of starting inside a string
+_LOOKAHEAD = 200  # for the end of a comment or string that the page cuts
+
+
+@dataclass(slots=True)
+class FilePage:
+    file: str
+    rev: str | None  # none for the working tree
+    items: list[Tokens]
+    total: int
+    next_offset: int | None
+
+
+@dataclass(slots=True)
+class Stretch:
+    """Neighbouring lines with one origin."""
+
+    first: int
+    last: int
+    commit: str | None
+    session_id: str | None
+    turn: int | None
+    request: int | None  # a position in `requests`
+
+
+@dataclass(slots=True)
+class Gutter:
+    file: str
+    stretches: list[Stretch]
+    requests: list[str]
+    sessions: list[Session]
+
+
+def file_page(
+    workspace: Workspace, path: str, rev: str | None, until: int | None, offset: int, limit: int
+) -> FilePage:
+    if not rev and until is not None:
+        rev = last_change(workspace, path, until)
+    file = _open(workspace, path, rev)
+    lines = workspace.redactor.text("\n".join(file.lines)).split("\n") if file.lines else []
+    start = 0 if offset <= _LEXED_FROM_START else offset
+    rows = highlight(path, lines[start : offset + limit + _LOOKAHEAD])[offset - start :][:limit]
+    return FilePage(
+        path, file.revision or None, rows, len(lines), after(offset + limit, len(lines))
+    )
+
+
+def gutter(workspace: Workspace, path: str, rev: str | None) -> Gutter:
+    file = _open(workspace, path, rev)
+    state = (
+        "" if file.revision else f"{workspace.repo.commit_id()}{sha256(file.content).digest()!r}"
+    )
+    return _gutter(workspace, path, file.revision or None, state)
+
+
+def line_why(workspace: Workspace, path: str, line: int, rev: str | None, weak: bool) -> Why:
+    return why(workspace, path, line, rev=require_tracked(workspace, path, rev), include_weak=weak)
+
+
+def _open(workspace: Workspace, path: str, rev: str | None) -> SourceFile:
+    sha = require_tracked(workspace, path, rev)
+    try:
+        return open_file(workspace, path, sha)
+    except LoreError as error:
+        binary = str(error).startswith(f"{path} is a binary file")
+        raise UnavailableError("binary" if binary else "unreadable", str(error)) from error
+
+
+@remembered(64)
+def _gutter(workspace: Workspace, path: str, sha: str | None, _state: str) -> Gutter:
+    stretches: list[Stretch] = []
+    requests: dict[str, int] = {}
+    previous = None
+    for line in blame_file(workspace, path, rev=sha).lines:
+        request = None if line.prompt is None else requests.setdefault(line.prompt, len(requests))
+        origin = line.commit, line.session_id, line.turn, request
+        if origin == previous:
+            stretches[-1].last = line.line
+        else:
+            stretches.append(Stretch(line.line, line.line, *origin))
+        previous = origin
+    present = {stretch.session_id for stretch in stretches}
+    sessions = [s for s in ledger(workspace).sessions.values() if s.session_id in present]
+    return Gutter(path, stretches, list(requests), sessions)

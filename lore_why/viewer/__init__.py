@@ -1,0 +1,1 @@
+"""The web viewer: a read-only JSON API, and the page that draws it."""

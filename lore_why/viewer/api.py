@@ -1,0 +1,65 @@
+"""The routes under /api/v1. Each turns parameters into one query; docs/viewer.md lists them."""
+
+from collections.abc import Callable
+
+from lore_why.queries.browse import (
+    decisions,
+    diff,
+    graph,
+    overview,
+    source,
+    story,
+    tracked,
+    treemap,
+)
+from lore_why.queries.status import status
+from lore_why.viewer.parameters import Parameters
+from lore_why.workspace import Workspace
+
+Handler = Callable[[Workspace, Parameters], object]
+
+
+def _files(workspace: Workspace, given: Parameters) -> object:
+    words, page = given.optional("q") or "", given.page(200, 2000)
+    return tracked.list_files(workspace, given.folder(), words, given.until(), *page)
+
+
+def _file(workspace: Workspace, given: Parameters) -> object:
+    path, rev, page = given.text("file"), given.optional("rev"), given.page(500, 5000)
+    return source.file_page(workspace, path, rev, given.until(), *page)
+
+
+def _why(workspace: Workspace, given: Parameters) -> object:
+    path, line, rev = given.text("file"), given.number("line", None, 1), given.optional("rev")
+    return source.line_why(workspace, path, line, rev, given.flag("include_weak"))
+
+
+def _notes(workspace: Workspace, given: Parameters) -> object:
+    kind = given.optional("kind") or None
+    return decisions.decisions(workspace, kind, given.until(), *given.page(50, 500))
+
+
+def _search(workspace: Workspace, given: Parameters) -> object:
+    from lore_why.search.ask import ask
+
+    return ask(workspace, given.text("q"), limit=given.limit(12, 50))
+
+
+ROUTES: dict[str, Handler] = {
+    "overview": lambda w, _: overview.overview(w),
+    "status": lambda w, _: status(w),
+    "story": lambda w, p: story.story(w, p.until(), *p.page(20, 200)),
+    "session": lambda w, p: story.session_chapter(w, p.text("id")),
+    "turns": lambda w, p: story.session_turns(w, p.text("id"), *p.page(10, 100)),
+    "commit": lambda w, p: story.commit_detail(w, p.text("sha")),
+    "diff": lambda w, p: diff.commit_diff(w, p.text("sha"), *p.page(400, 5000)),
+    "files": _files,
+    "file": _file,
+    "blame": lambda w, p: source.gutter(w, p.text("file"), p.optional("rev")),
+    "why": _why,
+    "graph": lambda w, p: graph.graph(w, p.optional("focus"), p.until()),
+    "map": lambda w, p: treemap.treemap(w, p.folder() or "", p.until(), p.limit(600, 5000)),
+    "notes": _notes,
+    "note": lambda w, p: decisions.note_detail(w, p.text("id"), p.until()),
+    "search": _search,
+}

@@ -1,0 +1,56 @@
+"""The application: the API, the page's files, and the guard around both."""
+
+import mimetypes
+import sqlite3
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from lore_why.errors import LoreError
+from lore_why.queries.browse.tracked import UnavailableError
+from lore_why.text import json_text
+from lore_why.viewer.api import ROUTES
+from lore_why.viewer.guard import Guard, failure
+from lore_why.viewer.parameters import BadParameterError, Parameters
+from lore_why.workspace import Workspace
+
+# Windows takes these from the registry, where they are often wrong.
+_MEDIA_TYPES = {
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+    ".woff2": "font/woff2",
+}
+
+
+def create_app(repo: Path) -> ASGIApp:
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
+
+    def answer(request: Request) -> Response:
+        handler = ROUTES.get(request.path_params["route"].removeprefix("v1/"))
+        if handler is None or not request.path_params["route"].startswith("v1/"):
+            names = ", ".join(ROUTES)
+            return failure(404, "no-route", f"No such route; /api/v1/ has {names}.")
+        try:
+            with Workspace(repo) as workspace:
+                value = handler(workspace, Parameters(request.query_params))
+        except BadParameterError as error:
+            return failure(400, "bad-parameter", str(error))
+        except UnavailableError as error:
+            return failure(404, error.code, str(error))
+        except LoreError as error:
+            return failure(404, "not-found", str(error))
+        except (sqlite3.DatabaseError, OSError) as error:
+            return failure(
+                503, "unreadable", f"lore cannot read its data ({error}); run `lore scan`."
+            )
+        return Response(json_text(value), media_type="application/json")
+
+    page = StaticFiles(directory=Path(__file__).with_name("static"), html=True)
+    return Guard(Starlette(routes=[Route("/api/{route:path}", answer), Mount("/", page)]))
