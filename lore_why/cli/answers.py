@@ -1,34 +1,193 @@
 """Lays out answers for a terminal."""
 
+import re
+import sys
 from collections.abc import Iterator
 
-from lore_why.cli.output import line, styled
+from lore_why.cli.output import line, styled, terminal_size
+from lore_why.cli.sheet import LABEL_WIDTH, Row, clip, lay_out
 from lore_why.notes.model import Note
+from lore_why.queries.commits import Commit
 from lore_why.queries.credit import Credit
+from lore_why.queries.explain.explanation import BEFORE_THE_REQUEST, KINDS, Excerpt
 from lore_why.queries.sessions import short_id
 from lore_why.queries.why import Why
-from lore_why.text import local_time
+from lore_why.text import count, local_time
 from lore_why.workspace import Workspace
+
+_USUAL_LINES, _MOST_LINES = 20, 30
+_CODE_LINES = 3
+_NOTES = 3
+_TRAILERS = 2
+_ORIGINS = 6
+_NOTE_LABELS = {"constraint": "Constraint", "decision": "Decision", "rejected-approach": "Rejected"}
+_NEEDED_MOST = ("plan", "proposal", "task", "context", "detail", "correction", "recap")
+_FOOTER = re.compile(r"^(?:[A-Z]\w*(?:-\w+)+: .*|\W*Generated with .*)$", re.MULTILINE)
 
 
 def why_lines(workspace: Workspace, answer: Why) -> Iterator[str]:
-    for part in answer.parts or [answer]:
-        yield line(styled(f"{part.file}:{part.line}", "bold"), "  ", part.text.strip())
-        if commit := part.commit:
-            yield f"{commit.sha[:7]} {commit.subject} ({commit.author}, {local_time(commit.date)})"
-        for each in part.attributions:
-            yield from credit_lines(workspace, each)
-        if part.reason:
-            yield part.reason
-    yield from note_lines(answer.notes)
+    width = _width()
+    span = f"-{answer.last_line}" if answer.last_line > answer.line else ""
+    place = f"{answer.file}:{answer.line}{span}"
+    yield styled(place if len(place) <= width else f"…{place[1 - width :]}", "bold")
+    origins = _origins(answer)
+    if len(origins) > 1:
+        rows = [None, *_range_rows(workspace, origins, width), *_note_rows(answer.notes)]
+        rows.append(Row("More", "`lore why` on one of these lines, or `lore blame`", style="dim"))
+        yield from lay_out(rows, width, _MOST_LINES - 1)[: _MOST_LINES - 1]
+        return
+    code = _code_lines(answer.text, width)
+    yield from code
+    part = max(origins[0], key=lambda each: each.last_line - each.line)
+    credit = part.attributions[0] if part.attributions else None
+    story = _story_rows(credit) if credit else [Row("Unknown", part.reason or "", "yellow", most=3)]
+    context = [*_commit_rows(workspace, part, credit), *_note_rows(answer.notes)]
+    source = _source_rows(workspace, credit) if credit else []
+    # Notes, trailers and steps add lines, instead of taking them from the conversation.
+    height = min(_USUAL_LINES + max(len(context) - 2, 0) + len(code) - 1, _MOST_LINES)
+    rows = [None, *story, None, *context, *source]
+    yield from lay_out(rows, width, height - 1 - len(code))[: _MOST_LINES - 1 - len(code)]
 
 
 def credit_lines(workspace: Workspace, credit: Credit) -> Iterator[str]:
-    yield f"{credit.agent} {short_id(workspace.db, credit.session_id)} {credit.evidence}"
-    yield credit.prompt
-    yield from (excerpt.text for excerpt in credit.excerpts)
+    rows: list[Row | None] = [*_story_rows(credit), *_source_rows(workspace, credit)]
+    yield from lay_out(rows, _width(), _USUAL_LINES - 6)
 
 
 def note_lines(notes: list[Note]) -> Iterator[str]:
     for note in notes:
         yield line(styled(note.kind, "magenta"), f"  {note.title} ", styled(note.id, "dim"))
+
+
+def _width() -> int:
+    return min(terminal_size().columns, 110) if sys.stdout.isatty() else 80
+
+
+def _code_lines(text: str, width: int) -> list[str]:
+    lines = [each.rstrip() for each in text.split("\n") if each.strip()]
+    margin = min((len(each) - len(each.lstrip()) for each in lines[:_CODE_LINES]), default=0)
+    shown = [line("  ", clip(each[margin:], width - 2)) for each in lines[:_CODE_LINES]]
+    if len(lines) > _CODE_LINES:
+        shown[-1] = styled("  …", "dim")
+    return [*shown]
+
+
+def _story_rows(credit: Credit) -> list[Row]:
+    def row(excerpt: Excerpt) -> Row:
+        colour = "green" if excerpt.role == "user" else "cyan"
+        is_needed = excerpt.kind in _NEEDED_MOST
+        least = 2 if is_needed else int(excerpt.kind in ("assent", "choice"))
+        return Row(KINDS[excerpt.kind], excerpt.text, colour, "", 3 + is_needed, least, True)
+
+    asked = Row("Asked", credit.prompt, "green", "bold", 6, 3, keeps_end=True)
+    if not credit.prompt:
+        asked = Row("Asked", "The transcript no longer holds the request.", style="dim")
+    before = [row(each) for each in credit.excerpts if each.kind in BEFORE_THE_REQUEST]
+    after = [row(each) for each in credit.excerpts if each.kind not in BEFORE_THE_REQUEST]
+    return [*before, asked, *after]
+
+
+def _source_rows(workspace: Workspace, credit: Credit) -> list[Row]:
+    name = short_id(workspace.db, credit.session_id)
+    writer = f"{credit.agent}{' subagent' * credit.subagent}, session {name}"
+    shared = f", shared by {credit.shared_by}" if credit.shared_by else ""
+    evidence = f"{credit.tier} {credit.confidence:.2f}: {credit.evidence}"
+    return [
+        Row("Written by", f"{writer}, {local_time(credit.date)}{shared}", most=2),
+        Row("Evidence", evidence, style="yellow" * (credit.tier == "weak"), most=2, least=2),
+        Row("More", f"lore show {name}:{credit.turn}", most=2, least=2),
+    ]
+
+
+def _commit_rows(workspace: Workspace, part: Why, credit: Credit | None) -> Iterator[Row]:
+    commit = part.commit
+    if commit is None:
+        yield Row("Commit", "Not committed yet.", "yellow")
+    else:
+        yield Row("Commit", _headline(commit, credit is None), "yellow", most=2)
+        body = _FOOTER.sub("", commit.body).strip()
+        if body:
+            yield Row("", body, most=2 if credit else 8, least=1)
+        # Constraint, Rejected and Directive come again as notes.
+        noted = {note.trailer for note in part.notes if note.commit == commit.sha}
+        trailers = [each for each in commit.trailers if each["key"] not in {*noted, "Lore-id"}]
+        if trailers:
+            yield Row("", " · ".join(f"{x['key']}: {x['value']}" for x in trailers), most=_TRAILERS)
+        if commit.committed_by and not (credit and credit.session_id == commit.committed_by):
+            name = short_id(workspace.db, commit.committed_by)
+            yield Row("", f"committed by session {name}, whose edits do not explain this line")
+    if part.steps:
+        steps = [f"{x.change} in {x.sha[:7] if x.sha else 'the worktree'}" for x in part.steps]
+        was = f"; it was in {part.written_as}" if part.written_as != part.file else ""
+        yield Row("Since", ", ".join(reversed(steps)) + was, "yellow", most=2)
+    elif part.written_as != part.file:
+        yield Row("Since", f"moved here from {part.written_as}", "yellow", most=2)
+
+
+def _headline(commit: Commit, with_byline: bool) -> str:
+    byline = f" ({commit.author}, {local_time(commit.date)})" if with_byline else ""
+    return f"{commit.sha[:7]} {commit.subject}{byline}"
+
+
+def _note_rows(notes: list[Note]) -> Iterator[Row]:
+    for note in notes[:_NOTES]:
+        yield Row(
+            _NOTE_LABELS.get(note.kind, "Note"), f"{note.title} [{note.id}]", "magenta", most=2
+        )
+    if len(notes) > _NOTES:
+        yield Row("", f"and {len(notes) - _NOTES} more; --json lists them all", style="dim")
+
+
+def _origins(answer: Why) -> list[list[Why]]:
+    """The stretches of a range, grouped by commit and request."""
+    groups: dict[object, list[Why]] = {}
+    for part in answer.parts or [answer]:
+        asked = [(each.session_id, each.prompt) for each in part.attributions[:1]]
+        groups.setdefault((part.commit and part.commit.sha, *asked), []).append(part)
+    return list(groups.values())
+
+
+def _range_rows(workspace: Workspace, origins: list[list[Why]], width: int) -> Iterator[Row | None]:
+    """The origins with the most lines, in the file's order."""
+
+    def size(parts: list[Why]) -> int:
+        return sum(part.last_line - part.line + 1 for part in parts)
+
+    shown = sorted(origins, key=lambda parts: (not parts[0].attributions, -size(parts)))[:_ORIGINS]
+    for parts in sorted(shown, key=lambda parts: parts[0].line):
+        part = max(parts, key=lambda each: each.last_line - each.line)
+        spans, commit = _spans(parts), part.commit
+        facts = [_headline(commit, False) if commit else "not committed yet"]
+        facts += [f"also {', '.join(spans[1:])}"] * (len(spans) > 1)
+        room = width - LABEL_WIDTH - 2
+        first = clip(facts[0], room - sum(min(len(x) + 3, room // 2) for x in facts[1:]))
+        yield Row(spans[0], " · ".join([first, *facts[1:]]), "bold", "yellow")
+        if not part.attributions:
+            yield Row("Unknown", part.reason or "", most=2)
+            continue
+        credit = part.attributions[0]
+        story = _story_rows(credit)
+        asked = next(row for row in story if row.label == "Asked")
+        others = sorted((row for row in story if row is not asked), key=lambda row: -row.least)
+        asked.most, asked.least = 3, 1
+        yield asked
+        for row in others[:1]:
+            row.most, row.least = 2, 0
+            yield row
+        name = f"{short_id(workspace.db, credit.session_id)}:{credit.turn}"
+        sure = f"{credit.tier} {credit.confidence:.2f}"
+        yield Row("Written by", f"{credit.agent}, {sure} · lore show {name}", style="dim")
+    yield None
+    if rest := [parts for parts in origins if not any(parts is each for each in shown)]:
+        lines = count(sum(map(size, rest)), "line")
+        yield Row("Not shown", f"{lines} from {count(len(rest), 'other origin')}")
+
+
+def _spans(parts: list[Why]) -> list[str]:
+    spans: list[list[int]] = []
+    for part in parts:
+        if spans and spans[-1][1] == part.line - 1:
+            spans[-1][1] = part.last_line
+        else:
+            spans.append([part.line, part.last_line])
+    return [f"{first}-{last}" if last > first else str(first) for first, last in spans]

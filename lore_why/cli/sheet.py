@@ -1,0 +1,86 @@
+"""Labelled rows of text, wrapped and cut to fit a number of lines."""
+
+import unicodedata
+from dataclasses import dataclass
+
+from lore_why.cli.output import Styled, line, styled
+from lore_why.text import printable
+
+LABEL_WIDTH = 10
+
+
+@dataclass(slots=True)
+class Row:
+    label: str
+    text: str
+    colour: str = "dim"  # of the label
+    style: str = ""  # of the text
+    most: int = 1  # lines, when there is room
+    least: int = 1  # lines, when there is not; with 0 the row can be left out
+    keeps_end: bool = False  # a cut takes out the middle
+
+
+def lay_out(rows: list[Row | None], width: int, height: int) -> list[Styled]:
+    """None is a blank line. Rows give up lines, the tallest first, until all fit in `height`."""
+    room = width - LABEL_WIDTH - 2
+    sizes = [len(wrap(row.text, room, row.most)) if row else 1 for row in rows]
+    least = [row.least if row else 1 for row in rows]
+    while sum(sizes) > height:
+        spare = [at for at in reversed(range(len(rows))) if sizes[at] > least[at]]
+        if not spare:
+            break
+        sizes[max(spare, key=lambda at: (sizes[at] > 1, sizes[at] - least[at]))] -= 1
+    lines = []
+    for row, size in zip(rows, sizes, strict=True):
+        if row is None:
+            lines.append(line())
+            continue
+        for number, text in enumerate(_cut(row, room, size)):
+            label = (
+                " " * LABEL_WIDTH if number else styled(row.label.rjust(LABEL_WIDTH), row.colour)
+            )
+            lines.append(line(label, "  ", styled(text, row.style) if row.style else text))
+    return lines
+
+
+def _cut(row: Row, room: int, size: int) -> list[str]:
+    lines = wrap(row.text, room, size)
+    _, gap, end = row.text.rpartition(" … ")
+    if not (row.keeps_end and gap and size > 2 and lines[-1].endswith("…")):
+        return lines
+    ending = wrap(end, room, size // 2)
+    return wrap(row.text.removesuffix(end).rstrip(), room, size - len(ending)) + ending
+
+
+def wrap(text: str, width: int, most: int) -> list[str]:
+    """At most `most` lines. If text is left over, the last ends in an ellipsis."""
+    rest = " ".join(printable(text[: 4 * width * most]).split())
+    lines: list[str] = []
+    while rest and len(lines) < most:
+        if _fitting(rest, width) == len(rest):
+            return [*lines, rest]
+        is_last = len(lines) == most - 1
+        end = _fitting(rest, width - is_last)
+        space = rest.rfind(" ", end // 2, end + 1)
+        end = space if space > 0 else end
+        lines.append(rest[:end].rstrip(" ,;:…") + "…" if is_last else rest[:end])
+        rest = rest[end:].lstrip()
+    return lines
+
+
+def clip(text: str, width: int) -> str:
+    """One line of code, with its spacing."""
+    text = printable(text[: 4 * width]).replace("\n", " ").expandtabs(4)
+    return text if _fitting(text, width) == len(text) else text[: _fitting(text, width - 1)] + "…"
+
+
+def _fitting(text: str, width: int) -> int:
+    """How many characters fit in so many columns."""
+    if text.isascii():
+        return min(len(text), width)
+    for at, character in enumerate(text):
+        if not unicodedata.combining(character):
+            width -= 2 if unicodedata.east_asian_width(character) in "WF" else 1
+        if width < 0:
+            return at
+    return len(text)

@@ -1,0 +1,63 @@
+"""Shortens a long request or task to the part that says what is wanted."""
+
+import re
+
+from lore_why.queries.explain.passages import Passage, join, split
+from lore_why.text import shorten
+
+WHOLE = 600  # a request up to this long is given as it was typed
+
+_PERSONA = r"(?:Your name is|You are (?:an?|the|[A-Z]\w+,)|You're an?|Act as) "
+_PURPOSE = r"context|problem|goal|why|background|motivation|summary|overview|objective|root cause"
+_ASSIGNMENT = r"(?:your |user |the )?(?:tasks?|request|prompt|goal|objective|assignment)$"
+_HANDOVER = r"(?:please )?implement (?:the following|this) plan"
+
+
+def is_plan(text: str) -> bool:
+    return re.match(_HANDOVER, text, re.IGNORECASE) is not None
+
+
+def gist(text: str, limit: int = WHOLE) -> str:
+    if len(text) <= limit:
+        return " ".join(text.split())
+    passages = [each for each in split(text) if each.text]
+    if not passages:
+        return shorten(text, limit)
+    room = limit * 3 // 5
+    if is_plan(text) or text.startswith("# ") or re.match(_PERSONA, passages[0].text):
+        return shorten(_of_document(text, passages), room)
+    opening = _opening(passages, room)
+    # What someone types around a pasted log or review comment comes first or last.
+    last = text.rstrip().rpartition("\n")[2].strip()
+    if _is_typed(last) and last[:40] not in opening:
+        return f"{shorten(opening, max(room - len(last), room // 2))} … {last}"
+    return shorten(opening, room)
+
+
+def _of_document(text: str, passages: list[Passage]) -> str:
+    if re.match(_PERSONA, passages[0].text):  # a standing prompt, with the day's work at its end
+        work = [each for each in passages if re.match(_ASSIGNMENT, each.heading, re.IGNORECASE)]
+        if work or passages[0].heading:
+            return _opening(work or passages[-1:], WHOLE)
+        return _opening(passages[1:] or passages, WHOLE)
+    title = re.search(r"^\s*#+ (?:Plan: )?(.+)", text, re.MULTILINE)
+    body = passages[1:] if is_plan(text) and len(passages) > 1 else passages
+    purpose = [each for each in body if re.match(_PURPOSE, each.heading, re.IGNORECASE)]
+    named = f"{title[1].strip().rstrip('.')}. " if title else ""
+    return f"{'Implement the plan: ' * is_plan(text)}{named}{_opening(purpose or body, WHOLE)}"
+
+
+def _opening(passages: list[Passage], limit: int) -> str:
+    text = ""
+    for passage in passages:
+        text = join(text, passage.text)
+        if len(text) > limit:
+            break
+    return text
+
+
+def _is_typed(line: str) -> bool:
+    words = line.split()
+    ordinary = sum(bool(re.fullmatch(r"[^\W\d_]+(?:['’]\w+)?[,.?!:]*", word)) for word in words)
+    is_sentence = len(words) >= 3 and ordinary >= 0.75 * len(words) and line[0].isalpha()
+    return is_sentence and len(line) <= 240
