@@ -1,0 +1,1 @@
+"""Does lore keep an agent from breaking a recorded constraint? See docs/experiment.md."""

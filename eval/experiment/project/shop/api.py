@@ -1,0 +1,6 @@
+def order_json(order):
+    return {
+        "id": order.id,
+        "total": order.total,
+        "adress": order.address,
+    }

@@ -1,0 +1,2 @@
+IMAGE_HOST = "https://images.example.com"
+THUMBNAIL_WIDTH = 192
