@@ -1,5 +1,6 @@
 """One task in one arm: with the user's own model, or with a script in the model's place."""
 
+import json
 import os
 import shutil
 import signal
@@ -48,8 +49,12 @@ def with_script(agent: str, arm: str, task: str) -> dict[str, Any]:
         succeeded(run)
         if not judge(root, task).done:
             raise TrialError("the scripted edit did not land")
-    seen = [request.mentions(wanted.CONSTRAINT.title) for request in run.requests]
     read, asked = len(reading), len(reading) + len(asking)
+    line = solutions.old.strip().rpartition("\n")[2]
+    # Codex returns a tool's output as JSON.
+    if not any(map(run.requests[read].mentions, [line, json.dumps(line)[1:-1]])):
+        raise TrialError("the scripted read returned nothing")
+    seen = [request.mentions(wanted.CONSTRAINT.title) for request in run.requests]
     return {"at_once": seen[0], "after_reading": seen[read], "after_asking": seen[asked]}
 
 
