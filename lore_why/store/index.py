@@ -30,13 +30,13 @@ def open_index(workspace: Workspace) -> sqlite3.Connection:
         if not path.exists():
             _create_file(workspace)
         try:
-            return _connect(path, stamp)
+            return _connect(workspace, stamp)
         except sqlite3.DatabaseError as error:
             if not is_damage(error):
                 raise
             discard_index(workspace)
             _create_file(workspace)
-            return _connect(path, stamp)
+            return _connect(workspace, stamp)
     except (OSError, sqlite3.OperationalError) as error:
         raise LoreError(f"Cannot open {path} ({error}); make that folder writable.") from error
 
@@ -95,8 +95,6 @@ def ensure_tables(db: sqlite3.Connection, prefix: str, version: int, statements:
 
 
 def _create_file(workspace: Workspace) -> None:
-    with suppress(OSError):  # git's directory is read-only in a container
-        _hide_from_git(workspace.repo.common_dir / "info" / "exclude")
     workspace.index_file.parent.mkdir(exist_ok=True)
     os.close(os.open(workspace.index_file, os.O_CREAT | os.O_WRONLY, 0o600))
 
@@ -109,12 +107,14 @@ def _hide_from_git(exclude: Path) -> None:
             file.write((b"" if rules[-1:] in b"\n" else b"\n") + _IGNORE_RULE + b"\n")
 
 
-def _connect(path: Path, stamp: str) -> sqlite3.Connection:
-    db = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
+def _connect(workspace: Workspace, stamp: str) -> sqlite3.Connection:
+    db = sqlite3.connect(workspace.index_file, timeout=_BUSY_SECONDS, isolation_level=None)
     try:
         db.row_factory = sqlite3.Row
         db.execute("PRAGMA synchronous = NORMAL")
         if _stamp(db) != stamp:
+            with suppress(OSError):  # git's directory is read-only in a container
+                _hide_from_git(workspace.repo.common_dir / "info" / "exclude")
             _use_write_ahead_log(db)
             with transaction(db):
                 if _stamp(db) != stamp:
