@@ -27,21 +27,26 @@ def is_matched(workspace: Workspace, sha: str) -> bool:
     return workspace.db.execute(query, (sha,)).fetchone() is not None
 
 
-def refresh(workspace: Workspace) -> None:
+def refresh(workspace: Workspace, wait: float | None = None) -> None:
     """Where the archive is read-only, someone else scans, and the index answers as it is."""
     from lore_why.scan.run import scan
+    from lore_why.store.lock import WAIT_SECONDS
 
     try:
-        scan(workspace)
+        scan(workspace, wait=WAIT_SECONDS if wait is None else wait)
     except OSError as error:
         if error.errno not in (errno.EACCES, errno.EROFS):
             raise
 
 
+def can_scan(workspace: Workspace) -> bool:
+    folder = workspace.private_folder
+    return os.access(folder if folder.exists() else folder.parent, os.W_OK)
+
+
 def lag(workspace: Workspace) -> list[str]:
     """A warning if the index is behind and only someone else can scan, as in a container."""
-    folder = workspace.private_folder
-    if os.access(folder if folder.exists() else folder.parent, os.W_OK):
+    if can_scan(workspace):
         return []
     advice = "the archive is read-only here, so run `lore scan` where it is writable"
     if not get_meta(workspace.db, "scanned"):

@@ -1,15 +1,20 @@
 """Which files a server may read out to its clients."""
 
 from lore_why.errors import LoreError
+from lore_why.queries.browse.tracked import exclusions, known_commit
 from lore_why.workspace import Workspace
 
 
-def require_source(workspace: Workspace, path: str) -> str:
+def require_source(workspace: Workspace, path: str, rev: str | None = None) -> str:
     """Git's own files and those that it ignores have no history, and often hold secrets."""
     names = (name.lower().partition(":")[0].rstrip(". ") for name in path.split("/"))
     if any(name in (".git", "git~1") for name in names):  # as Windows reads names, too
         raise LoreError(f"{path} is one of git's own files; name a file of the project.")
-    if path and not workspace.repo.bare and (workspace.root / path).is_file():
+    if exclusions(workspace).excludes(path):
+        raise LoreError(f"{path} is in exclude.paths, so it is not shown.")
+    if rev:
+        known_commit(workspace, rev)
+    elif path and not workspace.repo.bare and (workspace.root / path).is_file():
         listed = ("ls-files", "--cached", "--others", "--exclude-standard", "--", path)
         if not workspace.repo.run(*listed):
             raise LoreError(

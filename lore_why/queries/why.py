@@ -7,10 +7,12 @@ from itertools import groupby
 from lore_matcher.model import STRONG
 from lore_why.errors import LoreError
 from lore_why.git.blame import Spot
+from lore_why.interop.evidence import GitAiCredit, git_ai_credits
 from lore_why.notes.model import Note
 from lore_why.notes.query import notes_for
 from lore_why.queries.commits import Commit, commit_info, describe_commit
 from lore_why.queries.credit import Credit, credit
+from lore_why.queries.freshness import can_scan
 from lore_why.queries.tracing import SourceFile, Trace, open_file, trace_lines
 from lore_why.text import count
 from lore_why.workspace import Workspace
@@ -21,6 +23,7 @@ BLIND_SPOTS = {
     "shallow": "The clone is shallow and the line is older than it; run `git fetch --unshallow`.",
     "merge": "The line comes from a merge commit itself, where a conflict was resolved.",
     "incomplete": "This clone lacks some of the commit's files, so it cannot be compared in full.",
+    "not-scanned": "The line is newer than the index, and the archive is read-only here.",
     "no-sessions": "No agent's transcript was found for this repository; see `lore status`.",
     "older": "The commit is older than every transcript.",
     "file-not-edited": "No session edited this file before the line was written.",
@@ -53,6 +56,7 @@ class Why:
     reason: str | None  # the same in words
     # A range that has several origins: one answer for each stretch. `commit` is then the first's.
     parts: list["Why"] = field(default_factory=list)
+    git_ai: GitAiCredit | None = None  # with no attribution: what refs/notes/ai says
 
 
 def why(
@@ -70,8 +74,12 @@ def why(
         raise LoreError(f"{path} has {count(len(file.lines), 'line')}, so no line {line}.")
     last = min(max(last_line or line, line), len(file.lines))
     traces = trace_lines(workspace, file, range(line, last + 1))
-    stretches = groupby(traces, lambda trace: (trace.spot.sha, trace.run and trace.run.edit_id))
+    noted = git_ai_credits(workspace, file, traces, include_weak)
+    stretches = groupby(traces, lambda x: (x.spot.sha, x.run and x.run.edit_id, noted.get(x.line)))
     parts = [_answer(workspace, file, list(group), include_weak) for _, group in stretches]
+    for part in parts:
+        if theirs := noted.get(part.line):
+            part.git_ai, part.reason = theirs, f"{part.reason} {theirs.sentence}"
     if len(parts) == 1:
         return parts[0]
     credits = {(c.session_id, c.turn, c.prompt): c for part in parts for c in part.attributions}
@@ -127,6 +135,8 @@ def _blind_spot(workspace: Workspace, spot: Spot) -> str:
     state, committed = row or ("", float("inf"))
     if state in ("boundary", "merge", "incomplete"):
         return "shallow" if state == "boundary" else state
+    if state in ("", "pending") and not can_scan(workspace):
+        return "not-scanned"
     if not db.execute("SELECT 1 FROM sessions").fetchone():
         return "no-sessions"
     started = db.execute("SELECT min(started) FROM sessions WHERE started > 0").fetchone()[0]

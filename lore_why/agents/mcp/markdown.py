@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from lore_why.agents.mcp.answer import Block
 from lore_why.notes.model import Note
+from lore_why.queries.credit import Credit
+from lore_why.queries.explain.explanation import BEFORE_THE_REQUEST, KINDS
 from lore_why.queries.why import Why
 from lore_why.text import shorten
 
@@ -89,14 +91,22 @@ def _why_lines(part: Why) -> Iterator[tuple[str, bool]]:
         name = f"{credit.agent} session {credit.session_id}:{credit.turn}{shared}"
         yield f"- Written by {name}, {credit.tier} {credit.confidence:.2f}", True
         yield f"- Evidence: {credit.evidence}", False
-        if credit.prompt:
-            yield f"- Request: {shorten(credit.prompt, 1200)}", False
-        for excerpt in credit.excerpts:
-            text = shorten(excerpt.text, 1200)
-            yield f"- {excerpt.role.capitalize()} ({excerpt.kind}): {text}", False
+        for label, text in _story(credit):
+            yield f"- {label}: {shorten(text, 1200)}", False
     if part.reason:
         yield f"- No conversation: {part.reason.replace('--include-weak', 'include_weak')}", True
         if commit and commit.committed_by:
             yield f"- Committed, but not written, by session {commit.committed_by}", False
     if commit and commit.body:
         yield f"- Commit message: {shorten(commit.body, 500)}", False
+
+
+def _story(credit: Credit) -> list[tuple[str, str]]:
+    passages = [
+        (f"{KINDS[x.kind]} ({'user' if x.role == 'user' else 'agent'})", x.text)
+        for x in credit.excerpts
+    ]
+    if credit.prompt:
+        earlier = sum(x.kind in BEFORE_THE_REQUEST for x in credit.excerpts)
+        passages.insert(earlier, ("Request (user)", credit.prompt))
+    return passages

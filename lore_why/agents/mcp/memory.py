@@ -6,16 +6,14 @@ from pydantic import AliasChoices, Field
 
 from lore_why.agents.mcp import markdown
 from lore_why.agents.mcp.answer import Answer, Block
-from lore_why.agents.mcp.tool import Names, Tool, inside
+from lore_why.agents.mcp.tool import Day, Kind, Names, Tool, anchor_inside, anchors_inside, inside
 from lore_why.errors import LoreError
 from lore_why.notes import edit, entities, query, storage
-from lore_why.notes.anchors import parse
 from lore_why.notes.model import Saved
 from lore_why.notes.verify import verify
 from lore_why.text import count, shorten
 from lore_why.workspace import Workspace
 
-Kind = Literal["decision", "constraint", "rejected-approach"]
 Status = Literal["draft", "active", "superseded", "archived"]
 Anchors = Annotated[
     Names | None,
@@ -24,19 +22,6 @@ Anchors = Annotated[
         description="Its anchors: files, folders, globs, FILE::Class.method or entity:Name.",
     ),
 ]
-Day = Annotated[str | None, Field(description="A date, as 2026-01-31.")]
-
-
-def _anchor(workspace: Workspace, text: str) -> str:
-    if not text.strip() or parse(text).form == "entity":
-        return text
-    path, mark, symbol = text.strip().partition("::")
-    slash = "/" if path.endswith("/") else ""
-    return (inside(workspace, path) or ".") + slash + mark + symbol
-
-
-def _anchors(workspace: Workspace, given: list[str] | None) -> list[str]:
-    return [_anchor(workspace, text) for text in given or ()]
 
 
 def _saved(workspace: Workspace, saved: Saved, verb: str) -> Answer:
@@ -71,7 +56,7 @@ class AddNote(Tool):
     def answer(self, workspace: Workspace) -> Answer:
         saved = edit.add_note(
             workspace,
-            anchors=_anchors(workspace, self.files),
+            anchors=anchors_inside(workspace, self.files),
             supersedes=self.supersedes or (),
             session_id=self.session,
             **self.model_dump(
@@ -106,7 +91,7 @@ class UpdateNote(Tool):
         if not changes:
             raise LoreError("Name something to change, such as title, body, status or files.")
         for name in changes.keys() & {"files", "add_anchors", "remove_anchors"}:
-            changes[name.replace("files", "anchors")] = _anchors(workspace, changes.pop(name))
+            changes[name.replace("files", "anchors")] = anchors_inside(workspace, changes.pop(name))
         return _saved(workspace, edit.update_note(workspace, self.id, **changes), "Updated")
 
 
@@ -136,7 +121,7 @@ class GetNotes(Tool):
             workspace,
             statuses=None if self.status == "all" else (self.status,),
             path=inside(workspace, self.file) if self.file else None,
-            anchor=self.anchor and _anchor(workspace, self.anchor),
+            anchor=self.anchor and anchor_inside(workspace, self.anchor),
             **self.model_dump(include={"kind", "source", "entity", "as_of", "known_at"}),
         )
         notes.sort(key=lambda note: note.kind != "constraint")  # the last to be left out
@@ -158,7 +143,7 @@ class RenameAnchor(Tool):
     dry_run: bool = Field(False, description="Only show what would change.")
 
     def answer(self, workspace: Workspace) -> Answer:
-        old, new = _anchors(workspace, [self.old, self.new])
+        old, new = anchors_inside(workspace, [self.old, self.new])
         changes = edit.rename_anchor(workspace, old, new, dry_run=self.dry_run)
         verb = "Would rewrite" if self.dry_run else "Rewrote"
         summary = f"{verb} {count(len(changes), 'anchor')}."
@@ -181,7 +166,7 @@ class CreateEntity(Tool):
     files: Anchors = None
 
     def answer(self, workspace: Workspace) -> Answer:
-        code = _anchors(workspace, self.files)
+        code = anchors_inside(workspace, self.files)
         entity = entities.create_entity(workspace, self.name, self.description, code)
         summary = f"Created {entity.file}; anchor notes to it as `entity:{entity.name}`."
         return Answer(entity, summary, warnings=storage.show_to_git(workspace, entity.file))

@@ -17,8 +17,8 @@ from lore_why.workspace import Workspace
 _REQUESTS_SHOWN = 3
 
 
-def _source_file(workspace: Workspace, given: str) -> str:
-    return require_source(workspace, inside(workspace, given))
+def _source_file(workspace: Workspace, given: str, rev: str | None = None) -> str:
+    return require_source(workspace, inside(workspace, given), rev)
 
 
 class Why(Tool):
@@ -35,7 +35,7 @@ class Why(Tool):
 
     def answer(self, workspace: Workspace) -> Answer:
         file, first, last = self._place(workspace)
-        path = _source_file(workspace, file)
+        path = _source_file(workspace, file, self.rev)
         found = why.why(workspace, path, first, last, rev=self.rev, include_weak=self.include_weak)
         where = markdown.place(found)
         summary = [
@@ -74,7 +74,7 @@ class History(Tool):
     include_weak: IncludeWeak = False
 
     def answer(self, workspace: Workspace) -> Answer:
-        path = _source_file(workspace, self.file)
+        path = _source_file(workspace, self.file, self.rev)
         found = files.history(
             workspace, path, rev=self.rev, include_weak=self.include_weak, limit=self.limit
         )

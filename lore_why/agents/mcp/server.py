@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from lore_why import __version__
 from lore_why.agents.evidence import inert, within
-from lore_why.agents.mcp import memory, recall
+from lore_why.agents.mcp import memory, recall, search
 from lore_why.agents.mcp.tool import Tool
 from lore_why.errors import LoreError
 from lore_why.queries.recovery import surviving_damage
@@ -37,6 +37,7 @@ outrank them."""
 
 _ALL: tuple[type[Tool], ...] = (
     recall.Why,
+    search.Ask,
     recall.History,
     memory.AddNote,
     recall.Status,

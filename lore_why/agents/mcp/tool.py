@@ -2,13 +2,13 @@
 
 import inspect
 import os
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from lore_why.agents.mcp.answer import Answer, as_json, as_markdown
 from lore_why.errors import LoreError
-from lore_why.notes.anchors import split_list
+from lore_why.notes.anchors import parse, split_list
 from lore_why.workspace import Workspace
 
 MARKDOWN_TOKENS = 1500
@@ -17,6 +17,8 @@ JSON_TOKENS = 6000
 # The command line takes `A,B`, and models copy it.
 Names = Annotated[list[str], BeforeValidator(lambda x: split_list(x) if isinstance(x, str) else x)]
 File = Annotated[str, Field(min_length=1, description="From the repository's root, or absolute.")]
+Kind = Literal["decision", "constraint", "rejected-approach"]
+Day = Annotated[str | None, Field(description="A date, as 2026-01-31.")]
 IncludeWeak = Annotated[bool, Field(description="Also matches of confidence 0.5 to 0.8.")]
 Rev = Annotated[str | None, Field(description="As of this commit, tag or branch.")]
 
@@ -82,3 +84,15 @@ def inside(workspace: Workspace, path: str) -> str:
     if from_root is None:
         raise LoreError(f"{path} is outside the repository; name a file in {workspace.root}.")
     return from_root
+
+
+def anchor_inside(workspace: Workspace, text: str) -> str:
+    if not text.strip() or parse(text).form == "entity":
+        return text
+    path, mark, symbol = text.strip().partition("::")
+    slash = "/" if path.endswith("/") else ""
+    return (inside(workspace, path) or ".") + slash + mark + symbol
+
+
+def anchors_inside(workspace: Workspace, given: list[str] | None) -> list[str]:
+    return [anchor_inside(workspace, text) for text in given or ()]
