@@ -43,7 +43,11 @@ def draw(corpus, size, generator):
         show = ["git", "-C", corpus / "repo", "show", f"{commit}:{path}"]
         text = subprocess.run(show, capture_output=True).stdout.decode(errors="replace")
         line = "".join(text.split("\n")[number - 1 : number])
-        if sum(map(str.isalnum, line)) >= LEAST_CHARACTERS:
+        if sum(map(str.isalnum, line)) < LEAST_CHARACTERS:
+            continue
+        # `why` looks through a commit that only moved the line, and may find no session beyond it.
+        answer = lore(corpus, "why", f"{path}:{number}", "--rev", commit, "--json")
+        if json.loads(answer)["attributions"]:
             drawn.append((commit, path, number))
     return drawn
 

@@ -9,19 +9,21 @@ from lore_why.cli.sheet import LABEL_WIDTH, Row, clip, lay_out
 from lore_why.notes.model import Note
 from lore_why.queries.commits import Commit
 from lore_why.queries.credit import Credit
-from lore_why.queries.explain.explanation import BEFORE_THE_REQUEST, KINDS, Excerpt
+from lore_why.queries.explain.explanation import BEFORE_THE_REQUEST, KINDS, Excerpt, from_message
 from lore_why.queries.sessions import short_id
 from lore_why.queries.why import Why
 from lore_why.text import count, local_time
 from lore_why.workspace import Workspace
 
-_USUAL_LINES, _MOST_LINES = 20, 30
+_USUAL_LINES, _SLACK, _MOST_LINES = 17, 3, 30
 _CODE_LINES = 3
+_CUE = 110  # characters
 _NOTES = 3
 _TRAILERS = 2
-_ORIGINS = 6
+_ORIGINS = 5
 _NOTE_LABELS = {"constraint": "Constraint", "decision": "Decision", "rejected-approach": "Rejected"}
-_NEEDED_MOST = ("plan", "proposal", "task", "context", "detail", "correction", "recap")
+# When not all excerpts fit, they are left out in this order.
+_LEAST_NEEDED = ("detail", "said", "earlier", "reasoning", "closing", "context", "choice")
 _FOOTER = re.compile(r"^(?:[A-Z]\w*(?:-\w+)+: .*|\W*Generated with .*)$", re.MULTILINE)
 
 
@@ -44,14 +46,14 @@ def why_lines(workspace: Workspace, answer: Why) -> Iterator[str]:
     context = [*_commit_rows(workspace, part, credit), *_note_rows(answer.notes)]
     source = _source_rows(workspace, credit) if credit else []
     # Notes, trailers and steps add lines, instead of taking them from the conversation.
-    height = min(_USUAL_LINES + max(len(context) - 2, 0) + len(code) - 1, _MOST_LINES)
-    rows = [None, *story, None, *context, *source]
-    yield from lay_out(rows, width, height - 1 - len(code))[: _MOST_LINES - 1 - len(code)]
+    height = min(_USUAL_LINES + max(len(context) - 2, 0) + len(code) - 1, _MOST_LINES - _SLACK)
+    rows = [None, *story, *context, *source]
+    yield from lay_out(rows, width, height - 1 - len(code), _SLACK)[: _MOST_LINES - 1 - len(code)]
 
 
 def credit_lines(workspace: Workspace, credit: Credit) -> Iterator[str]:
     rows: list[Row | None] = [*_story_rows(credit), *_source_rows(workspace, credit)]
-    yield from lay_out(rows, _width(), _USUAL_LINES - 6)
+    yield from lay_out(rows, _width(), _USUAL_LINES - 4, _SLACK)
 
 
 def note_lines(notes: list[Note]) -> Iterator[str]:
@@ -75,25 +77,28 @@ def _code_lines(text: str, width: int) -> list[str]:
 def _story_rows(credit: Credit) -> list[Row]:
     def row(excerpt: Excerpt) -> Row:
         colour = "green" if excerpt.role == "user" else "cyan"
-        is_needed = excerpt.kind in _NEEDED_MOST
-        least = 2 if is_needed else int(excerpt.kind in ("assent", "choice"))
-        return Row(KINDS[excerpt.kind], excerpt.text, colour, "", 3 + is_needed, least, True)
+        spare = _LEAST_NEEDED[::-1].index(excerpt.kind) + 1 if excerpt.kind in _LEAST_NEEDED else 0
+        most, least = (3, 2) if spare else (4, 3)
+        return Row(KINDS[excerpt.kind], excerpt.text, colour, "", most, least, spare, True)
 
-    asked = Row("Asked", credit.prompt, "green", "bold", 6, 3, keeps_end=True)
+    asked = Row("Asked", credit.prompt, "green", "bold", 7, 4, keeps_end=True)
     if not credit.prompt:
         asked = Row("Asked", "The transcript no longer holds the request.", style="dim")
-    before = [row(each) for each in credit.excerpts if each.kind in BEFORE_THE_REQUEST]
-    after = [row(each) for each in credit.excerpts if each.kind not in BEFORE_THE_REQUEST]
+    # The agent's reasoning and its announcement overlap, unless the announcement is only a cue.
+    is_told = any(each.kind == "said" and len(each.text) > _CUE for each in credit.excerpts)
+    shown = [each for each in credit.excerpts if not (is_told and each.kind == "reasoning")]
+    before = [row(each) for each in shown if each.kind in BEFORE_THE_REQUEST]
+    after = [row(each) for each in shown if each.kind not in BEFORE_THE_REQUEST]
     return [*before, asked, *after]
 
 
 def _source_rows(workspace: Workspace, credit: Credit) -> list[Row]:
     name = short_id(workspace.db, credit.session_id)
-    writer = f"{credit.agent}{' subagent' * credit.subagent}, session {name}"
+    writer = credit.agent + " subagent" * credit.subagent
     shared = f", shared by {credit.shared_by}" if credit.shared_by else ""
     evidence = f"{credit.tier} {credit.confidence:.2f}: {credit.evidence}"
     return [
-        Row("Written by", f"{writer}, {local_time(credit.date)}{shared}", most=2),
+        Row("Written by", f"{writer}, session {name}, {local_time(credit.date)}{shared}", most=2),
         Row("Evidence", evidence, style="yellow" * (credit.tier == "weak"), most=2, least=2),
         Row("More", f"lore show {name}:{credit.turn}", most=2, least=2),
     ]
@@ -104,10 +109,11 @@ def _commit_rows(workspace: Workspace, part: Why, credit: Credit | None) -> Iter
     if commit is None:
         yield Row("Commit", "Not committed yet.", "yellow")
     else:
-        yield Row("Commit", _headline(commit, credit is None), "yellow", most=2)
+        yield Row("Commit", _headline(commit, credit is None), "yellow", most=3, least=2)
         body = _FOOTER.sub("", commit.body).strip()
         if body:
-            yield Row("", body, most=2 if credit else 8, least=1)
+            body = from_message(body, part.written_as, part.text) if credit else body
+            yield Row("", body, most=2 if credit else 8, least=2)
         # Constraint, Rejected and Directive come again as notes.
         noted = {note.trailer for note in part.notes if note.commit == commit.sha}
         trailers = [each for each in commit.trailers if each["key"] not in {*noted, "Lore-id"}]
@@ -168,11 +174,14 @@ def _range_rows(workspace: Workspace, origins: list[list[Why]], width: int) -> I
         credit = part.attributions[0]
         story = _story_rows(credit)
         asked = next(row for row in story if row.label == "Asked")
-        others = sorted((row for row in story if row is not asked), key=lambda row: -row.least)
-        asked.most, asked.least = 3, 1
+        others = sorted(
+            (row for row in story if row.label not in (asked.label, KINDS["assent"])),
+            key=lambda row: row.spare,
+        )
+        asked.most, asked.least = 3, 2
         yield asked
         for row in others[:1]:
-            row.most, row.least = 2, 0
+            row.most, row.least, row.spare = 2, 2, row.spare + 1
             yield row
         name = f"{short_id(workspace.db, credit.session_id)}:{credit.turn}"
         sure = f"{credit.tier} {credit.confidence:.2f}"

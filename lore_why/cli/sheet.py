@@ -16,20 +16,21 @@ class Row:
     colour: str = "dim"  # of the label
     style: str = ""  # of the text
     most: int = 1  # lines, when there is room
-    least: int = 1  # lines, when there is not; with 0 the row can be left out
+    least: int = 1  # lines, when there is not
+    spare: int = 0  # if even that is too much, the row with the highest is left out
     keeps_end: bool = False  # a cut takes out the middle
 
 
-def lay_out(rows: list[Row | None], width: int, height: int) -> list[Styled]:
-    """None is a blank line. Rows give up lines, the tallest first, until all fit in `height`."""
+def lay_out(rows: list[Row | None], width: int, height: int, slack: int = 0) -> list[Styled]:
+    """None is a blank line. Rows give up lines, the tallest first, to fit in `height`.
+
+    A whole row is left out only if they are still more than `slack` lines over.
+    """
     room = width - LABEL_WIDTH - 2
-    sizes = [len(wrap(row.text, room, row.most)) if row else 1 for row in rows]
-    least = [row.least if row else 1 for row in rows]
-    while sum(sizes) > height:
-        spare = [at for at in reversed(range(len(rows))) if sizes[at] > least[at]]
-        if not spare:
-            break
-        sizes[max(spare, key=lambda at: (sizes[at] > 1, sizes[at] - least[at]))] -= 1
+    rows = list(rows)
+    while sum(_sizes(rows, room, 0)) > height + slack and any(row and row.spare for row in rows):
+        rows.remove(max(filter(None, reversed(rows)), key=lambda row: row.spare))
+    sizes = _sizes(rows, room, height)
     lines = []
     for row, size in zip(rows, sizes, strict=True):
         if row is None:
@@ -43,13 +44,25 @@ def lay_out(rows: list[Row | None], width: int, height: int) -> list[Styled]:
     return lines
 
 
+def _sizes(rows: list[Row | None], room: int, height: int) -> list[int]:
+    sizes = [len(wrap(row.text, room, row.most)) if row else 1 for row in rows]
+    slack = [size - row.least if row else 0 for row, size in zip(rows, sizes, strict=True)]
+    while sum(sizes) > height and max(slack) > 0:
+        at = max(reversed(range(len(rows))), key=slack.__getitem__)
+        sizes[at] -= 1
+        slack[at] -= 1
+    return sizes
+
+
 def _cut(row: Row, room: int, size: int) -> list[str]:
     lines = wrap(row.text, room, size)
-    _, gap, end = row.text.rpartition(" … ")
-    if not (row.keeps_end and gap and size > 2 and lines[-1].endswith("…")):
+    start, _, end = row.text.rpartition(" … ")
+    if not (
+        row.keeps_end and size > 2 and len(start) > room * (size - 1.5) and lines[-1][-1] == "…"
+    ):
         return lines
     ending = wrap(end, room, size // 2)
-    return wrap(row.text.removesuffix(end).rstrip(), room, size - len(ending)) + ending
+    return wrap(f"{start} …", room, size - len(ending)) + ending
 
 
 def wrap(text: str, width: int, most: int) -> list[str]:
@@ -62,7 +75,8 @@ def wrap(text: str, width: int, most: int) -> list[str]:
         is_last = len(lines) == most - 1
         end = _fitting(rest, width - is_last)
         space = rest.rfind(" ", end // 2, end + 1)
-        end = space if space > 0 else end
+        joint = max(rest.rfind(mark, end // 2, end) for mark in "/_") + 1
+        end = space if space > 0 else joint or end
         lines.append(rest[:end].rstrip(" ,;:…") + "…" if is_last else rest[:end])
         rest = rest[end:].lstrip()
     return lines

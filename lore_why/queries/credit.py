@@ -11,7 +11,7 @@ from lore_why.text import count, iso_time
 _METHODS = {
     Method.EXACT: "its edit has this text",
     Method.WRAPPED: "its edit has this text, wrapped differently",
-    Method.SUBSTITUTED: "its search and replace gives this text",
+    Method.SUBSTITUTED: "its search and replace gives it",
     Method.FUZZY: "its edit has nearly this text",
     Method.MOVED: "it wrote this text to another file",
 }

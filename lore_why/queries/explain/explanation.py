@@ -7,13 +7,21 @@ from itertools import islice
 from sqlite3 import Connection
 
 from lore_why.queries.explain import remarks
-from lore_why.queries.explain.gist import WHOLE, gist, is_plan
-from lore_why.queries.explain.passages import best, quote, split
-from lore_why.queries.explain.proposal import proposal_before
+from lore_why.queries.explain.background import Found, agreement, background
+from lore_why.queries.explain.gist import WHOLE, gist, is_plan, is_standing
+from lore_why.queries.explain.passages import Passage, best, elide, plain, quote, split
 from lore_why.queries.explain.request import Request, Turns, find_request
-from lore_why.queries.explain.steps import REMARKS, Step, around, edit_step, leading_to, task_of
+from lore_why.queries.explain.steps import (
+    REMARKS,
+    Step,
+    around,
+    edit_step,
+    leading_to,
+    task_of,
+    ticking_edits,
+)
 from lore_why.queries.explain.topic import Topic, terms
-from lore_why.queries.explain.wording import points_back, substance
+from lore_why.queries.explain.wording import substance
 from lore_why.text import shorten
 
 # Each kind of excerpt, in the order in which they are given, with a word to show beside it.
@@ -23,6 +31,7 @@ KINDS = {
     "recap": "Recap",  # from the summary at a compaction, when the request itself is lost
     "detail": "Detail",  # the part of a long request that concerns this code
     "plan": "Plan",
+    "checklist": "To-do",  # the item that the agent ticked off after the edit
     "proposal": "Proposed",
     "assent": "Replied",  # the "yes", the choice or the slash command that set the work going
     "choice": "Chose",
@@ -36,11 +45,9 @@ BEFORE_THE_REQUEST = ("earlier", "context")
 
 _USER_KINDS = ("earlier", "detail", "assent", "choice", "correction")
 _LIMIT = 300
+_MAX_BODY = 10_000
 _REACH = 200  # steps on either side of the edit
-_FEW_WORDS, _SOME_WORDS = 3, 14
 _RELEVANT = 2.0
-
-_Found = tuple[str, Step, str]
 
 
 @dataclass(slots=True)
@@ -86,9 +93,10 @@ def explain(db: Connection, edit_id: str, path: str, code: list[str]) -> Explana
     scene = _Scene(db, *found)
     topic = Topic(path, scene.written, code)
     candidates = [
-        *_background(scene.turns, scene.request, topic),
-        *_agreement(scene.turns, scene.request, topic),
+        *background(scene.turns, scene.request, topic),
+        *agreement(scene.turns, scene.request, topic),
         *_documents(scene, topic),
+        *_checklist(db, scene.edit, topic),
         *_corrections(scene.turns, scene.request, topic),
         *_agents_words(db, scene.edit, topic),
     ]
@@ -103,61 +111,17 @@ def explain(db: Connection, edit_id: str, path: str, code: list[str]) -> Explana
     return Explanation(scene.prompt, sorted(excerpts, key=lambda each: order.index(each.kind)))
 
 
-def _background(turns: Turns, request: Request, topic: Topic) -> Iterator[_Found]:
-    """What a request needs beside it if it cannot be understood alone."""
-    message, back = request.message, request.back
-    if message is None:
-        return
-    said = substance(message.text)
-    if message.role in REMARKS:
-        turn = turns.get(back)
-        opener = turn.opener if turn else None
-        if not opener or substance(opener.text) == 0:
-            opener = find_request(turns, topic, back + 1).message
-        if opener:
-            yield "earlier", opener, gist(opener.text, _LIMIT)
-        return
-    if said > _SOME_WORDS:
-        return
-    leans = points_back(message.text)
-    found = None if request.assents else proposal_before(turns, back, message, topic)
-    if found and (leans or found[2] >= _RELEVANT * 2):
-        yield "context", found[0], found[1]
-    if said <= _FEW_WORDS or (leans and said <= _FEW_WORDS * 2):
-        earlier = find_request(turns, topic, back + 1).message
-        if (
-            earlier
-            and substance(earlier.text)
-            and (leans or topic.score(earlier.text) >= _RELEVANT)
-        ):
-            yield "earlier", earlier, gist(earlier.text, _LIMIT)
-
-
-def _agreement(turns: Turns, request: Request, topic: Topic) -> Iterator[_Found]:
-    """Of several assents in a row, the last may be a mere "go on" after the one that counts."""
-    offers = []
-    for age, (back, assent) in enumerate(request.assents[:4]):
-        if found := proposal_before(turns, back, assent, topic):
-            offers.append(((found[2] + 1) / (1 + age), found, assent))
-    if offers:
-        _, (reply, text, _), assent = max(offers, key=lambda offer: offer[0])
-        yield "proposal", reply, text
-        yield "assent", assent, shorten(assent.text, _LIMIT)
-    elif request.assents:
-        yield "assent", request.assents[0][1], shorten(request.assents[0][1].text, _LIMIT)
-
-
-def _documents(scene: _Scene, topic: Topic) -> Iterator[_Found]:
+def _documents(scene: _Scene, topic: Topic) -> Iterator[Found]:
     """The part about this code in each long text that the agent worked from."""
     message = scene.request.message
     turns = [turn for _, turn in islice(scene.turns.since(0), scene.request.back + 1)]
     if task := scene.task:
         opening, part = gist(task.text, _LIMIT), _part_about(task.text, topic)
         is_new = part and len(task.text) > _LIMIT and part[:40] not in opening
-        yield "task", task, f"{shorten(opening, _LIMIT // 3)} … {part}" if is_new else opening
+        yield "task", task, elide(shorten(opening, _LIMIT // 2), part) if is_new else opening
     if plans := [step for turn in turns for step in turn.having("plan")]:
         yield "plan", plans[0], _part_about(plans[0].text, topic) or gist(plans[0].text, _LIMIT)
-    elif message and len(message.text) > WHOLE:
+    elif message and len(message.text) > WHOLE and not is_standing(message.text):
         kind = "plan" if is_plan(message.text) else "detail"
         yield kind, message, _part_about(message.text, topic, scene.prompt)
     if not message or substance(message.text) == 0:
@@ -166,13 +130,35 @@ def _documents(scene: _Scene, topic: Topic) -> Iterator[_Found]:
             yield "recap", summary, _part_about(summary.text, topic)
 
 
+def from_message(body: str, path: str, code: str) -> str:
+    """A commit's body, or the one part of it that is clearly about this code."""
+    passages, topic = split(body[:_MAX_BODY]), Topic(path, [], [code])
+    at, score = best(passages, topic)
+    if len(body) <= _LIMIT / 2 or at == 0 or score < topic.score(passages[0].text) + _RELEVANT:
+        return body
+    return elide("", quote(passages, at, topic, _LIMIT))
+
+
+def _checklist(db: Connection, edit: Step, topic: Topic) -> Iterator[Found]:
+    """An agent that works through a list in a file ticks off the item that it has just done."""
+    for step, body in ticking_edits(db, edit):
+        hunks = json.loads(body)[0]
+        was_open = {x.partition("[ ] ")[2][:30] for _, removed, *_ in hunks for x in removed}
+        items = [x.partition("[x] ")[2].strip() for added, *_ in hunks for x in added]
+        if done := [Passage("", plain(x)) for x in items if x and x[:30] in was_open]:
+            at, score = best(done, topic)
+            if score >= 1 or len(done) == 1:
+                yield "checklist", step, shorten(done[at].text.rstrip(":"), _LIMIT)
+            return
+
+
 def _part_about(text: str, topic: Topic, shown: str = "") -> str:
     passages = [each for each in split(text) if not each.text or each.text[-60:] not in shown]
     at, score = best(passages, topic)
     return quote(passages, at, topic, _LIMIT) if score >= _RELEVANT else ""
 
 
-def _corrections(turns: Turns, request: Request, topic: Topic) -> Iterator[_Found]:
+def _corrections(turns: Turns, request: Request, topic: Topic) -> Iterator[Found]:
     """What the user said while the agent worked: the last thing, and what fits this code."""
     turn = turns.get(0)
     said = [step for step in turn.having(*REMARKS) if step != request.message] if turn else []
@@ -194,7 +180,7 @@ def _corrections(turns: Turns, request: Request, topic: Topic) -> Iterator[_Foun
             yield "choice" if step.role == "answer" else "correction", step, gist(line, _LIMIT)
 
 
-def _agents_words(db: Connection, edit: Step, topic: Topic) -> Iterator[_Found]:
+def _agents_words(db: Connection, edit: Step, topic: Topic) -> Iterator[Found]:
     before, after = around(db, edit, _REACH)
     if said := remarks.just_before(before, edit, topic):
         yield "said", *said

@@ -2,7 +2,7 @@
 
 import re
 
-from lore_why.queries.explain.passages import Passage, join, split
+from lore_why.queries.explain.passages import Passage, elide, join, split
 from lore_why.text import shorten
 
 WHOLE = 600  # a request up to this long is given as it was typed
@@ -17,6 +17,12 @@ def is_plan(text: str) -> bool:
     return re.match(_HANDOVER, text, re.IGNORECASE) is not None
 
 
+def is_standing(text: str) -> bool:
+    """Whether it is a role and rules that a script sends each time, with the work at the end."""
+    first = re.search(r"^[^#\s].*", text[:WHOLE], re.MULTILINE)
+    return first is not None and re.match(_PERSONA, first[0].replace("**", "")) is not None
+
+
 def gist(text: str, limit: int = WHOLE) -> str:
     if len(text) <= limit:
         return " ".join(text.split())
@@ -24,18 +30,18 @@ def gist(text: str, limit: int = WHOLE) -> str:
     if not passages:
         return shorten(text, limit)
     room = limit * 3 // 5
-    if is_plan(text) or text.startswith("# ") or re.match(_PERSONA, passages[0].text):
+    if is_plan(text) or text.startswith("# ") or is_standing(text):
         return shorten(_of_document(text, passages), room)
     opening = _opening(passages, room)
     # What someone types around a pasted log or review comment comes first or last.
-    last = text.rstrip().rpartition("\n")[2].strip()
-    if _is_typed(last) and last[:40] not in opening:
-        return f"{shorten(opening, max(room - len(last), room // 2))} … {last}"
+    *_, above, last = map(str.strip, ["", *text.rstrip().split("\n")])
+    if _is_typed(last) and not _is_typed(above) and last[:40] not in opening:
+        return elide(shorten(opening, max(room - len(last), room // 2)), last)
     return shorten(opening, room)
 
 
 def _of_document(text: str, passages: list[Passage]) -> str:
-    if re.match(_PERSONA, passages[0].text):  # a standing prompt, with the day's work at its end
+    if is_standing(text):
         work = [each for each in passages if re.match(_ASSIGNMENT, each.heading, re.IGNORECASE)]
         if work or passages[0].heading:
             return _opening(work or passages[-1:], WHOLE)

@@ -15,6 +15,7 @@ _LABEL = re.compile(
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！？])|(?<=;)\s+")
+_DIRECTIVE = re.compile(r"::[\w-]+\{")  # Codex's orders to its own window
 _MAX_PASSAGES = 400
 
 
@@ -25,7 +26,7 @@ class Passage:
     heading: str
     text: str
     is_item: bool = False
-    code: str = ""  # the blocks that follow it: they show its subject, and are not quoted
+    code: str = ""  # the blocks that follow it: they show its subject
 
     @property
     def whole(self) -> str:
@@ -47,9 +48,9 @@ def split(text: str) -> list[Passage]:
             fenced ^= bare.startswith(("```", "~~~")) and bare.count("```") < 2
             if not passages or passages[-1].heading != heading:
                 passages.append(Passage(heading, ""))
-            passages[-1].code += f"{bare}\n"
+            passages[-1].code += "" if bare.startswith(("```", "~~~")) else f"{bare}\n"
             is_open = False
-        elif not bare.strip("-|:=*_ "):
+        elif not bare.strip("-|:=*_ ") or _DIRECTIVE.match(bare):
             is_open = is_open and bare.startswith("|")
         elif title := _HEADING.match(line):
             heading, is_open = plain(title[1] or title[2]).rstrip(":"), False
@@ -87,10 +88,15 @@ def best(passages: Sequence[Passage], topic: Topic, cues: str = "") -> tuple[int
 def weigh(passages: Sequence[Passage], topic: Topic, cues: str = "") -> list[float]:
     scores = topic.scores(each.whole for each in passages)
     for at, each in enumerate(passages):
-        words = len(re.findall(r"(?<!\S)[^\W\d_]{2,}[,.:;]?(?!\S)", f"{each.heading} {each.text}"))
-        if each.text.isascii():  # a bare file name or signature says where, and not why
-            scores[at] *= min(1, 0.3 + words / 10)
-        if cues and re.search(cues, f"{each.heading} {each.text}", re.IGNORECASE):
+        prose = f"{each.heading} {each.text}"
+        if each.code:  # it is the words that will be quoted
+            scores[at] = (scores[at] + min(topic.score(prose), scores[at])) / 2
+        if scores[at] and not re.search(r"[\u3040-\u9fff]", prose):
+            # A bare file name, a signature or a log says where, and not why.
+            words = len(re.findall(r"(?<!\S)[^\W\d_]{2,}[,.:;]?(?!\S)", prose))
+            scores[at] *= min(1, 0.3 + words / 10, 0.2 + 2 * words / (len(prose.split()) + 1))
+            scores[at] *= 1 if each.text else 0.6
+        if cues and re.search(cues, prose, re.IGNORECASE):
             scores[at] = scores[at] * 1.5 + 0.5
     return scores
 
@@ -104,12 +110,19 @@ def quote(passages: Sequence[Passage], at: int, topic: Topic, limit: int) -> str
         lead = previous.text.rstrip(":") if len(previous.text) < 60 else ""
     lead = shorten(lead, 80)
     text = focus(first.text, topic, limit - len(lead))
+    last = first
     for following in passages[at + 1 : at + 6]:
-        is_complete = len(text) > limit / 3 and not text.endswith(":")
-        if is_complete or following.heading != first.heading or (first.is_item and first.label):
+        if last.code and last.text[-1:] in ":":
             break
-        text = join(text, following.text)
-    return shorten(": ".join(filter(None, (lead, text.rstrip(":")))), limit)
+        is_complete = len(text) > limit / 3 and not text.endswith(":")
+        is_apart = following.heading != first.heading or (first.is_item and first.label)
+        if is_complete or (is_apart and not text.endswith(":")):
+            break
+        text, last = join(text, following.text), following
+    if last.code and last.text[-1:] in ":":  # the words only introduce the code
+        comments = re.findall(r"^(?://|#) (.+)", last.code, re.MULTILINE)
+        text = join(text, shorten(" ".join(comments) or last.code, limit // 3))
+    return shorten(": ".join(filter(None, (lead.rstrip("."), text.strip(":… ")))), limit)
 
 
 def join(text: str, more: str) -> str:
@@ -125,8 +138,12 @@ def focus(text: str, topic: Topic, limit: int) -> str:
     at = max(range(len(scores)), key=scores.__getitem__)
     if len(" ".join(sentences[: at + 1])) <= limit:
         return shorten(text, limit)
-    opening = sentences[0] if len(sentences[0]) < limit / 2 else ""
-    return shorten(f"{opening} … {' '.join(sentences[at:])}" if at else text, limit)
+    opening = sentences[0] if len(sentences[0]) < limit / 3 else ""
+    return shorten(elide(opening, " ".join(sentences[at:])) if at else text, limit)
+
+
+def elide(start: str, end: str) -> str:
+    return f"{start.rstrip('… ')} … {end.lstrip('… ')}".strip()
 
 
 def _is_generic(heading: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from lore_why.queries.explain.passages import Passage, best, join, quote, split, weigh
+from lore_why.queries.explain.passages import Passage, best, elide, join, quote, split, weigh
 from lore_why.queries.explain.request import Turns
 from lore_why.queries.explain.steps import Step
 from lore_why.queries.explain.topic import Topic
@@ -48,7 +48,7 @@ def _offer(reply: Step, topic: Topic) -> Found | None:
     at = at if score >= 1 else last
     text, question = quote(passages, at, topic, _LIMIT), passages[last].text
     if question.endswith("?") and question not in text and len(question) < _LIMIT / 2:
-        text = f"{shorten(text, _LIMIT - len(question))} … {question}"
+        text = elide(shorten(text, _LIMIT - len(question)), question)
     return reply, text, score
 
 

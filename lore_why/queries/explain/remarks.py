@@ -37,8 +37,14 @@ def just_before(before: list[Step], edit: Step, topic: Topic) -> Said | None:
 
 def reasoning(before: list[Step], topic: Topic) -> Said | None:
     """The passage, earlier in the turn, that best says what was wrong or needed here."""
-    replies = [step for step in before if step.role == "reply" and not _is_chatter(step.text)]
-    return _most_relevant(replies[:_MAX_REPLIES], topic, _RELEVANT * 1.5)
+    replies = [
+        step
+        for step in before
+        if step.role == "reply"
+        and (len(step.text) > _LIMIT / 2 or re.search(_REASONING, step.text))
+    ]
+    weighed = [(step, (1 + age) ** -0.15) for age, step in enumerate(replies[:_MAX_REPLIES])]
+    return _most_relevant(weighed, topic, _RELEVANT * 1.5, _REASONING)
 
 
 def closing(after: list[Step], topic: Topic) -> Said | None:
@@ -47,7 +53,8 @@ def closing(after: list[Step], topic: Topic) -> Said | None:
     if not replies:
         return None
     reports = [step for step in replies[:-1] if len(step.text) > _LIMIT][:_MAX_REPLIES]
-    if found := _most_relevant([replies[-1], *reports], topic, _RELEVANT):
+    weighed = [(step, 0.55 * (1 + age) ** -0.15) for age, step in enumerate(reports)]
+    if found := _most_relevant([(replies[-1], 1), *weighed], topic, _RELEVANT):
         return found
     last = replies[-1]
     passages = [each for each in split(last.text) if substance(each.text) >= 3]
@@ -57,19 +64,20 @@ def closing(after: list[Step], topic: Topic) -> Said | None:
     return last, quote(passages, 0, topic, _LIMIT)
 
 
-def _most_relevant(replies: list[Step], topic: Topic, least: float) -> Said | None:
-    """Of equally good passages, the one in the earlier of `replies` wins."""
-    places: list[tuple[int, list[Passage], int]] = []
-    for rank, reply in enumerate(replies):
+def _most_relevant(
+    replies: list[tuple[Step, float]], topic: Topic, least: float, cues: str = ""
+) -> Said | None:
+    """Each reply comes with a weight for the scores of its passages."""
+    places: list[tuple[Step, float, list[Passage], int]] = []
+    for reply, weight in replies:
         passages = split(reply.text)
-        places += ((rank, passages, at) for at in range(len(passages)))
-    scores = weigh([passages[at] for _, passages, at in places], topic, _REASONING)
-    ranked = [score / (1 + place[0]) ** 0.15 for score, place in zip(scores, places, strict=True)]
-    if max(ranked, default=0) < least:
+        places += ((reply, weight, passages, at) for at in range(len(passages)))
+    scores = weigh([passages[at] for *_, passages, at in places], topic, cues)
+    scores = [score * place[1] for score, place in zip(scores, places, strict=True)]
+    if max(scores, default=0) < least:
         return None
-    rank, passages, at = places[ranked.index(max(ranked))]
-    at = at if len(replies[rank].text) > _LIMIT else 0
-    return replies[rank], quote(passages, at, topic, _LIMIT)
+    reply, _, passages, at = places[scores.index(max(scores))]
+    return reply, quote(passages, at if len(reply.text) > _LIMIT else 0, topic, _LIMIT)
 
 
 def _is_chatter(text: str) -> bool:

@@ -58,4 +58,16 @@ def around(db: Connection, edit: Step, reach: int) -> tuple[list[Step], list[Ste
     values = {**edit._asdict(), "reach": reach}
     before = db.execute(f"{query} < :seq ORDER BY seq DESC LIMIT :reach", values).fetchall()
     after = db.execute(f"{query} > :seq ORDER BY seq LIMIT :reach", values).fetchall()
+    if len(after) == reach:  # the closing words count, however far away
+        last = f"{query} > :seq AND role = 'reply' ORDER BY seq DESC LIMIT 1"
+        after += db.execute(last, {**values, "seq": after[-1][1]})
     return [Step(*row) for row in before], [Step(*row) for row in after]
+
+
+def ticking_edits(db: Connection, edit: Step) -> list[tuple[Step, bytes]]:
+    """The turn's next few edits that may have ticked a box, each with its body."""
+    query = """SELECT session_id, seq, turn, role, thread, text, body
+               FROM edits JOIN steps USING (session_id, seq)
+               WHERE session_id = :session_id AND seq > :seq AND turn = :turn AND path LIKE '%.md'
+               AND instr(CAST(body AS TEXT), '[x] ') ORDER BY seq LIMIT 3"""
+    return [(Step(*row[:6]), row[6]) for row in db.execute(query, edit._asdict())]

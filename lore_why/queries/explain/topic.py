@@ -55,6 +55,7 @@ class Topic:
         # The more an edit wrote, the less any one of its words says about this line.
         self._add(whole, min(0.6, 40 / (len(terms(whole)) + 1)))
         self._add(" ".join(path.split("/")[-2:-1]), 0.5)
+        self._folder = "/".join(path.lower().split("/")[-3:-1])
         self._add(path.rpartition("/")[2].rpartition(".")[0] or self._name, 1)
         if code:
             self._add("\n".join(code[1:])[:_MAX_EDIT_CHARS], 0.8)
@@ -80,6 +81,7 @@ class Topic:
             score = sum(self._weights[x] / (1 + log(spread[x]) / 2) for x in sorted(common))
             lower = " ".join(text.lower().split())
             score += 2 * ("." in self._name and self._name in lower)
+            score += 2 * ("/" in self._folder and self._folder in lower)
             score += 5 * (len(self._line) > 20 and self._line in lower)
             scores.append(score / max(1, len(own) / 25) ** 0.4)
         return scores

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import lru_cache
 
 
 def _words(text: str) -> frozenset[str]:
@@ -57,7 +57,7 @@ _POINTING = (
 )
 
 
-@cache
+@lru_cache(maxsize=128)
 def substance(text: str) -> int:
     """How many words say what is wanted. A slash command's name does not."""
     plain = _plain(re.sub(r"^/[\w:.-]+(?=\s|$)", "", text[:600]))
@@ -96,7 +96,7 @@ def chosen(text: str) -> list[str]:
 
 
 def _is_label(word: str) -> bool:
-    return bool(re.fullmatch(r"[a-z]|[0-9]{1,2}번?", word))
+    return bool(re.fullmatch(r"[a-z]|1?[0-9]번?", word))
 
 
 def _plain(text: str) -> str:
