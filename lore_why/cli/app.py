@@ -32,7 +32,7 @@ COMMANDS = {
         "mcp": "mcp:mcp",
         "guide": "guide:guide",
     },
-    "Browse": {"go": "serve:go", "serve": "serve:serve"},
+    "Browse": {"go": "serve:go", "serve": "serve:serve", "tui": "tui:tui"},
     "Teams": {"review": "review:review"},
     "Archive and index": {
         "scan": "scan:scan",

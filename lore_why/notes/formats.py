@@ -18,7 +18,7 @@ WRITTEN_SOURCES = tuple(source for source in SOURCES if source != "trailer")
 _ORIGIN_KEYS = ("session_id", "message", "quote")
 _KEYS = ("id", "kind", "title", "status", "source", "anchors", "supersedes")
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
-_LINK = re.compile(r"\[\[([^\s\[\]|,]+)(?:\|[^\[\]\n]*)?\]\]")
+LINK = re.compile(r"\[\[([^\s\[\]|,]+)(?:\|[^\[\]\n]*)?\]\]")
 
 
 def read_note(document: Document, file: str, *, private: bool = False) -> Note:
@@ -74,7 +74,7 @@ def anchors_of(document: Document) -> list[str]:
 
 
 def links_in(body: str) -> list[str]:
-    return list(dict.fromkeys(name.lower() for name in _LINK.findall(_CODE.sub("", body))))
+    return list(dict.fromkeys(name.lower() for name in LINK.findall(_CODE.sub("", body))))
 
 
 def file_stem(title: str) -> str:

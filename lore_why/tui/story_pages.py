@@ -1,0 +1,153 @@
+"""The pages of a line's `why`, a turn, a commit and a file's history."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from rich.text import Text
+
+from lore_why.queries.commits import Commit
+from lore_why.queries.credit import Credit
+from lore_why.queries.explain.explanation import BEFORE_THE_REQUEST, KINDS
+from lore_why.queries.files import Request, history
+from lore_why.queries.sessions import Entry, commit_story, conversation
+from lore_why.queries.why import why
+from lore_why.text import count, local_time, shorten
+from lore_why.tui import look
+from lore_why.tui.page import Page, Target
+from lore_why.workspace import Workspace
+
+_USER_ROLES = ("prompt", "slash", "queued", "feedback", "answer")
+_LONGEST_MESSAGE = 4000
+_MOST_ENTRIES = 300
+_COMMITS = 30
+
+Row = tuple[Text | str, Text]
+
+
+def why_page(workspace: Workspace, path: str, line: int, include_weak: bool) -> Page:
+    answer = why(workspace, path, line, include_weak=include_weak)
+    page = Page(f"Why line {line}")
+    credit = answer.attributions[0] if answer.attributions else None
+    rows: list[Row] = [(look.kind_of(x), look.title_of(x)) for x in answer.notes[:3]]
+    if credit:
+        rows += _story(credit)
+        name = f"turn {credit.turn} of {shorten(credit.title, 100) or credit.session_id}"
+        page.link("session", name, Target("turn", credit.session_id, credit.turn))
+    else:
+        reason = (answer.reason or "").replace("--include-weak", "the key w")
+        rows.append((look.text("Unknown", look.YELLOW), look.text(reason)))
+    rows.append(("Commit", _headline(answer.commit)))
+    if answer.commit:
+        page.link_commit(answer.commit.sha, answer.commit.subject)
+    if answer.steps:
+        steps = (f"{x.change} in {(x.sha or '')[:7] or 'the worktree'}" for x in answer.steps[::-1])
+        rows.append(("Since", look.text(", ".join(steps))))
+    if credit:
+        shared = f", shared by {credit.shared_by}" if credit.shared_by else ""
+        colour = look.GREEN if credit.tier == "strong" else look.YELLOW
+        writer = look.line(
+            f"{credit.agent}, {local_time(credit.date)}{shared} · ",
+            look.text(f"{credit.tier} {credit.confidence:.2f}", colour),
+            look.text(f"\n{credit.evidence}", look.MUTED),
+        )
+        rows.append(("Written by", writer))
+    for note in answer.notes:
+        page.link_note(note)
+    page.parts.append(look.sheet(rows, airy=True))
+    return page
+
+
+def _story(credit: Credit) -> list[Row]:
+    rows: list[Row] = [
+        (look.text(KINDS[x.kind], _voice(x.role == "user")), look.prose(x.text))
+        for x in credit.excerpts
+    ]
+    if credit.prompt:
+        earlier = sum(x.kind in BEFORE_THE_REQUEST for x in credit.excerpts)
+        rows.insert(earlier, (look.text("Asked", look.GREEN), look.prose(credit.prompt, "bold")))
+    return rows
+
+
+def _voice(user: bool) -> str:
+    return look.GREEN if user else look.BLUE
+
+
+def _headline(commit: Commit | None) -> Text:
+    if commit is None:
+        return look.text("Not committed yet.", look.MUTED)
+    byline = look.text(f"\n{commit.author}, {local_time(commit.date)}", look.MUTED)
+    return look.line(look.text(commit.sha[:7], look.YELLOW), f" {commit.subject}", byline)
+
+
+def turn_page(workspace: Workspace, session_id: str, number: int) -> Page:
+    found = conversation(workspace, session_id, [number or 1])
+    session, number = found.session, number or 1
+    entries = [entry for turn in found.turns for entry in turn.entries]
+    page = Page(f"Turn {number} of {session.turns}")
+    when = local_time(entries[0].date if entries else session.started, clock=True)
+    byline = f"{session.agent} · session {session.short_id} · {when}"
+    page.add(look.text(session.title, "bold"), look.text(byline, look.MUTED))
+    rows = list(_dialogue(entries))
+    if len(rows) > _MOST_ENTRIES:  # the closing summary matters more than the middle
+        gap = look.text(f"… `lore show {session.short_id}:{number}` has the rest", look.MUTED)
+        rows[_MOST_ENTRIES // 2 : -_MOST_ENTRIES // 2] = [("", gap)]
+    page.parts.append(look.sheet(rows, airy=True))
+    for relation, other in (("next", number + 1), ("previous", number - 1)):
+        if 1 <= other <= session.turns:
+            page.link(relation, f"turn {other}", Target("turn", session.session_id, other))
+    for path in dict.fromkeys(x.text for x in entries if x.role == "edit" and not x.failed):
+        page.link("edited", path, Target("anchor", path))
+    return page
+
+
+def _dialogue(entries: list[Entry]) -> Iterator[Row]:
+    for role, group in groupby(entries, lambda entry: entry.role):
+        if role in ("edit", "command", "commit"):
+            lines = dict.fromkeys(shorten(x.text, 140) + " (failed)" * x.failed for x in group)
+            yield look.text(role, look.FAINT), look.text("\n".join(lines), look.MUTED)
+            continue
+        for entry in group:
+            user = role in _USER_ROLES and not entry.subagent
+            speaker = {"prompt": "User", "reply": "Agent"}.get(role, role.capitalize())
+            rest = len(entry.text) - _LONGEST_MESSAGE
+            more = f"… and {count(rest, 'more character')}" if rest > 0 else ""
+            words = look.prose(entry.text[:_LONGEST_MESSAGE].strip() + more, "bold" * user)
+            yield look.text("Subagent" if entry.subagent else speaker, _voice(user)), words
+
+
+def commit_page(workspace: Workspace, sha: str) -> Page:
+    story = commit_story(workspace, sha)
+    page = Page("Commit")
+    page.add(_headline(story.commit))
+    if story.commit.body:
+        page.add(look.prose(story.commit.body))
+    rows: list[Row] = [(x["key"], look.text(x["value"])) for x in story.commit.trailers]
+    rows += [_request(page, request) for request in story.requests]
+    page.parts.append(look.sheet(rows, airy=True))
+    if not story.requests:
+        page.add(look.text("No recorded conversation explains its lines.", look.MUTED))
+    return page
+
+
+def _request(page: Page, request: Request) -> Row:
+    target = Target("turn", request.session_id, request.turn)
+    page.link("session", shorten(request.prompt, 200), target)
+    size = look.text(f"\n{request.agent}, {count(request.lines, 'line')}", look.MUTED)
+    return look.text("Asked", look.GREEN), look.line(look.prose(request.prompt), size)
+
+
+def history_page(workspace: Workspace, path: str) -> Page:
+    found = history(workspace, path, limit=_COMMITS)
+    page = Page("Latest commits")
+    page.add(look.text(path, "bold"))
+    rows: list[Row] = [(look.kind_of(x), look.title_of(x)) for x in found.notes[:5]]
+    page.link("open", "its lines, each with its why", Target("file", path))
+    for note in found.notes:
+        page.link_note(note)
+    for commit in found.commits:
+        asked = [f"\n“{shorten(x.prompt, 160)}”" for x in commit.requests[:1] if x.prompt]
+        story = look.line(commit.subject, look.text("".join(asked), look.GREEN))
+        rows.append((local_time(commit.date), story))
+        page.link_commit(commit.sha, commit.subject)
+    page.parts.append(look.sheet(rows, airy=True))
+    return page
