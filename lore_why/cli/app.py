@@ -21,6 +21,7 @@ COMMANDS = {
     "Project memory": {
         "ask": "ask:ask",
         "note": "notes.note:note",
+        "distill": "distill:distill",
         "entity": "notes.entity:entity",
         "verify": "notes.anchors:verify",
         "rename-anchor": "notes.anchors:rename_anchor",
@@ -29,6 +30,9 @@ COMMANDS = {
     },
     "Commit trailers": {"commit": "trailers:commit", "validate": "trailers:validate"},
     "Agents": {
+        "brief": "hooks:brief",
+        "guard": "hooks:guard",
+        "remind": "hooks:remind",
         "mcp": "mcp:mcp",
         "guide": "guide:guide",
     },

@@ -1,0 +1,80 @@
+"""The scan that hooks start and do not wait for. As a program, it takes a repository's root."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+_SETTLE_SECONDS = 0.5  # an agent writes the end of a turn just after it calls the hook
+
+
+def start_scan(root: Path) -> None:
+    # -P keeps the project's own modules off the import path.
+    command = [sys.executable, "-P", "-m", "lore_why.agents.hooks.background", str(root)]
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    nowhere = subprocess.DEVNULL  # the agent waits for whoever holds the hook's pipes
+    subprocess.Popen(
+        command,
+        stdin=nowhere,
+        stdout=nowhere,
+        stderr=nowhere,
+        start_new_session=True,
+        creationflags=flags,
+    )
+
+
+def scan_in_turn(root: Path) -> None:
+    """One scan runs and one waits. A third has nothing to add to the one that waits."""
+    import sqlite3
+
+    from lore_why.files import private_folder
+    from lore_why.store.index import discard_index, is_damage
+    from lore_why.store.lock import BusyError, exclusive
+    from lore_why.workspace import Workspace
+
+    with Workspace(root) as workspace, ExitStack() as running:
+        folder = private_folder(workspace.private_folder)
+        try:
+            with exclusive(folder / "hook-waiting.lock", 0):
+                time.sleep(_SETTLE_SECONDS)
+                running.enter_context(exclusive(folder / "hook-running.lock"))
+        except BusyError:
+            return
+        try:
+            _update(root)
+        except sqlite3.DatabaseError as error:
+            if not is_damage(error):
+                raise
+            discard_index(workspace)
+            _update(root)
+
+
+def _update(root: Path) -> None:
+    from lore_why.notes.cache import refreshed
+    from lore_why.scan.run import scan
+    from lore_why.workspace import Workspace
+
+    with Workspace(root) as workspace:
+        scan(workspace)
+        refreshed(workspace)
+
+
+def _main(root: str) -> None:
+    from lore_why.agents.hooks.failures import record
+    from lore_why.agents.hooks.ledger import remove_old_ledgers
+
+    try:
+        if sys.platform != "win32":
+            os.nice(5)
+        scan_in_turn(Path(root))
+        remove_old_ledgers()
+    except Exception as error:
+        record("scan", root, error)
+
+
+if __name__ == "__main__":
+    _main(sys.argv[1])

@@ -1,0 +1,95 @@
+"""One call of a hook: its flags, what the agent sent, and the shapes of an answer."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+from lore_why.errors import LoreError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from lore_why.workspace import Workspace
+
+_LARGEST_INPUT = 64 << 20
+
+
+class Call:
+    def __init__(self, hook: str, options: dict[str, str], fields: dict[str, object]) -> None:
+        self.hook = hook
+        self.options = options
+        self.fields = fields
+
+    def text(self, name: str) -> str:
+        value = self.fields.get(name)
+        return value if isinstance(value, str) else ""
+
+    @property
+    def directory(self) -> str:
+        """Where the agent is, which relative paths start from."""
+        return os.path.abspath(self.text("cwd") or self.options.get("--repo") or ".")
+
+    def workspace(self) -> Workspace | None:
+        """None outside a repository, where a hook has nothing to say."""
+        places = [self.directory, os.environ.get("CLAUDE_PROJECT_DIR")]
+        for place in [self.options["--repo"]] if "--repo" in self.options else places:
+            if place and (found := workspace_around(place)):
+                return found
+        return None
+
+    def context(self, event: str, text: str) -> str:
+        """An answer that puts `text` before the model, and decides nothing."""
+        return self.answer(event, additionalContext=text) if text else ""
+
+    def answer(self, event: str, **fields: str) -> str:
+        name = self.text("hook_event_name")[:40] or event
+        return json.dumps({"hookSpecificOutput": {"hookEventName": name, **fields}})
+
+
+def workspace_around(path: str) -> Workspace | None:
+    from lore_why.workspace import Workspace
+
+    try:
+        return Workspace(path)
+    except (LoreError, ValueError):
+        return None
+
+
+def read_options(arguments: list[str]) -> tuple[dict[str, str], list[str]]:
+    """The flags that hooks know, and the words that they don't."""
+    options, unknown = {}, []
+    words = iter(arguments)
+    for word in words:
+        name, equals, value = word.partition("=")
+        if name in ("--repo", "--file", "--format"):
+            options[name] = value if equals else next(words, "")
+        elif word in ("--hook", "--block", "--json"):
+            options[word] = "on"
+        elif word.startswith("-"):
+            unknown.append(word)
+    return options, unknown
+
+
+def read_input() -> dict[str, object]:
+    """Ends with the object, since some callers never close stdin."""
+    if sys.stdin is None or sys.stdin.isatty():
+        return {}
+    data = bytearray()
+    while chunk := os.read(sys.stdin.fileno(), 1 << 20):
+        data += chunk
+        if len(data) > _LARGEST_INPUT:
+            raise LoreError("The hook's input is larger than 64 MB.")
+        if chunk.rstrip(b" \r\n\0").endswith(b"}") and (fields := _decode(data)) is not None:
+            return fields
+    if (fields := _decode(data)) is None and data.strip():
+        raise LoreError("The hook's input is not a JSON object.")
+    return fields or {}
+
+
+def _decode(data: bytearray) -> dict[str, object] | None:
+    try:
+        value = json.loads(data.decode(json.detect_encoding(data), "replace"))
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None

@@ -1,0 +1,87 @@
+"""Whether a session shows a decision that nobody has recorded. It knows English only."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+import orjson
+
+from lore_parsers.agent import Record
+from lore_parsers.events import Command, Message, Role
+from lore_parsers.registry import load_agent
+from lore_why.agents.hooks.call import Call
+
+Words = list[tuple[str, str]]  # who (user, assistant or tool), and what
+
+_TAIL = 2_000_000  # bytes; earlier turns were looked at when they ended
+_LONGEST_TYPED = 1500  # a longer prompt is a pasted plan or log
+_USER_ROLES = (Role.PROMPT, Role.QUEUED, Role.FEEDBACK)
+_NOTE_TOOL = rb'"(?:name|tool)": ?"([\w-]*lore_(?:update_)?note)", ?"(?:input|arguments)"'
+_RECORDS = re.compile(
+    r"^[\w-]*lore_(?:update_)?note\b|\blore(?:-why)? (?:note (?:--|create|update)|commit)"
+    r"|(?m:^(?:Constraint|Rejected|Directive): )"
+)
+_CHOICE = r"(?:instead of|rather than|over|because|since|not)\b"
+_SIGNS = {
+    "user": re.compile(
+        r"(?i)\b(?:we|i)(?:'ve| have)? (?:decided|settled on|ruled out)\b|\bfrom now on\b"
+        rf"|\b(?:let's|we'll|we will|we're) (?:go(?:ing)? with|stick with|use)\b.*\b{_CHOICE}"
+        r"|(?:^|[,:] |\b(?:we|must|should) )(?:never|must not)\b.*\b(?:because|otherwise)\b"
+        r"|\b(?:do not|don't) (?:ever )?use\b.*\bbecause\b|\bwe (?:must|can) never\b|^decision:"
+    ),
+    "assistant": re.compile(
+        rf"(?i)(?:^|\b(?:we|i)(?:'ve| have)? )(?:decided|chose|opted|went with)\b.*\b{_CHOICE}"
+        r"|\b(?:we|i)(?:'ve| have)? (?:decided against\b|(?:rejected|ruled out)\b.*\bbecause\b)"
+    ),
+}
+
+
+def unrecorded_decision(words: Words) -> str:
+    """The latest sentence that shows one, or nothing if the session records its own."""
+    if any(who == "tool" and _RECORDS.search(text) for who, text in words):
+        return ""
+    for who, text in reversed(words):
+        if who not in _SIGNS or (who == "user" and len(text) > _LONGEST_TYPED):
+            continue
+        prose = "\n".join(text[:20_000].replace("’", "'").split("```")[::2])
+        for sentence in re.split(r"(?<=[.!?])\s+|\n", prose):
+            sentence = sentence.strip(" -*")
+            plain = len(sentence) < 500 and not sentence.startswith(">") and "?" not in sentence
+            if plain and _SIGNS[who].search(sentence):
+                return sentence
+    return ""
+
+
+def recent_words(call: Call) -> Words:
+    """From the transcript or, for lore's plugins, from the `messages` that they send."""
+    words: Words = []
+    if isinstance(sent := call.fields.get("messages"), list):
+        words += [(str(x.get("role")), str(x.get("text"))) for x in sent if isinstance(x, dict)]
+    if os.path.isfile(path := call.text("transcript_path")):
+        words += _transcript_words(path, call.text("session_id"))
+    return [*words, ("assistant", call.text("last_assistant_message"))]
+
+
+def _transcript_words(path: str, session_id: str) -> Iterator[tuple[str, str]]:
+    with open(path, "rb") as file:
+        header = file.readline(_TAIL)
+        file.seek(max(file.tell(), os.path.getsize(path) - _TAIL))
+        tail = file.read(_TAIL)
+    yield from (("tool", name.decode()) for name in re.findall(_NOTE_TOOL, tail))
+    agent = load_agent("codex" if b'"session_meta"' in header else "claude-code")
+    for event in agent.parse(_records([header, *tail.split(b"\n")]), session_id):
+        if isinstance(event, Command):
+            yield "tool", event.text
+        elif isinstance(event, Message) and not event.thread:
+            if event.role in _USER_ROLES:
+                yield "user", event.text
+            elif event.role == Role.REPLY:
+                yield "assistant", event.text
+
+
+def _records(lines: list[bytes]) -> Iterator[Record]:
+    for line in lines:
+        with suppress(ValueError):
+            if isinstance(record := orjson.loads(line), dict):
+                yield record

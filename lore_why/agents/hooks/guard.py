@@ -1,0 +1,146 @@
+"""Before a tool call: the constraints on its files that this session has not been shown."""
+
+from __future__ import annotations
+
+import os
+
+from lore_why.agents.hooks.call import workspace_around
+from lore_why.agents.hooks.touched import Touched
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from lore_why.agents.hooks.call import Call
+    from lore_why.notes.cache import Cache
+    from lore_why.notes.records import Record
+    from lore_why.workspace import Workspace
+
+_EVENT = "PreToolUse"
+_BUDGET = 900  # tokens
+_STOPPED = (
+    "lore stopped this edit because you had not been shown these constraints. Nothing was "
+    "changed. If the edit respects them, make it again; if not, adapt it or ask the user."
+)
+_ADVICE = "If your change conflicts with one of these, stop and tell the user."
+
+
+class _File:
+    def __init__(self, path: str, workspace: Workspace) -> None:
+        self.path = path
+        self.workspace = workspace
+        self.name = workspace.relative_path(path)
+        self.notes: list[Record] = []
+
+
+def respond(call: Call) -> str:
+    touched = Touched(call.text("tool_name"), call.fields.get("tool_input"), call.directory)
+    if ".lore" in f"{touched.path} {touched.script}":
+        from lore_why.agents.hooks.policy import REFUSAL, refuses_read
+
+        if refuses_read(call, touched):
+            return _deny(call, REFUSAL)
+    files = _files(call, touched.paths)
+    for root in dict.fromkeys(file.workspace.root for file in files):
+        _find_notes([file for file in files if file.workspace.root == root])
+    bound = [file for file in files if file.notes]
+    return _deliver(call, touched, bound) if bound else ""
+
+
+def _files(call: Call, paths: list[str]) -> list[_File]:
+    """Each in its own worktree. Another repository counts only if it uses lore."""
+    own = call.workspace() if paths else None
+    files = []
+    for path in paths:
+        folder = os.path.dirname(path)
+        while not os.path.isdir(folder) and folder != os.path.dirname(folder):
+            folder = os.path.dirname(folder)
+        if not (workspace := workspace_around(folder)):
+            continue
+        ours = own and own.repo.common_dir == workspace.repo.common_dir
+        if ours or workspace.project_folder.is_dir():
+            files.append(_File(path, workspace))
+            # Reading through a link reads its target.
+            if os.path.islink(path) and not os.path.islink(target := os.path.realpath(path)):
+                files += _files(call, [target])
+    return [file for file in files if not file.name.startswith((".git/", ".lore/"))]
+
+
+def _find_notes(files: list[_File]) -> None:
+    from lore_why.agents.hooks.lookup import look_up
+    from lore_why.notes.binding import in_force, origins_for
+    from lore_why.notes.records import read_records
+
+    def query(cache: Cache) -> list[list[Record]]:
+        return [in_force(read_records(cache, origins_for(cache, file.name))) for file in files]
+
+    for file, notes in zip(files, look_up("guard", files[0].workspace.root, query), strict=True):
+        notes = [note for note in notes if note["kind"] != "decision"]
+        file.notes = sorted(notes, key=lambda note: _rank(note, file.name))
+
+
+def _rank(note: Record, name: str) -> tuple[bool, bool, bool]:
+    """What was written for this very file goes before the rules of its folder."""
+    exact = any(anchor.partition("::")[0] == name for anchor in note["anchors"])
+    return note["kind"] != "constraint", not note["reviewed"], not exact
+
+
+def _deliver(call: Call, touched: Touched, files: list[_File]) -> str:
+    from lore_why.agents.hooks.ledger import Ledger
+    from lore_why.agents.hooks.wording import in_detail, key_of, without_old_trailers
+
+    ledger = Ledger(call)
+    told = ledger.current()
+    unseen: dict[str, tuple[_File, Record]] = {}
+    for file in files:
+        for note in without_old_trailers(file.notes):
+            if (key := key_of(note)) not in told:
+                unseen.setdefault(key, (file, note))
+    if not unseen:
+        return ""
+    keys = sorted(unseen, key=lambda key: unseen[key][1]["kind"] != "constraint")
+    lines = dict(zip(keys, in_detail([unseen[key][1] for key in keys], _BUDGET), strict=False))
+    stops = _stops(call, touched, files, told)
+    won = ledger.claim([*lines, *stops])
+    # If nothing can be remembered, repeat the notes, but never block: it would not end.
+    blocked = bool(won and won.intersection(stops))
+    shown = [key for key in lines if won is None or blocked or key in won]
+    if not shown:
+        return ""
+    text = _message([(unseen[key][0], lines[key]) for key in shown], len(keys) - len(lines))
+    return _deny(call, f"{_STOPPED}\n{text}") if blocked else call.context(_EVENT, text)
+
+
+def _stops(call: Call, touched: Touched, files: list[_File], told: dict[str, str]) -> list[str]:
+    """A ledger key for each file whose edit is to be stopped, which happens once."""
+    if not (touched.edited or touched.script) or call.text("hook_event_name") not in ("", _EVENT):
+        return []
+    from lore_why.agents.hooks.policy import is_on
+    from lore_why.agents.hooks.wording import key_of, without_old_trailers
+
+    if "--block" not in call.options and not is_on(files[0].workspace, "block"):
+        return []
+    changed = {os.path.realpath(path) for path in touched.changed()}
+    return [
+        key
+        for file in files
+        if os.path.realpath(file.path) in changed and (key := f"stop {file.name!a}") not in told
+        if any(
+            note["kind"] == "constraint" and key_of(note) not in told
+            for note in without_old_trailers(file.notes)
+        )
+    ]
+
+
+def _message(lines: list[tuple[_File, str]], left_out: int) -> str:
+    from lore_why.agents.evidence import present, quote
+    from lore_why.agents.hooks.wording import clip
+
+    blocks = [
+        quote("\n".join(x for its, x in lines if its is file), f"notes on {clip(file.name, 25)}")
+        for file in dict.fromkeys(file for file, _ in lines)
+    ]
+    more = f" {left_out:,} more apply: `lore-why note list --file FILE`." if left_out else ""
+    return f"{present(*blocks)}\n{_ADVICE}{more}"
+
+
+def _deny(call: Call, reason: str) -> str:
+    return call.answer(_EVENT, permissionDecision="deny", permissionDecisionReason=reason)

@@ -1,0 +1,54 @@
+"""Runs a hook so that nothing which happens in it can hold up or block the agent."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from lore_why.agents.hooks.call import Call, read_input, read_options
+from lore_why.agents.hooks.deadline import within
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn
+
+OFF_SWITCH = "LORE_NO_HOOKS"
+_INPUT_SECONDS = 1.5
+_WORK_SECONDS = 7
+
+
+def run_and_exit(hook: str, arguments: list[str]) -> NoReturn:
+    try:
+        if not os.environ.get(OFF_SWITCH) and (answer := _answer(hook, arguments)):
+            sys.stdout.buffer.write(answer.encode("utf-8", "replace") + b"\n")
+            sys.stdout.flush()
+    finally:
+        os._exit(0)  # waits for no thread that overran, and skips the interpreter's clean-up
+
+
+def _answer(hook: str, arguments: list[str]) -> str:
+    options, unknown = read_options(arguments)
+    call = Call(hook, options, {})
+    if unknown:
+        _log(call, f"Ignored the unknown flag {unknown[0]}.")
+    try:
+        call.fields = within(_INPUT_SECONDS, read_input)
+    except Exception as error:
+        late = isinstance(error, TimeoutError)
+        _log(call, "No complete JSON object arrived on stdin." if late else error)
+    try:
+        return within(_WORK_SECONDS, lambda: _respond(call))
+    except Exception as error:
+        _log(call, error)
+        return ""
+
+
+def _respond(call: Call) -> str:
+    module = __import__(f"lore_why.agents.hooks.{call.hook}", fromlist=["respond"])
+    return str(module.respond(call))
+
+
+def _log(call: Call, problem: Exception | str) -> None:
+    from lore_why.agents.hooks.failures import record
+
+    record(call.hook, call.directory, problem)

@@ -1,0 +1,41 @@
+"""At the end of a turn: scan in the background, and perhaps ask for a decision to be recorded."""
+
+import json
+
+from lore_why.agents.evidence import present, quote
+from lore_why.agents.hooks.background import start_scan
+from lore_why.agents.hooks.call import Call
+from lore_why.agents.hooks.ledger import Ledger
+from lore_why.agents.hooks.wording import clip
+from lore_why.workspace import Workspace
+
+_NUDGED = "nudged"
+_NUDGE = (
+    "lore: this session seems to have settled something, quoted below. If it will matter to later "
+    "work and the code does not show it, record it with `lore-why note --source agent --kind "
+    "decision|constraint|rejected-approach --title … --body WHY --files …` or lore_note. If not, "
+    "just finish. You will not be asked again."
+)
+
+
+def respond(call: Call) -> str:
+    if not (workspace := call.workspace()):
+        return ""
+    start_scan(workspace.root)
+    if call.fields.get("stop_hook_active") or call.text("hook_event_name") not in ("", "Stop"):
+        return ""
+    ledger = Ledger(call)
+    if _NUDGED in ledger.ever() or not _wants_nudges(workspace):
+        return ""
+    from lore_why.agents.hooks.decisions import recent_words, unrecorded_decision
+
+    # Without a claim on record, it would be asked at every turn.
+    if not (sentence := unrecorded_decision(recent_words(call))) or not ledger.claim([_NUDGED]):
+        return ""
+    evidence = present(quote(clip(sentence, 60), "this session"))
+    return json.dumps({"decision": "block", "reason": f"{_NUDGE}\n{evidence}"})
+
+
+def _wants_nudges(workspace: Workspace) -> bool:
+    project = workspace.repo_settings.flag("hooks.nudge", True)
+    return workspace.user_settings.flag("hooks.nudge", project)

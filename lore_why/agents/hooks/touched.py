@@ -1,0 +1,111 @@
+"""The files that a tool call is about to read or change, under every agent's names for things."""
+
+from __future__ import annotations
+
+import os
+
+_EDITORS = ("edit", "multiedit", "write", "notebookedit", "apply_patch", "patch")
+_PATH_FIELDS = ("file_path", "filePath", "notebook_path", "path")
+_SCRIPT_FIELDS = ("command", "cmd", "patchText", "patch", "input")
+_PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+_BETWEEN_WORDS = str.maketrans(dict.fromkeys("\"'`;|&<>(),=", " "))
+_MOST_FILES = 40
+_MOST_WORDS = 2000
+
+
+class Touched:
+    """Paths are absolute. `edited` is certain; a shell command may also change what it `named`."""
+
+    def __init__(self, tool: str, arguments: object, directory: str) -> None:
+        fields = arguments if isinstance(arguments, dict) else {"input": arguments}
+        self.directory = os.path.join(directory, _first(fields, ("workdir",)))
+        self.script = _first(fields, _SCRIPT_FIELDS)
+        self.path = _first(fields, _PATH_FIELDS)
+        self.is_editor = tool.lower() in _EDITORS
+        folders = [self.directory]
+        self.edited = _patched(self.script)
+        self.named: list[str] = []
+        if self.is_editor:
+            self.edited += [self.path] if self.path else []
+        elif self.script:
+            self.named = _named(self.script, folders)
+        elif self.path and not os.path.isdir(path := _absolute(self.path, self.directory)):
+            self.named = [path]
+        self.edited = [_absolute(path, folders[-1]) for path in self.edited]
+
+    @property
+    def paths(self) -> list[str]:
+        found = dict.fromkeys(self.edited + self.named)
+        return [path for path in found if "\0" not in path and len(path) < 4096][:_MOST_FILES]
+
+    def changed(self) -> set[str]:
+        """With those that the shell command writes, which takes a while to work out."""
+        if self.is_editor or not self.script:
+            return set(self.edited)
+        from lore_parsers.events import Edit
+        from lore_parsers.syntax.shell import shell_events
+
+        events = shell_events(self.script, self.directory, "", False)
+        edits = [event for event in events if isinstance(event, Edit)]
+        unsure = self.named if any(edit.anywhere for edit in edits) else []
+        return {*self.edited, *unsure, *(os.path.abspath(edit.path) for edit in edits)}
+
+
+def _first(fields: dict[str, object], names: tuple[str, ...]) -> str:
+    for name in names:
+        value = fields.get(name)
+        if isinstance(value, list):  # an older Codex sends the shell's arguments
+            value = "\n".join(map(str, value))
+        if value and isinstance(value, str):
+            return value
+    return ""
+
+
+def _absolute(path: str, folder: str) -> str:
+    if path.startswith(("~/", "~\\")):
+        path = os.path.expanduser("~") + path[1:]
+    return os.path.abspath(os.path.join(folder, path))
+
+
+def _patched(script: str) -> list[str]:
+    lines = map(str.strip, script.split("\n") if "*** " in script else ())
+    return [line.partition(": ")[2].strip() for line in lines if line.startswith(_PATCH_HEADINGS)]
+
+
+def _named(script: str, folders: list[str]) -> list[str]:
+    """Any word that is a file, whatever the program. `folders` gains each `cd`."""
+    found = []
+    before = ""
+    for word in _words(script[:100_000])[:_MOST_WORDS]:
+        path = _absolute(word, folders[-1])
+        if before in ("cd", "pushd", "-C", "Set-Location") and os.path.isdir(path):
+            folders.append(path)
+        elif os.path.isfile(path) or (before in (">", "tee") and _could_create(word, path)):
+            found.append(path)
+        elif "*" in word and word.strip("*") and word.count("*") < 3 and "\0" not in word:
+            from glob import iglob
+            from itertools import islice
+
+            found += filter(os.path.isfile, islice(iglob(path), _MOST_FILES))
+        elif ":" in word:  # HEAD:cart.py, cart.py:42, test_cart.py::test_total
+            found += filter(os.path.isfile, (_absolute(x, folders[-1]) for x in word.split(":")))
+        before = word
+    return found
+
+
+def _could_create(word: str, path: str) -> bool:
+    return ("." in word or "/" in word) and word[0] not in "$-" and not os.path.exists(path)
+
+
+def _words(script: str) -> list[str]:
+    """Shell words, roughly. A quoted one counts whole as well as in pieces, as in `python -c`."""
+    script = script.replace("\\ ", "\1")
+    for mark in "\"'":
+        pieces = script.split(mark)
+        pieces[1::2] = [
+            f"{x.replace(' ', chr(1))} {x}" if " " in x and len(x) < 300 else x
+            for x in pieces[1::2]
+        ]
+        script = " ".join(pieces)
+    words = script.replace(">", " \2 ").translate(_BETWEEN_WORDS).split()
+    return [word.replace("\1", " ").replace("\2", ">") for word in words]
