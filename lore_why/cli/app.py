@@ -30,6 +30,10 @@ COMMANDS = {
     },
     "Commit trailers": {"commit": "trailers:commit", "validate": "trailers:validate"},
     "Agents": {
+        "setup": "setup:setup",
+        "init": "setup:init",
+        "hook": "setup:hook",
+        "doctor": "setup:doctor",
         "brief": "hooks:brief",
         "guard": "hooks:guard",
         "remind": "hooks:remind",

@@ -1,0 +1,145 @@
+"""Installs and removes lore's parts for the chosen agents."""
+
+import os
+import shutil
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from lore_why.agents.setup import guidance
+from lore_why.agents.setup.agents import AGENTS, Agent
+from lore_why.agents.setup.parts import JsonItem, Part, TomlMember
+from lore_why.agents.setup.plan import Change, Plan
+from lore_why.agents.setup.scope import Scope
+from lore_why.config import user_config_file
+from lore_why.errors import LoreError
+
+OTHER = "other"  # any agent that reads AGENTS.md
+EVERYTHING = ("hooks", "mcp", "skills", "guidance", "settings")
+NOT_ON_PATH = (
+    "lore-why is not on PATH, so agents cannot start it; install it with `pipx install` or "
+    "`uv tool install`, or add its folder to PATH."
+)
+
+
+@dataclass(frozen=True)
+class Request:
+    agents: Sequence[str]
+    roles: Collection[str] = EVERYTHING
+    rules_files: Sequence[Path] = ()
+    block: bool | None = None  # None leaves a setting as it is
+    deny_note_reads: bool | None = None
+    dry_run: bool = False
+
+
+@dataclass(frozen=True)
+class Report:
+    agents: list[str]
+    dry_run: bool
+    changes: list[Change]
+    kept: list[str]  # files in which someone's own version of an entry was left alone
+    left_to_user: list[str]
+
+
+def detect(scope: Scope) -> list[str]:
+    return [name for name, agent in AGENTS.items() if agent.is_present(scope)]
+
+
+def install(scope: Scope, request: Request) -> Report:
+    plan = Plan(scope)
+    for path in request.rules_files:
+        if str(path) not in plan.journal.rules_files:
+            plan.journal.rules_files.append(str(path))
+    settings = _settings(scope, request.agents)
+    plan.remove(part for key, part in settings if getattr(request, key) is False)
+    wanted = [part for key, part in settings if getattr(request, key)]
+    plan.add([*_parts(scope, request.agents, request.roles), *_rules(scope, request), *wanted])
+    return _finish(plan, request, list(_left_to_user(scope, request)))
+
+
+def uninstall(scope: Scope, request: Request) -> Report:
+    """With no agents named, for all. What another installed agent shares stays."""
+    plan = Plan(scope)
+    names = request.agents or [*AGENTS, OTHER]
+    staying = [name for name in AGENTS if name not in names and is_installed(scope, AGENTS[name])]
+    shared = {os.path.realpath(part.path) for part in _parts(scope, staying, EVERYTHING)}
+    parts = [*_parts(scope, names, request.roles), *_rules(scope, request)]
+    if "settings" in request.roles:
+        settings = _settings(scope, names)
+        parts += [part for _, part in settings if not staying or isinstance(part, JsonItem)]
+    if "guidance" in request.roles and not request.agents:
+        remembered = [Path(name) for name in plan.journal.rules_files]
+        ours = [path for path in remembered if _belongs(scope, path)]
+        parts += [guidance.rules_file(scope, path) for path in ours]
+        plan.journal.rules_files = [str(path) for path in remembered if path not in ours]
+    plan.remove(x for x in parts if _mentions_lore(x) and os.path.realpath(x.path) not in shared)
+    return _finish(plan, request, [])
+
+
+def is_installed(scope: Scope, agent: Agent) -> bool:
+    """Whether its hooks are there, in any version."""
+    return _mentions_lore(agent.parts(scope)[0])
+
+
+def _mentions_lore(part: Part) -> bool:
+    """A broken file that lore has no entry in is no reason to refuse a removal."""
+    with suppress(OSError):
+        data = part.path.read_bytes().replace(b"\0", b"")
+        return part.role == "settings" or b"lore-why" in data or b'"lore"' in data
+    return False
+
+
+def _belongs(scope: Scope, path: Path) -> bool:
+    from lore_why.git.repository import Repository
+
+    try:
+        root = Repository.find(path.parent).root
+    except LoreError:
+        return not scope.workspace
+    return root == scope.base
+
+
+def _parts(scope: Scope, names: Sequence[str], roles: Collection[str]) -> Iterator[Part]:
+    for name in names:
+        if name != OTHER:
+            yield from (part for part in AGENTS[name].parts(scope) if part.role in roles)
+        elif scope.workspace and "guidance" in roles:
+            yield guidance.agents_md(scope, scope.base)
+
+
+def _rules(scope: Scope, request: Request) -> Iterator[Part]:
+    return (guidance.rules_file(scope, path) for path in request.rules_files)
+
+
+def _settings(scope: Scope, names: Sequence[str]) -> list[tuple[str, Part]]:
+    """Guard enforces both for every agent. Claude Code also has a rule of its own."""
+    path = scope.workspace.project_folder / "config.toml" if scope.workspace else user_config_file()
+    parts: list[tuple[str, Part]] = [
+        (key, TomlMember("settings", path, "guard", key, True, replaces=True))
+        for key in ("block", "deny_note_reads")
+    ]
+    if "claude-code" in names:
+        rule = f"Read({'' if scope.workspace else '**'}/.lore/notes/**)"
+        settings = AGENTS["claude-code"].folder(scope) / "settings.json"
+        denial = JsonItem("settings", settings, ("permissions", "deny"), rule)
+        parts.append(("deny_note_reads", denial))
+    return parts
+
+
+def _left_to_user(scope: Scope, request: Request) -> Iterator[str]:
+    if "hooks" not in request.roles:
+        return
+    for agent in (AGENTS[name] for name in request.agents if name != OTHER):
+        step = agent.left_to_user if scope.workspace else agent.left_to_user_globally
+        if step and ("mcp" in request.roles or agent.name != "claude-code"):
+            yield f"{agent.title}: {step}"
+    if not shutil.which("lore-why"):
+        yield NOT_ON_PATH
+
+
+def _finish(plan: Plan, request: Request, left_to_user: list[str]) -> Report:
+    if not request.dry_run:
+        plan.apply()
+    kept = list(dict.fromkeys(plan.kept))
+    return Report(list(request.agents), request.dry_run, plan.changes(), kept, left_to_user)

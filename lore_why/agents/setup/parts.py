@@ -1,0 +1,222 @@
+"""The pieces that setup installs. Each turns a file's text into new text, and back again.
+
+Empty text stands for no file. Text that a part cannot parse raises ValueError.
+"""
+
+import re
+import tomllib
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+from lore_why.agents.setup.hook_config import is_lore_hook
+from lore_why.agents.setup.jsonc import Document
+
+
+@dataclass(frozen=True)
+class Part(ABC):
+    role: str  # hooks, mcp, skills, guidance or settings
+    path: Path
+
+    @abstractmethod
+    def add(self, text: str) -> str: ...
+
+    @abstractmethod
+    def remove(self, text: str) -> str: ...
+
+    def is_theirs(self, text: str) -> bool:
+        """Whether someone's own version is in the way, which then stays."""
+        return False
+
+
+@dataclass(frozen=True)
+class WholeFile(Part):
+    """Its last line holds a checksum, which tells lore's own file from one that was edited."""
+
+    content: str
+
+    def add(self, text: str) -> str:
+        return text if self.is_theirs(text) else self.content and self._signed(self.content)
+
+    def remove(self, text: str) -> str:
+        return text if self.is_theirs(text) else ""
+
+    def is_theirs(self, text: str) -> bool:
+        body = text[: text.rstrip("\n").rfind("\n") + 1]
+        return text not in ("", self.content, self._signed(body))
+
+    def _signed(self, body: str) -> str:
+        mark = f"lore-why setup {crc32(body.encode('utf-8', 'replace')):08x}"
+        comments = {".md": f"<!-- {mark} -->\n", ".js": f"// {mark}\n", ".ts": f"// {mark}\n"}
+        return body + comments[self.path.suffix] if self.path.suffix in comments else self.content
+
+
+@dataclass(frozen=True)
+class Block(Part):
+    """Marked lines in a file of the user's."""
+
+    content: str
+    begin: str = "<!-- lore-why:begin -->"
+    end: str = "<!-- lore-why:end -->"
+
+    def add(self, text: str) -> str:
+        block = f"{self.begin}\n{self.content}{self.end}\n"
+        if span := self._span(text):
+            return text[: span[0]] + block + self.remove(text[span[1] :])
+        return f"{text}\n{block}" if text else block
+
+    def remove(self, text: str) -> str:
+        while span := self._span(text):
+            before, after = text[: span[0]], text[span[1] :]
+            joined = after and not before.endswith("\n\n")
+            text = (before if joined else before.removesuffix("\n")) + after
+        return text
+
+    def _span(self, text: str) -> tuple[int, int] | None:
+        either = f"{re.escape(self.begin)}|{re.escape(self.end)}"
+        marks = list(re.finditer(rf"(?m)^[ \t]*({either})[ \t\r]*$\n?", text))
+        if [mark[1] for mark in marks] != [self.begin, self.end] * (len(marks) // 2):
+            raise ValueError(f"its {self.begin} and {self.end} lines do not pair up")
+        return (marks[0].start(), marks[1].end()) if marks else None
+
+
+@dataclass(frozen=True)
+class _JsonPart(Part):
+    def add(self, text: str) -> str:
+        document = self._read(text)
+        self._add(document)
+        return document.text
+
+    def remove(self, text: str) -> str:
+        document = self._read(text)
+        before = document.text
+        self._remove(document)
+        if document.text == before:
+            return text
+        # OpenCode writes this key into any config that it loads.
+        rest = re.sub(r'\s*"\$schema": "https://opencode\.ai/config\.json",?', "", document.text)
+        return "" if "".join(rest.split()) == "{}" else document.text
+
+    def _read(self, text: str) -> Document:
+        return Document(text, trailing_commas=self.path.stem == "opencode")
+
+    @abstractmethod
+    def _add(self, document: Document) -> None: ...
+
+    @abstractmethod
+    def _remove(self, document: Document) -> None: ...
+
+
+@dataclass(frozen=True)
+class JsonMember(_JsonPart):
+    keys: tuple[str, ...]
+    value: object
+
+    def is_theirs(self, text: str) -> bool:
+        document = self._read(text)
+        return document.has(*self.keys) and document.get(*self.keys) != self.value
+
+    def _add(self, document: Document) -> None:
+        if not document.has(*self.keys):
+            document.put(self.keys, self.value)
+
+    def _remove(self, document: Document) -> None:
+        if document.get(*self.keys) == self.value:
+            document.remove(self.keys)
+
+
+@dataclass(frozen=True)
+class JsonItem(_JsonPart):
+    keys: tuple[str, ...]
+    value: str
+
+    def _add(self, document: Document) -> None:
+        if self.value not in _listed(document.get(*self.keys)):
+            document.append(self.keys, self.value)
+
+    def _remove(self, document: Document) -> None:
+        if self.value in (items := _listed(document.get(*self.keys))):
+            document.remove((*self.keys, items.index(self.value)))
+
+
+@dataclass(frozen=True)
+class JsonHooks(_JsonPart):
+    """Lore's go last, and stay put while they are current: Codex trusts a hook by its position."""
+
+    settings: dict[str, Any]
+
+    def _add(self, document: Document) -> None:
+        wanted = self.settings["hooks"]
+        self._remove(document, keeping=wanted)
+        for event, (group,) in wanted.items():
+            if group not in _listed(document.get("hooks", event)):
+                document.append(("hooks", event), group)
+
+    def _remove(self, document: Document, keeping: dict[str, Any] | None = None) -> None:
+        events = document.get("hooks")
+        for event, groups in events.items() if isinstance(events, dict) else ():
+            for place, group in reversed(list(enumerate(_listed(groups)))):
+                if group in (keeping or {}).get(event, ()) and groups.index(group) == place:
+                    continue
+                hooks = _listed(group.get("hooks")) if isinstance(group, dict) else []
+                ours = [number for number, hook in enumerate(hooks) if is_lore_hook(hook)]
+                if ours and len(ours) == len(hooks):
+                    document.remove(("hooks", event, place))
+                    continue
+                for number in reversed(ours):
+                    document.remove(("hooks", event, place, "hooks", number))
+
+
+def _listed(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+@dataclass(frozen=True)
+class TomlMember(Part):
+    table: str
+    key: str
+    value: object
+    replaces: bool = False
+
+    def is_theirs(self, text: str) -> bool:
+        return not self.replaces and self._present(text) not in (None, self.value)
+
+    def add(self, text: str) -> str:
+        if self.is_theirs(text) or self._present(text) == self.value:
+            return text
+        import tomlkit
+
+        document: Any = tomlkit.parse(text)
+        if self.table not in document:
+            document[self.table] = tomlkit.table(is_super_table=isinstance(self.value, dict))
+        document[self.table][self.key] = self.value
+        return self._checked(text, tomlkit.dumps(document), self.value)
+
+    def remove(self, text: str) -> str:
+        if self._present(text) != self.value:
+            return text
+        import tomlkit
+
+        document: Any = tomlkit.parse(text)
+        del document[self.table][self.key]
+        if not document[self.table]:
+            del document[self.table]
+        rest = self._checked(text, tomlkit.dumps(document), None)
+        return rest.removesuffix("\n") if rest.endswith("\n\n") else rest
+
+    def _present(self, text: str) -> object:
+        table = tomllib.loads(text).get(self.table, {})
+        if not isinstance(table, dict):
+            raise ValueError(f"{self.table} is not a table")
+        return table.get(self.key)
+
+    def _checked(self, old: str, new: str, value: object) -> str:
+        """Some layouts, such as dotted keys, can make an edit move a setting to another table."""
+        before, after = tomllib.loads(old), tomllib.loads(new)
+        for settings in (before, after):
+            settings.setdefault(self.table, {}).pop(self.key, None)
+        if before != after or self._present(new) != value:
+            raise ValueError(f"lore cannot safely change {self.table} in the way it is written")
+        return new
