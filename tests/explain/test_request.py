@@ -1,6 +1,8 @@
 import pytest
 
+from lore_why.queries.explain.explanation import request_for
 from lore_why.queries.explain.wording import chosen, substance
+from lore_why.workspace import Workspace
 
 QUESTION = "The gateway times out and we lose orders. What would you do?"
 PROPOSAL = "I suggest retrying the charge with one idempotency key. Shall I?"
@@ -166,3 +168,14 @@ def test_corrections_and_tasks_in_a_recording(recording, place, kind, text):
     [excerpt] = [each for each in found["excerpts"] if each["kind"] == kind]
     assert excerpt["text"].startswith(text)
     assert excerpt["role"] == ("assistant" if kind == "task" else "user")
+
+
+def test_the_request_is_found_in_the_session_that_this_one_continues(repo, pay):
+    first = repo.session(QUESTION).reply(PROPOSAL)
+    second = pay(repo.session("go on"))
+    first.ask("Sharpen the blurry logo instead.")
+    assert repo.lore("scan").code == 0
+    with Workspace(repo.path) as workspace:
+        db = workspace.db
+        db.execute("UPDATE sessions SET continues = ? WHERE id = ?", (first.id, second.id))
+        assert request_for(db, db.execute("SELECT id FROM edits").fetchone()[0]) == QUESTION

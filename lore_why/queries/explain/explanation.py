@@ -45,6 +45,7 @@ BEFORE_THE_REQUEST = ("earlier", "context")
 
 _USER_KINDS = ("earlier", "detail", "assent", "choice", "correction")
 _LIMIT = 300
+_PURPOSE = r"^(?:context|goal|problem|why)\b|\b(?:because|so that|instead of|in order to)\b"
 _MAX_BODY = 10_000
 _REACH = 200  # steps on either side of the edit
 _RELEVANT = 2.0
@@ -153,8 +154,8 @@ def _checklist(db: Connection, edit: Step, topic: Topic) -> Iterator[Found]:
 
 
 def _part_about(text: str, topic: Topic, shown: str = "") -> str:
-    passages = [each for each in split(text) if not each.text or each.text[-60:] not in shown]
-    at, score = best(passages, topic)
+    passages = [each for each in split(text) if each.text[-60:] not in shown]
+    at, score = best(passages, topic, _PURPOSE)
     return quote(passages, at, topic, _LIMIT) if score >= _RELEVANT else ""
 
 

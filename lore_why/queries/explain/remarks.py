@@ -56,8 +56,10 @@ def closing(after: list[Step], topic: Topic) -> Said | None:
     weighed = [(step, 0.55 * (1 + age) ** -0.15) for age, step in enumerate(reports)]
     if found := _most_relevant([(replies[-1], 1), *weighed], topic, _RELEVANT):
         return found
-    last = replies[-1]
-    passages = [each for each in split(last.text) if substance(each.text) >= 3]
+    # A hook or a notification can draw an afterword from the agent.
+    ending = [step for step in replies[-2:] if step.seq >= replies[-1].seq - 1]
+    last = max(reversed(ending), key=lambda step: topic.score(step.text))
+    passages = [each for each in split(last.text) if substance(each.text) >= 2]
     is_same_work = len({step.text for step in after if step.role == "edit"}) <= 8
     if not passages or not is_same_work or _is_chatter(passages[0].text):
         return None
