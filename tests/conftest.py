@@ -22,6 +22,7 @@ def home(tmp_path_factory, monkeypatch):
     for name in ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"):
         monkeypatch.setenv(name, str(folder))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("LORE_EMBEDDINGS", "off")  # or `ask` would download the model
     (folder / ".gitconfig").write_text(
         "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n"
     )

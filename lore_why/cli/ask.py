@@ -35,6 +35,11 @@ _SELECTORS = ("file", "anchor", "context", "entity", "kind", "drafts", "archived
 @click.option("--include-superseded", is_flag=True, help="Also superseded notes.")
 @click.option("--as-of", metavar="DATE", help="What held, or had been said, by this day.")
 @click.option("-n", "--limit", type=click.IntRange(1), metavar="N", help="At most N. Default: 5.")
+@click.option(
+    "--embeddings/--no-embeddings",
+    default=None,
+    help="Compare meaning too. Default: if lore-why[embeddings] is installed.",
+)
 @json_option
 @with_workspace
 def ask(workspace: Workspace, words: tuple[str, ...], as_json: bool, **options: Any) -> None:
@@ -54,7 +59,8 @@ def ask(workspace: Workspace, words: tuple[str, ...], as_json: bool, **options: 
         raise click.UsageError("Give a question, or --file PATH for the notes that bind a file.")
     _spell_from_root(workspace, options)
     options["types"] = options["types"] or TYPES
-    answer = search.ask(workspace, question, **options)
+    options["embeddings"] = {None: "auto", True: "on", False: "off"}[options["embeddings"]]
+    answer = search.ask(workspace, question, announce=warn, **options)
     for warning in answer.warnings:
         warn(warning)
     if as_json:

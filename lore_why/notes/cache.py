@@ -108,7 +108,7 @@ def refreshed(workspace: Workspace, *, renames: bool = True) -> Cache:
         from lore_why.notes.loading import load_files
 
         load_files(cache)
-    head = _head_stamp(workspace.repo)
+    head = head_stamp(workspace.repo)
     settings = (user_config_file(), workspace.project_folder / "config.toml")
     stamp = " ".join([head, *map(folders.stamp, settings)])  # they say what to redact
     if cache.state("trailers") != stamp:
@@ -124,7 +124,7 @@ def refreshed(workspace: Workspace, *, renames: bool = True) -> Cache:
     return cache
 
 
-def _head_stamp(repo: Repository) -> str:
+def head_stamp(repo: Repository) -> str:
     """Changes whenever the commits reachable from HEAD do."""
     head = _content(repo.git_dir / "HEAD")
     while head.startswith("ref: ") and head.count("ref: ") < 5:

@@ -1,24 +1,27 @@
 """Answers a question from notes, conversations and commits."""
 
-from collections.abc import Collection, Sequence
-from typing import Literal
+import sqlite3
+from collections.abc import Callable, Collection, Sequence
 
 from lore_why.errors import LoreError
 from lore_why.notes.model import KINDS
-from lore_why.queries.freshness import ensure_scanned
+from lore_why.search import survival
+from lore_why.search.meaning.setup import Mode, encoder_for
 from lore_why.search.presenting import present
 from lore_why.search.ranking import Hit, rank
 from lore_why.search.results import TYPES, Answer, Result
 from lore_why.search.scope import Filters, Scope
 from lore_why.search.tables import bring_up_to_date
 from lore_why.search.wording import Wording
-from lore_why.text import printable
+from lore_why.text import count, printable
 from lore_why.workspace import Workspace
 
 __all__ = ["Answer", "Result", "ask"]
 
 DEFAULT_LIMIT = 5
 _LONGEST_QUESTION = 2000
+_EMBEDDING_SECONDS = 1.0
+_SPARE_HITS = 15  # survival can lift these above the limit
 
 
 def ask(
@@ -36,40 +39,82 @@ def ask(
     include_superseded: bool = False,
     as_of: str | None = None,
     limit: int | None = None,
-    embeddings: Literal["off", "ready"] = "ready",
+    embeddings: Mode = "ready",
+    announce: Callable[[str], None] = lambda _: None,
 ) -> Answer:
     """Paths and anchors are spelled from the root. Without a question, notes are listed.
 
     `anchor`, `entity` and `kind` select among notes. The limit is five for a question, and none
-    for a list. Nothing is downloaded here: meaning is compared if the model is already at hand.
+    for a list. By default nothing is downloaded; `announce` hears of slow steps in other modes.
     """
     if kind is not None and kind not in KINDS:
         raise LoreError(f"{kind} is not a kind of note; use one of {', '.join(KINDS)}.")
     if limit is not None and limit < 1:
         raise LoreError("The limit must be 1 or more.")
-    question = printable(question).strip()[:_LONGEST_QUESTION]
+    question = printable(" ".join(question.split()))[:_LONGEST_QUESTION]
     extra = {"draft": drafts, "archived": archived, "superseded": include_superseded}
     statuses = ["active", *(status for status, wanted in extra.items() if wanted)]
     answer = Answer(question, [])
-    ensure_scanned(workspace)
     bring_up_to_date(workspace, answer.warnings)
     scope = Scope(workspace, Filters(file, anchor, entity, kind, types, statuses, as_of))
+    near = scope.nearness(context)
     weights: dict[str, float] = {}
     if question:
         wording = Wording(workspace.db, question)
         weights, limit = wording.weights, limit or DEFAULT_LIMIT
-        hits = _with_notes(rank(workspace.db, wording, scope, scope.nearness(context)), scope)
+        cosines = _cosines(workspace, answer, scope, embeddings, announce) if weights else {}
+        found = rank(workspace.db, wording, cosines, scope, near, limit)
+        hits = _by_survival(found[: limit + _SPARE_HITS], scope, answer)
     else:
-        hits = [Hit(0, "note", "", 0, 0, x.title, "", x.body, note=x) for x in scope.notes()]
+        hits = found = _listing(scope, near if context else None)
+        survival.mark(scope.cache, hits[:limit], answer.warnings)
     results = (present(workspace.db, hit, weights) for hit in hits[:limit])
     answer.results = [result for result in results if result]
     answer.more = len(hits[limit:]) if limit else 0
     return answer
 
 
-def _with_notes(hits: list[Hit], scope: Scope) -> list[Hit]:
-    origins = {hit.source.split("\n", 2)[2] for hit in hits if hit.type == "note"}
-    notes = {scope.source_of(note): note for note in scope.notes(origins)} if origins else {}
+def _cosines(
+    workspace: Workspace, answer: Answer, scope: Scope, mode: Mode, announce: Callable[[str], None]
+) -> dict[int, float]:
+    encoder = encoder_for(workspace, mode, answer.warnings, announce)
+    if not encoder:
+        return {}
+    from lore_why.search.meaning.vectors import Meaning
+
+    meaning = Meaning(workspace, encoder)
+    try:
+        meaning.embed_new_text(_EMBEDDING_SECONDS if mode == "ready" else None, announce)
+    except (OSError, sqlite3.OperationalError) as error:
+        answer.warnings.append(f"Vectors cannot be kept beside the index ({error}).")
+    if meaning.missing:
+        waiting = count(meaning.missing, "passage")
+        answer.warnings.append(f"Only words were compared in {waiting}; `lore ask` embeds them.")
+    answer.mode = "embeddings"
+    return meaning.cosines(answer.question, scope)
+
+
+def _by_survival(hits: list[Hit], scope: Scope, answer: Answer) -> list[Hit]:
+    """Of a session its best turn, and of a message that several commits repeat, one."""
+    survival.mark(scope.cache, hits, answer.warnings)
     for hit in hits:
-        hit.note = notes.get(hit.source)
-    return [hit for hit in hits if hit.note or hit.type != "note"]
+        hit.score *= survival.weight(hit.survival)
+    distinct: dict[object, Hit] = {}
+    for hit in sorted(hits, key=lambda hit: (-hit.score, -hit.time, hit.source)):
+        distinct.setdefault(hit.sameness, hit)
+    return list(distinct.values())
+
+
+def _listing(scope: Scope, near: dict[int, float] | None) -> list[Hit]:
+    """Constraints first, and with a context only the notes that are near it, nearest first."""
+    notes = scope.notes() if "note" in scope.filters.types else []
+    notes.sort(key=lambda x: (x.kind != "constraint", x.kind == "decision", bool(x.commit)))
+    documents = scope.documents_of(notes)
+    hits: dict[object, Hit] = {}
+    for note in notes:
+        source = scope.source_of(note)
+        hit = Hit(documents.get(source, 0), "note", source, 0, 0, note.title, "", note.body)
+        hit.note, hit.score = note, (near or {}).get(hit.document, 0)
+        if near is None or hit.score:
+            hits.setdefault(hit.sameness, hit)
+    return sorted(hits.values(), key=lambda hit: -hit.score)

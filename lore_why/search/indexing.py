@@ -1,6 +1,7 @@
 """Reads the sessions, commits and notes that have changed into the search tables."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator
 from hashlib import blake2b
 from itertools import groupby
@@ -8,9 +9,10 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from lore_why.notes.cache import Cache
-from lore_why.search import passages
+from lore_why.search import lines, passages
 from lore_why.search.tables import note_source, set_state
 from lore_why.search.terms import terms_of
+from lore_why.store.edits import decode_edit
 from lore_why.store.index import transaction
 from lore_why.workspace import Workspace
 
@@ -27,6 +29,7 @@ class _Document(NamedTuple):
     title: str
     passages: list[passages.Passage]
     keywords: str = ""  # searched with the title, but not shown
+    written: bytes = b""  # a sample of its lines
 
 
 def update(workspace: Workspace, kind: str) -> None:
@@ -79,6 +82,9 @@ def _add(db: Connection, kind: str, source: str, stamp: str, note: str) -> None:
     for each in reader(db, note or source):
         row = (kind, source, each.turn, each.time, each.title)
         document = db.execute("INSERT INTO search_documents VALUES (NULL, ?, ?, ?, ?, ?)", row)
+        if each.written:
+            written = (document.lastrowid, each.written)
+            db.execute("INSERT INTO search_written VALUES (?, ?)", written)
         title = terms_of(f"{each.title} {each.keywords}")
         for role, text, embedded in each.passages:
             values = (document.lastrowid, digest(text) if embedded else None, role, text)
@@ -92,9 +98,21 @@ def _add(db: Connection, kind: str, source: str, stamp: str, note: str) -> None:
 def _turns(db: Connection, session_id: str) -> Iterator[_Document]:
     query = """SELECT turn, time, role, thread, text FROM steps WHERE session_id = ?
                AND NOT replayed AND role NOT IN ('command', 'edit', 'commit') ORDER BY turn, seq"""
+    added = _added_lines(db, session_id)
     for turn, group in groupby(db.execute(query, (session_id,)).fetchall(), lambda row: row[0]):
         steps = list(group)
-        yield _Document(turn, steps[0]["time"], *passages.of_turn(step[2:] for step in steps))
+        title, found = passages.of_turn(step[2:] for step in steps)
+        written = lines.sample("\n".join(added[turn]).encode("utf-8", "replace"))
+        yield _Document(turn, steps[0]["time"], title, found, written=written)
+
+
+def _added_lines(db: Connection, session_id: str) -> dict[int, list[str]]:
+    query = """SELECT turn, edits.* FROM edits JOIN steps USING (session_id, seq)
+               WHERE session_id = ? AND path IS NOT NULL AND NOT edits.replayed ORDER BY seq"""
+    added: dict[int, list[str]] = defaultdict(list)
+    for row in db.execute(query, (session_id,)):
+        added[row["turn"]] += [line for hunk in decode_edit(row).hunks for line in hunk.added]
+    return added
 
 
 def _commit(db: Connection, sha: str) -> Iterator[_Document]:

@@ -40,8 +40,8 @@ class Scope:
 
     def __init__(self, workspace: Workspace, filters: Filters) -> None:
         self._workspace, self.filters = workspace, filters
-        self._cache = refreshed(workspace)
-        self.tree = self._cache.tree
+        self.cache = refreshed(workspace)
+        self.tree = self.cache.tree
         self.until = _end_of(filters.as_of) if filters.as_of else None
         notes_only = filters.anchor or filters.entity or filters.kind
         types = [name for name in filters.types if name == "note" or not notes_only]
@@ -54,7 +54,7 @@ class Scope:
             conditions.append("time <= :until")
             self.values["until"] = self.until
         if notes_only or filters.file is not None:
-            allowed = self._documents_of(self.notes())
+            allowed = set(self.documents_of(self.notes()).values())
             allowed |= self._touching([filters.file]) if filters.file is not None else set()
             conditions.append("+search_documents.id IN (SELECT value FROM json_each(:allowed))")
             self.values["allowed"] = json.dumps(list(allowed))
@@ -90,20 +90,20 @@ class Scope:
             for degree, ring in rings.items():
                 if ring:
                     notes = list_notes(self._workspace, statuses=None, anchor=ring)
-                    for document in self._documents_of(notes):
+                    for document in self.documents_of(notes).values():
                         near[document] = max(degree, near.get(document, 0))
         return near
 
-    def _documents_of(self, notes: list[Note]) -> set[int]:
-        query = """SELECT id FROM search_documents
+    def documents_of(self, notes: list[Note]) -> dict[str, int]:
+        query = """SELECT source, id FROM search_documents
                    WHERE type = 'note' AND source IN (SELECT value FROM json_each(?))"""
         sources = json.dumps([self.source_of(note) for note in notes])
-        return {row[0] for row in self._cache.db.execute(query, (sources,))}
+        return dict(self.cache.db.execute(query, (sources,)).fetchall())
 
     def _touching(self, paths: list[str]) -> set[int]:
         paths = [storable(path).strip("/") for path in paths]
-        paths += [name.path for path in paths for name in former_names(self._cache, path)]
-        return {row[0] for row in self._cache.db.execute(_TOUCHING, (json.dumps(paths),))}
+        paths += [name.path for path in paths for name in former_names(self.cache, path)]
+        return {row[0] for row in self.cache.db.execute(_TOUCHING, (json.dumps(paths),))}
 
 
 def _end_of(day: str) -> float:

@@ -4,13 +4,15 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from lore_why.notes.cache import Cache
+from lore_why.notes.cache import Cache, head_stamp
 from lore_why.notes.query import fingerprint
+from lore_why.queries.freshness import ensure_scanned, is_matched, lag, refresh
 from lore_why.store.index import ensure_tables, get_meta
 from lore_why.workspace import Workspace
 
-_VERSION = 1
+_VERSION = 2
 _PATIENCE_MS = 1500
+_BUSY = "Another lore is writing to the index, so the newest changes may be missing."
 _TABLES = """
 CREATE TABLE search_state (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 -- What has been read: a session, a commit, or a note of one worktree.
@@ -32,10 +34,9 @@ CREATE INDEX search_passages_by_document ON search_passages (document, digest);
 -- The terms of each passage and of its document's title, under the passage's id.
 CREATE VIRTUAL TABLE search_terms USING fts5 (title, body, tokenize = 'ascii');
 CREATE VIRTUAL TABLE search_vocabulary USING fts5vocab (search_terms, 'col');
--- A sample of the lines that a document wrote, the files that commits wrote to, each file's lines,
--- and the share of each sample that a worktree's HEAD has. See `survival`.
+-- A sample of the lines that a document wrote, each file's lines, and the share of each sample
+-- that a worktree's HEAD has. See `census`.
 CREATE TABLE search_written (document INTEGER PRIMARY KEY, lines BLOB NOT NULL);
-CREATE TABLE search_paths (path BLOB PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE search_blobs (blob TEXT PRIMARY KEY, lines BLOB NOT NULL);
 CREATE TABLE search_survival (
     tree TEXT, document INTEGER, share REAL NOT NULL, PRIMARY KEY (tree, document)
@@ -57,9 +58,11 @@ def note_source(tree: str, note_id: str, origin: str) -> str:
 
 
 def bring_up_to_date(workspace: Workspace, warnings: list[str]) -> None:
-    db = workspace.db
-    ensure_tables(db, "search_", _VERSION, _TABLES)
+    ensure_scanned(workspace)
     tree = Cache(workspace).tree
+    ensure_tables(workspace.db, "search_", _VERSION, _TABLES)
+    _follow_head(workspace, tree, warnings)
+    db = workspace.db
     sessions = "SELECT group_concat(id || stamp) FROM sessions"
     commits = db.execute("SELECT count(*), max(rowid) FROM commits").fetchone()
     stamps = {
@@ -76,19 +79,40 @@ def bring_up_to_date(workspace: Workspace, warnings: list[str]) -> None:
                 set_state(db, key, stamp)
 
 
+def _follow_head(workspace: Workspace, tree: str, warnings: list[str]) -> None:
+    """Scan if HEAD is newer than the index, unless a scan is running already."""
+    stamp = head_stamp(workspace.repo)
+    if state(workspace.db, f"head:{tree}") == stamp:
+        return
+    from lore_why.store.lock import BusyError
+
+    head = workspace.repo.commit_id()
+    if head and not is_matched(workspace, head):
+        try:
+            refresh(workspace, wait=0)
+        except BusyError:
+            warnings.append(_BUSY)
+            return
+        ensure_tables(workspace.db, "search_", _VERSION, _TABLES)  # a scan can empty the index
+    if behind := lag(workspace):
+        warnings += behind
+        return
+    with unless_busy(workspace.db, warnings):
+        set_state(workspace.db, f"head:{tree}", stamp)
+
+
 @contextmanager
 def unless_busy(db: sqlite3.Connection, warnings: list[str]) -> Iterator[None]:
     """Give up the block's writes, with a warning, rather than wait long for another process."""
-    warning = "Another lore is writing to the index, so the newest changes may be missing."
     (patience,) = db.execute("PRAGMA busy_timeout").fetchone()
-    db.execute(f"PRAGMA busy_timeout = {0 if warning in warnings else _PATIENCE_MS}")
+    db.execute(f"PRAGMA busy_timeout = {0 if _BUSY in warnings else _PATIENCE_MS}")
     try:
         yield
     except sqlite3.OperationalError as error:
         if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_BUSY:
             raise
-        if warning not in warnings:
-            warnings.append(warning)
+        if _BUSY not in warnings:
+            warnings.append(_BUSY)
     finally:
         db.execute(f"PRAGMA busy_timeout = {patience}")
 

@@ -1,0 +1,101 @@
+"""Counts how many of the lines that each turn and commit wrote are anywhere in HEAD.
+
+Comparing content follows moves and reformatting, and costs one reading of each file's version
+where `git blame` would walk its history.
+"""
+
+import json
+from itertools import compress
+
+from lore_matcher.model import ADDED, STRONG
+from lore_why.git.diffs import commit_diffs
+from lore_why.git.names import path_text
+from lore_why.git.objects import Blobs
+from lore_why.search import lines
+from lore_why.store.index import transaction
+from lore_why.workspace import Workspace
+
+_NEWEST_COMMITS = 2000
+_MOST_FILES = 20_000
+_LARGEST_FILE = 8 << 20  # past this, diffs call a file binary too
+_BATCH = 200
+_UNSAMPLED = f"""
+    SELECT source, id FROM search_documents WHERE type = 'commit'
+    AND source IN (SELECT sha FROM commits ORDER BY commit_time DESC LIMIT {_NEWEST_COMMITS})
+    AND id NOT IN (SELECT document FROM search_written)"""
+# Work that was never committed is not gone: it may be under way.
+_UNCOUNTED = f"""
+    SELECT document, lines FROM search_written JOIN search_documents ON id = document
+    WHERE length(lines) AND document NOT IN (SELECT document FROM search_survival WHERE tree = ?1)
+    AND iif(type = 'commit', ?2 OR EXISTS (SELECT 1 FROM changes WHERE sha = source), EXISTS (
+        SELECT 1 FROM attributions JOIN edits ON edits.id = edit_id
+        JOIN steps ON steps.session_id = edits.session_id AND steps.seq = edits.seq
+        WHERE attributions.session_id = source AND confidence >= {STRONG}
+        AND steps.turn = search_documents.turn))"""
+
+
+def count_survivors(workspace: Workspace, tree: str, *, head_moved: bool) -> None:
+    db = workspace.db
+    _sample_commits(workspace)
+    blobs, complete = _files_at_head(workspace)
+    _read_files(workspace, blobs)
+    with transaction(db):
+        stale = "?2 OR document NOT IN (SELECT document FROM search_written)"
+        db.execute(f"DELETE FROM search_survival WHERE tree = ?1 AND ({stale})", (tree, head_moved))
+        samples = {x: lines.unpacked(y) for x, y in db.execute(_UNCOUNTED, (tree, complete))}
+        absent = {line for sample in samples.values() for line in sample}
+        among, names = "IN (SELECT value FROM json_each(?))", (json.dumps(list(blobs)),)
+        for (held,) in db.execute(f"SELECT lines FROM search_blobs WHERE blob {among}", names):
+            absent.difference_update(lines.unpacked(held))
+        db.executemany(
+            "INSERT INTO search_survival VALUES (?, ?, ?)",
+            ((tree, x, 1 - len(absent.intersection(y)) / len(y)) for x, y in samples.items()),
+        )
+        # Other worktrees and branches share most files, so some room is left for theirs.
+        if db.execute("SELECT count(*) FROM search_blobs").fetchone()[0] > 2 * len(blobs) + 1000:
+            db.execute(f"DELETE FROM search_blobs WHERE blob NOT {among}", names)
+
+
+def _sample_commits(workspace: Workspace) -> None:
+    documents = dict(workspace.db.execute(_UNSAMPLED).fetchall())
+    boundary = workspace.repo.shallow_boundary()
+    rows = []
+    for diff in commit_diffs(workspace.repo, list(documents), lambda _: False):
+        added: list[bytes] = []
+        for file in diff.files if diff.sha not in boundary else ():
+            added += compress(file.text.split(b"\n"), map(ADDED.__eq__, file.marks))
+        rows.append((documents[diff.sha], lines.sample(b"\n".join(added))))
+        workspace.progress("Reading commits", len(rows), len(documents))
+    with transaction(workspace.db):
+        workspace.db.executemany("INSERT OR REPLACE INTO search_written VALUES (?, ?)", rows)
+
+
+def _files_at_head(workspace: Workspace) -> tuple[set[str], bool]:
+    """Their blobs, and whether that is all. Of a huge tree, those that scanned commits changed."""
+    listing = workspace.repo.run("ls-tree", "-r", "-z", "HEAD", check=False)
+    entries = [entry.split(b"\t", 1) for entry in listing.split(b"\0") if entry]
+    complete = len(entries) <= _MOST_FILES
+    if not complete:
+        changed = {row[0] for row in workspace.db.execute("SELECT DISTINCT path FROM changes")}
+        entries = [entry for entry in entries if path_text(entry[1]) in changed]
+    return {facts.split()[2].decode() for facts, _ in entries if b" blob " in facts}, complete
+
+
+def _read_files(workspace: Workspace, blobs: set[str]) -> None:
+    db = workspace.db
+    new = blobs.difference(row[0] for row in db.execute("SELECT blob FROM search_blobs"))
+    if not new:
+        return
+    asked = "".join(f"{blob}\n" for blob in new).encode()
+    facts = workspace.repo.text("cat-file", "--batch-check", stdin=asked, check=False)
+    found = (row.split() for row in facts.splitlines())
+    huge = {row[0] for row in found if len(row) == 3 and int(row[2]) > _LARGEST_FILE}
+    names = sorted(new)
+    with Blobs(workspace.repo) as reader:
+        for start in range(0, len(names), _BATCH):
+            batch = names[start : start + _BATCH]
+            contents = ((x, b"" if x in huge else reader.read(x)) for x in batch)
+            rows = [(x, lines.of_file(content)) for x, content in contents if content is not None]
+            with transaction(db):
+                db.executemany("INSERT OR REPLACE INTO search_blobs VALUES (?, ?)", rows)
+            workspace.progress("Reading files", start + len(batch), len(names))

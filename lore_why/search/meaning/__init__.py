@@ -1,0 +1,1 @@
+"""The `embeddings` extra. Only `setup` can be imported without it."""
