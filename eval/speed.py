@@ -1,0 +1,154 @@
+"""Times lore on a laid corpus, in units measured in the same run.
+
+    python -m eval.speed CORPUS [--runs 5] [--lore CMD] [--peer 'NAME=COMMAND {repo}']
+
+A floor is the least that a cold scan must do, on one core: `orjson.loads` on every transcript line,
+then `git log -p -U0 -M --no-merges HEAD`. A start is `python -c pass`. Each figure is a median,
+and memory is the peak of the largest process. The corpus's index and archive are made anew, and
+the turn and commit that are added to it are taken out again.
+"""
+
+import argparse
+import json
+import os
+import random
+import shlex
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+_READ_TRANSCRIPTS = """
+import sys, orjson, pathlib
+for path in pathlib.Path(sys.argv[1]).rglob("*.jsonl"):
+    for line in path.open("rb"):
+        try:
+            orjson.loads(line)
+        except ValueError:
+            pass
+"""
+_BRANCH = "refs/heads/benchmark"
+_QUESTION = "why are hooks skipped when the session is idle"
+
+
+class Bench:
+    def __init__(self, corpus: Path, lore: str) -> None:
+        self.repo, self.home, self._lore = corpus / "repo", corpus / "home", shlex.split(lore)
+        self.env = {"PATH": os.environ["PATH"], "HOME": str(self.home), "LANG": "C.UTF-8"}
+        self.megabytes = 0.0
+
+    def time(self, *command: object, check: bool = True) -> float:
+        started = time.perf_counter()
+        silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        process = subprocess.Popen(list(map(str, command)), env=self.env, cwd=self.repo, **silent)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds, process.returncode = time.perf_counter() - started, status
+        if check and status:
+            sys.exit(f"{shlex.join(process.args)} failed.")
+        per_megabyte = 1 << (20 if sys.platform == "darwin" else 10)
+        self.megabytes = max(self.megabytes, usage.ru_maxrss / per_megabyte)
+        return seconds
+
+    def output(self, *command: str, stdin: str = "") -> str:
+        options = {"env": self.env, "cwd": self.repo, "text": True, "input": stdin}
+        return subprocess.check_output(command, **options).strip()
+
+    def lore(self, *arguments: str) -> float:
+        return self.time(*self._lore, *arguments)
+
+    def floor(self) -> float:
+        reading = self.time(sys.executable, "-c", _READ_TRANSCRIPTS, self.home)
+        log = ("git", "log", "-p", "-U0", "-M", "--no-merges", "HEAD")
+        return reading + self.time(*log, check=False)
+
+    def cold_scan(self) -> float:
+        for kept in (".lore", ".git/lore"):
+            shutil.rmtree(self.repo / kept, ignore_errors=True)
+        return self.lore("scan")
+
+    def places(self) -> Iterator[str]:
+        """Random lines of the source files at HEAD."""
+        listing = self.output("git", "grep", "-Ic", "", "HEAD", "--", "*.go", "*.py", "*.ts")
+        files = [row.removeprefix("HEAD:").rsplit(":", 1) for row in listing.split("\n")]
+        chance = random.Random(1)
+        while True:
+            path, lines = chance.choices(files, [int(lines) for _, lines in files])[0]
+            yield f"{path}:{chance.randint(1, int(lines))}"
+
+    @contextmanager
+    def growing(self) -> Iterator[Callable[[], float]]:
+        """Gives a function that adds a turn to the median session, commits it, and scans."""
+        files = sorted(self.home.glob(".claude/projects/*/*.jsonl"), key=os.path.getsize)
+        transcript = files[len(files) // 2]
+        size = transcript.stat().st_size
+        self.output("git", "update-ref", _BRANCH, "HEAD")
+        try:
+            yield lambda: self._grow(transcript)
+        finally:
+            os.truncate(transcript, size)
+            self.output("git", "update-ref", "-d", _BRANCH)
+
+    def _grow(self, transcript: Path) -> float:
+        name = f"added_{uuid.uuid4().hex}"
+        code = "".join(f"{name}_{n} = compute({n})\n" for n in range(20))
+        arguments = {"file_path": str(self.repo / name), "content": code}
+        contents = [
+            ("user", "Add one more file."),
+            ("assistant", [{"type": "tool_use", "id": name, "name": "Write", "input": arguments}]),
+            ("user", [{"type": "tool_result", "tool_use_id": name, "content": "File created"}]),
+        ]
+        with transcript.open("a") as file:
+            for kind, content in contents:
+                row = {"type": kind, "uuid": str(uuid.uuid4()), "cwd": str(self.repo)}
+                row |= {"timestamp": datetime.now(UTC).isoformat(), "message": {"content": content}}
+                print(json.dumps(row), file=file)
+        commit = (
+            f"commit {_BRANCH}\ncommitter Benchmark <> {int(time.time())} +0000\ndata 3\nAdd\n"
+            f"from {_BRANCH}^0\nM 644 inline {name}\ndata {len(code)}\n{code}"
+        )
+        self.output("git", "fast-import", "--quiet", stdin=commit)
+        return self.lore("scan")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--lore", default=str(Path(sys.executable).with_name("lore")))
+    parser.add_argument("--peer", action="append", default=[], metavar="NAME=COMMAND")
+    args = parser.parse_args()
+    bench = Bench(args.corpus.resolve(), args.lore)
+
+    def measure(name: str, run: Callable[[], float], times: int, **units: float) -> float:
+        bench.megabytes = 0
+        seconds = sorted(run() for _ in range(times))
+        median = statistics.median(seconds)
+        ratios = "".join(f"{median / size:7.2f} {unit}" for unit, size in units.items())
+        spread = f"({seconds[0]:.3f} to {seconds[-1]:.3f})"
+        print(f"{name:24}{median:8.3f} s {spread:19}{bench.megabytes:5.0f} MB{ratios}", flush=True)
+        return median
+
+    bench.floor()  # fills the file cache
+    many, places = 8 * args.runs, bench.places()
+    floor = measure("floor", bench.floor, args.runs)
+    measure("cold scan", bench.cold_scan, args.runs, floors=floor)
+    measure("nothing new", lambda: bench.lore("scan"), args.runs, floors=floor)
+    start = measure("start", lambda: bench.time(sys.executable, "-c", "pass"), many)
+    measure("why", lambda: bench.lore("why", next(places)), many, starts=start)
+    measure("first ask", lambda: bench.lore("ask", _QUESTION), 1, starts=start)
+    measure("ask", lambda: bench.lore("ask", _QUESTION), many, starts=start)
+    with bench.growing() as grow:
+        measure("one turn and commit", grow, args.runs, floors=floor)
+    for name, _, command in (peer.partition("=") for peer in args.peer):
+        words = shlex.split(command.replace("{repo}", shlex.quote(str(bench.repo))))
+        measure(name, lambda w=words: bench.time(*w), args.runs, floors=floor, starts=start)
+
+
+if __name__ == "__main__":
+    main()
