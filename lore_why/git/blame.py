@@ -39,8 +39,8 @@ def blame(repo: Repository, path: str, revision: str, lines: Iterable[int]) -> d
 
 def file_log(repo: Repository, path: str, revision: str) -> list[tuple[str, str]]:
     """Each commit that changed a file, newest first, with the name that it had there."""
-    options = ("--follow", "-M", "-z", "--name-status", "--no-relative", "--format=%H")
-    fields = iter(repo.run("log", *options, revision, "--", path).split(b"\0"))
+    options = ("--follow", "-M", "-z", "--name-status", "--no-relative", "-O/dev/null")
+    fields = iter(repo.run("log", *options, "--format=%H", revision, "--", path).split(b"\0"))
     entries, sha = [], ""
     for field in map(bytes.strip, fields):
         if len(field) >= 40:

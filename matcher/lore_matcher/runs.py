@@ -87,7 +87,8 @@ def _is_spent(sheet: Sheet, piece: Piece, runs: list[Run]) -> bool:
         return True
     new = matched - sheet.old_lines
     if not new:
-        return not any(sheet.same_removed(piece, run.start) - set(piece.keys) for run in runs)
+        repeated = any(sheet.same_removed(piece, run.start) - set(piece.keys) for run in runs)
+        return not (repeated and (sheet.is_rebased or piece.edit.session in sheet.commit.made_by))
     return 2 * len(new) < len(matched) and len(matched) < 0.8 * piece.distinctive
 
 

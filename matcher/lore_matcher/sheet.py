@@ -89,6 +89,11 @@ class Sheet:
         if len(used) < len(piece.keys):
             yield from ((at, key) for at, key in enumerate(piece.keys) if at not in used)
 
+    @property
+    def is_rebased(self) -> bool:
+        """The commit was written before the change that it now follows."""
+        return self.commit.author_time < self.diff.previous_change
+
     def is_stale(self, edit: Candidate) -> bool:
         """Older than the file's previous change, so it may have been committed already."""
         return edit.time < self.diff.previous_change + _ROUNDING

@@ -5,6 +5,7 @@ from lore_matcher.model import FLOOR_LINES, Method
 from lore_matcher.sheet import Claim, Sheet
 
 _MIN_SIMILARITY = 80
+_NEARLY_EQUAL = 0.9  # less alike than this, a whole block may just follow the same pattern
 _MAX_COMPARISONS = 400_000
 _MAX_LINE_BYTES = 2000
 _REACH = 3
@@ -41,17 +42,22 @@ def _likenesses(sheet: Sheet, rows: list[int], spare: list[tuple[Piece, int]]) -
             key, choices, scorer=fuzz.ratio, score_cutoff=_MIN_SIMILARITY, limit=4
         )
         if alike:
-            # A line that is more like the one it replaces is a change to that one.
+            # A line that is more like the one it replaces is a change to that one, and a line
+            # that the edit removed was there before it.
             older = process.extractOne(key, sheet.replaced[row], scorer=fuzz.ratio)
             for _, score, index in alike:
-                if not older or score > older[1]:
-                    piece, position = spare[index]
+                piece, position = spare[index]
+                if (not older or score > older[1]) and key not in piece.removed:
                     found.append(Claim(piece, row, row + 1, position, Method.FUZZY, score / 100))
     return sorted(found, key=lambda claim: -claim.similarity)
 
 
 def _take_supported(sheet: Sheet, likenesses: list[Claim]) -> None:
-    diagonals = {(claim.piece, claim.position - claim.start, claim.start) for claim in likenesses}
+    diagonals = {
+        (claim.piece, claim.position - claim.start, claim.start)
+        for claim in likenesses
+        if claim.similarity >= _NEARLY_EQUAL or claim.piece.edit.session in sheet.commit.made_by
+    }
     for claim in likenesses:
         piece, row, position = claim.piece, claim.start, claim.position
         if not sheet.may_take(piece.edit, row) or position in sheet.used.get(piece, ()):

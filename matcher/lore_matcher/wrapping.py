@@ -36,10 +36,7 @@ class _Leftovers:
 
 
 def _could_be_rebased(sheet: Sheet, edited: float) -> bool:
-    """Only when the commit was written before the change that it now follows, or about then."""
-    return sheet.commit.author_time < sheet.diff.previous_change or edited > (
-        sheet.commit.author_time - 86400
-    )
+    return sheet.is_rebased or edited > sheet.commit.author_time - 86400
 
 
 def claim_wrapped(sheet: Sheet) -> None:

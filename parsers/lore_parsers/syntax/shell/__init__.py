@@ -50,6 +50,7 @@ def _may_matter(command: str, output: str) -> bool:
     """Most commands only read, build or test, and are not worth parsing."""
     return bool(
         ("git" in command and _git_may_tell(command, output))
+        or ("lore" in command and " commit" in command)
         or any(map(command.__contains__, _WRITING_WORDS))
         or ("sed " in command and _IN_PLACE.search(command))
         or (">" in command and _FILE_REDIRECT.search(command))

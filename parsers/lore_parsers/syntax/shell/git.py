@@ -104,7 +104,7 @@ class GitRecorder:
 
     def _commit(self, call: Call) -> None:
         options, _ = call.options("mFCct", "message", "file", "author", "date", "trailer")
-        if options.keys() & {"dry-run", "help", "h", "short", "porcelain"}:
+        if options.keys() & {"dry-run", "draft", "help", "h", "short", "porcelain"}:
             return
         messages = options.get("m", []) + options.get("message", [])
         messages += [call.read(x).body for x in options.get("F", []) + options.get("file", [])]

@@ -187,7 +187,7 @@ class Interpreter:
         call = Call(name, words[start + 1 :], stdin, directory, self._workspace, scope.shown)
         if name in ("cd", "pushd", "popd"):
             return self._change_directory(call)
-        if name == "git":
+        if name == "git" or (name in ("lore", "lore-why") and call.arguments[:1] == ["commit"]):
             return self._git.run(call)
         if name in _WRAPPERS:
             return self._command(_unwrap(call), stdin, piped_into)
