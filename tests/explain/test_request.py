@@ -179,3 +179,11 @@ def test_the_request_is_found_in_the_session_that_this_one_continues(repo, pay):
         db = workspace.db
         db.execute("UPDATE sessions SET continues = ? WHERE id = ?", (first.id, second.id))
         assert request_for(db, db.execute("SELECT id FROM edits").fetchone()[0]) == QUESTION
+
+
+def test_a_reply_to_an_interruption_is_no_report(repo, pay, told):
+    session = pay(repo.session(QUESTION))
+    refusal = "The user doesn't want to proceed; the user said:\nwait, I must rebase"
+    session.call("Bash", {"command": "make"}, lambda: refusal, failed=True)
+    session.reply("Understood, pausing until your rebase is over.")
+    assert told() == (QUESTION, {})

@@ -35,7 +35,8 @@ def gist(text: str, limit: int = WHOLE) -> str:
     opening = _opening(passages, room)
     # What someone types around a pasted log or review comment comes first or last.
     *_, above, last = map(str.strip, ["", *text.rstrip().split("\n")])
-    if _is_typed(last) and not _is_typed(above) and last[:40] not in opening:
+    is_apart = not _is_typed(above) and (not passages[-1].heading or last.endswith("?"))
+    if _is_typed(last) and is_apart and last[:40] not in opening:
         return elide(shorten(opening, max(room - len(last), room // 2)), last)
     return shorten(opening, room)
 

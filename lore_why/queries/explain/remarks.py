@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 
 from lore_why.queries.explain.passages import Passage, quote, split, weigh
-from lore_why.queries.explain.steps import Step
+from lore_why.queries.explain.steps import REMARKS, Step
 from lore_why.queries.explain.topic import Topic
 from lore_why.queries.explain.wording import substance
 
@@ -61,7 +61,8 @@ def closing(after: list[Step], topic: Topic) -> Said | None:
     last = max(reversed(ending), key=lambda step: topic.score(step.text))
     passages = [each for each in split(last.text) if substance(each.text) >= 2]
     is_same_work = len({step.text for step in after if step.role == "edit"}) <= 8
-    if not passages or not is_same_work or _is_chatter(passages[0].text):
+    was_diverted = any(step.role in REMARKS for step in after)
+    if not passages or not is_same_work or was_diverted or _is_chatter(passages[0].text):
         return None
     return last, quote(passages, 0, topic, _LIMIT)
 
