@@ -41,7 +41,7 @@ COMMANDS = {
         "guide": "guide:guide",
     },
     "Browse": {"go": "serve:go", "serve": "serve:serve", "tui": "tui:tui"},
-    "Teams": {"review": "review:review"},
+    "Teams": {"share": "share:share", "ci": "ci:ci", "review": "review:review"},
     "Archive and index": {
         "scan": "scan:scan",
         "status": "scan:status",
@@ -49,6 +49,8 @@ COMMANDS = {
         "sample": "audit:sample",
         "reject": "audit:reject",
         "forget": "sessions:forget",
+        "backup": "backup:backup",
+        "restore": "backup:restore",
         "export": "export:export",
     },
     "Getting started": {

@@ -30,7 +30,8 @@ def commit_info(workspace: Workspace, sha: str) -> CommitInfo:
 
 def describe_commit(workspace: Workspace, sha: str) -> Commit:
     info = commit_info(workspace, sha)
-    query = "SELECT session_id FROM anchors WHERE sha = ? ORDER BY rank, session_id"
+    query = """SELECT session_id FROM anchors JOIN sessions ON id = session_id WHERE sha = ?
+               ORDER BY shared_by != '', rank, session_id"""
     anchor = workspace.db.execute(query, (sha,)).fetchone()
     prose, trailers = split_message(f"subject\n\n{info.body}")
     return Commit(

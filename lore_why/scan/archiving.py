@@ -80,7 +80,12 @@ def archive_session(job: SessionJob) -> Outcome:
     if parsed:
         transcripts = [parsed[name] for name in sorted(parsed)]
         # The user's own record of a session is fuller than what a teammate shared of it.
-        outcome.rows = session_rows([t for t in transcripts if not t[0].shared_by] or transcripts)
+        if own := [each for each in transcripts if not each[0].shared_by]:
+            outcome.rows = session_rows(own)
+        else:
+            from lore_why.share.rows import shared_rows
+
+            outcome.rows = shared_rows(transcripts)
         outcome.rows.stamp = archive.stamp([*parsed, *outcome.damaged])
     return outcome
 
@@ -232,6 +237,10 @@ def _parse(header: Header, records: Iterator[Record]) -> list[Event]:
 
 
 def _parser(header: Header) -> Callable[[Iterable[Record], str], Iterator[Event]]:
+    if header.shared_by:
+        from lore_why.share.rows import parse
+
+        return parse
     if header.agent not in AGENTS:
         raise LoreError(f"unknown agent {header.agent}")
     return load_agent(header.agent).parse

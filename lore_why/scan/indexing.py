@@ -46,6 +46,10 @@ def replace_session(db: sqlite3.Connection, rows: SessionRows, checkouts: Checko
             ((rows.id, *made) for made in rows.commits),
         )
         add_clues(db, rows.id, rows.clues)
+        if rows.shared:
+            from lore_why.share.tables import store_document
+
+            store_document(db, rows.id, rows.shared)
         _settle_replays(db, contested | _contested(db, rows.id), rows.id)
         unsettle(db, (time for _, time in before ^ _live_edits(db, rows.id)))
 

@@ -32,6 +32,11 @@ class Matcher:
         self._workspace, self._blobs = workspace, blobs
         self._rejected = Corrections.load(workspace.private_folder).rejected_by_path()
         self.library = IndexLibrary(workspace.db)
+        self._precedence = None
+        if workspace.db.execute("SELECT 1 FROM sessions WHERE shared_by != ''").fetchone():
+            from lore_why.share.precedence import Precedence
+
+            self._precedence = Precedence(workspace.db)
 
     def match(self, info: CommitInfo, files: list[FileDiff]) -> list[Attribution]:
         """An empty `info.sha` stands for changes that are not committed yet."""
@@ -45,7 +50,11 @@ class Matcher:
         made_by = frozenset(session for (session,) in anchors)
         commit = Commit(info.author_time, info.commit_time, files, made_by, self._rejected)
         self.library.trim()
-        return match_commit(commit, self.library, _Files(self._workspace, self._blobs, info.sha))
+        whole = _Files(self._workspace, self._blobs, info.sha)
+        found = match_commit(commit, self.library, whole)
+        return (
+            self._precedence.settle(info.sha, commit, whole, found) if self._precedence else found
+        )
 
 
 @dataclass(slots=True)

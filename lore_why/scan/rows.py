@@ -3,13 +3,16 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lore_parsers.events import Command, CommitMade, Details, Edit, Event, Message, Place, Skipped
 from lore_why.scan.clues import Clue, clues_in
 from lore_why.scan.timeline import in_turns
 from lore_why.store.archive import Header
 from lore_why.store.edits import encode_body
+
+if TYPE_CHECKING:
+    from lore_why.share.document import Document
 
 _MAX_MESSAGE_CHARS = 100_000
 _MAX_COMMAND_CHARS = 2_000
@@ -58,6 +61,7 @@ class SessionRows:
     edits: list[EditRow] = field(default_factory=list)
     commits: list[tuple[int, str, str, str, float, float]] = field(default_factory=list)
     clues: set[Clue] = field(default_factory=set)
+    shared: "Document | None" = None
 
 
 def session_rows(transcripts: list[tuple[Header, list[Event]]]) -> SessionRows:

@@ -13,6 +13,7 @@ _DAY = 86400
 _MAX_SHELVED_LINES = 400_000
 _SELECT = """SELECT id, session_id, time, path, tool, overwrite, anywhere, body FROM edits
              WHERE NOT replayed AND path IS NOT NULL"""
+_OWN = " AND +session_id IN (SELECT id FROM sessions WHERE shared_by = '')"
 
 
 def encode_body(edit: Edit) -> bytes:
@@ -37,8 +38,8 @@ def decode_edit(row: sqlite3.Row) -> Edit:
 class IndexLibrary:
     """A lore_matcher.edits.Library that keeps only the shelves used last."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+    def __init__(self, db: sqlite3.Connection, *, own_only: bool = False) -> None:
+        self._db, self._select = db, _SELECT + _OWN * own_only
         self._shelves: OrderedDict[tuple[str, object], Shelf] = OrderedDict()
         self._candidates: dict[str, Candidate] = {}
 
@@ -74,7 +75,7 @@ class IndexLibrary:
 
     def _shelf(self, condition: str, value: object) -> Shelf:
         if (condition, value) not in self._shelves:
-            rows = self._db.execute(f"{_SELECT} AND {condition}", (value,))
+            rows = self._db.execute(f"{self._select} AND {condition}", (value,))
             self._shelves[condition, value] = Shelf(map(self._candidate, rows))
         self._shelves.move_to_end((condition, value))
         return self._shelves[condition, value]

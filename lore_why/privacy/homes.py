@@ -1,0 +1,49 @@
+"""Takes the names of people's own folders out of text that is about to leave the machine."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+_SLASH = r"(?:/|\\{1,2})"
+_NAME = r"[^\s/\\\"'`<>|:;,()\[\]{}*]*[\w$]"
+_START = r"(?:(?<![\w.~-])|(?<=\\[nt]))"
+_END = r"(?![\w-]|\.\w)"
+_ANY_HOME = re.compile(
+    rf"""{_START}(?:
+        (?:[A-Za-z]:|/mnt/[a-z]|/[a-z]){_SLASH}(?i:users){_SLASH}
+            (?:{_NAME}(?:\ {_NAME}){{1,2}}(?={_SLASH})|{_NAME})
+      | (?:/var|/usr|/export)?/(?:home|Users)/{_NAME}
+      | /root(?=/)
+    )""",
+    re.VERBOSE,
+)
+# Claude Code names a project's folder after its path, with a dash for each separator.
+_SPELLED_WITH_DASHES = re.compile(r"(?<=[/\\])(?:[A-Z]-)?-(?:home|Users)-[\w.-]+")
+
+
+class HomeFilter:
+    def __init__(self, checkouts: Iterable[str] = ()) -> None:
+        """A path in one of `checkouts` becomes relative to it. Any home folder becomes `~`."""
+        self._checkouts = _any_of(checkouts, f"(?:({_SLASH})(?=[\\w.])|{_END})")
+        homes = []
+        with suppress(RuntimeError):
+            homes.append(Path.home().as_posix())
+        self._own_home = _any_of(homes, _END)
+
+    def __call__(self, text: str) -> str:
+        if "/" not in text and "\\" not in text:
+            return text
+        text = self._checkouts.sub(lambda found: "" if found[1] else ".", text)
+        text = _ANY_HOME.sub("~", self._own_home.sub("~", text))
+        return _SPELLED_WITH_DASHES.sub("…", text)
+
+
+def _any_of(folders: Iterable[str], ending: str) -> re.Pattern[str]:
+    """With either kind of slash, and either case of a drive's letter."""
+    spellings = [
+        f"(?i:{_SLASH.join(map(re.escape, folder.split('/')))})"
+        for folder in sorted(folders, key=len, reverse=True)
+        if folder.strip("/")
+    ]
+    return re.compile(f"{_START}(?:{'|'.join(spellings) or '(?!)'}){ending}")

@@ -1,0 +1,1 @@
+"""Sharing through git, backups, and the CI job."""

@@ -1,0 +1,203 @@
+"""Plans what a push changes on the remote, so that it can be shown first, and carries it out."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import msgspec
+
+from lore_why.errors import LoreError
+from lore_why.git.objects import Blobs
+from lore_why.queries.sessions import find_session
+from lore_why.scan.run import scan
+from lore_why.share import remote as refs
+from lore_why.share.cleaning import Cleaner
+from lore_why.share.document import MAX_BYTES, BadDocumentError, Document, decode
+from lore_why.share.drafting import Drafter
+from lore_why.share.remote import Manifest, Person, Remote, Share
+from lore_why.share.state import changing_state, withhold
+from lore_why.store.archive import slug
+from lore_why.store.corrections import Corrections
+from lore_why.store.policy import excluded_sessions
+from lore_why.text import count
+from lore_why.workspace import Workspace
+
+
+@dataclass(slots=True)
+class Outgoing:
+    document: Document
+    data: bytes
+    earlier: Document | None  # what the remote has of the session
+
+
+@dataclass(slots=True)
+class Plan:
+    remote: Remote
+    person: Person
+    own: Share
+    shares: list[Share]  # all of this person's, `own` included
+    kept_back: set[str]  # slugs, as are the next two
+    released: set[str]
+    removed: set[str]
+    outgoing: list[Outgoing] = field(default_factory=list)
+    unchanged: int = 0
+    unpushed: set[str] = field(default_factory=set)  # explained commits that the remote lacks
+    warnings: list[str] = field(default_factory=list)
+
+
+def plan_withdrawal(workspace: Workspace, remote: Remote) -> Plan:
+    """Takes back what is withheld, forgotten or excluded, whichever of one's clones shared it."""
+    person = refs.identity(workspace.repo)
+    remote.fetch()
+    shares, problems = remote.shares()
+    with changing_state(workspace.private_folder) as state:
+        pass  # this gives the clone its name
+    if state.clone in problems:
+        raise LoreError(
+            f"{refs.SHARED}/{state.clone} on {remote.name} is damaged or from a newer lore; upgrade "
+            "lore-why, or remove the ref with `git push --delete`."
+        )
+    mine = [share for share in shares if share.clone == state.clone or share.belongs_to(person)]
+    own = next((share for share in mine if share.clone == state.clone), None)
+    if own is None:
+        mine.append(own := Share(state.clone, "", Manifest(refs.VERSION, *person), {}))
+    forgotten = Corrections.load(workspace.private_folder).forgotten
+    released = set(map(slug, state.released))
+    kept_back = set(map(slug, state.withheld | forgotten | excluded_sessions(workspace)))
+    kept_back |= {name for share in mine for name in share.manifest.withdrawn} - released
+    removed = {name for share in mine for name in share.documents} & kept_back
+    return Plan(remote, person, own, mine, kept_back, released - kept_back, removed)
+
+
+def withdraw(workspace: Workspace, remote: Remote, names: Collection[str]) -> list[str]:
+    """Returns what was taken off the remote. A session need no longer be in this clone."""
+    plan = plan_withdrawal(workspace, remote)
+    published = {key for share in plan.shares for key in share.documents}
+    theirs = {key: share.author for share in remote.shares()[0] for key in share.documents}
+    sessions = []
+    for name in names:
+        fitting = sorted(key for key in published if name and key.startswith(name))
+        session = find_session(workspace, name) or (fitting[0] if len(fitting) == 1 else None)
+        if session is None:
+            raise LoreError(f"{name} names no one session of yours; `lore sessions` lists them.")
+        if slug(session) in theirs.keys() - published:
+            raise LoreError(
+                f"Session {session} was shared by {theirs[slug(session)]}, under another email than "
+                "yours; ask them to withdraw it, or drop your copy with `lore forget`."
+            )
+        sessions.append(session)
+    withhold(workspace.private_folder, sessions)
+    plan.removed |= published.intersection(map(slug, sessions))
+    plan.released -= set(map(slug, sessions))
+    carry_out(workspace, plan)
+    return sorted(plan.removed)
+
+
+def plan_push(
+    workspace: Workspace, remote: Remote, *, whole: Collection[str] = (), unpushed: bool = False
+) -> Plan:
+    """`whole` names sessions to share in full. `unpushed` explains commits the remote lacks, too."""
+    plan = plan_withdrawal(workspace, remote)
+    plan.warnings = scan(workspace).warnings
+    db, clean = workspace.db, Cleaner(workspace)
+    sessions = [name for (name,) in db.execute("SELECT id FROM sessions WHERE shared_by = ''")]
+    kept_back = {name for name in sessions if slug(name) in plan.kept_back}
+    for name in whole:
+        if name not in sessions:
+            raise LoreError(f"Session {name} was pulled; only its author can share more of it.")
+        if name in kept_back:
+            raise LoreError(f"Session {name} is withheld; run `lore share withhold --undo` on it.")
+    earlier = _published(workspace, plan.own, sessions)
+    known = {sha for (sha,) in db.execute("SELECT sha FROM commits WHERE state = 'matched'")}
+    on_remote = remote.commits()
+    # What was shared with --include-unpushed is not taken back by a push without it.
+    shared = {run.sha for each in earlier.values() for edit in each.edits for run in edit.runs}
+    drafter = Drafter(workspace, on_remote | shared | (known if unpushed else set()), kept_back)
+    for draft in drafter.documents({*whole, *(x for x in earlier if earlier[x].heading.whole)}):
+        before = earlier.get(draft.heading.id)
+        if before:
+            _keep_unknown(draft, before, known)
+        if before or draft.edits or draft.commits or draft.steps:
+            _add(plan, clean, draft, before)
+    leaving = {run.sha for x in plan.outgoing for edit in x.document.edits for run in edit.runs}
+    plan.unpushed = leaving - on_remote - shared if unpushed else drafter.unpushed
+    return plan
+
+
+def _published(workspace: Workspace, share: Share, sessions: list[str]) -> dict[str, Document]:
+    found = {}
+    with Blobs(workspace.repo) as blobs:
+        for name in sessions:
+            blob = share.documents.get(slug(name))
+            try:
+                if blob and blob.size <= MAX_BYTES:
+                    found[name] = decode(blobs.read(blob.id) or b"")
+            except BadDocumentError:
+                continue  # it is written anew
+    return found
+
+
+def _keep_unknown(draft: Document, before: Document, known: set[str]) -> None:
+    """A branch that is deleted here may be alive elsewhere, or about to come back squashed."""
+    drafted = {(edit.time, edit.path) for edit in draft.edits}
+    for edit in before.edits:
+        if (edit.time, edit.path) not in drafted and known.isdisjoint(x.sha for x in edit.runs):
+            draft.edits.append(edit)
+    draft.edits.sort(key=lambda edit: (edit.time, edit.id, edit.path))
+    draft.passages = before.passages | draft.passages
+    made = {(commit.time, commit.subject): commit for commit in (*before.commits, *draft.commits)}
+    draft.commits = [made[key] for key in sorted(made)]
+
+
+def _add(plan: Plan, clean: Cleaner, draft: Document, before: Document | None) -> None:
+    name = draft.heading.id
+    try:
+        document = clean(draft.encode())
+    except BadDocumentError:
+        plan.warnings.append(f"Session {name} stays here: its id has characters that lore refuses.")
+        return
+    data = document.encode()
+    if document.skipped:
+        left_out = count(document.skipped, "record")
+        plan.warnings.append(f"Left out {left_out} of session {name} that teammates would refuse.")
+    if len(data) > MAX_BYTES:
+        plan.warnings.append(f"Session {name} stays here: it is over {MAX_BYTES >> 20} MB.")
+    elif before and before.encode() == data:
+        plan.unchanged += 1
+    else:
+        plan.outgoing.append(Outgoing(document, data, before))
+
+
+def carry_out(workspace: Workspace, plan: Plan) -> None:
+    updates = []
+    for share in plan.shares:
+        outgoing = plan.outgoing if share is plan.own else []
+        gone = share.documents.keys() & plan.removed
+        if outgoing or gone or share.manifest.withdrawn & plan.released:
+            updates.append((share, _next_commit(workspace, plan, share, outgoing, gone)))
+    if updates:
+        plan.remote.push_shares(updates)
+    with changing_state(workspace.private_folder) as state:
+        state.released = {name for name in state.released if slug(name) not in plan.released}
+
+
+def _next_commit(
+    workspace: Workspace, plan: Plan, share: Share, outgoing: list[Outgoing], gone: set[str]
+) -> str:
+    repo = workspace.repo
+    withdrawn = (share.manifest.withdrawn | gone) - plan.released
+    manifest = Manifest(refs.VERSION, *plan.person, withdrawn)
+    contents = [msgspec.json.encode(manifest, order="deterministic"), *(x.data for x in outgoing)]
+    manifest_blob, *blobs = refs.store_blobs(repo, contents)
+    documents = {name: blob.id for name, blob in share.documents.items() if name not in gone}
+    documents.update(zip((slug(x.document.heading.id) for x in outgoing), blobs, strict=True))
+    folder = refs.store_tree(repo, {f"{name}.jsonl": blob for name, blob in documents.items()})
+    tree = refs.store_tree(repo, {"share.json": manifest_blob}, {"sessions": folder})
+    # A parent spares sending everything again, but would keep what is taken back within reach.
+    afresh = gone or any(map(_takes_back, outgoing))
+    message = f"Share {count(len(documents), 'session')}"
+    return refs.store_commit(repo, tree, plan.person, message, "" if afresh else share.commit)
+
+
+def _takes_back(outgoing: Outgoing) -> bool:
+    earlier = outgoing.earlier.encode().split(b"\n") if outgoing.earlier else []
+    return not set(outgoing.data.split(b"\n")).issuperset(earlier)

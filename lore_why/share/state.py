@@ -1,0 +1,70 @@
+"""This clone's name among those that share, and the sessions that it keeps back."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import msgspec
+
+from lore_why.errors import LoreError, NewerFormatError
+from lore_why.files import private_folder, write_atomically
+from lore_why.store.lock import exclusive
+
+VERSION = 1
+FILE = "share.json"
+
+Stored = TypeVar("Stored")
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+class ShareState(msgspec.Struct):
+    version: int = VERSION
+    clone: Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{16}\Z")] = msgspec.field(
+        default_factory=lambda: os.urandom(8).hex()
+    )
+    withheld: set[str] = set()
+    released: set[str] = set()  # no longer withheld, which the remote learns at the next push
+
+
+def read_versioned(data: bytes, shape: type[Stored], what: object, version: int) -> Stored:
+    """Raises ValueError unless `data` is JSON of that shape."""
+    try:
+        if (found := msgspec.json.decode(data, type=_Versioned).version) > version:
+            raise NewerFormatError(what, found)
+        return msgspec.json.decode(data, type=shape)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ValueError(str(error)) from error
+
+
+def load_state(folder: Path) -> ShareState:
+    path = folder / FILE
+    try:
+        return read_versioned(path.read_bytes(), ShareState, path, VERSION)
+    except FileNotFoundError:
+        return ShareState()
+    except ValueError as error:
+        raise LoreError(
+            f"{path}, which lists the withheld sessions, is damaged; mend it or remove it."
+        ) from error
+
+
+@contextmanager
+def changing_state(folder: Path) -> Iterator[ShareState]:
+    with exclusive(private_folder(folder) / "share.lock"):
+        state = load_state(folder)
+        yield state
+        write_atomically(folder / FILE, msgspec.json.encode(state, order="deterministic") + b"\n")
+
+
+def withhold(folder: Path, session_ids: list[str], *, undo: bool = False) -> None:
+    with changing_state(folder) as state:
+        gains, loses = (
+            (state.released, state.withheld) if undo else (state.withheld, state.released)
+        )
+        gains.update(session_ids)
+        loses.difference_update(session_ids)
