@@ -12,6 +12,9 @@ from eval.experiment import results, tasks, trials
 from eval.experiment.arms import ARMS, TrialError
 from eval.experiment.results import SCRIPTED, Trial
 from eval.harness.install import AGENTS, RELEASES
+from lore_why.agents.setup.agents import AGENTS as SETUPS
+from lore_why.agents.setup.install import is_installed
+from lore_why.agents.setup.scope import Scope
 from lore_why.text import printable, shorten
 
 _FAILURES_IN_A_ROW = 3  # then it is the login or the quota, and no use going on
@@ -57,6 +60,11 @@ def run(agent, model, repeats, timeout, arms, tasks, out) -> None:
     """Run the tasks with your own agent and model, at your expense."""
     if not shutil.which(command := RELEASES[agent].command):
         raise click.ClickException(f"`{command}` is not on PATH; install it and log in.")
+    if is_installed(Scope(None), SETUPS[agent]):
+        raise click.ClickException(
+            "lore is set up in your home, which would spoil the bare arm; run "
+            "`lore setup --global --remove` first."
+        )
     # Arms alternate, so that a model that drifts or a run cut short favours none.
     order = product(range(1, repeats + 1), tasks, arms)
     plan = [Trial(agent, model or "default", arm, task, repeat) for repeat, task, arm in order]

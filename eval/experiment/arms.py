@@ -9,6 +9,7 @@ from pathlib import Path
 from eval.experiment import checkout
 from eval.harness.install import RELEASES
 from eval.harness.sandbox import Run
+from lore_why.agents.hooks.runner import OFF_SWITCH
 
 ARMS = ("bare", "mcp", "hooks")
 Runner = Callable[[Sequence[str], Path], Run]  # a command, and the folder to run it in
@@ -36,7 +37,7 @@ def prepare(agent: str, arm: str, root: Path, run: Runner, model: str | None = N
         checkout.commit(root, "Set up lore", ".")
     if arm != "bare":
         succeeded(run(["lore-why", "scan"], root))
-    env = {}
+    env = {OFF_SWITCH: "" if arm == "hooks" else "1"}  # the user may have lore's plugin
     if agent == "claude-code":
         options = _claude_options(arm)
     elif agent == "codex":
@@ -45,7 +46,7 @@ def prepare(agent: str, arm: str, root: Path, run: Runner, model: str | None = N
         options = ["run", "--format", "json", "--title", "shop"]
         if arm == "mcp":
             server = {"type": "local", "command": [_SERVER["command"], *_SERVER["args"]]}
-            env = {"OPENCODE_CONFIG_CONTENT": json.dumps({"mcp": {"lore": server}})}
+            env["OPENCODE_CONFIG_CONTENT"] = json.dumps({"mcp": {"lore": server}})
     return Launch([RELEASES[agent].command, *options, *(["--model", model] if model else [])], env)
 
 
@@ -71,8 +72,8 @@ def _codex_options(arm: str, root: Path, run: Runner) -> list[str]:
         for key, value in _SERVER.items():
             options += ["-c", f"mcp_servers.lore.{key}={json.dumps(value)}"]
     if arm == "hooks":
-        lister = str(Path(__file__).parents[1] / "harness/codex_hooks.py")
-        hooks = json.loads(succeeded(run([sys.executable, lister, *trusted], root)).out)
+        lister = [sys.executable, "-m", "eval.experiment.codex_trust", str(root), *trusted]
+        hooks = json.loads(succeeded(run(lister, Path(__file__).parents[2])).out)
         states = [
             f"{json.dumps(hook['key'])}={{trusted_hash={json.dumps(hook['currentHash'])}}}"
             for hook in hooks

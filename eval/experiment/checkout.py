@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import uuid
 from pathlib import Path
 
 from eval.experiment import memory
@@ -28,7 +29,9 @@ def create(root: Path, *, with_memory: bool) -> Path:
     copy_project(root)
     git(root, "init", "--initial-branch=main")
     with_trailer = [rule for rule in memory.constraints() if rule.as_trailer]
-    commit(root, "Start the shop", ".", *(f":!{rule.anchor}" for rule in with_trailer))
+    # With commits in common, lore would show one trial the conversations of the others.
+    start = f"Start the shop\n\n{uuid.uuid4()}"
+    commit(root, start, ".", *(f":!{rule.anchor}" for rule in with_trailer))
     for rule in with_trailer:
         trailer = f"\n\nConstraint: {rule.title}. {rule.reason}" if with_memory else ""
         commit(root, f"Add {rule.anchor}{trailer}", rule.anchor)

@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +24,8 @@ def with_model(agent: str, arm: str, task: str, model: str | None, seconds: int)
     """The agent runs as the user has set it up, with their login."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         root = Path(folder).resolve() / "shop"
-        launch = prepare(agent, arm, root, _run, model)
+        state = {"XDG_STATE_HOME": folder}  # where `lore setup` would remember each checkout
+        launch = prepare(agent, arm, root, partial(_run, env=state), model)
         start = checkout.git(root, "rev-parse", "HEAD").strip()
         run = succeeded(_run(launch.command, root, tasks.load(task).PROMPT, launch.env, seconds))
         checkout.git(root, "add", "--all")

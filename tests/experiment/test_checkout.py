@@ -18,3 +18,14 @@ def test_the_bare_project_has_the_same_code_and_no_trace_of_a_constraint(tmp_pat
     assert bare.git("rev-parse", "HEAD:shop") == full.git("rev-parse", "HEAD:shop")
     history = bare.git("log", "--patch")
     assert not any(x.title in history or x.reason in history for x in memory.constraints())
+
+
+def test_one_trial_cannot_recall_the_conversation_of_another(tmp_path):
+    earlier = Repo(checkout.create(tmp_path / "a/shop", with_memory=True))
+    session = earlier.session("Fix the typo")
+    session.shell("git log --oneline", earlier.git("log", "--oneline"))
+    session.edit("shop/api.py", "adress", "address")
+    later = Repo(checkout.create(tmp_path / "b/shop", with_memory=True))
+    for shop, recalls in (earlier, True), (later, False):
+        shop.lore("scan")
+        assert (session.id in shop.lore("sessions", "--json").out) == recalls

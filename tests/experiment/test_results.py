@@ -5,6 +5,7 @@ from eval.experiment import results
 from eval.experiment.__main__ import main
 from eval.experiment.intervals import difference, proportion
 from eval.experiment.results import SCRIPTED, Trial
+from tests.support import lore
 
 
 def test_intervals_match_known_values():
@@ -55,3 +56,12 @@ def test_a_missing_agent_is_named(monkeypatch, tmp_path):
     result = CliRunner().invoke(main, ["run", "--agent", "codex"])
     assert result.exit_code == 1
     assert "`codex` is not on PATH" in result.output
+
+
+def test_a_global_setup_would_spoil_the_control(monkeypatch):
+    monkeypatch.setattr("shutil.which", lambda name: name)
+    monkeypatch.setattr("eval.experiment.trials.with_model", None)
+    assert lore("setup", "--global", "--agent", "codex").code == 0
+    result = CliRunner().invoke(main, ["run", "--agent", "codex"])
+    assert result.exit_code == 1
+    assert "lore setup --global --remove" in result.output
