@@ -3,8 +3,11 @@
 import click
 
 from lore_why.cli.options import json_option, with_workspace
+from lore_why.cli.output import say, say_json, styled, warn
+from lore_why.interop.agent_trace import trace_records
+from lore_why.interop.git_ai import GitAiExport, export_git_ai
 from lore_why.queries.export import export_rows
-from lore_why.text import json_text
+from lore_why.text import count, json_text
 from lore_why.workspace import Workspace
 
 
@@ -12,21 +15,45 @@ from lore_why.workspace import Workspace
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["jsonl"]),
+    type=click.Choice(["jsonl", "git-ai", "agent-trace"]),
     default="jsonl",
     show_default=True,
     help="What to write.",
 )
+@click.option("--write", is_flag=True, help="With git-ai: store the notes in refs/notes/ai.")
 @json_option
 @with_workspace
-def export(workspace: Workspace, form: str, as_json: bool) -> None:
+def export(workspace: Workspace, form: str, write: bool, as_json: bool) -> None:
     """Print every attribution, for other programs.
 
-    jsonl has one row for each commit, file and session, weak ones included.
+    jsonl has one row for each commit, file and session, weak ones included. git-ai previews an
+    authorship note for each commit that has none. agent-trace has one record for each commit.
 
     \b
     Examples:
       lore export --format jsonl > attributions.jsonl
+      lore export --format git-ai --write
+      lore export --format agent-trace > traces.jsonl
     """
-    for row in export_rows(workspace):
-        click.echo(json_text(row))
+    if write and form != "git-ai":
+        raise click.UsageError("--write goes with --format git-ai; redirect the other formats.")
+    if form != "git-ai":
+        for row in export_rows(workspace) if form == "jsonl" else trace_records(workspace):
+            click.echo(json_text(row))
+    elif as_json:
+        say_json(export_git_ai(workspace, write=write))
+    else:
+        _say_notes(export_git_ai(workspace, write=write))
+
+
+def _say_notes(result: GitAiExport) -> None:
+    notes = count(len(result.notes), "note")
+    kept = f" Left {count(len(result.kept), 'existing note')} alone." if result.kept else ""
+    if result.written:
+        pushed = " Where git-ai is installed, the next `git push` publishes them."
+        say(f"Wrote {notes} to {result.ref}.{kept}{pushed if result.notes else ''}")
+        return
+    for each in result.notes:
+        say(styled(f"commit {each.commit}", "yellow"))
+        say(each.note)
+    warn(f"This is a preview; --write stores {notes} in {result.ref}.{kept}")

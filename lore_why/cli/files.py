@@ -45,18 +45,24 @@ def blame(
 
 def _blame_lines(workspace: Workspace, answer: files.Blame) -> Iterator[str]:
     digits, width = len(str(len(answer.lines))), terminal_size().columns
-    agent_width = max((len(each.agent or "") for each in answer.lines), default=0)
+    agents = [x.agent or (x.git_ai and (x.git_ai.agent or "person")) or "" for x in answer.lines]
+    agent_width = max(map(len, agents), default=0)
     previous = None
-    for each in answer.lines:
-        if each.session_id and (each.session_id, each.prompt) != previous:
+    for each, agent in zip(answer.lines, agents, strict=True):
+        writer = (each.session_id, each.prompt, each.git_ai)
+        if (theirs := each.git_ai) and writer != previous:
+            name = f"git-ai: {(theirs.session_id or 'typed by')[:12]}"
+            request = shorten(theirs.prompt or theirs.author or "", width - len(name) - 12)
+            yield line(" " * 8, styled(f"┌ {name} ", "cyan"), request)
+        elif each.session_id and writer != previous:
             name = f"{short_id(workspace.db, each.session_id)}:{each.turn}"
             weak = " (weak)" if each.tier == "weak" else ""
             request = shorten(each.prompt or "", width - len(name + weak) - 12)
             yield line(" " * 8, styled(f"┌ {name}{weak} ", "cyan"), styled(request, "bold"))
-        previous = (each.session_id, each.prompt)
+        previous = writer
         yield line(
             styled(f"{(each.commit or '0' * 7)[:7]}{'~' if each.steps else ' '}", "yellow"),
-            styled(f"{'│' if each.agent else ' '} {each.agent or '':{agent_width}} ", "cyan"),
+            styled(f"{'│' if agent else ' '} {agent:{agent_width}} ", "cyan"),
             styled(f"{each.line:>{digits}} ", "dim"),
             each.text.expandtabs(4),
         )

@@ -8,6 +8,7 @@ from sqlite3 import Connection
 from lore_matcher.model import STRONG, Attribution
 from lore_why.errors import LoreError
 from lore_why.git.blame import file_log
+from lore_why.interop.evidence import GitAiCredit, git_ai_credits
 from lore_why.notes.model import Note
 from lore_why.notes.query import notes_for
 from lore_why.queries.commits import Commit, describe_commit
@@ -44,6 +45,7 @@ class BlamedLine:
     prompt: str | None = None
     confidence: float | None = None
     tier: str | None = None
+    git_ai: GitAiCredit | None = None  # with no attribution: what refs/notes/ai says
 
 
 @dataclass(slots=True)
@@ -73,6 +75,7 @@ def blame_file(
     texts = workspace.redactor.text("\n".join(file.lines)).split("\n")
     db = workspace.db
     facts = cache(lambda edit_id: (edit_facts(db, edit_id), request_for(db, edit_id)))
+    noted = git_ai_credits(workspace, file, traces, include_weak)
     lines = []
     for trace in traces:
         steps = [origin.step for _, origin in trace.steps]
@@ -81,6 +84,7 @@ def blame_file(
             edit, line.prompt = facts(run.edit_id)
             line.session_id, line.agent, line.turn = run.session_id, edit["agent"], edit["turn"]
             line.confidence, line.tier = run.confidence, tier(run.confidence)
+        line.git_ai = noted.get(trace.line)
         lines.append(line)
     return Blame(file.path, lines)
 

@@ -1,0 +1,1 @@
+"""The formats of other tools that record who wrote a line."""
