@@ -9,12 +9,12 @@ from lore_why.queries.browse.tracked import Listed, list_files
 from lore_why.queries.freshness import ensure_current
 from lore_why.queries.places import read_place
 from lore_why.search.ask import Result, ask
-from lore_why.text import count, local_time, shorten
+from lore_why.text import local_time, shorten
 from lore_why.tui import look
 from lore_why.tui.page import Target
 from lore_why.workspace import Workspace
 
-_RESULTS = 30
+_NOTES, _RESULTS = 15, 30
 _FILES, _FILES_IN_A_SEARCH = 100, 5
 _ORDER = ("constraint", *KINDS)
 
@@ -32,7 +32,7 @@ def overview(workspace: Workspace) -> list[Item]:
     items += [_hint(str(problem)) for problem in problems(workspace)]
     files = list_files(workspace, None, "", None, 0, _FILES).items
     if files:
-        items += [_heading("Files · most written by agents first", gap=True), *map(_file, files)]
+        items += [_heading("Files · by lines that agents wrote", gap=True), *map(_file, files)]
     return items
 
 
@@ -41,10 +41,16 @@ def search(workspace: Workspace, words: str) -> list[Item]:
     found = list_files(workspace, None, place.file if place else words, None, 0, _FILES).items
     found.sort(key=lambda file: not f"/{file.path}".endswith(f"/{place.file if place else words}"))
     files = [_file(file, place.first if place else 0) for file in found[:_FILES_IN_A_SEARCH]]
-    answer = ask(workspace, words, drafts=True, include_superseded=True, limit=_RESULTS)
-    sections = [("Memory", [*map(_result, answer.results)]), ("Files", files)]
-    if place or any(mark in words for mark in "./"):
-        sections.reverse()
+    notes = ask(
+        workspace, words, types=["note"], drafts=True, include_superseded=True, limit=_NOTES
+    )
+    past = ask(workspace, words, types=["conversation", "commit"], limit=_RESULTS)
+    sections = [
+        ("Notes", [*map(_result, notes.results)]),
+        ("Conversations and commits", [*map(_result, past.results)]),
+    ]
+    names_a_file = place or any(mark in words for mark in "./")
+    sections.insert(0 if names_a_file else 1, ("Files", files))
     items: list[Item] = []
     for title, section in sections:
         items += [_heading(title, gap=bool(items)), *section] if section else []
@@ -72,7 +78,7 @@ def _note(note: Note) -> Item:
 
 
 def _file(file: Listed, line: int = 0) -> Item:
-    size = look.text(count(file.written, "line") if file.written else "file", look.MUTED)
+    size = look.text(f"{file.written:>10,}" if file.written else "", look.MUTED)
     name = look.text(f"{file.path}:{line}" if line else file.path)
     return _row(size, name), Target("file", file.path, line)
 

@@ -72,15 +72,17 @@ def kind_of(note: Note) -> Text:
 
 def title_of(note: Note, style: str = "") -> Text:
     former = note.status in ("superseded", "archived")
-    return text(note.title, f"strike {MUTED}" if former else style)
+    return line(text(note.title, f"strike {MUTED}" if former else style))
 
 
 def sheet(rows: Iterable[tuple[Text | str, RenderableType]], *, airy: bool = False) -> Table:
     """Labels on the left, and what they label wrapped beside them."""
-    grid = Table.grid(padding=(0, 2, int(airy), 0), expand=True)
+    grid = Table.grid(padding=(0, 2, 0, 0), expand=True)
     grid.add_column(width=10, no_wrap=True)
     grid.add_column(ratio=1, overflow="fold")
     for label, value in rows:
+        if airy and grid.row_count:
+            grid.add_row()
         shown = text(value) if isinstance(value, str) else value
         grid.add_row(text(label, MUTED) if isinstance(label, str) else label, shown)
     return grid

@@ -54,4 +54,4 @@ class PageView(Vertical):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         event.stop()
-        self._body.action_follow(event.option_index)
+        self.post_message(Follow(self.page.links[event.option_index].target))

@@ -1,5 +1,6 @@
 """The pages of a line's `why`, a turn, a commit and a file's history."""
 
+import os
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -17,7 +18,10 @@ from lore_why.tui.page import Page, Target
 from lore_why.workspace import Workspace
 
 _USER_ROLES = ("prompt", "slash", "queued", "feedback", "answer")
+_ACTS = {"edit": "edited", "command": "$", "commit": "committed"}
+_MOST_ACTS = 6
 _LONGEST_MESSAGE = 4000
+_BRIEF = 500  # a longer message is hard to read in bold
 _MOST_ENTRIES = 300
 _COMMITS = 30
 
@@ -31,7 +35,7 @@ def why_page(workspace: Workspace, path: str, line: int, include_weak: bool) -> 
     rows: list[Row] = [(look.kind_of(x), look.title_of(x)) for x in answer.notes[:3]]
     if credit:
         rows += _story(credit)
-        name = f"turn {credit.turn} of {shorten(credit.title, 100) or credit.session_id}"
+        name = f"turn {credit.turn} of {shorten(credit.title, 100) or f'a {credit.agent} session'}"
         page.link("session", name, Target("turn", credit.session_id, credit.turn))
     else:
         reason = (answer.reason or "").replace("--include-weak", "the key w")
@@ -96,23 +100,32 @@ def turn_page(workspace: Workspace, session_id: str, number: int) -> Page:
         if 1 <= other <= session.turns:
             page.link(relation, f"turn {other}", Target("turn", session.session_id, other))
     for path in dict.fromkeys(x.text for x in entries if x.role == "edit" and not x.failed):
-        page.link("edited", path, Target("anchor", path))
+        if not os.path.isabs(path):
+            page.link("edited", path, Target("anchor", path))
     return page
 
 
 def _dialogue(entries: list[Entry]) -> Iterator[Row]:
-    for role, group in groupby(entries, lambda entry: entry.role):
-        if role in ("edit", "command", "commit"):
-            lines = dict.fromkeys(shorten(x.text, 140) + " (failed)" * x.failed for x in group)
-            yield look.text(role, look.FAINT), look.text("\n".join(lines), look.MUTED)
+    for acts, group in groupby(entries, lambda entry: entry.role in _ACTS):
+        if acts:
+            lines = list(dict.fromkeys(map(_act, group)))
+            if len(lines) > _MOST_ACTS + 1:
+                lines[_MOST_ACTS:] = [f"… and {len(lines) - _MOST_ACTS} more"]
+            yield "", look.text("\n".join(lines), look.MUTED)
             continue
         for entry in group:
+            role = entry.role
             user = role in _USER_ROLES and not entry.subagent
             speaker = {"prompt": "User", "reply": "Agent"}.get(role, role.capitalize())
             rest = len(entry.text) - _LONGEST_MESSAGE
             more = f"… and {count(rest, 'more character')}" if rest > 0 else ""
-            words = look.prose(entry.text[:_LONGEST_MESSAGE].strip() + more, "bold" * user)
+            brief = user and len(entry.text) < _BRIEF
+            words = look.prose(entry.text[:_LONGEST_MESSAGE].strip() + more, "bold" * brief)
             yield look.text("Subagent" if entry.subagent else speaker, _voice(user)), words
+
+
+def _act(entry: Entry) -> str:
+    return f"{_ACTS[entry.role]} {shorten(entry.text, 90)}{' (failed)' * entry.failed}"
 
 
 def commit_page(workspace: Workspace, sha: str) -> Page:

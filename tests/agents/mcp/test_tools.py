@@ -1,5 +1,6 @@
 import json
 import os
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -102,6 +103,16 @@ def test_new_commits_and_notes_are_seen_without_a_restart(agent, shop):
     text = agent.call("why", file="tax.py:3")
     assert "as the law says" in text
     assert "Round half up" in text
+
+
+def test_calls_at_once_share_the_first_scan_and_lose_no_note(agent):
+    def visit(number):
+        agent.call("note", kind="decision", title=f"Choice {number}", force=True)
+        return agent.call("why", file="src/cart.py:2") + agent.call("ask", question="invoice")
+
+    with ThreadPoolExecutor(6) as pool:
+        assert all(text.count(REQUEST) == 2 for text in pool.map(visit, range(6)))
+    assert len(agent.json("get_notes")["notes"]) == 6
 
 
 def test_a_damaged_index_is_rebuilt(agent, shop):
