@@ -13,6 +13,7 @@ from lore_why.queries.browse import (
     treemap,
 )
 from lore_why.queries.status import status
+from lore_why.text import iso_time
 from lore_why.viewer.parameters import Parameters
 from lore_why.workspace import Workspace
 
@@ -42,7 +43,9 @@ def _notes(workspace: Workspace, given: Parameters) -> object:
 def _search(workspace: Workspace, given: Parameters) -> object:
     from lore_why.search.ask import ask
 
-    return ask(workspace, given.text("q"), limit=given.limit(12, 50))
+    until = given.until()
+    as_of = None if until is None else iso_time(until)
+    return ask(workspace, given.text("q"), as_of=as_of, limit=given.limit(12, 50))
 
 
 ROUTES: dict[str, Handler] = {

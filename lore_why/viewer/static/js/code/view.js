@@ -1,0 +1,103 @@
+import { useApi } from "../core/api.js";
+import { distinctTints } from "../core/colours.js";
+import { t } from "../core/i18n.js";
+import { useKeys } from "../core/keys.js";
+import { adjust, here, href } from "../core/route.js";
+import { html, useEffect, useMemo, useState } from "../core/ui.js";
+import { IconButton } from "../parts/icon.js";
+import { Crumbs } from "../parts/labels.js";
+import { Empty, Waiting } from "../parts/states.js";
+import { Authors } from "./authors.js";
+import { Files } from "./files.js";
+import { Listing, PAGE_LINES } from "./listing.js";
+import { Why } from "./why.js";
+
+const ROOM_FOR_FILES = 1400;
+
+/** The blame as the page uses it: traced stretches, and sessions by how much they wrote. */
+function digest(blame) {
+  const stretches = (blame?.stretches ?? [])
+    .filter((stretch) => stretch.session_id)
+    .map((stretch) => ({ ...stretch, request: blame.requests[stretch.request] }));
+  const authors = new Map(blame?.sessions.map((session) => [session.session_id, { session, lines: 0 }]));
+  for (const { session_id: id, first, last } of stretches) {
+    const author = authors.get(id);
+    if (author) Object.assign(author, { lines: author.lines + last - first + 1, first: author.first ?? first });
+  }
+  const ranked = [...authors.values()].sort((a, b) => b.lines - a.lines);
+  return { stretches, authors: ranked, tintOf: distinctTints(ranked.map((x) => x.session.session_id)) };
+}
+
+function File({ route, heading }) {
+  const { file, rev, until } = route;
+  const page = useApi("file", { file, rev, until, limit: PAGE_LINES });
+  const version = { file, rev: page.data?.rev };
+  const blame = useApi(page.data && "blame", version);
+  const { stretches, authors, tintOf } = useMemo(() => digest(blame.data), [blame.data]);
+  const [pointedAt, pointAt] = useState(null);
+  const total = page.data?.total ?? 0;
+  const line = Math.min(Math.max(Number.parseInt(route.line, 10) || 0, 0), total);
+
+  const choose = (to) => to >= 1 && to <= total && adjust({ line: to, weak: null });
+  useKeys({
+    ArrowDown: line && (() => choose(line + 1)),
+    ArrowUp: line && (() => choose(line - 1)),
+    j: () => choose(stretches.find(({ first }) => first > line)?.first ?? line + 1),
+    k: () => choose(stretches.findLast(({ last }) => last < line)?.first),
+    Escape: () => adjust({ line: null, weak: null }),
+  });
+
+  let body = html`<${Waiting} on=${page} />`;
+  if (page.data && !total) body = html`<${Empty} reason="file" icon="file" />`;
+  else if (page.data) {
+    body = html`<${Listing} page=${page.data} stretches=${stretches} tintOf=${tintOf} line=${line} lit=${line ? null : pointedAt} />`;
+  }
+  const panel = line
+    ? html`<${Why} key=${line} ...${version} line=${line} weak=${route.weak} tintOf=${tintOf} />`
+    : html`<${Authors} blame=${blame} authors=${authors} total=${total} tintOf=${tintOf} pointAt=${pointAt} />`;
+  return html`
+    <section class="file">
+      <div class="bar-above">
+        ${heading}
+        ${
+          version.rev &&
+          html`<a class="chip past" title=${t("code.current")} href=${href("code", { file, until: null })}>
+            ${t("code.asOf", version.rev.slice(0, 7))} ✕</a>`
+        }
+      </div>
+      ${body}
+    </section>
+    ${total > 0 && html`<aside class="panel scroll" key=${line} tabindex="0">${panel}</aside>`}`;
+}
+
+/** Without a file, the one that sessions wrote most of is a good place to start. */
+function FirstFile({ until }) {
+  const files = useApi("files", { until, limit: 1 });
+  const file = files.data?.items[0]?.path;
+  useEffect(() => {
+    if (file) adjust({ file });
+  }, [file]);
+  if (files.data && !file) return html`<${Empty} reason=${until ? "early" : "files"} icon="code" />`;
+  return html`<${Waiting} on=${files} />`;
+}
+
+export function View({ route, overview }) {
+  const [listed, setListed] = useState(innerWidth >= ROOM_FOR_FILES);
+  useKeys({
+    f: () => {
+      setListed(true);
+      setTimeout(() => document.querySelector(".files input").select());
+    },
+  });
+  if (!route.file) return html`<${FirstFile} until=${route.until} />`;
+  const heading = html`
+    <${IconButton} name="sidebar" label=${t("code.files")} aria-pressed=${String(listed)} onClick=${() => setListed(!listed)} />
+    <span onClick=${() => setListed(true)}>
+      <${Crumbs} root=${overview.name} path=${route.file} link=${(folder) => here({ folder })} />
+    </span>`;
+  return html`
+    <div class="split code">
+      ${listed && html`<${Files} route=${route} />`}
+      <${File} key=${route.file} route=${route} heading=${heading} />
+    </div>`;
+}

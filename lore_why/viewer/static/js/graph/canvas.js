@@ -1,0 +1,109 @@
+import { tint } from "../core/colours.js";
+import { d3 } from "../core/d3.js";
+import { day, shortDay, t } from "../core/i18n.js";
+import { baseName } from "../core/paths.js";
+import { here } from "../core/route.js";
+import { classes, html, useLayoutEffect, useMemo, useRef, useState } from "../core/ui.js";
+import { Facts } from "../parts/labels.js";
+import { arrange, placeLabels } from "./layout.js";
+
+const GROUPS = { period: "sessions", commits: "commits", folder: "files" };
+
+export function nameOf({ kind, label, members }) {
+  if (kind === "commits") return t("commits", members);
+  if (kind === "folder") return `${label}/`;
+  if (kind !== "period") return label || t("untitled");
+  return [...new Set(label.split("-").map((time) => shortDay(time * 1000)))].join(" – ");
+}
+
+function shortNameOf(node) {
+  if (node.kind === "period") return `${t("sessions", node.members)} · ${nameOf(node)}`;
+  if (node.kind === "folder") return `${baseName(node.label)}/`;
+  return node.kind === "file" ? baseName(node.label) : nameOf(node);
+}
+
+/** A node's neighbours and, since commits only stand between sessions and files, theirs. */
+function neighbourhood(id, links) {
+  const touching = (ids) => links.filter(({ source, target }) => ids.has(source.id) || ids.has(target.id));
+  const direct = touching(new Set([id]));
+  const outward = direct.filter(({ source }) => source.id === id).map(({ target }) => target);
+  const inward = direct.filter(({ target }) => target.id === id).map(({ source }) => source);
+  const through = (nodes) => nodes.filter(({ kind }) => kind.startsWith("commit"));
+  const [down, up] = [through(outward), through(inward)];
+  const lit = new Set([...direct, ...links.filter((x) => down.includes(x.source) || up.includes(x.target))]);
+  return { links: lit, nodes: new Set([id, ...[...lit].flatMap((x) => [x.source.id, x.target.id])]) };
+}
+
+function Shape({ node: { kind, r, members } }) {
+  const corner = { x: -r * 0.85, y: -r * 0.85, width: r * 1.7, height: r * 1.7, rx: r * 0.4 };
+  const square = kind === "file" || kind === "folder" || kind === "note";
+  return html`
+    ${square ? html`<rect ...${corner} />` : html`<circle r=${r} />`}
+    ${kind in GROUPS && (members > 1 || square) && r >= 7 && html`<text class="count">${members}</text>`}`;
+}
+
+function Tip({ node, x, y, size }) {
+  const members = node.kind in GROUPS && node.kind !== "commits" && t(GROUPS[node.kind], node.members);
+  const facts = [t(`type.${node.kind}`), members, node.date && day(node.date), node.lines && t("lines", node.lines)];
+  const place = { left: Math.min(x + node.r + 10, size.width - 330), top: Math.min(y + node.r + 16, size.height - 110) };
+  return html`<div class="tip" style=${place}><b>${nameOf(node)}</b><${Facts} of=${facts} /></div>`;
+}
+
+function useZoom(svg, focus) {
+  const [transform, setTransform] = useState(d3.zoomIdentity);
+  useLayoutEffect(() => {
+    const zoom = d3.zoom().scaleExtent([0.5, 6]).clickDistance(4);
+    zoom.on("zoom", (event) => setTransform(event.transform));
+    d3.select(svg.current).call(zoom).call(zoom.transform, d3.zoomIdentity);
+  }, [focus]);
+  return transform;
+}
+
+export function Canvas({ graph, size }) {
+  const svg = useRef();
+  const last = useRef({ nodes: [] });
+  const focus = graph.focus?.id;
+  const { nodes, links } = useMemo(() => {
+    const previous = last.current.focus === focus ? last.current.nodes : [];
+    last.current = { focus, ...arrange(graph, size, new Map(previous.map((node) => [node.id, node]))) };
+    return last.current;
+  }, [graph, size]);
+  const transform = useZoom(svg, focus);
+  const [pointedAt, pointAt] = useState(null);
+  const hovered = nodes.find((node) => node.id === pointedAt);
+  const lit = useMemo(() => hovered && neighbourhood(hovered.id, links), [hovered]);
+  // Zooming spreads the nodes and leaves their size, which makes room for more labels.
+  const at = (node) => ({ x: node.screenx * transform.k, y: node.screeny * transform.k });
+  const labels = useMemo(
+    () => placeLabels(lit ? nodes.filter(({ id }) => lit.nodes.has(id)) : nodes, at, shortNameOf, focus),
+    [nodes, lit, transform.k],
+  );
+
+  function drawLink(link) {
+    const [from, to] = [at(link.source), at(link.target)];
+    if (!link.main && !lit?.links.has(link)) return null;
+    return html`<line key="${link.source.id} ${link.target.id}" class=${classes("", { lit: lit?.links.has(link) })}
+      x1=${from.x} y1=${from.y} x2=${to.x} y2=${to.y} />`;
+  }
+
+  function drawNode(node) {
+    const { x, y } = at(node);
+    const label = labels.get(node.id);
+    const flags = { lit: lit?.nodes.has(node.id), focus: node.id === focus, [node.status]: node.status };
+    const [enter, leave] = [() => pointAt(node.id), () => pointAt(null)];
+    return html`
+      <a key=${node.id} class=${classes(`node tinted ${node.kind}`, flags)} aria-label=${nameOf(node)}
+        href=${here({ focus: node.id.replace(/^commits:/, "") })} transform="translate(${x} ${y})"
+        style=${node.kind === "session" && tint(node.id.slice("session:".length))}
+        onmouseenter=${enter} onfocus=${enter} onmouseleave=${leave} onblur=${leave} onclick=${leave}>
+        <${Shape} node=${node} />
+        ${label && html`<text class="name" x=${label.x} y=${label.y}>${label.text}</text>`}
+      </a>`;
+  }
+
+  return html`
+    <svg ref=${svg} class=${classes("network", { pointing: lit })} role="group" aria-label=${t("graph")}>
+      <g transform="translate(${transform.x} ${transform.y})"><g>${links.map(drawLink)}</g><g>${nodes.map(drawNode)}</g></g>
+    </svg>
+    ${hovered && html`<${Tip} node=${hovered} x=${at(hovered).x + transform.x} y=${at(hovered).y + transform.y} size=${size} />`}`;
+}
