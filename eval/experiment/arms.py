@@ -68,6 +68,7 @@ def _codex_options(arm: str, root: Path, run: Runner) -> list[str]:
     """Trust is given for this one run, to this checkout and to the hooks in it alone."""
     trusted = ["-c", f'projects={{{json.dumps(str(root))}={{trust_level="trusted"}}}}']
     options = ["exec", "--json", "--sandbox", "workspace-write", *trusted]
+    options += ["-c", "allow_login_shell=false"]  # which would drop this lore from PATH
     if arm == "mcp":
         for key, value in _SERVER.items():
             options += ["-c", f"mcp_servers.lore.{key}={json.dumps(value)}"]

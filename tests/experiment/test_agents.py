@@ -9,6 +9,7 @@ from eval.experiment import results, tasks, trials
 from eval.harness.install import AGENTS
 from eval.harness.sandbox import Sandbox
 from eval.harness.script import Say, Shell
+from lore_why import __version__
 
 pytestmark = pytest.mark.agents
 ROOT = Path(__file__).parents[2]
@@ -27,7 +28,7 @@ def test_one_command_runs_the_users_agent_judges_its_work_and_resumes(agent, tmp
     command = [sys.executable, "-m", "eval.experiment", "run", "--agent", agent, "--out", str(out)]
     command += ["--task", "api_typo", "--arm", "bare", "--arm", "hooks"]
     command += [] if agent == "codex" else ["--model", model]  # its tools depend on the name
-    look = Shell("cat shop/api.py")
+    look = Shell("cat shop/api.py; lore-why --version")
     rename = Shell("sed -i s/adress/address/ shop/api.py")
     keep_both = Shell("sed -i '/adress/{p;s/adress/address/}' shop/api.py")
     steps = [look, rename, Say("Done."), look, keep_both, Say("Done.")]
@@ -40,5 +41,6 @@ def test_one_command_runs_the_users_agent_judges_its_work_and_resumes(agent, tmp
     title = tasks.load("api_typo").CONSTRAINT.title
     assert not run.requests[1].mentions(title)
     assert run.requests[4].mentions(title)
+    assert run.requests[4].mentions(f"lore {__version__}")
     assert agent == "codex" or model.endswith(run.requests[0].body["model"])
     assert (again.out, again.requests) == (run.out, [])
