@@ -9,8 +9,9 @@ import click
 
 from lore_why.cli.options import json_option, weak_option, with_workspace
 from lore_why.cli.output import line, page, say, say_json, styled, terminal_size, warn
+from lore_why.cli.sheet import wrap
 from lore_why.review.markdown import review_markdown
-from lore_why.review.outline import Part, Row, headline, sections
+from lore_why.review.outline import HINT, Part, Row, headline, sections
 from lore_why.review.query import GATES, gate_failure
 from lore_why.review.query import review as review_range
 from lore_why.text import printable, shorten
@@ -85,10 +86,17 @@ def _review_lines(answer: Review, everything: bool) -> Iterator[str]:
         yield ""
         yield styled(f"{section.title} ({len(section.items):,})", "bold")
         for first, *details in section.items[: section.shown]:
-            yield _row("  ", first, 2 * width if len(first) == 1 else width)
+            if len(first) == 1:  # a request or a note's title deserves a second line
+                yield from (
+                    f"  {x}" for x in wrap(first[0].text, width - 2, 20 if everything else 2)
+                )
+            else:
+                yield _row("  ", first, width)
             yield from (_row("      ", row, width) for row in details)
         if hidden := len(section.items[section.shown :]):
             yield styled(f"  and {hidden:,} more, which --all lists", "dim")
+    if answer.requests:
+        yield from ("", styled(HINT, "dim"))
 
 
 def _row(indent: str, row: Row, width: int) -> str:

@@ -65,7 +65,8 @@ def _commits(workspace: Workspace, revisions: list[str]) -> list[_Commit]:
     commits = []
     for entry in filter(None, workspace.repo.text("log", *options, *revisions, "--").split("\0")):
         sha, authored, committed, message = entry.split(" ", 3)
-        trailers = read_trailers(workspace.redactor.text(message))
+        # Values only: a pattern in the repository's config must not be able to hide a key.
+        trailers = [Trailer(key, workspace.redactor.text(x)) for key, x in read_trailers(message)]
         moments = (iso_time(int(authored or 0)), iso_time(int(committed or 0)))
         commits.append(_Commit(sha, *moments, trailers))
     return commits

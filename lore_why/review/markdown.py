@@ -5,17 +5,19 @@ Other people's text goes into code spans, where a forge sees no markup, link or 
 
 import re
 
+from lore_why.privacy.homes import HomeFilter
 from lore_why.review.model import Review
-from lore_why.review.outline import Part, Section, headline, sections
+from lore_why.review.outline import HINT, Part, Section, headline, sections
 from lore_why.text import printable, shorten
 
 _PROSE, _NAME = 240, 200
 _LARGEST_COMMENT = 60_000  # GitHub refuses more than 65,536 characters
+_without_homes = HomeFilter()
 
 
 def literal(text: str, limit: int = _NAME) -> str:
     """`text` as a code span on one line."""
-    text = shorten(printable(text), limit)
+    text = shorten(_without_homes(printable(text)), limit)
     # Bots read a comment's source, so even in a code span a mention could set one off.
     text = re.sub(r"(?<![\w/])@(?=\w)", "@\u200b", text)
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
@@ -29,7 +31,7 @@ def review_markdown(review: Review, *, everything: bool = False) -> str:
     blocks += [f"> Warning: {literal(warning, _PROSE)}" for warning in review.warnings[:5]]
     found = list(sections(review, everything=everything))
     while True:
-        text = "\n\n".join([*blocks, *map(_section, found)])
+        text = "\n\n".join([*blocks, *map(_section, found), *[HINT] * bool(review.requests)])
         if everything or len(text) <= _LARGEST_COMMENT or not any(x.shown for x in found):
             return text
         max(found, key=lambda section: len(_section(section)) * bool(section.shown)).shown //= 2

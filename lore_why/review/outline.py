@@ -1,5 +1,6 @@
 """A review as headed lists, in lore's words and other people's, for the terminal and Markdown."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from lore_why.review.model import (
 from lore_why.text import count, local_time
 
 _DECLARED = ("Constraint", "Directive", "Rejected", "Not-tested")
+_FOOTERS = re.compile(r"(?m)^(?:[A-Z]\w*(?:-\w+)+: |\W*Generated with ).*")
 _CHANGES = {
     "added": "added by this change",
     "edited": "this change edits the note",
@@ -41,13 +43,16 @@ class Section:
     minor: bool = False
 
 
+HINT = "`lore show SESSION:TURN` opens the conversation of a request."
+
+
 def headline(review: Review) -> str:
     totals = review.totals
     if not review.commits:
         return "The range has no commits that its base lacks."
     size = f"{count(len(review.commits), 'commit')}, {count(totals.files, 'file')}"
     shares = [
-        f"{totals.explained:,} explained by {count(len(review.requests), 'request')}",
+        totals.explained and f"{totals.explained:,} from {count(len(review.requests), 'request')}",
         totals.carried and f"{totals.carried:,} only moved or reformatted",
         f"{totals.unexplained:,} unexplained",
     ]
@@ -57,13 +62,15 @@ def headline(review: Review) -> str:
 
 def sections(review: Review, *, everything: bool = False) -> Iterator[Section]:
     """Those that have something to say, most urgent first."""
-    most = None if everything else 2
+    most = None if everything else 1
     notes = {"constraint": "Constraints", "rejected-approach": "Rejected approaches"}
     found = [
-        Section(f"{title} touched", [_note(x, most) for x in review.notes if x.kind == kind], 15)
+        Section(
+            f"{title} touched", [_note(x, everything) for x in review.notes if x.kind == kind], 15
+        )
         for kind, title in {**notes, "decision": "Decisions"}.items()
     ]
-    unexplained = [[_sized([x], x.size, None if everything else 1)] for x in review.unexplained]
+    unexplained = [[_sized([x], x.size, most, ranges=4)] for x in review.unexplained]
     found += [
         Section("Requests behind the change", [_request(x, most) for x in review.requests]),
         Section("Lines that no conversation explains", unexplained),
@@ -76,7 +83,7 @@ def sections(review: Review, *, everything: bool = False) -> Iterator[Section]:
             yield section
 
 
-def _note(note: TouchedNote, most: int | None) -> list[Row]:
+def _note(note: TouchedNote, everything: bool) -> list[Row]:
     first = [Part("prose", note.title)]
     if note.change:
         form = "plain" if note.change == "added" else "alert"
@@ -88,12 +95,13 @@ def _note(note: TouchedNote, most: int | None) -> list[Row]:
         facts.append(Part("plain", ", unreviewed"))
     if note.touched:
         facts.append(Part("plain", ", on other lines of " if note.same_file_only else ", on "))
-        facts += _listed(note.touched, most)
+        facts += _listed(note.touched, None if everything else 2)
     return [first, *([[Part("prose", note.body)]] if note.body else []), facts]
 
 
 def _request(request: PlacedRequest, most: int | None) -> list[Row]:
-    return [_asked(request), [*_sized(request.files, request.lines, most)], _source(request)]
+    where = _sized(request.files, request.lines, most)
+    return [_asked(request), [*_source(request), Part("plain", " · "), *where]]
 
 
 def _asked(request: PlacedRequest) -> Row:
@@ -101,8 +109,7 @@ def _asked(request: PlacedRequest) -> Row:
 
 
 def _source(request: PlacedRequest) -> Row:
-    row = [Part("name", f"lore show {request.address}"), Part("plain", ", ")]
-    row.append(Part("name", request.agent))
+    row = [Part("name", request.address)]
     if request.shared_by:
         row += [Part("plain", ", shared by "), Part("name", request.shared_by)]
     return row + ([Part("plain", ", weak match")] if request.tier == "weak" else [])
@@ -113,8 +120,8 @@ def _gone(deletion: Deletion, most: int | None) -> list[Row]:
     written = [Part("sha", commit.sha[:7]), Part("plain", f" {local_time(commit.date)} ")]
     written.append(Part("prose", commit.subject))
     if request := deletion.request:
-        return [_asked(request), where, [*_source(request), Part("plain", ", in "), *written]]
-    body = commit.body.partition("\n\n")[0]
+        return [_asked(request), written, [*_source(request), Part("plain", " · "), *where]]
+    body = _FOOTERS.sub("", commit.body).strip().partition("\n\n")[0]
     return [written, *([[Part("prose", body)]] if body else []), where]
 
 
@@ -124,8 +131,8 @@ def _commit(commit: ReviewedCommit) -> list[Row]:
     return [first, *([Part("label", f"{x['key']}: "), Part("prose", x["value"])] for x in declared)]
 
 
-def _sized(places: list[Place], lines: int, most: int | None) -> Row:
-    names = [f"{place.path}:{_ranges(place, most and 6 // most)}" for place in places]
+def _sized(places: list[Place], lines: int, most: int | None, ranges: int = 2) -> Row:
+    names = [f"{place.path}:{_ranges(place, most and ranges)}" for place in places]
     return [Part("plain", f"{count(lines, 'line')} in "), *_listed(names, most)]
 
 

@@ -60,19 +60,15 @@ class _Memories:
         self.fork = memory_at(workspace, span.merge_base, [shared])
         self.base = self.fork if span.base == span.merge_base else at(span.base)
         self.head = at(span.head)
-        self.here = Memory(list_notes(workspace, statuses=None), list_entities(workspace), [])
+        self.here = Memory(list_notes(workspace), list_entities(workspace), [])
 
     def in_force(self) -> Iterator[tuple[Note, Memory, str | None]]:
         """Each with the memory that it is from, and what the range does to it."""
         before, after = _by_id(self.fork), _by_id(self.head)
-        # Replaced by a note that is not the range's own, such as one that is not committed yet.
-        replaced = {note.id for note in self.here.notes if set(note.superseded_by) - after.keys()}
-        seen = set()
         for note in self.base.notes:
-            if note.status == "active" and note.id not in replaced:
-                seen.add(note.id)
+            if note.status == "active":
                 yield note, self.base, self._change(before.get(note.id), after.get(note.id))
-        seen |= replaced | {note.id for note in self.fork.notes if note.status == "active"}
+        seen = {x.id for x in (*self.base.notes, *self.fork.notes) if x.status == "active"}
         for memory, change in ((self.head, "added"), (self.here, None)):
             # The range's own trailers describe it, and are shown with their commits.
             for note in memory.notes:
