@@ -1,0 +1,1 @@
+"""Turns conversations into private notes, each tied to the message that supports it."""

@@ -1,0 +1,56 @@
+import pytest
+
+REJECTION = (
+    "The user doesn't want to proceed with this tool use. The tool use was rejected (eg. if it was "
+    "a file edit, the new_string was NOT written to the file). To tell you how to proceed, "
+    "the user said:\n"
+)
+
+
+def reject(session, reason, tool="Edit"):
+    edit = {"file_path": f"{session.root}/cart.py", "old_string": "0.0", "new_string": "0.00"}
+    given = edit if tool == "Edit" else {"command": "git push"}
+    session.call(tool, given, lambda: REJECTION + reason, failed=True)
+
+
+def drafts(repo):
+    notes = repo.json("distill", "--no-model")["notes"]
+    assert all(note["status"] == "draft" and note["private"] for note in notes)
+    return [(note["kind"], note["title"], note["anchors"]) for note in notes]
+
+
+def test_plain_rules_and_refusals(shop):
+    session = shop.session("Fix the total. Never store money as floats. Don't commit yet.")
+    session.edit("cart.py", "0.0", "0").reply("You must always restart the server.")
+    session.ask("ok, use Decimal instead of fractions in cart.py because the driver needs it")
+
+    assert drafts(shop) == [
+        ("constraint", "Never store money as floats", ["cart.py"]),
+        ("rejected-approach", "Fractions in cart.py", ["cart.py"]),
+    ]
+    assert drafts(shop) == []
+
+
+def test_a_rejected_edit_with_its_reason(shop):
+    reject(shop.session("Fix the total"), "No, floats lose a cent on long invoices")
+    title = "An edit to cart.py: No, floats lose a cent on long invoices"
+    assert drafts(shop) == [("rejected-approach", title, ["cart.py"])]
+
+
+@pytest.mark.parametrize(
+    ("reason", "tool"),
+    [
+        ("should this not be a Decimal?", "Edit"),
+        ("no, rebase on main first", "Edit"),
+        ("no, that is not our remote", "Bash"),
+    ],
+)
+def test_other_rejections_make_no_note(shop, reason, tool):
+    reject(shop.session("Fix the total"), reason, tool)
+    assert drafts(shop) == []
+
+
+def test_a_model_can_still_read_what_was_drafted(shop, cents, model):
+    drafts(shop)
+    shop.lore(*model.flags)
+    assert len(model.calls) == 1
