@@ -18,7 +18,7 @@ def private_folder(folder: Path) -> Path:
 
 
 @contextmanager
-def replacing(path: Path, *, private: bool = True) -> Iterator[BinaryIO]:
+def replacing(path: Path, *, private: bool = True, durable: bool = True) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once the block has ended well."""
     if private:
         private_folder(path.parent)
@@ -29,8 +29,9 @@ def replacing(path: Path, *, private: bool = True) -> Iterator[BinaryIO]:
     try:
         with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         if not private and path.exists():
             partial.chmod(path.stat().st_mode & 0o777)
         os.replace(partial, path)

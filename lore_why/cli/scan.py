@@ -1,6 +1,8 @@
 """`lore scan` and `lore status`."""
 
+import shlex
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,6 +38,9 @@ if TYPE_CHECKING:
     type=click.Path(path_type=Path),
     help="Also read transcripts from here. May be repeated.",
 )
+@click.option(
+    "--moved-from", metavar="FOLDER", multiple=True, help="Where the repository once was."
+)
 @click.option("--max-commits", type=click.IntRange(1), help="Match only the latest commits now.")
 @click.option("--broad", is_flag=True, hidden=True, expose_value=False)
 @click.option("--no-graph", is_flag=True, hidden=True, expose_value=False)
@@ -44,6 +49,7 @@ if TYPE_CHECKING:
 def scan(
     everywhere: bool,
     folders: tuple[Path, ...],
+    moved_from: tuple[str, ...],
     max_commits: int | None,
     as_json: bool,
     repo: str | None,
@@ -59,11 +65,13 @@ def scan(
       lore scan --all
     """
 
+    if everywhere and moved_from:
+        raise click.UsageError("--moved-from is about one repository; leave out --all.")
+    run = partial(run_scan, folders=folders, moved_from=moved_from, max_commits=max_commits)
+
     def scan_one(path: Path | str) -> ScanReport:
         with Workspace(path, ProgressBar()) as workspace:
-            report: ScanReport = surviving_damage(
-                workspace, lambda: run_scan(workspace, folders=folders, max_commits=max_commits)
-            )
+            report: ScanReport = surviving_damage(workspace, lambda: run(workspace))
         for warning in report.warnings:
             warn(warning)
         if not as_json:
@@ -90,11 +98,10 @@ def scan(
 
 
 def _summary(report: ScanReport) -> str:
-    totals = (
-        f"{count(report.sessions, 'session')} ({report.sessions_updated:,} read now), "
-        f"{count(report.commits, 'commit')} ({report.commits_new:,} new), in {report.seconds:.1f} s."
-    )
-    advice = " No transcript belongs here yet; --transcripts adds another folder."
+    sessions = f"{count(report.sessions, 'session')} ({report.sessions_updated:,} read now)"
+    commits = f"{count(report.commits, 'commit')} ({report.commits_new:,} new)"
+    totals = f"{sessions}, {commits}, in {report.seconds:.1f} s."
+    advice = " No transcript belongs here yet; `lore status` shows what was skipped."
     return totals if report.sessions else totals + advice
 
 
@@ -151,6 +158,10 @@ def _status_sections(answer: "Status") -> Iterator[tuple[str, list[str]]]:
     skipped += [f"{path}: {cause}" for path, cause in answer.unreadable.items()]
     if answer.other_projects:
         skipped.append(f"{count(answer.other_projects, 'transcript')} of other projects")
+    skipped += [
+        f"sessions in a folder that is gone; if it was this one, run `lore scan --moved-from {x}`"
+        for x in map(shlex.quote, answer.possible_earlier_paths[:3])
+    ]
     if answer.withheld:
         skipped.append(f"{count(answer.withheld, 'session')} forgotten or excluded")
     yield "Skipped", skipped

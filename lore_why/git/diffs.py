@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 from lore_matcher.model import ADDED, FileDiff
-from lore_why.git.history import read_changes
+from lore_why.git.gaps import incomplete_commits
 from lore_why.git.names import path_text, unquoted
-from lore_why.git.objects import Blobs
 from lore_why.git.repository import GitError, Repository
 from lore_why.git.streams import sections
 
@@ -21,7 +22,10 @@ _OPTIONS = (
 _COMMITS = ("diff-tree", "--stdin", "--always", "-r", "--root", *_OPTIONS)
 _SECTION = re.compile(rb"\n(?=diff --git |[0-9a-f]{40}(?:[0-9a-f]{24})?\n)")
 _HEADER = re.compile(rb"\nindex (\w+)\.\..*\n--- (.*)\n\+\+\+ (.*)\n")
-_HUNK = re.compile(rb"@@ -(\d+)\S* \+(\d+)")
+_HUNK = re.compile(rb"\n@@ -(\d+)\S* \+(\d+)")
+_NO_NEWLINE = re.compile(rb"\n\\.*")
+_MARK = re.compile(rb"\n.")
+_FIRST = itemgetter(0)
 
 
 @dataclass(slots=True)
@@ -36,16 +40,23 @@ def commit_diffs(
     repo: Repository, shas: list[str], wanted: Callable[[str], bool] = lambda _: True
 ) -> Iterator[CommitDiff]:
     """One for each commit, in order. A merge has no files."""
-    done = 0
+    done, gaps = 0, None
     while done < len(shas):
+        rest = shas[done:]
+        whole = [sha for sha in rest if sha not in gaps] if gaps else rest
+        diffs = _read(sections(repo, _COMMITS, whole, _SECTION), wanted)
         try:
-            for diff in _read(sections(repo, _COMMITS, shas[done:], _SECTION), wanted):
+            for sha in rest:
+                yield (
+                    _in_part(repo, sha, gaps[sha], wanted) if gaps and sha in gaps else next(diffs)
+                )
                 done += 1
-                yield diff
-            return
         except GitError:
-            # Git may not have printed all that it had finished, so the culprit is not known yet.
-            yield _alone(repo, shas[done], wanted)
+            if gaps is None:
+                gaps = incomplete_commits(repo, shas[done:])
+                continue
+            # An object is damaged. Git may not have printed all that it had finished before that.
+            yield _in_part(repo, shas[done], None, wanted)
             done += 1
 
 
@@ -68,22 +79,17 @@ def whole_file(path: str, content: bytes) -> FileDiff:
     return FileDiff(path, path, marks, b"\n" + text, [(0, 1)])
 
 
-def _alone(repo: Repository, sha: str, wanted: Callable[[str], bool]) -> CommitDiff:
-    try:
-        return next(_read(sections(repo, _COMMITS, [sha], _SECTION), wanted))
-    except GitError:
-        pass
-    changes = [change for change in read_changes(repo, [sha]) if wanted(change.path)]
-    with Blobs(repo) as blobs:
-        present = [
-            change.path
-            for change in changes[:_MAX_SALVAGED_FILES]
-            if all(blobs.read(blob) is not None for blob in change[2:] if blob)
-        ]
-    command = (*_COMMITS, "--", *present)
-    patch = repo.run(*command, stdin=f"{sha}\n".encode(), check=False) if present else b""
-    diff = next(_read(_SECTION.split(patch), wanted), None) if patch else None
-    return CommitDiff(sha, diff.files if diff else [], diff.added if diff else 0, complete=False)
+def _in_part(
+    repo: Repository, sha: str, paths: list[str] | None, wanted: Callable[[str], bool]
+) -> CommitDiff:
+    """What can be had of a commit's diff: that of `paths`, or with None whatever git can give."""
+    chosen = list(filter(wanted, paths or ()))[:_MAX_SALVAGED_FILES]
+    diff = CommitDiff(sha, complete=False)
+    if chosen or paths is None:
+        with suppress(GitError):
+            diff = next(_read(sections(repo, (*_COMMITS, "--", *chosen), [sha], _SECTION), wanted))
+            diff.complete = paths is None
+    return diff
 
 
 def _read(parts: Iterable[bytes], wanted: Callable[[str], bool]) -> Iterator[CommitDiff]:
@@ -110,14 +116,15 @@ def _parse(section: bytes) -> FileDiff | None:
     old, new = (
         None if x == b"/dev/null" else path_text(unquoted(x)[2:]) for x in header.groups()[1:]
     )
-    lines = section[header.end() :].split(b"\n")
-    lines = [line for line in lines if line and line[0] != ord("\\")]
-    hunks = (_HUNK.match(line) for line in lines if line[0] == ord("@"))
+    body = section[header.end() - 1 :].removesuffix(b"\n")
+    if b"\n\\" in body:
+        body = _NO_NEWLINE.sub(b"", body)
+    marks = bytes(map(_FIRST, body[1:].split(b"\n")))
     return FileDiff(
         path=new or old or "",
         old_path=old or new or "",
-        marks=bytes([line[0] for line in lines]),
-        text=b"\n".join([line[1:] for line in lines]),
-        starts=[(int(hunk[1]), int(hunk[2])) for hunk in hunks if hunk],
+        marks=marks,
+        text=_MARK.sub(b"\n", body)[1:],
+        starts=[(int(old_start), int(new_start)) for old_start, new_start in _HUNK.findall(body)],
         old_blob=header[1].decode() if old else "",
     )

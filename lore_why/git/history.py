@@ -11,6 +11,7 @@ from lore_why.git.repository import GitError, Repository
 _NOT_CODE = re.compile(r"refs/(heads|remotes/[^/]+)/entire/")
 _FORMAT = "%x00%H%x00%P%x00%an%x00%at%x00%ct%x00%s%x00%b"
 _FIELDS = 7
+_NO_FILE = ("000000", "160000")  # the modes of nothing, and of a submodule
 
 
 class CommitInfo(NamedTuple):
@@ -90,7 +91,9 @@ def read_changes(repo: Repository, shas: list[str]) -> Iterator[Change]:
             sha = field.decode()
             continue
         words = field.decode().split()
-        old, new = (blob if blob.strip("0") else "" for blob in (words[len(words) // 2], words[-2]))
+        middle = len(words) // 2
+        sides = (words[0].lstrip(":"), words[middle]), (words[middle - 1], words[-2])
+        old, new = ("" if mode in _NO_FILE else blob for mode, blob in sides)
         yield Change(sha, path_text(next(fields)), old, new)
 
 

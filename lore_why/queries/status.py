@@ -8,6 +8,7 @@ from lore_matcher.model import STRONG
 from lore_why.git.history import reachable
 from lore_why.notes.query import list_notes, problems
 from lore_why.queries.freshness import ensure_scanned
+from lore_why.scan.belonging import possible_earlier_paths
 from lore_why.scan.sources import FOREIGN, UNREADABLE, WITHHELD, changed_transcripts
 from lore_why.store.archive import Archive
 from lore_why.store.index import get_meta
@@ -49,6 +50,7 @@ class Status:
     skipped: dict[str, int]  # records, by cause
     unreadable: dict[str, str]  # the cause, by file
     other_projects: int  # transcripts
+    possible_earlier_paths: list[str]  # for `scan --moved-from`
     withheld: int  # sessions that are forgotten or excluded
     notes: dict[str, int]  # active ones, by kind
     broken_notes: list[str]
@@ -84,6 +86,7 @@ def status(workspace: Workspace) -> Status:
         skipped=dict(skipped.most_common()),
         unreadable=unreadable,
         other_projects=db.execute(by_state, (FOREIGN,)).fetchone()[0],
+        possible_earlier_paths=possible_earlier_paths(db),
         withheld=db.execute(by_state, (WITHHELD,)).fetchone()[1],
         notes=dict(Counter(note.kind for note in list_notes(workspace))),
         broken_notes=[str(problem) for problem in problems(workspace)],

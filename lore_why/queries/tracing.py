@@ -155,7 +155,8 @@ class Tracer:
 
     def _runs_in(self, sha: str, path: str) -> dict[int, Attribution]:
         if (sha, path) not in self._runs:
-            if is_matched(self._workspace, sha):
+            # A partial clone may have this file by now, though it lacks others of the commit.
+            if is_matched(self._workspace, sha) and not _is_incomplete(self._workspace, sha):
                 runs = stored_runs(self._workspace.db, sha, path)
             else:
                 runs = [run for run in self._match_now(sha) if run.path == path]
@@ -169,6 +170,11 @@ class Tracer:
             info = commit_info(self._workspace, sha) if sha else None
             self._matched_now[sha] = match_now(self._workspace, self._files[sha], info)
         return self._matched_now[sha]
+
+
+def _is_incomplete(workspace: Workspace, sha: str) -> bool:
+    query = "SELECT 1 FROM commits WHERE sha = ? AND state = 'incomplete'"
+    return workspace.db.execute(query, (sha,)).fetchone() is not None
 
 
 def _nested_repository(workspace: Workspace, path: str) -> str | None:

@@ -5,7 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
 
@@ -24,22 +24,23 @@ from lore_why.store.archive import Archive, DamagedArchiveError, Header, Writer
 _BATCH_BYTES = 256 * 1024
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Rules:
     """What is taken out of records before they are stored."""
 
     patterns: tuple[str, ...]
     excluded_paths: tuple[str, ...]
+    roots: tuple[str, ...] = ()  # where those paths start
 
-    @property
+    @cached_property
     def digest(self) -> str:
-        both = f"{_tools(self)[0].fingerprint} {self.excluded_paths}"
+        both = f"{Redactor(self.patterns).fingerprint} {self.excluded_paths}"
         return hashlib.blake2b(both.encode(), digest_size=8).hexdigest()
 
 
 @cache
 def _tools(rules: Rules) -> tuple[Redactor, PathFilter]:
-    return Redactor(rules.patterns), PathFilter(rules.excluded_paths)
+    return Redactor(rules.patterns), PathFilter(rules.excluded_paths, rules.roots)
 
 
 @dataclass(slots=True)
@@ -68,8 +69,7 @@ def archive_session(job: SessionJob) -> Outcome:
     for source in job.sources:
         name = archive.file_name(source.agent, job.session_id, source.name)
         try:
-            if fresh := _take_in(archive, job, source, name):
-                parsed[name] = fresh
+            parsed[name] = _take_in(archive, job, source, name)
         except _SourceError as error:
             outcome.unreadable[source] = str(error)
     for name in job.files:
@@ -100,14 +100,13 @@ def describe(error: Exception) -> str:
 
 def _take_in(
     archive: Archive, job: SessionJob, source: Source, name: str
-) -> tuple[Header, list[Event]] | None:
-    """None if the archive already holds the source as it is."""
+) -> tuple[Header, list[Event]]:
     if not os.path.exists(archive.folder / name):
         return _archive_source(archive, job, source, None, ())
     try:
         old = archive.header(name)
-        if (old.source, old.stamp) == (_place(source), source.stamp):
-            return None
+        if (old.source, old.stamp, old.policy) == (_place(source), source.stamp, job.rules.digest):
+            return old, _parse(old, archive.records(name))
         return _archive_source(archive, job, source, old, archive.records(name))
     except DamagedArchiveError:
         archive.set_aside(name)
@@ -135,7 +134,8 @@ def _archive_source(
     append = bool(
         old and reading.resumed and old.policy == header.policy and not rules.excluded_paths
     )
-    with archive.writing(header, append=append) as writer:
+    # A first copy need not wait for the disk: after a power cut it is made again.
+    with archive.writing(header, append=append, durable=kept != ()) as writer:
         if append:
             records: Iterator[Record] = chain(kept, _stored(fresh, rules, writer, problems))
         elif reading.resumed or kept == ():

@@ -43,6 +43,21 @@ def place_folders(db: sqlite3.Connection, checkouts: Checkouts) -> None:
         db.executemany("INSERT OR REPLACE INTO folders VALUES (?, ?)", verdicts.items())
 
 
+def possible_earlier_paths(db: sqlite3.Connection) -> list[str]:
+    """Folders that are gone, where sessions edited mostly files that this repository has too."""
+    query = """
+        SELECT directory FROM (
+            SELECT DISTINCT sources.directory,
+                substr(clues.directory || '/' || value, length(sources.directory) + 2) AS path
+            FROM sources JOIN folders USING (directory) JOIN clues USING (session_id)
+            WHERE verdict = ? AND kind = 'edit'
+            AND instr(clues.directory || '/', sources.directory || '/') = 1) AS edited
+        GROUP BY directory
+        HAVING 2 * sum(EXISTS (SELECT 1 FROM changes WHERE path = edited.path)) > count(*) + 1
+        ORDER BY count(*) DESC"""
+    return [folder for (folder,) in db.execute(query, (UNKNOWN,)) if not posixpath.isdir(folder)]
+
+
 class _Detective:
     def __init__(self, db: sqlite3.Connection, checkouts: Checkouts) -> None:
         self._db, self._checkouts = db, checkouts

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from collections.abc import Iterable
 from functools import cached_property
 
 from lore_parsers.paths import is_windows, relative, resolve
@@ -32,6 +33,15 @@ class Checkouts:
         if self.roots != self._saved:
             save_checkouts(self._workspace.private_folder, self.roots)
             self._saved = dict(self.roots)
+
+    def adopt(self, folders: Iterable[str]) -> None:
+        """Take the user's word that the repository used to be in these folders."""
+        for folder in folders:
+            root = resolve(folder if is_windows(folder) else os.path.abspath(folder))
+            if self.judge(root) == OTHER or (os.path.isdir(root) and self.root_of(root) is None):
+                raise LoreError(f"{folder} still exists; name the folder that this one replaced.")
+            self.roots.setdefault(root, "")
+        self._verdicts.clear()
 
     def root_of(self, path: str) -> str | None:
         """The innermost one, since a worktree may lie inside another."""

@@ -4,6 +4,7 @@ import hashlib
 import json
 import sqlite3
 
+from lore_why.git.gaps import incomplete_commits, objects_stamp
 from lore_why.git.history import CommitInfo, Refs, reachable, read_changes, read_commits
 from lore_why.scan.checkouts import OTHER
 from lore_why.scan.intake import UNPLACED
@@ -35,6 +36,19 @@ def update_commits(workspace: Workspace, refs: Refs) -> int:
         set_meta(db, "tips", stamp)
         set_meta(db, UNPLACED, "yes")
     return len(new)
+
+
+def retry_incomplete(workspace: Workspace) -> None:
+    """A partial clone may have fetched the files that it lacked."""
+    db, stamp = workspace.db, objects_stamp(workspace.repo)
+    if get_meta(db, "objects") == stamp:
+        return
+    shas = [sha for (sha,) in db.execute("SELECT sha FROM commits WHERE state = 'incomplete'")]
+    lacking = incomplete_commits(workspace.repo, shas) if shas else {}
+    with transaction(db):
+        whole = [(sha,) for sha in shas if sha not in lacking]
+        db.executemany("UPDATE commits SET state = 'pending' WHERE sha = ?", whole)
+        set_meta(db, "objects", stamp)
 
 
 def update_anchors(db: sqlite3.Connection) -> None:

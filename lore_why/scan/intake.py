@@ -19,6 +19,7 @@ from lore_why.workspace import Workspace
 
 # Below this, starting workers costs more than they save.
 _HEAVY_BYTES = 16 * 1024 * 1024
+_BATCH_BYTES = 16 * 1024 * 1024  # of transcripts, to one transaction
 _COMPRESSION = 20  # how many bytes of transcript one byte of archive stands for, roughly
 # Set from the first write of sessions or commits until what follows from them is worked out.
 UNPLACED = "unplaced"
@@ -30,6 +31,7 @@ class Intake:
         self._rules, self._progress = rules, workspace.progress
         self._archive = Archive(workspace.private_folder)
         self._files = self._archive.listing()
+        self._stamps: dict[str, str] = dict(workspace.db.execute("SELECT id, stamp FROM sessions"))
         self.updated: set[str] = set()
         self.damaged: list[str] = []
 
@@ -66,8 +68,10 @@ class Intake:
     def _waiting(self, name: str, group: list[Seen]) -> list[Seen]:
         """A session is archived whole: once one transcript is ours, so are the others."""
         changed = [seen for seen in group if not seen.state]
-        if slug(name) in self._files:
-            return [seen for seen in group if seen.state != ARCHIVED]
+        if files := self._files.get(slug(name)):
+            # An archive that has changed behind the index's back may need its transcripts again.
+            intact = self._stamps.get(name) == self._archive.stamp(files)
+            return [seen for seen in group if seen.state != ARCHIVED or not intact]
         ours = any(self._checkouts.judge(seen.directory) == OURS for seen in changed)
         return group if ours or any(seen.state == ARCHIVED for seen in group) else changed
 
@@ -83,7 +87,7 @@ class Intake:
         """For sessions that the index does not have as the archive has them."""
         db = self._workspace.db
         stamps = {}
-        for name, stamp in db.execute("SELECT id, stamp FROM sessions").fetchall():
+        for name, stamp in self._stamps.items():
             stamps[slug(name)] = stamp
             if slug(name) not in self._files:
                 set_meta(db, UNPLACED, "yes")
@@ -101,10 +105,16 @@ class Intake:
         total = sum(weight for weight, _ in weighed)
         jobs = [job for _, job in weighed]
         outcomes = run_jobs(self._workspace, archive_session, jobs, heavy=total > _HEAVY_BYTES)
-        done = 0
-        for outcome, (weight, job) in zip(outcomes, weighed, strict=True):
-            self._record(outcome, groups.get(job.session_id, []))
+        done, unsaved = 0, 0
+        batch: list[tuple[Outcome, SessionJob]] = []
+        for number, (outcome, (weight, job)) in enumerate(zip(outcomes, weighed, strict=True), 1):
+            batch.append((outcome, job))
             self._progress("Reading sessions", done := done + weight, total)
+            if (unsaved := unsaved + weight) >= _BATCH_BYTES or number == len(jobs):
+                with transaction(self._workspace.db):
+                    for finished, its_job in batch:
+                        self._record(finished, groups.get(its_job.session_id, []))
+                batch, unsaved = [], 0
         self._files = self._archive.listing()
 
     def _weight(self, job: SessionJob) -> int:
@@ -116,11 +126,10 @@ class Intake:
             seen.problem = outcome.unreadable.get(seen.source, "")
             seen.state = UNREADABLE if seen.problem else ARCHIVED
         self.damaged += outcome.damaged
-        with transaction(db := self._workspace.db):
-            if outcome.rows:
-                indexing.replace_session(db, outcome.rows, self._checkouts)
-                self.updated.add(outcome.rows.id)
-            remember(db, group)
+        if outcome.rows:
+            indexing.replace_session(self._workspace.db, outcome.rows, self._checkouts)
+            self.updated.add(outcome.rows.id)
+        remember(self._workspace.db, group)
 
     def _survey(self, sessions: dict[str, list[Seen]]) -> None:
         if not sessions:

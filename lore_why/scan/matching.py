@@ -2,7 +2,9 @@
 
 import sqlite3
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, fields, replace
+from functools import cache
 from operator import attrgetter
 from pathlib import Path
 
@@ -13,7 +15,7 @@ from lore_why.git.history import CommitInfo
 from lore_why.git.objects import Blobs
 from lore_why.scan.commits import MATCHABLE
 from lore_why.scan.indexing import HORIZON
-from lore_why.scan.workers import run_jobs, worker_count
+from lore_why.scan.workers import is_worker, run_jobs, worker_count
 from lore_why.store.corrections import Corrections
 from lore_why.store.edits import IndexLibrary
 from lore_why.store.index import get_meta, set_meta, transaction
@@ -126,8 +128,20 @@ def _pending(db: sqlite3.Connection, limit: int | None) -> list[CommitInfo]:
 
 
 def _match_job(job: _Job) -> list[_Matched]:
-    with Workspace(job.root) as workspace, Blobs(workspace.repo) as blobs:
-        return list(_match_all(workspace, Matcher(workspace, blobs), job.commits))
+    with ExitStack() as stack:
+        opened = _open_once(job.root) if is_worker() else _open(job.root, stack)
+        return list(_match_all(*opened, job.commits))
+
+
+def _open(root: Path, stack: ExitStack) -> tuple[Workspace, Matcher]:
+    workspace = stack.enter_context(Workspace(root))
+    return workspace, Matcher(workspace, stack.enter_context(Blobs(workspace.repo)))
+
+
+@cache
+def _open_once(root: Path) -> tuple[Workspace, Matcher]:
+    """A worker lives for one scan, and keeps the edits that it has indexed from job to job."""
+    return _open(root, ExitStack())
 
 
 def _match_all(

@@ -4,14 +4,14 @@ import json
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lore_why.files import private_folder
 from lore_why.git.history import read_refs
 from lore_why.scan.archiving import Rules
 from lore_why.scan.checkouts import Checkouts
-from lore_why.scan.commits import MATCHABLE, update_anchors, update_commits
+from lore_why.scan.commits import MATCHABLE, retry_incomplete, update_anchors, update_commits
 from lore_why.scan.indexing import relocate_edits
 from lore_why.scan.intake import UNPLACED, Intake
 from lore_why.scan.known import remember_repository
@@ -50,6 +50,7 @@ def scan(
     workspace: Workspace,
     *,
     folders: Sequence[Path] = (),
+    moved_from: Sequence[str] = (),
     max_commits: int | None = None,
     wait: float = WAIT_SECONDS,
 ) -> ScanReport:
@@ -62,9 +63,14 @@ def scan(
         _apply_decisions(workspace, rules, withheld, corrections)
         refs = read_refs(workspace.repo)
         new_commits = update_commits(workspace, refs)
+        retry_incomplete(workspace)
         checkouts = Checkouts(workspace, refs)
+        if moved_from:
+            checkouts.adopt(moved_from)
+            set_meta(workspace.db, UNPLACED, "yes")
+        roots = tuple(root for root, part in checkouts.roots.items() if not part)
         sources = look_around(workspace, folders)
-        intake = Intake(workspace, checkouts, rules)
+        intake = Intake(workspace, checkouts, replace(rules, roots=roots))
         intake.run(sources, withheld)
         relocate_edits(workspace.db, checkouts)
         if get_meta(workspace.db, UNPLACED):

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 _MAX_WORKERS = 8
 _JOBS_AHEAD = 16  # for each worker; more would let results pile up in memory
 
+_STARTED_AS_WORKER = threading.Event()
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
@@ -31,6 +33,10 @@ def worker_count() -> int:
         return 1
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count()
     return min(cores or 1, _MAX_WORKERS)
+
+
+def is_worker() -> bool:
+    return _STARTED_AS_WORKER.is_set()
 
 
 def run_jobs(
@@ -69,6 +75,7 @@ def _start_worker() -> None:
             parent.join()
             os._exit(1)
 
+    _STARTED_AS_WORKER.set()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=leave_with_parent, daemon=True).start()
     gc.freeze()

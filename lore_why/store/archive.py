@@ -105,13 +105,15 @@ class Archive:
                 raise DamagedArchiveError(f"{file.name} is damaged; restore a backup.") from error
 
     @contextmanager
-    def writing(self, header: Header, *, append: bool = False) -> Iterator["Writer"]:
+    def writing(
+        self, header: Header, *, append: bool = False, durable: bool = True
+    ) -> Iterator["Writer"]:
         """Nothing changes unless the block ends well. `header` may be completed inside it."""
         writer = Writer()
         yield writer
         path = self.folder / self.file_name(header.agent, header.session_id, header.name)
         encoded = orjson.dumps({"version": VERSION, **_as_dict(header)})
-        with replacing(path) as file:
+        with replacing(path, durable=durable) as file:
             file.write(_FRAME.pack(_SKIPPABLE, len(encoded)) + encoded)
             if append:
                 with open(path, "rb") as earlier:

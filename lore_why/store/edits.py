@@ -42,6 +42,7 @@ class IndexLibrary:
         self._db, self._select = db, _SELECT + _OWN * own_only
         self._shelves: OrderedDict[tuple[str, object], Shelf] = OrderedDict()
         self._candidates: dict[str, Candidate] = {}
+        self._size = 0
 
     def at(self, path: str) -> Shelf:
         return self._shelf("path = ? AND NOT anywhere", unicodedata.normalize("NFC", path))
@@ -58,10 +59,9 @@ class IndexLibrary:
 
     def trim(self) -> None:
         """Call between commits: within one, an edit must stay the same object on every shelf."""
-        size = sum(shelf.size for shelf in self._shelves.values())
-        if size > _MAX_SHELVED_LINES:
-            while size > _MAX_SHELVED_LINES / 2:
-                size -= self._shelves.popitem(last=False)[1].size
+        if self._size > _MAX_SHELVED_LINES:
+            while self._size > _MAX_SHELVED_LINES / 2:
+                self._size -= self._shelves.popitem(last=False)[1].size
             self._candidates = {e.id: e for shelf in self._shelves.values() for e in shelf.edits}
 
     def _days(self, anywhere: int, start: float, end: float) -> list[Shelf]:
@@ -76,7 +76,8 @@ class IndexLibrary:
     def _shelf(self, condition: str, value: object) -> Shelf:
         if (condition, value) not in self._shelves:
             rows = self._db.execute(f"{self._select} AND {condition}", (value,))
-            self._shelves[condition, value] = Shelf(map(self._candidate, rows))
+            self._shelves[condition, value] = shelf = Shelf(map(self._candidate, rows))
+            self._size += shelf.size
         self._shelves.move_to_end((condition, value))
         return self._shelves[condition, value]
 

@@ -126,6 +126,7 @@ def _connect(workspace: Workspace, stamp: str) -> sqlite3.Connection:
 
 
 def _use_write_ahead_log(db: sqlite3.Connection) -> None:
+    db.execute("PRAGMA page_size = 16384")  # rows hold whole messages and edits
     # Changing the mode does not wait for other processes as a transaction would.
     deadline = time.monotonic() + _BUSY_SECONDS
     while True:

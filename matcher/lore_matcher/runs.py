@@ -20,8 +20,13 @@ class Run(NamedTuple):
 
 def claim_exact(sheet: Sheet) -> None:
     runs = find_runs(sheet, sheet.shelves, sheet.open_rows())
-    unspent = (own for piece, own in runs.items() if not _is_spent(sheet, piece, own))
-    award(sheet, [run for own in unspent for run in own], Method.EXACT)
+    made_by = sheet.commit.made_by
+    old = {p for p in runs if sheet.is_stale(p.edit) and p.edit.session not in made_by}
+    # Old edits rank last, and asking whether one is spent may cost a read of the whole file.
+    for group in ([piece for piece in runs if piece not in old], [p for p in runs if p in old]):
+        wanted = (p for p in group if any(True in sheet.open[r.start : r.end] for r in runs[p]))
+        unspent = [piece for piece in wanted if not _is_spent(sheet, piece, runs[piece])]
+        award(sheet, [run for piece in unspent for run in runs[piece]], Method.EXACT)
 
 
 def find_runs(sheet: Sheet, shelves: list[Shelf], seeds: list[int]) -> dict[Piece, list[Run]]:
@@ -128,6 +133,8 @@ def _free_parts(sheet: Sheet, run: Run) -> list[Run]:
     if True not in sheet.open[run.start : run.end]:
         return []
     used = sheet.used.get(run.piece, ())
+    if not used and not sheet.rejected and False not in sheet.open[run.start : run.end]:
+        return [run]
     parts, start = [], run.start
     for row in range(run.start, run.end):
         if row + run.offset in used or not sheet.may_take(run.piece.edit, row):

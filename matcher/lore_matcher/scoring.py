@@ -6,7 +6,16 @@ from itertools import pairwise
 
 from lore_matcher.edits import Piece
 from lore_matcher.keys import is_blank, is_distinctive
-from lore_matcher.model import ADDED, CLOCK_SLACK, FLOOR_LINES, REMOVED, STRONG, WEAK, Attribution, Method
+from lore_matcher.model import (
+    ADDED,
+    CLOCK_SLACK,
+    FLOOR_LINES,
+    REMOVED,
+    STRONG,
+    WEAK,
+    Attribution,
+    Method,
+)
 from lore_matcher.runs import distinctive_keys
 from lore_matcher.sheet import Claim, Sheet
 

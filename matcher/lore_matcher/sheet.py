@@ -6,7 +6,7 @@ from functools import cached_property
 from hashlib import blake2b
 
 from lore_matcher.edits import Candidate, Files, Piece, Shelf
-from lore_matcher.keys import flow, is_distinctive, line_keys
+from lore_matcher.keys import DISTINCTIVE_LETTERS, flow, is_distinctive, line_keys
 from lore_matcher.model import ADDED, CONTEXT, GAP, REMOVED, Commit, FileDiff, Method
 
 _LEGACY_ENCODINGS = ("cp1252", "gb18030", "cp932", "cp1251", "cp949", "cp950", "euc_jp", "koi8_r")
@@ -44,7 +44,7 @@ class Sheet:
     ) -> None:
         self.diff, self.commit, self.shelves, self.used = diff, commit, shelves, used
         self._files = files
-        self._rejected = commit.rejected.get(diff.path)
+        self.rejected = commit.rejected.get(diff.path)
         self.keys: list[bytes] = []
         self.open: list[bool] = []  # added, and not yet explained
         self.replaced: list[list[bytes]] = []  # what the change that holds the row removed
@@ -63,7 +63,10 @@ class Sheet:
             if mark in (CONTEXT, GAP):
                 change = []
         self.added = self.open.copy()
-        self.distinctive = [a and is_distinctive(k) for a, k in zip(self.added, self.keys)]  # noqa: B905
+        self.distinctive = [
+            added and len(key) >= DISTINCTIVE_LETTERS and is_distinctive(key)
+            for added, key in zip(self.added, self.keys, strict=True)
+        ]
         self.owners: list[Claim | None] = [None] * len(self.keys)
         self.claims: list[Claim] = []
 
@@ -75,11 +78,9 @@ class Sheet:
         self.claims.append(claim)
 
     def may_take(self, edit: Candidate, row: int) -> bool:
-        if not self._rejected:
+        if not self.rejected:
             return self.open[row]
-        return (
-            self.open[row] and (edit.session, rejection_key(self.keys[row])) not in self._rejected
-        )
+        return self.open[row] and (edit.session, rejection_key(self.keys[row])) not in self.rejected
 
     def open_rows(self) -> list[int]:
         return [row for row, is_open in enumerate(self.open) if is_open]
