@@ -1,4 +1,5 @@
 # Answers and takes notes over MCP, while the host scans. See docs/mcp.md.
+name: lore
 services:
   lore:
     build: .

@@ -1,7 +1,10 @@
 """A page on the screen: its text above, its links below."""
 
+from typing import ClassVar
+
 from rich.console import Group
 from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.message import Message
@@ -17,6 +20,14 @@ class Follow(Message):
         self.target = target
 
 
+class Choices(OptionList):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "select", "Open"),
+        Binding("j", "cursor_down", show=False),
+        Binding("k", "cursor_up", show=False),
+    ]
+
+
 class _Body(Static):
     page = Page("")
 
@@ -29,7 +40,7 @@ class PageView(Vertical):
         super().__init__(classes="pane")
         self._body = _Body(markup=False)
         self.reader = VerticalScroll(self._body)
-        self.links = OptionList(markup=False, classes="links")
+        self.links = Choices(markup=False, classes="links")
         self.links.display = False
 
     @property

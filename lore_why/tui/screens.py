@@ -18,7 +18,7 @@ from lore_why.tui import listing, look
 from lore_why.tui.code import CodeView
 from lore_why.tui.loading import Loader, page_of
 from lore_why.tui.page import Page, Target, failure
-from lore_why.tui.page_view import Follow, PageView
+from lore_why.tui.page_view import Choices, Follow, PageView
 from lore_why.tui.story_pages import why_page
 
 _TYPING_SECONDS = 0.2
@@ -39,8 +39,6 @@ class _Split(Screen[None]):
 class Home(_Split):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down", "to_list", show=False),
-        Binding("j", "step(1)", show=False),
-        Binding("k", "step(-1)", show=False),
         Binding("r", "reload", "Reload"),
     ]
 
@@ -49,7 +47,7 @@ class Home(_Split):
         hint = "Search notes, conversations, commits and files, or give FILE:LINE"
         self.box = Input(words, placeholder=hint, classes="pane")
         self.box.border_title = Content(f"lore · {printable(title)}")
-        self.list = OptionList(markup=False, classes="pane")
+        self.list = Choices(markup=False, classes="pane")
         self.targets: list[Target | None] = []
 
     def compose(self) -> ComposeResult:
@@ -70,9 +68,6 @@ class Home(_Split):
     def action_to_list(self) -> None:
         if self.box.has_focus:
             self.list.focus()
-
-    def action_step(self, direction: int) -> None:
-        (self.list.action_cursor_down if direction > 0 else self.list.action_cursor_up)()
 
     def action_reload(self, delay: float = 0) -> None:
         words = self.box.value.strip()
@@ -103,8 +98,8 @@ class Home(_Split):
 
 class Reading(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space,pagedown,j", "read(1)", "Scroll", priority=True),
-        Binding("pageup,k", "read(-1)", show=False, priority=True),
+        Binding("space,pagedown", "read(1)", "Scroll", priority=True),
+        Binding("pageup", "read(-1)", show=False, priority=True),
     ]
 
     def __init__(self, page: Page) -> None:

@@ -30,10 +30,10 @@ class Answer:
 
 
 def as_markdown(answer: Answer, budget: int) -> str:
-    summary = within(inert(answer.summary), budget // 4)
     blocks = [block for block in answer.blocks if block.entries]
     if answer.warnings:  # they can repeat a note's title or a file's name
         blocks.insert(0, Block("lore's warnings", [f"- {text}" for text in answer.warnings]))
+    summary = within(inert(answer.summary), budget // 4 if blocks else budget)
     room = budget - tokens(summary) - tokens(RANK) - 2
     needs = [sum(tokens(inert(x)) + 1 for x in block.entries) + _frame(block) for block in blocks]
     quoted = map(_fitted, blocks, _shares(needs, room))

@@ -1,5 +1,6 @@
 """The tools that read and write notes and entities."""
 
+import os
 from typing import Annotated, Literal
 
 from pydantic import AliasChoices, Field
@@ -11,6 +12,7 @@ from lore_why.errors import LoreError
 from lore_why.notes import edit, entities, query, storage
 from lore_why.notes.model import Saved
 from lore_why.notes.verify import verify
+from lore_why.queries.freshness import can_scan
 from lore_why.text import count, shorten
 from lore_why.workspace import Workspace
 
@@ -54,6 +56,8 @@ class AddNote(Tool):
     force: bool = Field(False, description="Add it even if another note says the same.")
 
     def answer(self, workspace: Workspace) -> Answer:
+        if self.private and not can_scan(workspace):
+            raise LoreError("Private notes lie in the archive, which is read-only for this server.")
         saved = edit.add_note(
             workspace,
             anchors=anchors_inside(workspace, self.files),
@@ -117,16 +121,19 @@ class GetNotes(Tool):
             note = query.get_note(workspace, self.id)
             block = Block(note.file or f"commit {note.commit}", markdown.whole_note(note))
             return Answer({"notes": [note]}, f"Note `{note.id}`.", [block])
+        path = inside(workspace, self.file) if self.file else None
         notes = query.list_notes(
             workspace,
             statuses=None if self.status == "all" else (self.status,),
-            path=inside(workspace, self.file) if self.file else None,
+            path=path,
             anchor=self.anchor and anchor_inside(workspace, self.anchor),
             **self.model_dump(include={"kind", "source", "entity", "as_of", "known_at"}),
         )
         notes.sort(key=lambda note: note.kind != "constraint")  # the last to be left out
         which = "note" if self.status == "all" else f"{self.status} note"
         summary = f"{count(len(notes), which)}." if notes else f"No {which}s found."
+        if path and not os.path.lexists(workspace.root / path):
+            summary += f" {path} does not exist; check the path, unless the file is new."
         notes, problems = notes[: self.limit], [str(x) for x in query.problems(workspace)]
         return Answer({"notes": notes}, summary, [markdown.notes_block(notes, "notes")], problems)
 

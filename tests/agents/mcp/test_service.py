@@ -52,7 +52,7 @@ def test_it_answers_and_takes_notes_while_the_host_scans(shop):
         agent.call("update_note", id=note["id"], body="They drift.")
         agent.call("rename_anchor", old="src/cart.py", new="src/")
         assert shop.json("why", "src/cart.py:2")["notes"][0]["body"] == "They drift."
-        assert "Read-only" in agent.error("note", kind="decision", title="Mine", private=True)
+        assert "read-only" in agent.error("note", kind="decision", title="Mine", private=True)
 
         shop.session("Add tax, rounding half up as the law says").write("tax.py", TAX).commit("Tax")
         early = agent.json("why", file="tax.py:3")

@@ -63,6 +63,7 @@ def test_empty_answers_say_so(agent, shop):
     assert "No recorded conversation explains README.md:1" in agent.call("why", file="README.md:1")
     assert agent.call("ask", question="kubernetes").startswith("Nothing")
     assert agent.call("get_notes", file="src") == "No active notes found."
+    assert "crat.py does not exist" in agent.call("get_notes", file="crat.py")
     assert agent.call("list_entities").startswith("No entities")
     assert agent.call("list_symbols", file="empty.py") == "empty.py defines no symbols."
     assert agent.call("history", file="empty.py") == "empty.py has not been committed yet."
