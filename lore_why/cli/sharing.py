@@ -15,7 +15,8 @@ def preview_lines(shown: "Preview", include_unpushed: bool) -> Iterator[str]:
     for session in shown.sessions:
         yield from _session_lines(session)
     if shown.sessions:
-        what = f"{count(len(shown.sessions), 'session')} ({size_text(sum(x.size for x in shown.sessions))})"
+        size = size_text(sum(session.size for session in shown.sessions))
+        what = f"{count(len(shown.sessions), 'session')} ({size})"
         yield styled(f"To {shown.remote}, as {shown.author}: {what}.", "bold")
         yield "With the text above go its times, and the committed lines and subjects it explains."
         yield "Anyone who can read the repository can read it, and git cannot unpublish."

@@ -1,50 +1,121 @@
-"""Records what `why` says of each shared line, so that the conversation itself can stay behind."""
+"""Records what `why` says of each shared line, so that the conversation itself can stay behind.
 
-from collections.abc import Callable, Iterator
+Asking about every line takes a while, so the answers are kept in the index.
+"""
+
+import json
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
 from sqlite3 import Connection
 
-from lore_why.queries.explain.explanation import Excerpt, explain, request_for
+import msgspec
+
+from lore_why.queries.explain.explanation import Explanation, explain
 from lore_why.queries.runs import line_ranges
-from lore_why.share.code import SEAM
-from lore_why.share.document import Account, Document, Lines, Passage, digest
+from lore_why.scan.workers import run_jobs
+from lore_why.share.code import SEAM, surroundings
+from lore_why.share.document import digest
+from lore_why.store.index import ensure_tables, transaction
+from lore_why.workspace import Workspace
 
-NEARBY_LINES = 6
+_TABLES = "CREATE TABLE outgoing_accounts (key TEXT PRIMARY KEY, told BLOB NOT NULL);"
+_JOB_LINES = 500
+# Of a longer edit, such as a generated file, evenly spaced lines answer for their neighbours.
+_MAX_QUESTIONS = 1000
 
-
-class Narrator:
-    def __init__(self, db: Connection, document: Document, clean: Callable[[str], str]) -> None:
-        self._db, self._document, self._clean = db, document, clean
-
-    def tell(
-        self, edit_id: str, turn: int, path: str, hunks: list[Lines]
-    ) -> tuple[str, list[Account]]:
-        """The edit's request and its accounts. The passages that they name join the document."""
-        lines: dict[tuple[str, ...], list[tuple[int, int]]] = {}
-        for number, code in _questions(hunks):
-            told = explain(self._db, edit_id, path, code)
-            excerpts = (Excerpt("user", told.prompt, "request", turn), *told.excerpts)
-            lines.setdefault(tuple(map(self._keep, excerpts)), []).append((number, number))
-        accounts = [
-            Account(prompt, excerpts, [(first, last) for first, last in line_ranges(numbers)])
-            for (prompt, *excerpts), numbers in sorted(lines.items(), key=lambda x: -len(x[1]))
-        ]
-        request = Excerpt("user", request_for(self._db, edit_id), "request", turn)
-        return self._keep(request), accounts
-
-    def _keep(self, excerpt: Excerpt) -> str:
-        text = self._clean(excerpt.text)
-        name = digest(f"{excerpt.turn} {excerpt.kind} {text}".encode("utf-8", "replace"))
-        role = "user" if excerpt.role == "user" else "assistant"
-        self._document.add(Passage(name, excerpt.turn, role, excerpt.kind, text))
-        return name
+# Each explanation of an edit, with the lines that it is for. The commonest comes first.
+Told = list[tuple[Explanation, list[list[int]]]]
 
 
-def _questions(hunks: list[Lines]) -> Iterator[tuple[int, list[str]]]:
-    lines = [line for hunk in hunks for line in hunk.added]
-    for number in range(len(lines)):
-        if lines[number] != SEAM:
-            yield number, [lines[number]]
+@dataclass(slots=True, frozen=True)
+class Question:
+    edit_id: str
+    path: str
+    lines: tuple[str, ...]
 
 
-def step_role(passage: Passage) -> str:
-    return "prompt" if passage.role == "user" else "reply"
+@dataclass(slots=True)
+class _Job:
+    root: Path
+    kept_back: list[str]
+    questions: list[Question]
+
+
+def ask_all(
+    workspace: Workspace, questions: Iterable[Question], kept_back: Collection[str]
+) -> dict[Question, Told]:
+    ensure_tables(workspace.db, "outgoing_", 1, _TABLES)
+    hidden = sorted(kept_back)
+    keys = {question: _key(workspace.db, question, hidden) for question in questions}
+    known = dict(workspace.db.execute("SELECT key, told FROM outgoing_accounts").fetchall())
+    unknown = [question for question, key in keys.items() if key not in known]
+    jobs = [_Job(workspace.root, hidden, batch) for batch in _batches(unknown)]
+    answers = run_jobs(workspace, _answer, jobs, heavy=len(jobs) > 2)
+    for done, (told, job) in enumerate(zip(answers, jobs, strict=True), 1):
+        fresh = dict(zip((keys[question] for question in job.questions), told, strict=True))
+        known |= fresh
+        with transaction(db := workspace.db):
+            db.executemany("INSERT OR REPLACE INTO outgoing_accounts VALUES (?, ?)", fresh.items())
+        workspace.progress("Choosing excerpts", done, len(jobs))
+    unused = "DELETE FROM outgoing_accounts WHERE key NOT IN (SELECT value FROM json_each(?))"
+    workspace.db.execute(unused, (json.dumps(list(keys.values())),))
+    return {question: msgspec.json.decode(known[key], type=Told) for question, key in keys.items()}
+
+
+def _key(db: Connection, question: Question, kept_back: list[str]) -> str:
+    """An explanation draws on the edit's turn and what precedes it, other sessions included."""
+    query = """
+        SELECT count(*), total(length(other.text)), max(other.replayed) OR continues != ''
+        FROM edits JOIN steps USING (session_id, seq)
+        JOIN sessions ON sessions.id = edits.session_id
+        JOIN steps AS other ON other.session_id = edits.session_id AND other.turn <= steps.turn
+        WHERE edits.id = ?"""
+    steps, size, borrows = db.execute(query, (question.edit_id,)).fetchone()
+    return digest(msgspec.json.encode([question, steps, size, borrows and kept_back]), 16)
+
+
+def _batches(questions: list[Question]) -> Iterator[list[Question]]:
+    batch, size = list[Question](), 0
+    for question in questions:
+        batch.append(question)
+        if (size := size + len(question.lines)) >= _JOB_LINES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _answer(job: _Job) -> list[bytes]:
+    with Workspace(job.root) as workspace:
+        _hide(workspace.db, job.kept_back)
+        return [msgspec.json.encode(_tell(workspace.db, question)) for question in job.questions]
+
+
+def _hide(db: Connection, sessions: list[str]) -> None:
+    """On this connection, a fork or a sequel can no longer quote those sessions."""
+    if not sessions:
+        return
+    db.execute("CREATE TEMP TABLE hidden (id TEXT PRIMARY KEY)")
+    db.executemany("INSERT INTO hidden VALUES (?)", ((name,) for name in sessions))
+    db.execute(
+        """CREATE TEMP VIEW steps AS SELECT * FROM main.steps AS step
+           WHERE session_id NOT IN hidden AND NOT (replayed AND EXISTS (
+               SELECT 1 FROM main.steps
+               WHERE identity = step.identity AND NOT replayed AND session_id IN hidden))"""
+    )
+
+
+def _tell(db: Connection, question: Question) -> Told:
+    lines = question.lines
+    stride = -(-len(lines) // _MAX_QUESTIONS) or 1
+    found: dict[bytes, tuple[Explanation, list[tuple[int, int]]]] = {}
+    for number in range(0, len(lines), stride):
+        if lines[number] == SEAM and stride == 1 < len(lines):
+            continue
+        code = [lines[number], *surroundings(lines, number)]
+        told = explain(db, question.edit_id, question.path, code)
+        spans = found.setdefault(msgspec.json.encode(told), (told, []))[1]
+        spans.append((number, number + stride - 1))
+    commonest = sorted(found.values(), key=lambda each: -len(each[1]))
+    return [(told, line_ranges(spans)) for told, spans in commonest]

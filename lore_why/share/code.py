@@ -3,15 +3,17 @@
 So a draft that was never committed, or a value that someone changed first, cannot leave.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from lore_matcher.keys import keys_of
 from lore_matcher.model import ADDED, CONTEXT, REMOVED, FileDiff
 from lore_why.share.document import Lines, Run
 
 _CONTEXT_LINES = 3
-SEAM = "…"
+_NEARBY_LINES = 6  # as many as `why` looks at
+SEAM = "…"  # parts two runs of lines
 
 
 class ShownFile:
@@ -45,7 +47,7 @@ class Written:
     _first_seen_in: dict[bytes, str] = field(default_factory=dict)
 
     def add(self, run: Run, hunk: Lines) -> None:
-        """A rebased or squashed copy adds nothing: each line of an edit explains one of a commit."""
+        """A rebased or squashed copy of lines that are here already adds only its run."""
         self.runs.append(run)
         commits = {self._first_seen_in.setdefault(key, run.sha) for key in keys_of(hunk.added)}
         if run.sha not in commits:
@@ -56,3 +58,15 @@ class Written:
             joined.context += hunk.context
         else:
             self.hunks.append(hunk)
+
+
+def surroundings(lines: Sequence[str], at: int) -> list[str]:
+    """The lines of the same run just above and below one, in order."""
+    above = takewhile(SEAM.__ne__, reversed(lines[max(at - _NEARBY_LINES, 0) : at]))
+    below = takewhile(SEAM.__ne__, lines[at + 1 : at + 1 + _NEARBY_LINES])
+    return [*reversed(list(above)), *below]
+
+
+def all_lines(hunks: Iterable[list[str]]) -> list[str]:
+    """An edit's added lines, as accounts number them."""
+    return [line for added in hunks for line in (SEAM, *added)][1:]

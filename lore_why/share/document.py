@@ -77,7 +77,7 @@ class Account(Struct, omit_defaults=True):
 
     prompt: Id
     excerpts: Annotated[list[Id], Meta(max_length=50)]
-    lines: list[tuple[Number, Number]] = []  # first and last, counted from 0 through all the hunks
+    lines: list[tuple[Number, Number]] = []  # first and last, from 0; see `code.all_lines`
 
 
 class SharedEdit(Struct, tag="edit"):
@@ -89,7 +89,6 @@ class SharedEdit(Struct, tag="edit"):
     subagent: bool
     hunks: list[Lines]
     runs: list[Run]
-    request: Id
     accounts: list[Account]
 
     def __post_init__(self) -> None:
@@ -150,7 +149,7 @@ class Document:
 
 
 def passage_ids(edit: SharedEdit) -> list[str]:
-    return [edit.request, *(x for each in edit.accounts for x in (each.prompt, *each.excerpts))]
+    return [name for each in edit.accounts for name in (each.prompt, *each.excerpts)]
 
 
 def digest(data: bytes, size: int = 6) -> str:

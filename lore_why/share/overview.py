@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from lore_why.share.code import SEAM
 from lore_why.share.document import Document, Passage, Step
 from lore_why.share.push import Outgoing, Plan
 from lore_why.share.remote import FETCHED, Remote
@@ -91,7 +92,7 @@ def _leaving(outgoing: Outgoing) -> Leaving:
         update=outgoing.earlier is not None,
         title=document.heading.title,
         files=sorted({edit.path for edit in edits}),
-        lines=sum(len(hunk.added) for edit in edits for hunk in edit.hunks),
+        lines=sum(x != SEAM for edit in edits for hunk in edit.hunks for x in hunk.added),
         commits=sorted(
             {run.sha for edit in edits for run in edit.runs}
             | {made.sha for made in document.commits if made.sha}

@@ -53,8 +53,8 @@ def plan_withdrawal(workspace: Workspace, remote: Remote) -> Plan:
         pass  # this gives the clone its name
     if state.clone in problems:
         raise LoreError(
-            f"{refs.SHARED}/{state.clone} on {remote.name} is damaged or from a newer lore; upgrade "
-            "lore-why, or remove the ref with `git push --delete`."
+            f"{refs.SHARED}/{state.clone} on {remote.name} is damaged or from a newer lore; "
+            "upgrade lore-why, or remove the ref with `git push --delete`."
         )
     mine = [share for share in shares if share.clone == state.clone or share.belongs_to(person)]
     own = next((share for share in mine if share.clone == state.clone), None)
@@ -81,8 +81,8 @@ def withdraw(workspace: Workspace, remote: Remote, names: Collection[str]) -> li
             raise LoreError(f"{name} names no one session of yours; `lore sessions` lists them.")
         if slug(session) in theirs.keys() - published:
             raise LoreError(
-                f"Session {session} was shared by {theirs[slug(session)]}, under another email than "
-                "yours; ask them to withdraw it, or drop your copy with `lore forget`."
+                f"Session {session} was shared by {theirs[slug(session)]}, under another email "
+                "than yours; ask them to withdraw it, or drop your copy with `lore forget`."
             )
         sessions.append(session)
     withhold(workspace.private_folder, sessions)
@@ -95,7 +95,7 @@ def withdraw(workspace: Workspace, remote: Remote, names: Collection[str]) -> li
 def plan_push(
     workspace: Workspace, remote: Remote, *, whole: Collection[str] = (), unpushed: bool = False
 ) -> Plan:
-    """`whole` names sessions to share in full. `unpushed` explains commits the remote lacks, too."""
+    """`whole` names sessions to share in full. `unpushed` adds commits that the remote lacks."""
     plan = plan_withdrawal(workspace, remote)
     plan.warnings = scan(workspace).warnings
     db, clean = workspace.db, Cleaner(workspace)

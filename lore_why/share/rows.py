@@ -9,7 +9,6 @@ import msgspec
 from lore_parsers.agent import Record
 from lore_parsers.events import Edit, Event, Hunk, Skipped
 from lore_why.scan.rows import EditRow, SessionRows, StepRow
-from lore_why.share.accounts import step_role
 from lore_why.share.document import (
     VERSION,
     Document,
@@ -24,6 +23,15 @@ from lore_why.share.document import (
 )
 from lore_why.store.archive import Header
 from lore_why.store.edits import encode_body
+
+# The role in a conversation of each kind of passage that is not just a prompt or a reply.
+_ROLES = {
+    "plan": "plan",
+    "task": "task",
+    "recap": "summary",
+    "choice": "answer",
+    "correction": "queued",
+}
 
 
 @dataclass(slots=True, kw_only=True)
@@ -89,7 +97,7 @@ def _add(rows: SessionRows, placed: _Placed) -> None:
     seq, part = len(rows.steps), placed.part
     subagent, failed, output = False, False, ""
     if isinstance(part, Passage):
-        role, text = step_role(part), part.text
+        role, text = _ROLES.get(part.kind, "prompt" if part.role == "user" else "reply"), part.text
     elif isinstance(part, Step):
         role, text = str(part.role or "command"), part.text
         subagent, failed, output = part.subagent, part.failed, part.output

@@ -16,7 +16,7 @@ CREATE TABLE shared_runs (
 CREATE INDEX shared_runs_by_sha ON shared_runs (sha);
 CREATE INDEX shared_runs_by_session ON shared_runs (session_id);
 CREATE TABLE shared_accounts (
-    session_id TEXT, edit_id TEXT, request TEXT NOT NULL, accounts BLOB NOT NULL,
+    session_id TEXT, edit_id TEXT, accounts BLOB NOT NULL,
     PRIMARY KEY (session_id, edit_id)
 );
 CREATE TABLE shared_passages (
@@ -37,8 +37,8 @@ def store_document(db: Connection, session_id: str, document: Document) -> None:
             verdict = run.confidence, run.via, str(run.method), run.shared
             values = (*lines, session_id, edit.id, *verdict)
             db.execute(f"INSERT INTO shared_runs VALUES (?{', ?' * 9})", values)
-        told = edit.request, msgspec.json.encode(edit.accounts)
-        db.execute("INSERT INTO shared_accounts VALUES (?, ?, ?, ?)", (session_id, edit.id, *told))
+        told = msgspec.json.encode(edit.accounts)
+        db.execute("INSERT INTO shared_accounts VALUES (?, ?, ?)", (session_id, edit.id, told))
     db.executemany(
         "INSERT INTO shared_passages VALUES (?, ?, ?, ?, ?, ?)",
         ((session_id, *msgspec.structs.astuple(each)) for each in document.passages.values()),
@@ -47,16 +47,16 @@ def store_document(db: Connection, session_id: str, document: Document) -> None:
 
 def shared_runs(db: Connection, sha: str, deadline: float) -> list[Attribution]:
     """What the authors' own lore found in a commit, the surest first."""
-    query = """SELECT runs.path, first, last, runs.session_id, edit_id, confidence, via, method, shared
-               FROM shared_runs AS runs JOIN edits ON id = edit_id WHERE sha = ? AND time <= ?
+    query = """SELECT runs.* FROM shared_runs AS runs JOIN edits ON id = edit_id
+               WHERE sha = ? AND time <= ?
                ORDER BY confidence DESC, time DESC, edit_id, first"""
-    return [Attribution(*row) for row in db.execute(query, (sha, deadline))]
+    return [Attribution(*row[1:]) for row in db.execute(query, (sha, deadline))]
 
 
-def accounts_of(db: Connection, session_id: str, edit_id: str) -> tuple[str, list[Account]]:
-    query = "SELECT request, accounts FROM shared_accounts WHERE session_id = ? AND edit_id = ?"
-    request, accounts = db.execute(query, (session_id, edit_id)).fetchone()
-    return request, msgspec.json.decode(accounts, type=list[Account])
+def accounts_of(db: Connection, session_id: str, edit_id: str) -> list[Account]:
+    query = "SELECT accounts FROM shared_accounts WHERE session_id = ? AND edit_id = ?"
+    (accounts,) = db.execute(query, (session_id, edit_id)).fetchone()
+    return msgspec.json.decode(accounts, type=list[Account])
 
 
 def passages_of(db: Connection, session_id: str, names: list[str]) -> list[Passage]:

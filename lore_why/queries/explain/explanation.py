@@ -83,6 +83,8 @@ class _Scene:
 def request_for(db: Connection, edit_id: str) -> str:
     """What the user asked for. Empty if the conversation no longer holds any of their words."""
     found = edit_step(db, edit_id)
+    if found and (shared := _as_shared(db, edit_id, found, [])):
+        return shared.prompt
     return _Scene(db, *found).prompt if found else ""
 
 
@@ -91,6 +93,8 @@ def explain(db: Connection, edit_id: str, path: str, code: list[str]) -> Explana
     found = edit_step(db, edit_id)
     if found is None:
         return Explanation("", [])
+    if shared := _as_shared(db, edit_id, found, code):
+        return shared
     scene = _Scene(db, *found)
     topic = Topic(path, scene.written, code)
     candidates = [
@@ -110,6 +114,18 @@ def explain(db: Connection, edit_id: str, path: str, code: list[str]) -> Explana
             told.append(words)
     order = list(KINDS)
     return Explanation(scene.prompt, sorted(excerpts, key=lambda each: order.index(each.kind)))
+
+
+def _as_shared(
+    db: Connection, edit_id: str, found: tuple[Step, str, bytes], code: list[str]
+) -> Explanation | None:
+    """A teammate's edit comes with its explanations, and without the conversation."""
+    session_id = found[0].session_id
+    if not db.execute("SELECT shared_by FROM sessions WHERE id = ?", (session_id,)).fetchone()[0]:
+        return None
+    from lore_why.share.retelling import retell
+
+    return retell(db, session_id, edit_id, found[2], code)
 
 
 def _documents(scene: _Scene, topic: Topic) -> Iterator[Found]:
