@@ -50,7 +50,7 @@ def test_history_status_and_symbols(agent):
 
 def test_ask_finds_notes_and_conversations(agent):
     note = agent.json("note", kind="decision", title="Invoices list rounded lines")
-    text = agent.call("ask", question="why must the invoice match?")
+    text = agent.call("ask", question="why the invoice?")
     assert note["id"] in text
     assert REQUEST in text
     found = agent.json("ask", question="invoice")["results"]
