@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from math import log
 
 _COMMON = frozenset(
@@ -23,7 +24,8 @@ _STEM_LETTERS = 6
 _MAX_EDIT_CHARS = 6_000
 
 
-def terms(text: str) -> set[str]:
+@lru_cache(maxsize=4096)  # each line of an edit is weighed against the same passages
+def terms(text: str) -> frozenset[str]:
     """The stems of its words. A compound name also counts whole, marked by a leading `=`."""
     found = set()
     for name in set(re.findall(r"\w+(?:-\w+)*", text)):
@@ -35,9 +37,10 @@ def terms(text: str) -> set[str]:
         if len(parts) > 1 and len(name) > 4:
             found.add("=" + "".join(parts).lower())
         found.update(_stem(x) for x in map(str.lower, parts) if len(x) > 2 and x not in _COMMON)
-    return found
+    return frozenset(found)
 
 
+@lru_cache(maxsize=4096)
 def _stem(word: str) -> str:
     root = re.sub(r"(?:ies|ied|ing|ed|es|s|e|y)$", "", word)
     root = root[:-1] if len(root) > 3 and root[-1] == root[-2] else root
