@@ -80,7 +80,7 @@ class _LazyGroup(click.Group):
                 continue
             found = ((name, self.get_command(ctx, name)) for name in section)
             with formatter.section(title):
-                formatter.write_dl([(name, c.get_short_help_str(66)) for name, c in found if c])
+                formatter.write_dl([(name, c.get_short_help_str(100)) for name, c in found if c])
 
 
 @click.group(

@@ -18,7 +18,13 @@ from lore_why.workspace import Workspace
 @json_option
 @with_workspace
 def verify(workspace: Workspace, note_id: str | None, fix: bool, as_json: bool) -> int:
-    """Find broken notes, anchors and links. Exits 1 if there are any."""
+    """Find broken notes, anchors and links. Exits 1 if there are any.
+
+    \b
+    Examples:
+      lore verify
+      lore verify --fix
+    """
     fixed = checks.follow_renames(workspace, note_id) if fix else []
     report = checks.verify(workspace, note_id)
     if as_json:
@@ -77,7 +83,12 @@ def rename_anchor(workspace: Workspace, old: str, new: str, dry_run: bool, as_js
 @json_option
 @with_workspace
 def symbols(workspace: Workspace, file: str, as_json: bool) -> None:
-    """List the classes and functions of a file, as anchors for notes."""
+    """List the classes and functions of a file, as anchors for notes.
+
+    \b
+    Examples:
+      lore symbols src/cart.py
+    """
     path = workspace.relative_path(file)
     found = code.list_symbols(workspace, path)
     if as_json:

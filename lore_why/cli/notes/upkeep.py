@@ -19,7 +19,13 @@ from lore_why.workspace import Workspace
 @json_option
 @with_workspace
 def reindex(workspace: Workspace, notes: bool, code: bool, everything: bool, as_json: bool) -> None:
-    """Rebuild the index. Seldom needed: lore notices changes by itself."""
+    """Rebuild the index. Seldom needed: lore notices changes by itself.
+
+    \b
+    Examples:
+      lore reindex
+      lore reindex --all
+    """
     counts = {}
     if everything:
         from lore_why.scan.run import scan, scan_lock
@@ -43,7 +49,13 @@ def reindex(workspace: Workspace, notes: bool, code: bool, everything: bool, as_
 @json_option
 @with_workspace
 def stats(workspace: Workspace, as_json: bool) -> None:
-    """Count notes, anchors and entities."""
+    """Count notes, anchors and entities.
+
+    \b
+    Examples:
+      lore stats
+      lore stats --json
+    """
     found = counting.stats(workspace)
     if as_json:
         say_json(found)
