@@ -5,7 +5,7 @@ the edits that were strongly attributed in its history, which is quick enough fo
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 import orjson
@@ -20,7 +20,7 @@ _DISTINCTIVE = 16  # characters without layout; shorter lines go with their neig
 _LAYOUT = b" \t\r\"';,"
 _COUNT = re.compile(rb"[0-9a-f]+:([^\0]*)\0(\d+)\n")
 
-Written = dict[bytes, int]  # a line without its layout -> when it was first committed
+Written = list[tuple[int, bytes]]  # each edit: when it was committed, and its lines without layout
 
 
 class Measure(NamedTuple):
@@ -46,18 +46,21 @@ def measure_tree(workspace: Workspace, revision: str) -> dict[str, Measure]:
 
 
 def _traced(content: bytes, written: Written, cutoff: int) -> int:
+    """A line of an edit explains one line of the file."""
+    unused = Counter(b"\n".join(lines for time, lines in written if time <= cutoff).split(b"\n"))
     traced = waiting = 0
     above = None
     for key in content.removesuffix(b"\n").translate(None, _LAYOUT).split(b"\n"):
-        found = written.get(key, cutoff + 1) <= cutoff
+        found = unused.get(key, 0) > 0
         if len(key) < _DISTINCTIVE:
             waiting += found
             continue
-        if found and above is not False:
-            traced += waiting
-        elif found or above:
+        if found:
+            unused[key] -= 1
+            traced += 1 + (waiting // 2 if above is False else waiting)
+        elif above:
             traced += waiting // 2
-        traced, waiting, above = traced + found, 0, found
+        waiting, above = 0, found
     return traced + (0 if above is False else waiting)
 
 
@@ -67,29 +70,25 @@ def _written(workspace: Workspace) -> dict[str, Written]:
         SELECT credited.path, time_committed, body FROM (
             SELECT path, edit_id, min(commit_time) AS time_committed
             FROM attributions JOIN commits USING (sha) WHERE confidence >= {STRONG} GROUP BY 1, 2
-        ) AS credited JOIN edits ON id = edit_id ORDER BY time_committed DESC"""
-    written: dict[str, Written] = defaultdict(dict)
+        ) AS credited JOIN edits ON id = edit_id"""
+    written: dict[str, Written] = defaultdict(list)
     for path, time, body in workspace.db.execute(query):
         hunks, _ = orjson.loads(body)  # see store.edits; its full decoding is the slower part here
         added = "\n".join(line for hunk in hunks for line in hunk[0]).encode()
-        written[path].update(dict.fromkeys(added.translate(None, _LAYOUT).split(b"\n"), time))
+        written[path].append((time, added.translate(None, _LAYOUT)))
     for old, new in _renames(workspace):
         if old in written:
-            written[new] = written[new] | written[old]
+            written[new] = list({*written[new], *written[old]})
     return dict(written)
 
 
 def _renames(workspace: Workspace) -> list[tuple[str, str]]:
-    """Oldest first: a file that went as another came with the same content or the same name."""
-    query = """SELECT sha, path, old_blob, new_blob FROM changes JOIN commits USING (sha)
-               WHERE (old_blob = '' OR new_blob = '') AND state != 'merge'
+    """Oldest first."""
+    query = """SELECT sha FROM commits WHERE state = 'matched'
                AND sha IN (SELECT sha FROM changes WHERE new_blob = '')
-               ORDER BY commit_time, sha, new_blob"""
-    gone, pairs = {}, []
-    for sha, path, old_blob, new_blob in workspace.db.execute(query):
-        name = path.rpartition("/")[2]
-        if not new_blob:
-            gone[sha, old_blob] = gone[sha, name] = path
-        elif old := gone.get((sha, new_blob)) or gone.get((sha, name)):
-            pairs.append((old, path))
-    return pairs
+               AND sha IN (SELECT sha FROM changes WHERE old_blob = '') ORDER BY commit_time"""
+    shas = "".join(f"{sha}\n" for (sha,) in workspace.db.execute(query)).encode()
+    options = ("-r", "-z", "-M30%", "-l1000", "--diff-filter=R", "--name-status", "--no-commit-id")
+    fields = workspace.repo.run("diff-tree", "--stdin", *options, stdin=shas, check=False)
+    names = list(map(path_text, fields.split(b"\0")))
+    return list(zip(names[1::3], names[2::3], strict=False))

@@ -17,7 +17,7 @@ from lore_why.queries.browse.ledger import Ledger, Share, ledger, seconds
 from lore_why.text import iso_time
 from lore_why.workspace import Workspace
 
-_SESSIONS, _PERIODS, _COMMITS, _FILES, _FOLDERS, _NOTES = 24, 5, 48, 26, 10, 16
+_SESSIONS, _PERIODS, _COMMITS, _FILES, _FOLDERS, _NOTES = 20, 5, 40, 22, 8, 16
 _MAIN_LINKS = 2
 
 
@@ -102,23 +102,26 @@ class _Drawing:
         self._fixed: set[tuple[str, str]] = set()
         self._sessions = self._group_sessions(book, _ranked((s.session_id, s) for s in shares))
         self._files = self._group_files(_ranked((s.path, s) for s in shares))
-        grouped = len({share.sha for share in shares}) > _COMMITS
+        crowded = len({share.sha for share in shares}) > _COMMITS
         members = defaultdict(set)
         for share in shares:
+            members[self._sessions[share.session_id]].add(share.sha)
+        for share in shares:
             session, file = self._sessions[share.session_id], self._files[share.path]
+            grouped = crowded and len(members[session]) > 1
             commit = f"commits:{session}" if grouped else f"commit:{share.sha}"
             if commit not in self.nodes:
                 entry = book.commits[share.sha]
-                label, date = ("", None) if grouped else (entry.subject, iso_time(entry.time))
-                self.nodes[commit] = Node(commit, commit.partition(":")[0], label, date=date)
-            members[commit].add(share.sha)
+                self.nodes[commit] = (
+                    Node(commit, "commits", "", members=len(members[session]))
+                    if grouped
+                    else Node(commit, "commit", entry.subject, date=iso_time(entry.time))
+                )
             self._fixed.add((session, commit))
             self._weights[session, commit] += share.lines
             self._weights[commit, file] += share.lines
             for name in (session, commit, file):
                 self.nodes[name].lines += share.lines
-        for commit, shas in members.items():
-            self.nodes[commit].members = len(shas)
         if centre and centre.kind in ("session", "commit", "file"):
             self.nodes.setdefault(centre.id, centre)
 

@@ -47,11 +47,10 @@ def _timeline(book: Ledger) -> Timeline | None:
     if starts:  # nor must years of history from before the first transcript
         start = max(start, min(starts) - max((end - min(starts)) // 4, 1))
     start -= max((end - start) // _BUCKETS, 1)
-    buckets = min(_BUCKETS, max(24, 3 * len(times)))
-    timeline = Timeline(iso_time(start), iso_time(end), [0] * buckets, [0] * buckets)
+    timeline = Timeline(iso_time(start), iso_time(end), [0] * _BUCKETS, [0] * _BUCKETS)
     for commit in book.commits.values():
         if start <= commit.time <= end:
-            bucket = min((commit.time - start) * buckets // (end - start), buckets - 1)
+            bucket = min((commit.time - start) * _BUCKETS // (end - start), _BUCKETS - 1)
             timeline.commits[bucket] += 1
             timeline.traced[bucket] += commit.sha in book.writers
     return timeline

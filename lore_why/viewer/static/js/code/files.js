@@ -2,7 +2,7 @@ import { usePages } from "../core/api.js";
 import { t } from "../core/i18n.js";
 import { baseName, parentOf } from "../core/paths.js";
 import { here, href } from "../core/route.js";
-import { classes, html, useState } from "../core/ui.js";
+import { classes, html, useEffect, useState } from "../core/ui.js";
 import { Icon } from "../parts/icon.js";
 import { More, Waiting } from "../parts/states.js";
 
@@ -20,6 +20,10 @@ export function Files({ route }) {
   const folder = route.folder ?? parentOf(route.file);
   const searching = Boolean(words.trim());
   const list = usePages("files", { ...(searching ? { q: words } : { folder }), until: route.until }, { loose: ["q", "until"] });
+
+  useEffect(() => {
+    document.querySelector(".entry[aria-current]")?.scrollIntoView({ block: "nearest" });
+  }, [list.data]);
 
   function press(event) {
     if (event.isComposing) return;

@@ -3,7 +3,7 @@ import { distinctTints } from "../core/colours.js";
 import { t } from "../core/i18n.js";
 import { useKeys } from "../core/keys.js";
 import { adjust, here, href } from "../core/route.js";
-import { html, useEffect, useMemo, useState } from "../core/ui.js";
+import { html, useEffect, useMemo, useRef, useState } from "../core/ui.js";
 import { IconButton } from "../parts/icon.js";
 import { Crumbs } from "../parts/labels.js";
 import { Empty, Waiting } from "../parts/states.js";
@@ -28,11 +28,19 @@ function digest(blame) {
   return { stretches, authors: ranked, tintOf: distinctTints(ranked.map((x) => x.session.session_id)) };
 }
 
-function File({ route, heading }) {
-  const { file, rev, until } = route;
+/** The text comes before its blame. In playback, the old pair stays until the new one is whole. */
+function useVersion({ file, rev, until }) {
   const page = useApi("file", { file, rev, until, limit: PAGE_LINES });
+  const blame = useApi(page.data && "blame", { file, rev: page.data?.rev });
+  const shown = useRef();
+  if (!(blame.loading && shown.current?.blame.data)) shown.current = { page, blame };
+  return shown.current;
+}
+
+function File({ route, heading }) {
+  const { file } = route;
+  const { page, blame } = useVersion(route);
   const version = { file, rev: page.data?.rev };
-  const blame = useApi(page.data && "blame", version);
   const { stretches, authors, tintOf } = useMemo(() => digest(blame.data), [blame.data]);
   const [pointedAt, pointAt] = useState(null);
   const total = page.data?.total ?? 0;
@@ -48,7 +56,8 @@ function File({ route, heading }) {
   });
 
   let body = html`<${Waiting} on=${page} />`;
-  if (page.data && !total) body = html`<${Empty} reason="file" icon="file" />`;
+  if (page.error?.code === "absent") body = html`<${Empty} reason="early" icon="file" />`;
+  else if (page.data && !total) body = html`<${Empty} reason="file" icon="file" />`;
   else if (page.data) {
     body = html`<${Listing} page=${page.data} stretches=${stretches} tintOf=${tintOf} line=${line} lit=${line ? null : pointedAt} />`;
   }
@@ -70,10 +79,11 @@ function File({ route, heading }) {
     ${total > 0 && html`<aside class="panel scroll" key=${line} tabindex="0">${panel}</aside>`}`;
 }
 
-/** Without a file, the one that sessions wrote most of is a good place to start. */
+/** Without a file, the source file that sessions wrote most of is a good place to start. */
 function FirstFile({ until }) {
-  const files = useApi("files", { until, limit: 1 });
-  const file = files.data?.items[0]?.path;
+  const files = useApi("files", { until, limit: 30 });
+  const ranked = files.data?.items ?? [];
+  const file = (ranked.find(({ path, written }) => written && !/test|spec|\.md$/i.test(path)) ?? ranked[0])?.path;
   useEffect(() => {
     if (file) adjust({ file });
   }, [file]);

@@ -1,5 +1,5 @@
 import { useApi } from "../core/api.js";
-import { day, knows, language, moment, percent, t } from "../core/i18n.js";
+import { day, knows, language, percent, t } from "../core/i18n.js";
 import { adjust, here, href } from "../core/route.js";
 import { html } from "../core/ui.js";
 import { IconButton } from "../parts/icon.js";
@@ -7,23 +7,27 @@ import { CommitLink, Facts, Kind, SessionFacts } from "../parts/labels.js";
 import { Sentence, Waiting } from "../parts/states.js";
 import { LazyTurn, Message } from "../parts/turn.js";
 
+const BEFORE_THE_REQUEST = ["earlier", "context"];
+
 function Excerpt({ excerpt: { role, kind, text } }) {
   const label = t(knows(`excerpt.${kind}`) ? `excerpt.${kind}` : `role.${role}`);
-  return html`<${Message} role=${role} text=${text} label=${label} />`;
+  return html`<dt class=${role}>${label}</dt><dd class=${role}><${Sentence} text=${text} /></dd>`;
 }
 
 function Credit({ credit }) {
   const { session_id: session, turn } = credit;
   // The server's evidence is the more exact, but only English.
   const evidence = language === "en" ? credit.evidence : t(`why.${credit.via}`);
-  const excerpts = credit.excerpts.filter(({ text }) => text !== credit.prompt);
+  const before = credit.excerpts.filter(({ kind }) => BEFORE_THE_REQUEST.includes(kind));
+  const excerpts = credit.excerpts.filter((excerpt) => !before.includes(excerpt));
   return html`
+    <dl class="excerpts">${before.map((excerpt) => html`<${Excerpt} excerpt=${excerpt} />`)}</dl>
     ${credit.prompt && html`<div class="request"><${Message} role="user" text=${credit.prompt} label=${t("why.request")} /></div>`}
-    ${excerpts.map((excerpt) => html`<${Excerpt} excerpt=${excerpt} />`)}
+    <dl class="excerpts">${excerpts.map((excerpt) => html`<${Excerpt} excerpt=${excerpt} />`)}</dl>
     <a class="session-card" href=${href("story", { session, turn })} title=${t("story.wholeSession")}>
       <b>${t(`why.${credit.tier}`)} · ${percent(credit.confidence, 1)}</b>
       <p class="evidence">${evidence}</p>
-      <${SessionFacts} session=${credit} also=${[credit.model, moment(credit.date)]} />
+      <${SessionFacts} session=${credit} also=${[credit.model, day(credit.date)]} />
     </a>`;
 }
 

@@ -1,4 +1,4 @@
-import { tint } from "../core/colours.js";
+import { distinctTints } from "../core/colours.js";
 import { d3 } from "../core/d3.js";
 import { day, shortDay, t } from "../core/i18n.js";
 import { baseName } from "../core/paths.js";
@@ -17,7 +17,6 @@ export function nameOf({ kind, label, members }) {
 }
 
 function shortNameOf(node) {
-  if (node.kind === "period") return `${t("sessions", node.members)} · ${nameOf(node)}`;
   if (node.kind === "folder") return `${baseName(node.label)}/`;
   return node.kind === "file" ? baseName(node.label) : nameOf(node);
 }
@@ -34,18 +33,30 @@ function neighbourhood(id, links) {
   return { links: lit, nodes: new Set([id, ...[...lit].flatMap((x) => [x.source.id, x.target.id])]) };
 }
 
+/** By node: a session's colour, which its commits share. */
+function tintsOf(nodes, links) {
+  const ids = nodes.filter(({ kind }) => kind === "session").map(({ id }) => id.slice("session:".length));
+  const tintOf = distinctTints(ids);
+  const tints = new Map(ids.map((id) => [`session:${id}`, tintOf(id)]));
+  for (const { source, target } of links) {
+    if (source.kind === "session" && !tints.has(target.id)) tints.set(target.id, tints.get(source.id));
+  }
+  return tints;
+}
+
 function Shape({ node: { kind, r, members } }) {
   const corner = { x: -r * 0.85, y: -r * 0.85, width: r * 1.7, height: r * 1.7, rx: r * 0.4 };
   const square = kind === "file" || kind === "folder" || kind === "note";
   return html`
     ${square ? html`<rect ...${corner} />` : html`<circle r=${r} />`}
-    ${kind in GROUPS && (members > 1 || square) && r >= 7 && html`<text class="count">${members}</text>`}`;
+    ${kind in GROUPS && html`<text class="count">${members}</text>`}`;
 }
 
-function Tip({ node, x, y, size }) {
+/** It keeps to a far corner, where it hides the fewest neighbours. */
+function Tip({ node, onLeft }) {
   const members = node.kind in GROUPS && node.kind !== "commits" && t(GROUPS[node.kind], node.members);
   const facts = [t(`type.${node.kind}`), members, node.date && day(node.date), node.lines && t("lines", node.lines)];
-  const place = { left: Math.min(x + node.r + 10, size.width - 330), top: Math.min(y + node.r + 16, size.height - 110) };
+  const place = { top: 12, [onLeft ? "left" : "right"]: 16 };
   return html`<div class="tip" style=${place}><b>${nameOf(node)}</b><${Facts} of=${facts} /></div>`;
 }
 
@@ -75,15 +86,20 @@ export function Canvas({ graph, size }) {
   // Zooming spreads the nodes and leaves their size, which makes room for more labels.
   const at = (node) => ({ x: node.screenx * transform.k, y: node.screeny * transform.k });
   const labels = useMemo(
-    () => placeLabels(lit ? nodes.filter(({ id }) => lit.nodes.has(id)) : nodes, at, shortNameOf, focus),
+    () => placeLabels(lit ? nodes.filter(({ id }) => lit.nodes.has(id)) : nodes, { at, textOf: shortNameOf, focus, width: size.width * transform.k }),
     [nodes, lit, transform.k],
   );
+
+  const tints = useMemo(() => tintsOf(nodes, links), [nodes]);
 
   function drawLink(link) {
     const [from, to] = [at(link.source), at(link.target)];
     if (!link.main && !lit?.links.has(link)) return null;
-    return html`<line key="${link.source.id} ${link.target.id}" class=${classes("", { lit: lit?.links.has(link) })}
-      x1=${from.x} y1=${from.y} x2=${to.x} y2=${to.y} />`;
+    const style = tints.get(link.source.id);
+    const bend = `${(from.x + to.x) / 2 + (to.y - from.y) / 8} ${(from.y + to.y) / 2 - (to.x - from.x) / 8}`;
+    return html`
+      <path key="${link.source.id} ${link.target.id}" d="M${from.x} ${from.y}Q${bend} ${to.x} ${to.y}"
+        class=${classes("edge", { tinted: style, lit: lit?.links.has(link) })} style=${style} />`;
   }
 
   function drawNode(node) {
@@ -92,9 +108,9 @@ export function Canvas({ graph, size }) {
     const flags = { lit: lit?.nodes.has(node.id), focus: node.id === focus, [node.status]: node.status };
     const [enter, leave] = [() => pointAt(node.id), () => pointAt(null)];
     return html`
-      <a key=${node.id} class=${classes(`node tinted ${node.kind}`, flags)} aria-label=${nameOf(node)}
+      <a key=${node.id} class=${classes(`node ${node.kind}`, { ...flags, tinted: tints.has(node.id) })} aria-label=${nameOf(node)}
         href=${here({ focus: node.id.replace(/^commits:/, "") })} transform="translate(${x} ${y})"
-        style=${node.kind === "session" && tint(node.id.slice("session:".length))}
+        style=${tints.get(node.id)}
         onmouseenter=${enter} onfocus=${enter} onmouseleave=${leave} onblur=${leave} onclick=${leave}>
         <${Shape} node=${node} />
         ${label && html`<text class="name" x=${label.x} y=${label.y}>${label.text}</text>`}
@@ -105,5 +121,5 @@ export function Canvas({ graph, size }) {
     <svg ref=${svg} class=${classes("network", { pointing: lit })} role="group" aria-label=${t("graph")}>
       <g transform="translate(${transform.x} ${transform.y})"><g>${links.map(drawLink)}</g><g>${nodes.map(drawNode)}</g></g>
     </svg>
-    ${hovered && html`<${Tip} node=${hovered} x=${at(hovered).x + transform.x} y=${at(hovered).y + transform.y} size=${size} />`}`;
+    ${hovered && html`<${Tip} node=${hovered} onLeft=${at(hovered).x + transform.x > size.width / 2} />`}`;
 }

@@ -1,11 +1,12 @@
 // Places nodes by force, then gives labels to as many as fit without touching.
 import { d3 } from "../core/d3.js";
 
-const RADII = { session: [7, 20], period: [14, 26], commit: [4, 8], commits: [5, 10], file: [5, 16], folder: [8, 20], note: [8, 8] };
+const RADII = { session: [7, 20], period: [14, 26], commit: [3.5, 6], commits: [7.5, 10], file: [5, 16], folder: [8, 20], note: [8, 8] };
 const LABEL_ORDER = ["period", "note", "session", "file", "folder", "commit"];
-const MARGIN = { x: 130, top: 84, bottom: 76 };
+const MARGIN = { x: 110, top: 44, bottom: 92 };
 const LABEL_HEIGHT = 15;
 const LONGEST_LABEL = 170;
+const CROWDED = 70; // with more nodes, commits go unlabelled
 const LONGEST_STRETCH = 2.6;
 
 /** `previous` holds the last layout's nodes by id, so that playback does not reshuffle them. */
@@ -33,7 +34,24 @@ export function arrange(graph, { width, height }, previous) {
     .tick(settled ? 120 : 260);
   fit(nodes, "x", Math.min(MARGIN.x, width / 8), width - Math.min(MARGIN.x, width / 8));
   fit(nodes, "y", MARGIN.top, height - MARGIN.bottom);
+  spread(nodes, Math.sqrt((width * height) / nodes.length), width, height);
   return { nodes, links };
+}
+
+/** Forces pack the middle tight. This eases nodes apart, most of all sideways, for their labels. */
+function spread(nodes, room, width, height) {
+  const squeeze = 1.7;
+  const proxies = nodes.map((node) => ({ node, x: node.screenx / squeeze, y: node.screeny }));
+  const reach = ({ node }) => (node.kind.startsWith("commit") ? node.r + 5 : node.r / 2 + Math.min(room * 0.27, 30));
+  const side = Math.min(MARGIN.x, width / 8) * 0.8;
+  const keepInside = () => {
+    for (const proxy of proxies) {
+      proxy.x = Math.min(Math.max(proxy.x, side / squeeze), (width - side) / squeeze);
+      proxy.y = Math.min(Math.max(proxy.y, MARGIN.top), height - MARGIN.bottom);
+    }
+  };
+  d3.forceSimulation(proxies).force("collide", d3.forceCollide(reach)).force("inside", keepInside).stop().tick(60);
+  for (const { node, x, y } of proxies) Object.assign(node, { screenx: x * squeeze, screeny: y });
 }
 
 function fit(nodes, axis, start, end) {
@@ -57,18 +75,18 @@ function clipped(text) {
 const overlap = (a, b) => Math.abs(a.x - b.x) * 2 < a.w + b.w && Math.abs(a.y - b.y) * 2 < a.h + b.h;
 
 /** By id, each label's text and its centre relative to the node. `at` gives a node's place. */
-export function placeLabels(nodes, at, textOf, focus) {
+export function placeLabels(nodes, { at, textOf, focus, width }) {
   const taken = nodes.map((node) => ({ ...at(node), w: 1.7 * node.r, h: 1.7 * node.r }));
   const rank = (node) => (node.id === focus ? -1 : LABEL_ORDER.indexOf(node.kind));
-  const labelled = nodes.filter((node) => node.kind !== "commits");
+  const labelled = nodes.filter((node) => node.kind !== "commits" && (node.kind !== "commit" || nodes.length < CROWDED));
   const labels = new Map();
   for (const node of d3.sort(labelled, rank, (each) => -each.lines)) {
     const [text, w] = clipped(textOf(node));
     const { x, y } = at(node);
     const [across, down] = [node.r + w / 2 + 3, node.r + 11];
-    const sides = [[0, down], [across, 0], [-across, 0], [0, -down]];
+    const sides = [[0, down], [0, -down], [across, 0], [-across, 0]];
     const boxes = sides.map(([dx, dy]) => ({ x: x + dx, y: y + dy, w, h: LABEL_HEIGHT, dx, dy }));
-    const free = boxes.find((box) => !taken.some((other) => overlap(box, other)));
+    const free = boxes.find((box) => box.x > w / 2 && box.x < width - w / 2 && !taken.some((other) => overlap(box, other)));
     const box = free ?? (node.id === focus && boxes[0]);
     if (!box) continue;
     taken.push(box);

@@ -24,14 +24,14 @@ function Tile({ node, pointAt }) {
   const name = path.slice(node.parent.data.path.length).replace(/^\//, "") + (folder ? "/" : "");
   const [width, height, open] = [widthOf(node), heightOf(node), isOpen(node)];
   const style = { left: node.x0, top: node.y0, width, height, zIndex: String(node.depth), "--share": percent(traced, lines) };
-  const named = open || (width > 44 && height > 20);
+  const named = open || (width > 46 && height > 20);
   const [enter, leave] = [() => pointAt(path), () => pointAt(null)];
   return html`
-    <a class=${classes("tile", { open, strong: traced > lines * 0.7 })} style=${style} aria-label=${path}
+    <a class=${classes("tile", { open })} style=${style} aria-label=${path}
       href=${folder ? href("map", { folder: path }) : href("code", { file: path })}
       onMouseEnter=${enter} onFocus=${enter} onMouseLeave=${leave} onBlur=${leave} onClick=${leave}>
       ${named && html`<b class="clip">${name}</b>`}
-      ${named && (open ? width > 130 : height > 40) && html`<small>${percent(traced, lines)}</small>`}
+      ${named && (open ? width > 130 : height > 40) && html`<small>~${percent(traced, lines)}</small>`}
     </a>`;
 }
 

@@ -2,9 +2,9 @@ import { knows, t } from "../core/i18n.js";
 import { html, useNearby, useRef } from "../core/ui.js";
 import { Icon } from "./icon.js";
 
-/** One of our own sentences, with `commands` set as code. */
+/** Plain text, with what is between backticks set as code. */
 export function Sentence({ text }) {
-  return text.split("`").map((part, n) => (n % 2 ? html`<code>${part}</code>` : part));
+  return text.split(/`([^`]+)`/).map((part, n) => (n % 2 ? html`<code>${part}</code>` : part));
 }
 
 function Notice({ icon, title, advice, role }) {

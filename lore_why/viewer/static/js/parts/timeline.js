@@ -73,14 +73,15 @@ export function Timeline({ start, end, commits, traced, until }) {
 
   const past = position < END || Boolean(until);
   const label = past ? moment(position === settled ? until : timeAt(position)) : t("timeline.now");
-  const tick = span < 2 * 86400e3 ? clock : day;
+  const tick = (share) => (span > 4 * 86400e3 ? day : share ? clock : moment)(timeAt(share * END));
+  const ticks = span > 5 * 60e3 ? TICKS : [0, 1];
   return html`
     <footer class=${classes("timeline", { past })}>
       <${IconButton} class="play" name=${playing ? "pause" : "play"} onClick=${toggle}
         label=${t(playing ? "timeline.pause" : "timeline.play")} />
       <div class="track" style=${{ "--position": `${(100 * position) / END}%` }}>
         <div class="bars"><${Bars} commits=${commits} traced=${traced} position=${position} /></div>
-        <div class="ticks">${TICKS.map((share) => html`<span>${tick(timeAt(share * END))}</span>`)}</div>
+        <div class="ticks">${ticks.map((share) => html`<span>${tick(share)}</span>`)}</div>
         <input type="range" max=${END} step="2" value=${position} aria-label=${t("timeline.label")}
           aria-valuetext=${label} onInput=${({ target }) => scrub(target.valueAsNumber)} />
         <i class="thumb" />

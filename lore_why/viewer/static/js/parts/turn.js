@@ -8,14 +8,14 @@ import { Waiting } from "./states.js";
 
 const USER_ROLES = new Set(["user", "prompt", "slash", "queued", "feedback", "answer"]);
 const TOOL_ROLES = new Set(["command", "edit", "commit"]);
-const FOLDED_LENGTH = 640;
+const FOLDED_LENGTH = 1000;
 
 /** Something said. What a person typed is Markdown only if it has headings, as a plan does. */
 export function Message({ role, text, label = t(`role.${role}`) }) {
   const [open, setOpen] = useState(false);
   const user = USER_ROLES.has(role);
   const long = text.length > FOLDED_LENGTH * 1.3;
-  const shown = long && !open ? `${text.slice(0, FOLDED_LENGTH)}…` : text;
+  const shown = long && !open ? `${text.slice(0, FOLDED_LENGTH).replace(/\s+\S{0,40}$/, "")} …` : text;
   return html`
     <div class=${classes("message", { user })}>
       ${label && html`<small class="label">${label}</small>`}

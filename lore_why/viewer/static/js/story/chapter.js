@@ -7,11 +7,11 @@ import { CommitLink, SessionFacts, titleOf } from "../parts/labels.js";
 
 const FOLDED_COMMITS = 4;
 
-function CommitRow({ commit }) {
+function CommitRow({ commit, marked }) {
   const { lines, added } = commit;
   return html`
     <${CommitLink} sha=${commit.sha} subject=${commit.subject}>
-      ${!commit.in_head && html`<small class="chip">${t("story.otherBranch")}</small>`}
+      ${marked && html`<small class="chip">${t("story.otherBranch")}</small>`}
       ${added > 0 && html`<small class="plus">+${number(added)}</small>`}
       ${
         lines > 0 &&
@@ -20,12 +20,14 @@ function CommitRow({ commit }) {
     <//>`;
 }
 
+const isAside = ({ session, commits }) => session && commits.length > 0 && commits.every((x) => !x.in_head);
+
 export function Commits({ chapter, folded }) {
   const [all, setAll] = useState(!folded || chapter.commits.length <= FOLDED_COMMITS + 1);
   const shown = all ? chapter.commits : chapter.commits.slice(0, FOLDED_COMMITS);
   const rest = chapter.commit_count - shown.length;
   return html`
-    ${shown.map((commit) => html`<${CommitRow} key=${commit.sha} commit=${commit} />`)}
+    ${shown.map((commit) => html`<${CommitRow} key=${commit.sha} commit=${commit} marked=${!commit.in_head && !isAside(chapter)} />`)}
     ${rest > 0 && html`<button class="link" disabled=${all} onClick=${() => setAll(true)}>${t("story.moreCommits", rest)}</button>`}`;
 }
 
@@ -46,7 +48,7 @@ function Blind({ chapter }) {
 export function Chapter({ chapter }) {
   const { session } = chapter;
   if (!session) return html`<${Blind} chapter=${chapter} />`;
-  const also = [clock(chapter.date), t("turns", session.turns), session.branch];
+  const also = [clock(chapter.date), t("turns", session.turns), session.branch, isAside(chapter) && t("story.otherBranch")];
   return html`
     <article class=${classes("chapter tinted", { idle: !chapter.commit_count })} style=${tint(session.session_id)}>
       <h3 class="clip"><a href=${href("story", { session: session.session_id })}>${titleOf(session)}</a></h3>

@@ -1,0 +1,127 @@
+"""How long each view takes to become usable in Chromium, and how near Map's estimate is.
+
+    python -m eval.viewer CORPUS [--runs N]      CORPUS holds repo/ and home/
+    python -m eval.viewer CORPUS --map-error
+
+Each run starts a new server and a new browser profile, so neither has cached anything. The clock
+runs from the start of navigation to the frame in which the view's content is on the page.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import Browser, sync_playwright
+
+from lore_why.demo import own_home
+from lore_why.queries.browse.coverage import measure_tree
+from lore_why.queries.files import blame_file
+from lore_why.scan.run import scan
+from lore_why.search.ask import ask
+from lore_why.workspace import Workspace
+
+# View -> what is waited for, in order: (name, what to click first, what must appear).
+STAGES = {
+    "story": [("Story", None, ".chapter"), ("  open a commit", ".commit-link", ".diff")],
+    "code": [
+        ("Code, text", None, "[data-line]"),
+        ("Code, gutter", None, ".headline"),
+        ("  click a line", "a.author", ".why .turn"),
+    ],
+    "graph": [("Graph", None, ".node")],
+    "map": [("Map", None, ".tile")],
+    "decisions": [("Decisions", None, ".note-card, .notice:not([role])")],
+    "story?q=why+retry": [("Search", None, ".result, #results .hint")],
+}
+_TIME_UNTIL = """([click, wanted]) => new Promise((done) => {
+    const start = click ? performance.now() : 0;
+    if (click) document.querySelector(click).click();
+    const look = () => document.querySelector(wanted)
+        ? done(performance.now() - start) : requestAnimationFrame(look);
+    look();
+    setTimeout(() => done(Infinity), 60000);
+})"""
+_SAMPLED_FILES = 60
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    """The one named by $CHROMIUM, or else the one on PATH."""
+    names = filter(None, (os.getenv("CHROMIUM"), "chromium", "chromium-browser", "google-chrome"))
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        raise RuntimeError("Chromium was not found; install it, or set CHROMIUM to its path.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+
+
+@contextmanager
+def serving(repo: Path) -> Iterator[str]:
+    command = [sys.executable, "-m", "lore_why", "serve", "--port", "0", "--repo", str(repo)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.findall(r"http://\S+", server.stdout.readline())[0]
+        finally:
+            server.terminate()
+
+
+def time_views(repo: Path, runs: int) -> None:
+    print(f"{'seconds':18}{'median':>8}{'worst':>8}")
+    with chromium() as browser:
+        for view, stages in STAGES.items():
+            rows = [_run(browser, repo, view) for _ in range(runs)]
+            for (name, *_), times in zip(stages, zip(*rows, strict=True), strict=True):
+                print(f"{name:18}{statistics.median(times):8.2f}{max(times):8.2f}", flush=True)
+
+
+def _run(browser: Browser, repo: Path, view: str) -> list[float]:
+    with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
+        page = context.new_page()
+        time.sleep(0.5)  # the new renderer process is still starting
+        with serving(repo) as url:
+            page.goto(f"{url}#/{view}", wait_until="commit")
+            return [page.evaluate(_TIME_UNTIL, list(stage[1:])) / 1000 for stage in STAGES[view]]
+
+
+def map_error(workspace: Workspace) -> None:
+    head = workspace.repo.require_commit("HEAD")
+    measures = measure_tree(workspace, head)
+    by_size = sorted(measures, key=lambda path: measures[path].lines)
+    sample = by_size[:: max(len(by_size) // _SAMPLED_FILES, 1)]
+    exact = {
+        path: sum(bool(line.session_id) for line in blame_file(workspace, path, rev=head).lines)
+        for path in sample
+    }
+    errors = [100 * abs(measures[x].traced - exact[x]) / measures[x].lines for x in sample]
+    estimated = sum(measures[path].traced for path in sample)
+    print(f"{len(sample)} files: {estimated} lines estimated, {sum(exact.values())} by blame")
+    figures = statistics.median(errors), statistics.mean(errors), max(errors)
+    print("points of error per file: median {:.1f}, mean {:.1f}, worst {:.1f}".format(*figures))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--map-error", action="store_true")
+    options = parser.parse_args()
+    corpus = options.corpus.resolve()
+    with own_home(corpus), Workspace(corpus / "repo") as workspace:
+        if options.map_error:
+            map_error(workspace)
+            return
+        scan(workspace)
+        ask(workspace, "retry")  # the search index is built once, and is not timed
+        time_views(workspace.root, options.runs)
+
+
+if __name__ == "__main__":
+    main()
