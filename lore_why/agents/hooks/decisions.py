@@ -28,7 +28,10 @@ _SIGNS = {
         r"(?i)\b(?:we|i)(?:'ve| have)? (?:decided|settled on|ruled out)\b|\bfrom now on\b"
         rf"|\b(?:let's|we'll|we will|we're) (?:go(?:ing)? with|stick with|use)\b.*\b{_CHOICE}"
         r"|(?:^|[,:] |\b(?:we|must|should) )(?:never|must not)\b.*\b(?:because|otherwise)\b"
-        r"|\b(?:do not|don't) (?:ever )?use\b.*\bbecause\b|\bwe (?:must|can) never\b|^decision:"
+        r"|\b(?:do not|don't) (?:ever )?use\b.*\bbecause\b|^decision:"
+        r"|\bwe (?:must not|(?:must|should|can) never|should not|(?:always|never) want)\b"
+        r"|\bwe don't want\b.*\b(?:so|because)\b|\bon purpose\b|(?:\bis|'s) intentional\b"
+        r"|^(?:no,? )?(?:use|keep)\b.*\b(?:instead of|rather than)\b.*\bbecause\b"
     ),
     "assistant": re.compile(
         rf"(?i)(?:^|\b(?:we|i)(?:'ve| have)? )(?:decided|chose|opted|went with)\b.*\b{_CHOICE}"

@@ -6,8 +6,9 @@ from functools import cache
 
 from lore_why.notes.records import Record
 
-_LONGEST_PROMPT = 4000  # the rest of a paste is not what the user is asking for
-_WINDOW = 12  # telling words; in a long prompt, any two will turn up somewhere
+_OPENING = 600  # characters; the rest of a long prompt is mostly pasted
+_WINDOW = 6  # telling words; further apart, any two will turn up somewhere
+_NOT_PROSE = re.compile(r"```[\s\S]*?(?:```|\Z)|(?<!\S)\S*/\S*[/.]\w\S*")  # code, paths and URLs
 _WORD = re.compile(r"[^\W_]+")
 _NAME = re.compile(r"(?<=\w )[A-Z][A-Za-z0-9]{2,}|\b[A-Z]?[a-z]+[A-Z][A-Za-z]*")
 _UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]+")  # Chinese and Japanese
@@ -24,9 +25,9 @@ _COMMON = """
 
 def touched_by(prompt: str, notes: list[Record]) -> list[Record]:
     """The best first."""
-    prompt = prompt[:_LONGEST_PROMPT]
+    prompt = prompt[:_OPENING]
     places = defaultdict(list)
-    for place, word in enumerate(_telling_words(prompt)):
+    for place, word in enumerate(_telling_words(_NOT_PROSE.sub(" ", prompt))):
         places[word].append(place)
     paths = {x.removeprefix("./").rstrip(".") for x in re.findall(r"[\w./-]+", prompt)}
     titles = [set(_telling_words(note["title"])) for note in notes]
@@ -35,16 +36,16 @@ def touched_by(prompt: str, notes: list[Record]) -> list[Record]:
     for note, title in zip(notes, titles, strict=True):
         shared = _close_together({word: places[word] for word in title if word in places})
         # Words that many notes have in common are the project's vocabulary, and tell little.
-        rare = {word for word in shared if spread[word] <= max(3, len(notes) // 20)}
+        rare = {word for word in shared if spread[word] <= max(2, len(notes) // 50)}
         if (rare and _is_plain(note, title, shared, rare)) or _names_its_file(note, paths):
             scored.append((len(shared) / (len(title) or 1) + len(rare), note))
     return [note for _, note in sorted(scored, key=lambda pair: -pair[0])]
 
 
 def _is_plain(note: Record, title: set[str], shared: set[str], rare: set[str]) -> bool:
-    if len(shared) >= 2 and len(shared) / len(title) >= (0.5 if len(title) <= 4 else 0.6):
+    if len(shared) >= max(2, min(0.6 * len(title), 4)) or (len(rare) == 2 and len(title) == 4):
         return True
-    if note["kind"] != "rejected-approach":
+    if note["kind"] != "rejected-approach" or len(title) > 4:
         return False
     # To name the thing that was rejected is enough: "Redis" for "Cache prices in Redis".
     names = set(_telling_words(" ".join(_NAME.findall(note["title"]))))
@@ -83,7 +84,14 @@ def _common_stems() -> set[str]:
 
 @cache
 def _stem(word: str) -> str:
-    for ending, rest in (("ies", "y"), ("ied", "y"), ("ing", ""), ("ed", ""), ("s", "")):
+    for ending, rest in (
+        ("ies", "y"),
+        ("ied", "y"),
+        ("ie", "y"),
+        ("ing", ""),
+        ("ed", ""),
+        ("s", ""),
+    ):
         if word.endswith(ending) and len(word) - len(ending) >= 3:
             word = word.removesuffix(ending) + rest
             break

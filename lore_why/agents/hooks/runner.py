@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -18,6 +19,7 @@ _WORK_SECONDS = 7
 
 
 def run_and_exit(hook: str, arguments: list[str]) -> NoReturn:
+    gc.disable()  # the process is over before collecting would pay
     try:
         if not os.environ.get(OFF_SWITCH) and (answer := _answer(hook, arguments)):
             sys.stdout.buffer.write(answer.encode("utf-8", "replace") + b"\n")

@@ -99,13 +99,12 @@ def _could_create(word: str, path: str) -> bool:
 
 def _words(script: str) -> list[str]:
     """Shell words, roughly. A quoted one counts whole as well as in pieces, as in `python -c`."""
-    script = script.replace("\\ ", "\1")
+    words: list[str] = []
     for mark in "\"'":
-        pieces = script.split(mark)
-        pieces[1::2] = [
-            f"{x.replace(' ', chr(1))} {x}" if " " in x and len(x) < 300 else x
-            for x in pieces[1::2]
-        ]
-        script = " ".join(pieces)
-    words = script.replace(">", " \2 ").translate(_BETWEEN_WORDS).split()
-    return [word.replace("\1", " ").replace("\2", ">") for word in words]
+        quoted = script.split(mark)[1:-1:2]
+        for text in {x for x in quoted[:200] if len(x) < 300 and "\n" not in x}:
+            script = script.replace(f"{mark}{text}{mark}", f" \3{len(words)} {text} ")
+            words.append(text)
+    script = script.replace("\\ ", "\1").replace(">", " \2 ").translate(_BETWEEN_WORDS)
+    whole = {f"\3{number}": text for number, text in enumerate(words)} | {"\2": ">"}
+    return [whole.get(word, word).replace("\1", " ") for word in script.split()]

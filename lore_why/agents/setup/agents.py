@@ -10,8 +10,9 @@ from pathlib import Path
 from lore_why.agents import guide
 from lore_why.agents.setup import guidance
 from lore_why.agents.setup.hook_config import claude_code_hooks, codex_hooks
-from lore_why.agents.setup.parts import Block, JsonHooks, JsonMember, Part, TomlMember, WholeFile
+from lore_why.agents.setup.parts import Block, JsonHooks, JsonMember, Part, WholeFile
 from lore_why.agents.setup.scope import Scope
+from lore_why.agents.setup.toml_part import TomlMember
 
 _SERVER = {"command": "lore-why", "args": ["mcp"]}
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lore_why.agents.setup import guidance
 from lore_why.agents.setup.agents import AGENTS, Agent
-from lore_why.agents.setup.parts import JsonItem, Part, TomlMember
+from lore_why.agents.setup.parts import JsonItem, Part
 from lore_why.agents.setup.plan import Change, Plan
 from lore_why.agents.setup.scope import Scope
 from lore_why.config import user_config_file

@@ -4,7 +4,6 @@ Empty text stands for no file. Text that a part cannot parse raises ValueError.
 """
 
 import re
-import tomllib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
@@ -171,52 +170,3 @@ class JsonHooks(_JsonPart):
 
 def _listed(value: object) -> list[Any]:
     return value if isinstance(value, list) else []
-
-
-@dataclass(frozen=True)
-class TomlMember(Part):
-    table: str
-    key: str
-    value: object
-    replaces: bool = False
-
-    def is_theirs(self, text: str) -> bool:
-        return not self.replaces and self._present(text) not in (None, self.value)
-
-    def add(self, text: str) -> str:
-        if self.is_theirs(text) or self._present(text) == self.value:
-            return text
-        import tomlkit
-
-        document: Any = tomlkit.parse(text)
-        if self.table not in document:
-            document[self.table] = tomlkit.table(is_super_table=isinstance(self.value, dict))
-        document[self.table][self.key] = self.value
-        return self._checked(text, tomlkit.dumps(document), self.value)
-
-    def remove(self, text: str) -> str:
-        if self._present(text) != self.value:
-            return text
-        import tomlkit
-
-        document: Any = tomlkit.parse(text)
-        del document[self.table][self.key]
-        if not document[self.table]:
-            del document[self.table]
-        rest = self._checked(text, tomlkit.dumps(document), None)
-        return rest.removesuffix("\n") if rest.endswith("\n\n") else rest
-
-    def _present(self, text: str) -> object:
-        table = tomllib.loads(text).get(self.table, {})
-        if not isinstance(table, dict):
-            raise ValueError(f"{self.table} is not a table")
-        return table.get(self.key)
-
-    def _checked(self, old: str, new: str, value: object) -> str:
-        """Some layouts, such as dotted keys, can make an edit move a setting to another table."""
-        before, after = tomllib.loads(old), tomllib.loads(new)
-        for settings in (before, after):
-            settings.setdefault(self.table, {}).pop(self.key, None)
-        if before != after or self._present(new) != value:
-            raise ValueError(f"lore cannot safely change {self.table} in the way it is written")
-        return new

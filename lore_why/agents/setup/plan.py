@@ -63,9 +63,7 @@ class Plan:
         for part in parts:
             self._edit(part, adding=True)
         for file in self._changed():
-            original = file.before
-            if original is not None and _without(file.parts, original) == original:
-                self._remember(file, original)
+            self._remember(file)
 
     def remove(self, parts: Iterable[Part]) -> None:
         for part in parts:
@@ -122,12 +120,15 @@ class Plan:
     def _changed(self) -> list[File]:
         return [file for file in self._files.values() if file.after != file.before]
 
-    def _remember(self, file: File, original: str) -> None:
-        rest = _without(file.parts, file.after or "")
-        earlier = self.journal.originals.get(str(file.path), [None])
-        # If lore has another part in this file already, its entry is the older truth.
-        if (rest != original or not original) and (earlier[0] is None or "lore" not in original):
-            self.journal.originals[str(file.path)] = [rest, original]
+    def _remember(self, file: File) -> None:
+        """Only where cutting lore's entries out would not give the original back."""
+        original, key = file.before, str(file.path)
+        if "lore-why" not in (original or "") and "/.lore/" not in (original or ""):
+            self.journal.originals.pop(key, None)  # lore's entries were taken out by hand
+        if original is None or _without(file.parts, original) != original:
+            return
+        if (rest := _without(file.parts, file.after or "")) != original or not original:
+            self.journal.originals.setdefault(key, [rest, original])
 
     def _prune(self, folder: Path) -> None:
         with suppress(OSError):

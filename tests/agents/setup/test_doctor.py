@@ -1,0 +1,53 @@
+import json
+import os
+import shutil
+import sys
+
+import pytest
+
+from lore_why.agents.hooks import failures
+
+
+@pytest.fixture
+def checks(repo, monkeypatch):
+    monkeypatch.setenv("PATH", os.path.dirname(shutil.which("git")))
+    repo.commit("Start", {"cart.py": ""})
+
+    def run():
+        result = repo.lore("doctor", "--json")
+        found = json.loads(result.out)
+        assert result.code == int(not found["ok"])
+        return "\n".join(f"{x['state']} {x['name']}: {x['message']}" for x in found["checks"])
+
+    return run
+
+
+def test_a_working_chain(repo, checks, monkeypatch):
+    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
+    repo.lore("note", "--kind", "constraint", "--title", "Cents", "--files", "cart.py")
+    repo.lore("setup", "--agent", "claude")
+    repo.lore("scan")
+    found = checks()
+    assert "ok claude-code: In this project: hooks, mcp, skills, guidance." in found
+    assert "ok guard: It delivers the constraints on cart.py." in found
+    assert "ok mcp: The server starts" in found
+    assert "problem" not in found
+
+
+def test_each_broken_link_is_named(repo, checks):
+    repo.lore("setup", "--agent", "claude,codex")
+    (repo.path / ".mcp.json").unlink()
+    repo.write(".claude/settings.local.json", '{"disableAllHooks": true}')
+    repo.write("opencode.json", "{")
+    (repo.path / ".opencode").mkdir()
+    repo.write(".lore/notes/bad.md", "---\nkind: [\n---\n")
+    failures.record("guard", str(repo.path), ValueError("Oops"))
+
+    found = checks()
+    assert "warning claude-code: Missing or out of date: mcp;" in found
+    assert "problem claude-code: disableAllHooks" in found
+    assert "warning codex: Not trusted yet" in found
+    assert "problem opencode: Cannot read opencode.json" in found
+    assert "No agent is shown .lore/notes/bad.md" in found
+    assert "problem program: lore-why is not on PATH" in found
+    assert "ValueError: Oops" in repo.lore("doctor").out
