@@ -89,7 +89,10 @@ def _nothing(answer: Answer, options: dict[str, Any]) -> str:
         return "Nothing found: no note passes these filters."
     filtered = any(options[name] for name in ("file", "anchor", "entity", "kind", "as_of"))
     advice = "fewer filters" if filtered else "`lore scan` if it was said lately"
-    return f"Nothing found. Try other words, or {advice}."
+    if answer.mode == "text" and not answer.question.isascii() and answer.unknown_words:
+        advice = "the project's own language; lore-why[embeddings] searches across languages"
+    absent = f" No text has {', '.join(answer.unknown_words)}." if answer.unknown_words else ""
+    return f"Nothing found.{absent} Try other words, or {advice}."
 
 
 def _lines(answer: Answer) -> Iterator[str]:

@@ -149,6 +149,7 @@ def forget(workspace: Workspace, session: str, yes: bool, as_json: bool) -> None
       lore forget 6a1c2c0f --yes
     """
     from lore_why.scan.correcting import forget as erase
+    from lore_why.search.meaning.vectors import VectorStore
     from lore_why.share.overview import was_shared
 
     session_id = queries.require_session(workspace, session)
@@ -162,6 +163,7 @@ def forget(workspace: Workspace, session: str, yes: bool, as_json: bool) -> None
                 raise
             raise LoreError("Nothing was erased; pass --yes where nobody can be asked.") from None
     forgotten = erase(workspace, found.session_id)
+    VectorStore(workspace).forget(found.session_id)
     if not found.shared_by and was_shared(workspace, found.session_id):
         warn("It was shared; your next `lore share push` withdraws it from the remote.")
     if as_json:

@@ -9,10 +9,10 @@ from lore_why.queries.commits import Commit, describe_commit
 from lore_why.queries.files import Request, requests_behind
 from lore_why.queries.freshness import ensure_current, ensure_scanned, is_matched
 from lore_why.queries.runs import stored_runs
+from lore_why.queries.short_ids import short_id as short_id
 from lore_why.text import iso_time, shorten
 from lore_why.workspace import Workspace
 
-_SHORT_ID = 8
 _SESSIONS = f"""
     SELECT sessions.*, count(DISTINCT sha) AS commits, total(last - first + 1) AS lines,
         (SELECT text FROM steps WHERE session_id = sessions.id AND role IN ('prompt', 'slash')
@@ -94,20 +94,6 @@ def require_session(workspace: Workspace, name: str) -> str:
     if found := find_session(workspace, name):
         return found
     raise LoreError(f"No session has the id {name}; `lore sessions` lists them.")
-
-
-def short_id(db: Connection, session_id: str) -> str:
-    """Long enough to tell it apart: ids that begin with a time have much in common."""
-    query = """SELECT (SELECT max(id) FROM sessions WHERE id < ?1),
-                      (SELECT min(id) FROM sessions WHERE id > ?1)"""
-    neighbours = db.execute(query, (session_id,)).fetchone()
-    shared = max(_common_length(session_id, other or "") for other in neighbours)
-    length = max(shared + 2, _SHORT_ID + 4 * session_id.startswith("ses_"))
-    return session_id[:length]
-
-
-def _common_length(one: str, other: str) -> int:
-    return next((n for n, letter in enumerate(one) if letter != other[n : n + 1]), len(one))
 
 
 def conversation(workspace: Workspace, name: str, turns: list[int] | None = None) -> Conversation:

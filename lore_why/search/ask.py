@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Collection, Sequence
+from typing import TYPE_CHECKING
 
 from lore_why.errors import LoreError
 from lore_why.notes.model import KINDS
@@ -15,6 +16,9 @@ from lore_why.search.tables import bring_up_to_date
 from lore_why.search.wording import Wording
 from lore_why.text import count, printable
 from lore_why.workspace import Workspace
+
+if TYPE_CHECKING:
+    from lore_why.search.meaning.comparison import Meaning
 
 __all__ = ["Answer", "Result", "ask"]
 
@@ -57,16 +61,23 @@ def ask(
     answer = Answer(question, [])
     bring_up_to_date(workspace, answer.warnings)
     scope = Scope(workspace, Filters(file, anchor, entity, kind, types, statuses, as_of))
+    if entity and not scope.size:
+        from lore_why.notes.entities import get_entity
+
+        get_entity(workspace, entity)  # refuses a name that nothing has
     near = scope.nearness(context)
     weights: dict[str, float] = {}
     if question:
         wording = Wording(workspace.db, question)
-        weights, limit = wording.weights, limit or DEFAULT_LIMIT
-        cosines = _cosines(workspace, answer, scope, embeddings, announce) if weights else {}
-        found = rank(workspace.db, wording, cosines, scope, near, limit)
-        hits = _by_survival(found[: limit + _SPARE_HITS], scope, answer)
+        limit, cosines = limit or DEFAULT_LIMIT, {}
+        if wording.weights() and (meaning := _meaning(workspace, answer, embeddings, announce)):
+            wording.widen(meaning.related_terms(question))
+            cosines = meaning.cosines(question, scope)
+        found = rank(workspace.db, wording, cosines, scope, near, limit + _SPARE_HITS)
+        hits, weights = _by_survival(found, scope, answer), wording.weights()
+        answer.unknown_words = [] if hits else wording.unknown_words()
     else:
-        hits = found = _listing(scope, near if context else None)
+        hits = _listing(scope, near if context else None)
         survival.mark(scope.cache, hits[:limit], answer.warnings)
     results = (present(workspace.db, hit, weights) for hit in hits[:limit])
     answer.results = [result for result in results if result]
@@ -74,13 +85,13 @@ def ask(
     return answer
 
 
-def _cosines(
-    workspace: Workspace, answer: Answer, scope: Scope, mode: Mode, announce: Callable[[str], None]
-) -> dict[int, float]:
+def _meaning(
+    workspace: Workspace, answer: Answer, mode: Mode, announce: Callable[[str], None]
+) -> "Meaning | None":
     encoder = encoder_for(workspace, mode, answer.warnings, announce)
     if not encoder:
-        return {}
-    from lore_why.search.meaning.vectors import Meaning
+        return None
+    from lore_why.search.meaning.comparison import Meaning
 
     meaning = Meaning(workspace, encoder)
     try:
@@ -88,10 +99,12 @@ def _cosines(
     except (OSError, sqlite3.OperationalError) as error:
         answer.warnings.append(f"Vectors cannot be kept beside the index ({error}).")
     if meaning.missing:
-        waiting = count(meaning.missing, "passage")
-        answer.warnings.append(f"Only words were compared in {waiting}; `lore ask` embeds them.")
+        waiting = count(meaning.missing, "text")
+        answer.warnings.append(
+            f"Meaning was compared without {waiting}; `lore ask` embeds the rest."
+        )
     answer.mode = "embeddings"
-    return meaning.cosines(answer.question, scope)
+    return meaning
 
 
 def _by_survival(hits: list[Hit], scope: Scope, answer: Answer) -> list[Hit]:
@@ -113,7 +126,7 @@ def _listing(scope: Scope, near: dict[int, float] | None) -> list[Hit]:
     hits: dict[object, Hit] = {}
     for note in notes:
         source = scope.source_of(note)
-        hit = Hit(documents.get(source, 0), "note", source, 0, 0, note.title, "", note.body)
+        hit = Hit(documents.get(source, 0), "note", source, 0, 0, note.title, passage=note.body)
         hit.note, hit.score = note, (near or {}).get(hit.document, 0)
         if near is None or hit.score:
             hits.setdefault(hit.sameness, hit)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from lore_why.notes.cache import Cache
 from lore_why.search import lines, passages
 from lore_why.search.tables import note_source, set_state
-from lore_why.search.terms import terms_of
+from lore_why.search.terms import spellings, terms_of
 from lore_why.store.edits import decode_edit
 from lore_why.store.index import transaction
 from lore_why.workspace import Workspace
@@ -21,6 +21,8 @@ _BATCH = {"conversation": 20, "commit": 500, "note": 500}  # so that a scan can 
 _SESSIONS = """SELECT id, stamp || ' ' || coalesce(copies, 0) FROM sessions LEFT JOIN (
     SELECT session_id, count(*) AS copies FROM steps WHERE replayed GROUP BY 1
 ) ON session_id = id"""
+_KEEP_SHORTEST_SPELLING = """INSERT INTO search_words VALUES (?1, ?2) ON CONFLICT (term) DO UPDATE
+                             SET word = ?2 WHERE (length(?2), ?2) < (length(word), word)"""
 
 
 class _Document(NamedTuple):
@@ -47,12 +49,14 @@ def update(workspace: Workspace, kind: str) -> None:
     for start in range(0, len(changed), _BATCH[kind]):
         batch = changed[start : start + _BATCH[kind]]
         with transaction(db):
+            texts: list[str] = []
             for source in batch:
                 _remove(db, kind, source)
                 if source in wanted:
-                    _add(db, kind, source, wanted[source], notes.get(source, ""))
-            (count,) = db.execute("SELECT count(*) FROM search_passages").fetchone()
-            set_state(db, "passages", str(count))
+                    texts += _add(db, kind, source, wanted[source], notes.get(source, ""))
+            (count,) = db.execute("SELECT count(*) FROM search_documents").fetchone()
+            set_state(db, "documents", str(count))
+            db.executemany(_KEEP_SHORTEST_SPELLING, spellings(" ".join(texts)))
         workspace.progress(f"Indexing {kind}s", start + len(batch), len(changed))
 
 
@@ -68,31 +72,36 @@ def _notes(cache: Cache) -> dict[str, str]:
 def _remove(db: Connection, kind: str, source: str) -> None:
     documents = "SELECT id FROM search_documents WHERE type = ? AND source = ?"
     for (document,) in db.execute(documents, (kind, source)).fetchall():
-        rows = db.execute("SELECT id FROM search_passages WHERE document = ?", (document,))
-        db.executemany("DELETE FROM search_terms WHERE rowid = ?", map(tuple, rows.fetchall()))
+        db.execute("DELETE FROM search_terms WHERE rowid = ?", (document,))
         db.execute("DELETE FROM search_passages WHERE document = ?", (document,))
         db.execute("DELETE FROM search_written WHERE document = ?", (document,))
         db.execute("DELETE FROM search_documents WHERE id = ?", (document,))
     db.execute("DELETE FROM search_sources WHERE type = ? AND source = ?", (kind, source))
 
 
-def _add(db: Connection, kind: str, source: str, stamp: str, note: str) -> None:
+def _add(db: Connection, kind: str, source: str, stamp: str, note: str) -> list[str]:
+    """Returns the texts of its passages."""
     db.execute("INSERT INTO search_sources VALUES (?, ?, ?)", (kind, source, stamp))
     reader = {"conversation": _turns, "commit": _commit, "note": _note}[kind]
-    for each in reader(db, note or source):
+    texts = []
+    for each in (document for document in reader(db, note or source) if document.passages):
         row = (kind, source, each.turn, each.time, each.title)
-        document = db.execute("INSERT INTO search_documents VALUES (NULL, ?, ?, ?, ?, ?)", row)
+        added = db.execute("INSERT INTO search_documents VALUES (NULL, ?, ?, ?, ?, ?)", row)
+        document = added.lastrowid
         if each.written:
-            written = (document.lastrowid, each.written)
-            db.execute("INSERT INTO search_written VALUES (?, ?)", written)
+            db.execute("INSERT INTO search_written VALUES (?, ?)", (document, each.written))
+        db.executemany(
+            "INSERT INTO search_passages VALUES (NULL, ?, ?, ?, ?)",
+            ((document, digest(x.text) if x.embedded else None, *x[:2]) for x in each.passages),
+        )
         title = terms_of(f"{each.title} {each.keywords}")
-        for role, text, embedded in each.passages:
-            values = (document.lastrowid, digest(text) if embedded else None, role, text)
-            passage = db.execute("INSERT INTO search_passages VALUES (NULL, ?, ?, ?, ?)", values)
-            db.execute(
-                "INSERT INTO search_terms (rowid, title, body) VALUES (?, ?, ?)",
-                (passage.lastrowid, title, terms_of(text)),
-            )
+        body = "\n".join(terms_of(passage.text) for passage in each.passages)
+        db.execute(
+            "INSERT INTO search_terms (rowid, title, body) VALUES (?, ?, ?)",
+            (document, title, body),
+        )
+        texts += [passage.text for passage in each.passages]
+    return texts
 
 
 def _turns(db: Connection, session_id: str) -> Iterator[_Document]:

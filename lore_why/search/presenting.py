@@ -4,6 +4,7 @@ import re
 from sqlite3 import Connection
 
 from lore_why.notes.model import Note
+from lore_why.queries.short_ids import short_id
 from lore_why.search.ranking import Hit
 from lore_why.search.results import Result
 from lore_why.search.terms import terms_of
@@ -49,8 +50,6 @@ def _of_commit(db: Connection, result: Result) -> Result | None:
 
 
 def _of_turn(db: Connection, result: Result, hit: Hit) -> Result | None:
-    from lore_why.queries.sessions import short_id
-
     row = db.execute("SELECT agent, shared_by FROM sessions WHERE id = ?", (result.id,)).fetchone()
     if not row:
         return None
@@ -68,6 +67,7 @@ def _of_turn(db: Connection, result: Result, hit: Hit) -> Result | None:
 def _excerpt(passage: str, weights: dict[str, float]) -> str:
     """The run of sentences that has most of the question."""
     passage = re.sub(r"(?m)\*\*|^#+ |^```\w*$|^[-|: ]+$", "", passage)
+    passage = re.sub(r"\[([^][\n]+)\]\([^)\s]+\)", r"\1", passage)
     sentences = [x for x in re.split(r"(?<=[^\d][.!?])\s+|(?<=[。！？])|\n+", passage) if x.strip()]
     if len(passage) <= _EXCERPT_CHARS or not sentences:
         return shorten(passage, _EXCERPT_CHARS)

@@ -3,15 +3,20 @@
 import json
 from dataclasses import dataclass
 from heapq import nlargest
-from math import log10
 from sqlite3 import Connection
 
 from lore_why.notes.model import Note
+from lore_why.search.chance import Bar
 from lore_why.search.scope import Scope
-from lore_why.search.wording import Wording
+from lore_why.search.wording import Match, Wording
 
-_TYPE_WEIGHTS = {"note": 1.2, "commit": 1.0, "conversation": 1.0}
-P = dict(cand=150, base=0.3, mean=2.0, second=0.0, sess=0.0, need=0.0, floor=0.0, commit=1.0, summ=1.0, dflt=0.0)
+Cosines = dict[int, dict[int, float]]  # by document, then by passage
+
+_CLOSEST = 80
+_NOTE_WEIGHT = 1.2  # someone thought it worth keeping
+_CONTEXT_WEIGHT = 0.5
+_SHARE_OF_BEST = 0.5
+_UNRELATED = 0.2  # the cosine of two texts picked at random
 
 
 @dataclass(slots=True)
@@ -24,9 +29,9 @@ class Hit:
     turn: int
     time: float
     title: str
-    role: str
-    passage: str
     score: float = 0.0
+    role: str = ""
+    passage: str = ""
     survival: float | None = None
     note: Note | None = None
 
@@ -34,24 +39,40 @@ class Hit:
     def sameness(self) -> object:
         if self.note and self.note.commit:
             return self.note.kind, self.note.title, self.note.body, self.note.status
-        return (self.title, self.passage) if self.type == "commit" else self.source
+        return (self.title, self.time) if self.type == "commit" else self.source
 
 
-def rank(db, wording, cosines, scope, near, limit):
-    close = nlargest(P["cand"], cosines, key=cosines.__getitem__)
-    matches = wording.matches([*wording.candidates(scope), *close])
-    query = """SELECT search_passages.id, document, type, source, turn, time, title, role, text
-               FROM search_passages JOIN search_documents ON search_documents.id = document
-               WHERE search_passages.id IN (SELECT value FROM json_each(?))"""
-    best = {}
-    for passage, *fields in db.execute(query, (json.dumps(list(matches)),)):
-        hit = Hit(*fields)
-        if matches[passage].coverage < 0.4 and cosines.get(passage, 0) < 0.5:
-            continue
-        hit.score = matches[passage].score + 2 * max(cosines.get(passage, 0) - 0.3, 0)
-        if hit.document not in best or hit.score > best[hit.document].score:
-            best[hit.document] = hit
-    return _with_notes(sorted(best.values(), key=lambda hit: -hit.score), scope)
+def rank(
+    db: Connection,
+    wording: Wording,
+    cosines: Cosines,
+    scope: Scope,
+    near: dict[int, float],
+    most: int,
+) -> list[Hit]:
+    """Best first. If even the best may be chance, there are none."""
+    closest = {document: max(found.values()) for document, found in cosines.items()}
+    candidates = wording.candidates(scope, most)
+    candidates.update(nlargest(max(_CLOSEST, most), closest, key=closest.__getitem__))
+    matches = wording.matches(candidates)
+    query = """SELECT id, type, source, turn, time, title FROM search_documents
+               WHERE id IN (SELECT value FROM json_each(?))"""
+    hits = _with_notes([Hit(*x) for x in db.execute(query, (json.dumps(list(matches)),))], scope)
+    bar = Bar(wording, wording.documents if scope.size is None else scope.size)
+    if not any(bar.passes(matches[x.document], closest.get(x.document), x.type) for x in hits):
+        return []
+    for hit in hits:
+        likeness = max(closest.get(hit.document, 0) - _UNRELATED, 0)
+        hit.score = matches[hit.document].score + likeness
+    least = _SHARE_OF_BEST * max(hit.score for hit in hits)
+    hits = [hit for hit in hits if hit.score >= least]
+    for hit in hits:
+        hit.score *= _NOTE_WEIGHT if hit.note else 1
+        hit.score *= 1 + _CONTEXT_WEIGHT * near.get(hit.document, 0)
+    hits = _of_first_sources(sorted(hits, key=lambda hit: -hit.score), most)
+    for hit in hits:
+        _choose_passage(db, hit, matches[hit.document], cosines.get(hit.document, {}))
+    return hits
 
 
 def _with_notes(hits: list[Hit], scope: Scope) -> list[Hit]:
@@ -60,3 +81,21 @@ def _with_notes(hits: list[Hit], scope: Scope) -> list[Hit]:
     for hit in hits:
         hit.note = notes.get(hit.source)
     return [hit for hit in hits if hit.note or hit.type != "note"]
+
+
+def _of_first_sources(hits: list[Hit], most: int) -> list[Hit]:
+    """Counting sessions and not turns, so that one long session cannot crowd out the rest."""
+    sources = set(list(dict.fromkeys(hit.sameness for hit in hits))[:most])
+    return [hit for hit in hits if hit.sameness in sources]
+
+
+def _choose_passage(db: Connection, hit: Hit, match: Match, cosines: dict[int, float]) -> None:
+    query = "SELECT id, role, text FROM search_passages WHERE document = ? ORDER BY id"
+    rows = db.execute(query, (hit.document,)).fetchall()
+    usual = min(cosines.values(), default=0)
+    scored = [
+        # A passage that only repeats the title would tell nothing more.
+        (len(text) > len(hit.title) + 10, score + cosines.get(passage, usual), role, text)
+        for (passage, role, text), score in zip(rows, match.passages, strict=False)
+    ]
+    hit.role, hit.passage = max(scored, key=lambda x: x[:2])[2:] if scored else ("", "")

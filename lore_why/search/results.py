@@ -34,4 +34,5 @@ class Answer:
     results: list[Result]  # best first; empty if nothing fits
     mode: str = "text"  # or "embeddings", if meaning was compared too
     more: int = 0  # results that the limit cut off
+    unknown_words: list[str] = field(default_factory=list)  # in no text, if nothing fits
     warnings: list[str] = field(default_factory=list)

@@ -13,15 +13,16 @@ from lore_why.notes.query import list_notes
 from lore_why.search.tables import note_source
 from lore_why.workspace import Workspace
 
-_UNDER = "(path = value OR path BETWEEN value || '/' AND value || '0' OR value = '')"
+# "0" follows "/", so the range holds a file or a folder, and lets the index on paths work.
+_UNDER = "path >= name AND path < name || '0' AND instr(path || '/', name || '/') = 1"
 _TOUCHING = f"""
-    SELECT search_documents.id FROM json_each(?1) CROSS JOIN changes ON {_UNDER}
-    CROSS JOIN search_documents ON search_documents.type = 'commit' AND source = sha
+    WITH names AS (SELECT value AS name FROM json_each(?1))
+    SELECT search_documents.id FROM names CROSS JOIN changes ON {_UNDER}
+    CROSS JOIN search_documents ON type = 'commit' AND source = sha
   UNION
-    SELECT search_documents.id FROM json_each(?1) CROSS JOIN edits ON {_UNDER}
+    SELECT search_documents.id FROM names CROSS JOIN edits ON {_UNDER}
     CROSS JOIN steps USING (session_id, seq) CROSS JOIN search_documents
-    ON search_documents.type = 'conversation' AND source = session_id
-    AND search_documents.turn = steps.turn WHERE NOT anywhere"""
+    ON type = 'conversation' AND source = session_id AND search_documents.turn = steps.turn"""
 
 
 @dataclass(frozen=True)
@@ -53,11 +54,13 @@ class Scope:
         if self.until is not None:
             conditions.append("time <= :until")
             self.values["until"] = self.until
-        if notes_only or filters.file is not None:
+        self.size: int | None = None  # of a selection
+        if notes_only or filters.file:
             allowed = set(self.documents_of(self.notes()).values())
-            allowed |= self._touching([filters.file]) if filters.file is not None else set()
+            allowed |= self._touching([filters.file]) if filters.file else set()
             conditions.append("+search_documents.id IN (SELECT value FROM json_each(:allowed))")
             self.values["allowed"] = json.dumps(list(allowed))
+            self.size = len(allowed)
         self.condition = " AND ".join(conditions)
 
     def notes(self, origins: Collection[str] | None = None) -> list[Note]:
@@ -67,7 +70,7 @@ class Scope:
             self._workspace,
             statuses=wanted.statuses,
             kind=wanted.kind,
-            path=wanted.file,
+            path=wanted.file or None,
             anchor=wanted.anchor,
             entity=wanted.entity,
             as_of=wanted.as_of,

@@ -15,10 +15,10 @@ _RUSSIAN = """а без бы был была были было быть в вм�
 если есть же за зачем и из или им их к как какая какие каким какое какой ко когда кто ли мы на над
 нам нас наш наша наше наши не нет но о об он она они оно от по под почему при про с со так там то
 тут у уже чем что чтобы эта эти это этот я выбрали решили используем используется"""
+_GERMAN = "das dem den der ein eine ist mit nicht und von warum werden wie wieso wir wird zu"
 _OTHERS = """como cómo con cuál cuando de del el en es la las los para por porque que qué se un una
-y das dem den der die ein eine ist mit nicht und von warum werden wie wir wird zu
-ce des du est et le les nous pas pour pourquoi quel quelle qui une ao da dos em não os um uma"""
-_SPACED = frozenset(f"{_ENGLISH} {_RUSSIAN} {_OTHERS}".split())
+y ce des du est et le les nous pas pour pourquoi quel quelle qui une ao da dos em não os um uma"""
+_SPACED = frozenset(f"{_ENGLISH} {_RUSSIAN} {_GERMAN} {_OTHERS}".split())
 _CHINESE = (
     "为什么|為什麼|为何|什么|什麼|怎么样|怎么|怎麼|怎样|如何|哪些|哪个|哪里|我们|我們|你们|是否"
     "|而不是|这个|那个|请问|应该|可以|使用|选择|[的了吗嗎呢吧是在和与把被要]"
@@ -30,3 +30,7 @@ def without(word: str) -> list[str]:
     if word[0] >= "\u3400":
         return [part for part in re.split(_CHINESE, word) if part]
     return [] if word.casefold() in _SPACED else [word]
+
+
+def has_german(words: list[str]) -> bool:
+    return not set(_GERMAN.split()).isdisjoint(word.lower() for word in words)

@@ -30,15 +30,36 @@ def terms_of(text: str) -> str:
 
 
 def question_terms(question: str) -> list[Term]:
-    """Without the words that only make it a question, unless it has no others."""
-    words = _words(question)
-    telling = [part for word in words for part in stopwords.without(word)]
     found: dict[str, Term] = {}
-    for word in telling or words:
+    for word in telling_words(question):
         for term in _terms(word):
             if term.text not in found or term.weight > found[term.text].weight:
                 found[term.text] = term
     return list(found.values())[:_MOST_TERMS]
+
+
+def telling_words(question: str) -> list[str]:
+    """Without those that only make it a question, unless it has no others."""
+    words = _words(question)
+    return ([part for word in words for part in stopwords.without(word)] or words)[:_MOST_TERMS]
+
+
+def names_in(question: str) -> list[str]:
+    """Its capitalised words, unless German, a title or shouting explains the capitals."""
+    words = _words(question)
+    if stopwords.has_german(words) or question.istitle() or question.isupper():
+        return []
+    return [word for word in words[1:] if word.isascii() and word[0].isupper()]
+
+
+def spellings(text: str) -> list[tuple[str, str]]:
+    """The plain words of `text`, each after its term."""
+    words = {x for x in set(_words(text)) if 2 < len(x) < 20 and x.isalpha() and x[1:].islower()}
+    return [(_spelled_out(word), word.lower()) for word in words if stopwords.without(word)]
+
+
+def is_unspaced(word: str) -> bool:
+    return _has_unspaced(word) and bool(re.match(f"[{_UNSPACED}]", word))
 
 
 def _words(text: str) -> list[str]:
@@ -49,7 +70,8 @@ def _words(text: str) -> list[str]:
 
 
 def _has_unspaced(text: str) -> bool:
-    return max(text, default="") >= "\u0e01"
+    """Quick, and errs towards yes: the exact pattern is slow to compile."""
+    return not text.isascii() and any("\u0e01" <= x <= "\u0eff" or x >= "\u3041" for x in set(text))
 
 
 def _split_scripts(text: str) -> list[str]:
@@ -62,7 +84,7 @@ def _spelled_out(word: str) -> str:
 
 
 def _terms(word: str) -> list[Term]:
-    if _has_unspaced(word) and re.match(f"[{_UNSPACED}]", word):
+    if is_unspaced(word):
         pairs = [Term(word[n : n + 2], 1, True) for n in range(len(word) - 1)]
         return [Term(letter, 0.5, False) for letter in word] + pairs
     if len(word) > _LONGEST_WORD:

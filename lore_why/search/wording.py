@@ -1,66 +1,144 @@
-"""Ranks passages by the words that they share with a question."""
+"""Scores documents by the words that they share with a question."""
 
 import json
+from collections import Counter
 from math import log
 from sqlite3 import Connection
 from typing import NamedTuple
 
 from lore_why.search.scope import Scope
 from lore_why.search.tables import state
-from lore_why.search.terms import question_terms
+from lore_why.search.terms import names_in, question_terms, telling_words, terms_of
 
-_CANDIDATES = 150
+_CANDIDATES = 80
 _SATURATION = 0.8  # BM25's k1
-_LENGTH_EFFECT = 0.4  # BM25's b
-_USUAL_TERMS = 70
 _TITLE_WEIGHT = 0.6
+# The usual number of terms, and BM25's b.
+_PASSAGE = 70, 0.4
+_DOCUMENT = 200, 0.6
+
+
+class Concept(NamedTuple):
+    """A word of the question, and how well each term stands for it."""
+
+    weight: float
+    terms: dict[str, float]
 
 
 class Match(NamedTuple):
-    score: float  # about 1 if a passage of the usual length has each term once
-    coverage: float  # the share of the question that it has, rare terms counting most
+    score: float  # about 1 for a text of the usual length that has each term once
+    coverage: float  # the share of the question in its best passage, rare terms counting most
+    passages: list[float]  # the score of each
 
 
 class Wording:
     """FTS5 finds candidates. They are scored here: its BM25 has no scale to set a threshold on."""
 
     def __init__(self, db: Connection, question: str) -> None:
-        self._db = db
-        self.passages = int(state(db, "passages") or 0)
-        self.weights: dict[str, float] = {}
-        self._known: list[str] = []
-        query = "SELECT max(doc) FROM search_vocabulary WHERE term = ?"
-        for term in question_terms(question):
-            holders = db.execute(query, (term.text,)).fetchone()[0] or 0
-            if holders or not term.optional:
-                self.weights[term.text] = term.weight * log(1 + (self.passages + 1) / (holders + 1))
-            if holders:
-                self._known.append(term.text)
+        self._db, self._question = db, question
+        self._holders: dict[str, int] = {}
+        self.documents = int(state(db, "documents") or 0)
+        literal = [
+            Concept(term.weight * self._rarity(term.text), {term.text: 1})
+            for term in question_terms(question)
+            if self._count(term.text) or not term.optional
+        ]
+        self._readings = [literal] if literal else []
+        unknown = (x.weight for x in literal if not any(map(self._count, x.terms)))
+        self.unknown_share = sum(unknown) / (sum(x.weight for x in literal) or 1)
 
-    def candidates(self, scope: Scope) -> list[int]:
-        if not self._known:
-            return []
-        query = """SELECT search_terms.rowid FROM search_terms
-                   CROSS JOIN search_passages ON search_passages.id = search_terms.rowid
-                   CROSS JOIN search_documents ON search_documents.id = document
-                   WHERE search_terms MATCH :terms AND {} ORDER BY bm25(search_terms, 0.5, 1)
-                   LIMIT :most"""
-        values = {"terms": " OR ".join(f'"{term}"' for term in self._known), "most": _CANDIDATES}
-        rows = self._db.execute(query.format(scope.condition), {**scope.values, **values})
-        return [row[0] for row in rows]
+    def widen(self, related: dict[str, dict[str, float]]) -> None:
+        """Also read each word of the question as any of the terms that mean much the same."""
+        reading = []
+        for word, likeness in related.items():
+            terms = {term: like for term, like in likeness.items() if self._count(term)}
+            own = terms_of(word).partition(" ")[0]
+            if self._count(own):
+                terms[own] = 1
+            weight = self._rarity(max(terms, key=terms.__getitem__, default=own))
+            shares = {x: like * min(1, self._rarity(x) / weight) for x, like in terms.items()}
+            reading.append(Concept(weight, shares))
+        self._readings += [reading] if reading else []
 
-    def matches(self, passages: list[int]) -> dict[int, Match]:
+    def weights(self) -> dict[str, float]:
+        concepts = (concept for reading in reversed(self._readings) for concept in reading)
+        return {term: x.weight * like for x in concepts for term, like in x.terms.items()}
+
+    def unknown_words(self) -> list[str]:
+        words = dict.fromkeys(telling_words(self._question))
+        return [x for x in words if not any(map(self._count, terms_of(x).split()))][:10]
+
+    def names_something_unknown(self) -> bool:
+        return not set(names_in(self._question)).isdisjoint(self.unknown_words())
+
+    def candidates(self, scope: Scope, most: int) -> set[int]:
+        query = f"""SELECT id FROM search_terms
+                    CROSS JOIN search_documents ON id = search_terms.rowid
+                    WHERE search_terms MATCH :terms AND {scope.condition}
+                    ORDER BY bm25(search_terms, {_TITLE_WEIGHT}, 1) * iif(type = 'note', 2, 1)
+                    LIMIT {min(max(_CANDIDATES, 2 * most), 10**6)}"""
+        found: set[int] = set()
+        for reading in self._readings:
+            terms = sorted({term for x in reading for term in x.terms if self._count(term)})
+            if terms:
+                values = {**scope.values, "terms": " OR ".join(f'"{term}"' for term in terms)}
+                found.update(row[0] for row in self._db.execute(query, values))
+        return found
+
+    def matches(self, documents: set[int]) -> dict[int, Match]:
         query = """SELECT rowid, title, body FROM search_terms
                    WHERE rowid IN (SELECT value FROM json_each(?))"""
-        rows = self._db.execute(query, (json.dumps(passages),))
-        return {passage: self._match(title.split(), body.split()) for passage, title, body in rows}
+        wanted = self.weights().__contains__
+        matches = {}
+        for document, title, body in self._db.execute(query, (json.dumps(list(documents)),)):
+            heading = dict.fromkeys(filter(wanted, title.split()), _TITLE_WEIGHT)
+            passages = [
+                (Counter(filter(wanted, x)), len(x)) for x in map(str.split, body.split("\n"))
+            ]
+            found = [_match(reading, heading, passages) for reading in self._readings]
+            matches[document] = max(found)
+        return matches
 
-    def _match(self, title: list[str], body: list[str]) -> Match:
-        damping = _SATURATION * (1 + _LENGTH_EFFECT * (len(body) / _USUAL_TERMS - 1))
-        score = covered = 0.0
-        for term in self.weights.keys() & {*title, *body}:
-            count = body.count(term) + _TITLE_WEIGHT * (term in title)
-            score += self.weights[term] * count * (1 + _SATURATION) / (count + damping)
-            covered += self.weights[term]
-        total = sum(self.weights.values()) or 1
-        return Match(score / total, covered / total)
+    def _count(self, term: str) -> int:
+        if term not in self._holders:
+            row = self._db.execute("SELECT doc FROM search_vocabulary WHERE term = ?", (term,))
+            self._holders[term] = sum(found[0] for found in row)
+        return self._holders[term]
+
+    def _rarity(self, term: str) -> float:
+        return log(1 + (self.documents + 1) / (self._count(term) + 1))
+
+
+def _match(
+    reading: list[Concept], heading: dict[str, float], passages: list[tuple[Counter[str], int]]
+) -> Match:
+    """Half for the best passage, and half for the whole, where the words may lie far apart."""
+    whole: dict[str, int] = {}
+    scores = []
+    for counts, length in passages:
+        for term, count in counts.items():
+            whole[term] = whole.get(term, 0) + count
+        scores.append(_bm25(reading, heading, counts, length, _PASSAGE) if counts else (0, 0))
+    overall, _ = _bm25(reading, heading, whole, sum(x[1] for x in passages), _DOCUMENT)
+    best = max(scores) if whole else _bm25(reading, heading, {}, 0, _PASSAGE)
+    coverage = max(best[1], *(x[1] for x in scores))
+    return Match((best[0] + overall) / 2, coverage, [x[0] for x in scores])
+
+
+def _bm25(
+    reading: list[Concept],
+    heading: dict[str, float],
+    counts: dict[str, int],
+    length: int,
+    norm: tuple[int, float],
+) -> tuple[float, float]:
+    damping = _SATURATION * (1 + norm[1] * (length / norm[0] - 1))
+    score = covered = total = 0.0
+    for weight, terms in reading:
+        best = likest = 0.0
+        for term, like in terms.items():
+            if count := counts.get(term, 0) + heading.get(term, 0):
+                best = max(best, like * count * (1 + _SATURATION) / (count + damping))
+                likest = max(likest, like)
+        score, covered, total = score + weight * best, covered + weight * likest, total + weight
+    return score / total, covered / total

@@ -1,1 +1,1 @@
-"""The `embeddings` extra. Only `setup` can be imported without it."""
+"""The `embeddings` extra. Only `setup` and `vectors` can be imported without it."""

@@ -43,7 +43,7 @@ class _Bert:
         hidden = self._add_and_normalize("words", placed, "embeddings")
         for number in range(_LAYERS):
             hidden = self._layer(hidden, f"encoder.layer.{number}")
-        shape = [1, "tokens", DIMENSIONS]
+        shape: list[int | str] = [1, "tokens", DIMENSIONS]
         inputs = [
             helper.make_tensor_value_info("words", TensorProto.FLOAT, shape),
             helper.make_tensor_value_info("positions", TensorProto.INT64, shape[:2]),

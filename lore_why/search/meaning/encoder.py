@@ -39,6 +39,11 @@ class Encoder:
         vector /= np.linalg.norm(vector)
         return vector
 
+    def split(self, text: str) -> list[str]:
+        """The words of a script that has no spaces."""
+        pieces = (piece.strip("▁") for piece in self._tokenizer.encode(text, out_type=str))
+        return [piece for piece in pieces if piece]
+
 
 def is_complete(folder: Path) -> bool:
     return all((folder / name).is_file() for name in (GRAPH, WORDS, TOKENIZER))

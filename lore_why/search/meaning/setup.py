@@ -34,11 +34,6 @@ def model_folder() -> Path:
     return user_state_folder() / "embeddings-1"
 
 
-def vectors_file(workspace: Workspace) -> Path:
-    """Beside the index and not in it, so that a rebuilt index costs no embedding."""
-    return Path(f"{workspace.index_file}-vectors")
-
-
 def encoder_for(
     workspace: Workspace, mode: Mode, warnings: list[str], announce: Callable[[str], None]
 ) -> Encoder | None:
