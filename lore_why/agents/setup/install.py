@@ -12,6 +12,7 @@ from lore_why.agents.setup.agents import AGENTS, Agent
 from lore_why.agents.setup.parts import JsonItem, Part
 from lore_why.agents.setup.plan import Change, Plan
 from lore_why.agents.setup.scope import Scope
+from lore_why.agents.setup.toml_part import TomlMember
 from lore_why.config import user_config_file
 from lore_why.errors import LoreError
 
