@@ -107,12 +107,15 @@ def _add(db: Connection, kind: str, source: str, stamp: str, note: str) -> list[
 def _turns(db: Connection, session_id: str) -> Iterator[_Document]:
     query = """SELECT turn, time, role, thread, text FROM steps WHERE session_id = ?
                AND NOT replayed AND role NOT IN ('command', 'edit', 'commit') ORDER BY turn, seq"""
-    added = _added_lines(db, session_id)
+    added, title = _added_lines(db, session_id), ""
+    named = db.execute("SELECT title FROM sessions WHERE id = ?", (session_id,)).fetchall()
+    keywords = "".join(row[0] for row in named)
     for turn, group in groupby(db.execute(query, (session_id,)).fetchall(), lambda row: row[0]):
         steps = list(group)
-        title, found = passages.of_turn(step[2:] for step in steps)
+        title, found = passages.of_turn((step[2:] for step in steps), title)
         written = lines.sample("\n".join(added[turn]).encode("utf-8", "replace"))
-        yield _Document(turn, steps[0]["time"], title, found, written=written)
+        yield _Document(turn, steps[0]["time"], title, found, keywords, written)
+        keywords = ""  # the session's title stands for its first turn alone
 
 
 def _added_lines(db: Connection, session_id: str) -> dict[int, list[str]]:

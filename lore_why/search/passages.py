@@ -5,10 +5,13 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from lore_why.queries.explain.wording import substance
 from lore_why.text import shorten
 
 _PASSAGE_CHARS = 600
 _TITLE_CHARS = 160
+_BARE_CHARS = 40
+_THEN = " → "
 _FEWEST_EMBEDDED_CHARS = 24
 _EMBEDDED_PER_MESSAGE = 2
 # Sign-offs and ids say nothing, and Constraint, Directive and Rejected are found as notes.
@@ -21,8 +24,11 @@ class Passage(NamedTuple):
     embedded: bool  # worth the cost of a vector
 
 
-def of_turn(messages: Iterable[tuple[str, str, str]]) -> tuple[str, list[Passage]]:
-    """A turn's title and passages, from each message's role, thread and text."""
+def of_turn(messages: Iterable[tuple[str, str, str]], earlier: str) -> tuple[str, list[Passage]]:
+    """A turn's title and passages, from each message's role, thread and text.
+
+    `earlier` is the title of the turn before, which says what a bare "yes" is about.
+    """
     messages = list(messages)
     closing = next((m for m in reversed(messages) if m[:2] == ("reply", "")), None)
     passages = []
@@ -33,7 +39,10 @@ def of_turn(messages: Iterable[tuple[str, str, str]]) -> tuple[str, list[Passage
         for n, piece in enumerate(pieces):
             wanted = central and n < _EMBEDDED_PER_MESSAGE and len(piece) >= _FEWEST_EMBEDDED_CHARS
             passages.append(Passage(role, piece, wanted))
-    return _title(messages, closing[2] if closing else ""), passages
+    title = _title(messages, closing[2] if closing else "")
+    if earlier and len(title) < _BARE_CHARS and not substance(title) and title[:1] != "/":
+        title = f"{shorten(earlier.partition(_THEN)[0], _TITLE_CHARS // 2)}{_THEN}{title}"
+    return title, passages
 
 
 def of_commit(subject: str, body: str) -> list[Passage]:

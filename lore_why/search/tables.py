@@ -10,7 +10,7 @@ from lore_why.queries.freshness import ensure_scanned, is_matched, lag, refresh
 from lore_why.store.index import ensure_tables, get_meta
 from lore_why.workspace import Workspace
 
-_VERSION = 3
+_VERSION = 5
 _PATIENCE_MS = 1500
 _BUSY = "Another lore is writing to the index, so the newest changes may be missing."
 _TABLES = """
