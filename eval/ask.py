@@ -1,6 +1,6 @@
 """How often `ask` finds the right source, and how often it says that there is none.
 
-    python eval/ask.py CORPORA [--mode text|embeddings] [--half tuning|held-out] [--misses]
+    python eval/ask.py CORPORA [--mode text|embeddings] [--set NAME] [--misses]
 
 CORPORA has a folder for each corpus that ask_questions.jsonl names, with its scanned `repo` and its
 `home`. The questions are model-labelled. A right source is the session or commit that the question
@@ -20,6 +20,7 @@ from lore_why.search.meaning.setup import model_folder
 from lore_why.workspace import Workspace
 
 QUESTIONS = Path(__file__).with_name("ask_questions.jsonl")
+SETS = ("tuning", "held-out", "details")
 Question = dict[str, Any]
 
 
@@ -60,7 +61,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--mode", choices=["text", "embeddings"], action="append")
-    parser.add_argument("--half", choices=["tuning", "held-out"], action="append")
+    parser.add_argument("--set", choices=SETS, action="append")
     parser.add_argument("--misses", action="store_true", help="list the questions missed")
     options = parser.parse_args()
     # One copy of the model serves every corpus, although each has a home of its own.
@@ -68,10 +69,10 @@ def main() -> None:
     os.environ.setdefault("HF_HOME", str(Path.home() / ".cache/huggingface"))
     questions = [json.loads(row) for row in QUESTIONS.read_text("utf-8").splitlines()]
     for mode in options.mode or ("text", "embeddings"):
-        for half in options.half or ("tuning", "held-out"):
-            print(f"{mode}, {half}")
+        for part in options.set or SETS:
+            print(f"{mode}, {part}")
             figures = defaultdict(list)
-            for question in (x for x in questions if x["half"] == half):
+            for question in (x for x in questions if x["set"] == part):
                 found = outcomes(question, results_for(question, options.corpora.resolve(), mode))
                 for name, passed in found.items():
                     figures[name].append(passed)
