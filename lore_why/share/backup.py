@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 
 import msgspec
 
+from lore_why.distill.ledger import Ledger, Mark
 from lore_why.errors import LoreError
 from lore_why.files import replacing
 from lore_why.git.history import read_refs
@@ -30,6 +31,7 @@ class Manifest(msgspec.Struct):
     rejected: set[tuple[str, str, str]]
     withheld: set[str]
     checkouts: dict[str, str]
+    distilled: dict[str, Mark]
 
 
 @dataclass(slots=True)
@@ -64,7 +66,8 @@ def back_up(workspace: Workspace, target: Path, *, force: bool = False) -> Backu
             _check_replaceable(target, sessions | set(map(slug, corrections.forgotten)))
         decisions = corrections.forgotten, corrections.rejected, load_state(folder).withheld
         roots = first_commits(workspace.repo)
-        manifest = Manifest(VERSION, roots, set(files), *decisions, load_checkouts(folder))
+        learned = load_checkouts(folder), _distilled(workspace)
+        manifest = Manifest(VERSION, roots, set(files), *decisions, *learned)
         with replacing(target) as file, zipfile.ZipFile(file, "w", strict_timestamps=False) as out:
             out.writestr(MANIFEST, msgspec.json.encode(manifest, order="deterministic"))
             for name, path in sorted(files.items()):
@@ -85,6 +88,13 @@ def _own_transcripts(archive: Archive, warnings: list[str]) -> dict[str, Path]:
         except DamagedArchiveError:
             warnings.append(f"The archive's file {name} is damaged, so it is not in the backup.")
     return found
+
+
+def _distilled(workspace: Workspace) -> dict[str, Mark]:
+    """So that no model is paid to read the same sessions again."""
+    ledger = Ledger(workspace.private_folder)
+    marks = {name: ledger.get(name) for (name,) in workspace.db.execute("SELECT id FROM sessions")}
+    return {name: mark for name, mark in marks.items() if mark != Mark()}
 
 
 def _sessions(files: set[str]) -> set[str]:

@@ -10,6 +10,7 @@ import orjson
 
 from lore_parsers.agent import Record
 from lore_parsers.registry import AGENTS, load_agent
+from lore_why.distill.ledger import Ledger, Mark
 from lore_why.errors import LoreError
 from lore_why.files import private_folder, write_atomically
 from lore_why.notes import folders
@@ -56,7 +57,11 @@ def restore(workspace: Workspace, backup: Path, *, force: bool = False) -> Resto
 
 def _merge_decisions(folder: Path, manifest: Manifest, report: Restored) -> set[str]:
     """Returns the sessions that either side has forgotten."""
-    corrections, checkouts = Corrections.load(folder), load_checkouts(folder)
+    corrections, checkouts, ledger = (
+        Corrections.load(folder),
+        load_checkouts(folder),
+        Ledger(folder),
+    )
     with changing_state(folder) as state:
         state.withheld |= manifest.withheld - state.released
     forgotten = manifest.forgotten - corrections.forgotten
@@ -69,6 +74,11 @@ def _merge_decisions(folder: Path, manifest: Manifest, report: Restored) -> set[
     corrections.rejected |= manifest.rejected
     corrections.save(folder)
     save_checkouts(folder, manifest.checkouts | checkouts)
+    for name, saved in manifest.distilled.items():
+        mark = ledger.get(name)
+        ledger.put(
+            name, Mark(max(mark.distilled, saved.distilled), max(mark.drafted, saved.drafted))
+        )
     return corrections.forgotten
 
 

@@ -6,6 +6,7 @@ import zipfile
 import pytest
 import zstandard
 
+from lore_why.distill.ledger import Ledger, Mark
 from lore_why.notes.edit import add_note
 from lore_why.workspace import Workspace
 from tests.share.team import CART_REQUEST, TAX, TAX_REQUEST
@@ -35,6 +36,7 @@ def test_everything_private_moves_to_a_new_machine(ana, team, file):
     ana.json("forget", forgotten.id, "--yes")
     ana.json("share", "withhold", session.id)
     note = private_note(ana, "Round only once")
+    Ledger(ana.path / ".git/lore").put(session.id, Mark(distilled=2))
     assert ana.json("backup", file)["sessions"] == 1
     assert os.name == "nt" or file.stat().st_mode & 0o077 == 0
 
@@ -47,6 +49,7 @@ def test_everything_private_moves_to_a_new_machine(ana, team, file):
     assert "An aside about lunch" in new.lore("show", session.id).out
     assert not new.holds("Something to forget")
     assert (new.path / ".git/lore/notes" / note.name).read_bytes() == note.read_bytes()
+    assert Ledger(new.path / ".git/lore").get(session.id).distilled == 2
     assert session.id not in json.dumps(new.push())
     assert new.credit("tax.py:2")["prompt"] == TAX_REQUEST
     assert new.json("restore", file)["unchanged"] == 1
