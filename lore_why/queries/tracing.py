@@ -121,17 +121,28 @@ class Tracer:
             if origin and (origin.certain or not written):
                 carried[sha, origin.path].append((trace, origin))
         moved = []
-        for (sha, path), group in carried.items():
-            try:
-                lines = (origin.line for _, origin in group)
-                spots = blame(self._repo, path, f"{sha}^" if sha else "HEAD", lines)
-            except GitError:
-                continue
-            for trace, origin in group:
+        jobs = [(*place, [origin.line for _, origin in group]) for place, group in carried.items()]
+        for group, spots in zip(carried.values(), self._blame_parents(jobs), strict=True):
+            for trace, origin in group if spots else ():
                 trace.steps.append((trace.spot, origin))
                 trace.spot, trace.run = spots[origin.line], None
                 moved.append(trace)
         return moved
+
+    def _blame_parents(self, jobs: list[tuple[str, str, list[int]]]) -> list[dict[int, Spot]]:
+        def one(job: tuple[str, str, list[int]]) -> dict[int, Spot]:
+            sha, path, lines = job
+            try:
+                return blame(self._repo, path, f"{sha}^" if sha else "HEAD", lines)
+            except GitError:
+                return {}
+
+        if len(jobs) < 2:
+            return list(map(one, jobs))
+        from concurrent.futures import ThreadPoolExecutor  # each job is a git process
+
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+            return list(pool.map(one, jobs))
 
     def _prepare(self, shas: set[str]) -> None:
         new = sorted(shas - self._files.keys())
