@@ -88,12 +88,12 @@ def distill(
     if as_json:
         aside = run.set_aside
         say_json({"notes": notes, "sessions": outcomes, "remaining": remaining, "set_aside": aside})
-    else:
+    elif len(failed) < len(outcomes) or not failed:
         say(_summary(len(notes), len(outcomes) - len(failed), remaining, drafts=no_model))
     if failed:
         raise LoreError(
-            f"{count(len(failed), 'session')} failed, the last because {failed[-1].error}; "
-            "mend that and run this again, which goes on where it stopped."
+            f"{count(len(failed), 'session')} could not be distilled; mend the cause above and "
+            "run this again, which goes on where it stopped."
         )
     return 0
 

@@ -8,13 +8,18 @@ from lore_why.distill.material import Material, Message
 from lore_why.distill.refusals import refused_file
 from lore_why.distill.reply import Candidate
 from lore_why.text import shorten
-from lore_why.trailers.reading import split_rejected
+from lore_why.trailers.reading import Trailer, split_rejected
 from lore_why.trailers.statements import sentences, stated_in
 from lore_why.workspace import Workspace
 
 _PATH = re.compile(r"(?<![\w./-])[\w.-]+(?:/|\.\w)[\w./-]*")
 _TYPED = (Role.PROMPT, Role.QUEUED, Role.FEEDBACK)
 _FEWEST_WORDS, _LONGEST_REASON = 4, 400
+# Rules for whoever works here. A commit's trailers leave them out, but memory should keep them.
+_STANDING = re.compile(
+    r"(?i)^never (?:commit|push|run|check in) (?!(?:it|that|this|anything)\b)[^?]{4,200}$"
+    r"|^никогда не [^?]{4,200}$|^(?:永远不要|绝对不要|千万不要|禁止)[^?？]{2,120}$"
+)
 # Most rejections ask a question or change the order of work. These words mark an objection.
 _OBJECTION = re.compile(
     r"(?i)\b(?:because|since|instead|rather|otherwise|avoid|never|must|should(?:n['’]t)?|too \w+"
@@ -47,8 +52,11 @@ def plain_candidates(workspace: Workspace, material: Material) -> Iterator[Candi
 
 def _stated(message: Message) -> Iterator[Candidate]:
     found = set(stated_in(message.text))  # none in a long paste, whatever its sentences say
-    for sentence in sentences(message.text) if found else ():
-        for key, value in found.intersection(stated_in(sentence)):
+    for sentence in sentences(message.text):
+        stated = found.intersection(stated_in(sentence))
+        if not stated and len(message.text) <= _LONGEST_REASON and _STANDING.match(sentence):
+            stated = {Trailer("Constraint", sentence.rstrip(".!。"))}
+        for key, value in stated:
             title, body = split_rejected(value) if key == "Rejected" else (value, "")
             kind = "rejected-approach" if key == "Rejected" else "constraint"
             yield Candidate(kind, _capitalised(title), _capitalised(body), message, sentence, [])

@@ -17,13 +17,15 @@ _LEAD_IN = re.compile(
 _RULE = re.compile(
     r"(?i)^(?:never|always|don['’]?t|do not|avoid) "
     r"|\bmust(?:n['’]t)? (?!have (?:been|\w+ed)\b|be (?:a|an|some|something|why)\b)"
-    r"|\bshould (?:never|always) "
+    r"|\bshould (?:never|always) |^we should(?: not|n['’]t) (?!need|have|be\b|see|get)"
 )
 # About how the agent should go about its turn, and not about the code.
 _CONDUCT = re.compile(
     r"(?i)^(?:never|always|don['’]?t|do not|avoid) (?:\w+ anything|mind|worry|bother|forget|know"
     r"|think|see|care|like|understand|commit|push|stash|run|ask|check|explain|stop|wait|start|we|you"
     r"|do (?:that|this|it)|\w+ (?:it|that|this|them)\b)|\byet\b|\bfor now\b|\bI must\b"
+    r"|\b(?:make (?:any |code )*changes|(?:edit|modify|change) (?:any )?(?:files|code))\W*$"
+    r"|\b(?:the PR|preamble|your (?:answer|reply|response))\b"
 )
 _BECAUSE = r"(?:(?:,? because |,? since |: |; |, | [—–-] )(?P<reason>.+))?$"
 _PREFERENCE = re.compile(

@@ -6,6 +6,8 @@ import sys
 import pytest
 
 from lore_why.config import user_config_file
+from lore_why.distill.backends.agents import Claude
+from lore_why.distill.backends.protocol import CallFailedError
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs a script as an executable")
 
@@ -112,3 +114,12 @@ def test_the_real_agents(shop, cents, rule, home, agent, flags):
         status = json.loads(sandbox.run([*lore, "scan", "--json"], cwd=shop.path).out)
         assert status["sessions"] == 1
         assert len([*sandbox.home.rglob("*.jsonl"), *sandbox.home.rglob("opencode*.db")]) == 1
+
+
+@posix_only
+def test_a_command_that_hangs_is_ended_with_its_children(tmp_path):
+    script = tmp_path / "agent"
+    script.write_text("#!/bin/sh\nsleep 600 &\nwait\n")
+    script.chmod(0o755)
+    with pytest.raises(CallFailedError, match="gave no answer"):
+        Claude(str(script), "", 0.2).complete("Instructions", "Text")

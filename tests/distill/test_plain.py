@@ -54,3 +54,19 @@ def test_a_model_can_still_read_what_was_drafted(shop, cents, model):
     drafts(shop)
     shop.lore(*model.flags)
     assert len(model.calls) == 1
+
+
+@pytest.mark.parametrize(
+    ("said", "kept"),
+    [
+        ("Never commit the .env file", True),
+        ("we should not touch the default ssh config", True),
+        ("永远不要用浮点数存金额", True),
+        ("never mind, we'll look at it later", False),
+        ("Do not make code changes", False),
+        ("NEVER include preamble about the session", False),
+    ],
+)
+def test_what_counts_as_a_rule(shop, said, kept):
+    shop.session(said)
+    assert len(drafts(shop)) == kept

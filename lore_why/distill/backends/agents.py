@@ -129,10 +129,8 @@ class Codex(AgentCommand):
         off = [x for name in self._FEATURES if name in known for x in ("--disable", name)]
         servers = self._listing(folder, *off, "mcp", "list", "--json")
         settings = [*self._SETTINGS, *(f"mcp_servers.{x['name']}.enabled=false" for x in servers)]
-        settings += [
-            "model_catalog_json='models.json'",
-            "model_instructions_file='instructions.txt'",
-        ]
+        settings.append(f"model_catalog_json={folder / 'models.json'}")
+        settings.append(f"model_instructions_file={folder / 'instructions.txt'}")
         words = ["exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only", *off]
         words += [word for setting in settings for word in ("-c", setting)]
         return self._run(folder, [*words, *self._model_option, "-"], text)
