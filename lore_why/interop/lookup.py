@@ -97,19 +97,11 @@ class _Reader:
 
     def prompt(self, record: Record, path: str, code: list[str]) -> str | None:
         """The request before the first call that names the file and holds one of the lines."""
-        messages = record.get("messages")
-        telling = [
-            x.strip() for x, key in zip(code, keys_of(code), strict=True) if is_distinctive(key)
-        ]
-        wanted, name, request = max(telling, key=len, default=""), path.rpartition("/")[2], ""
-        for message in messages if wanted and isinstance(messages, list) else ():
-            kind = message.get("type") if isinstance(message, dict) else None
-            if kind == "user" and (said := _typed(message.get("text"))):
-                request = said if len(said.split()) > _ASSENT_WORDS or not request else request
-            elif kind == "tool_use":
-                given = "\n".join(_strings(message.get("input")))
-                if wanted in given and name in given:
-                    return self._text(request, _PROMPT_CHARS)
+        telling = (x for x, key in zip(code, keys_of(code), strict=True) if is_distinctive(key))
+        wanted, name = max(telling, key=len, default="").strip(), path.rpartition("/")[2]
+        for request, given in _calls(record.get("messages")) if wanted else ():
+            if wanted in given and name in given:
+                return self._text(request, _PROMPT_CHARS)
         return None
 
     def _text(self, value: object, limit: int) -> str | None:
@@ -121,6 +113,19 @@ class _Reader:
 def _name(value: object) -> str | None:
     """Names go into lore's own sentences, so they cannot hold one."""
     return re.sub(r"[^\w.:/@+-]+", "-", value)[:80] or None if isinstance(value, str) else None
+
+
+def _calls(messages: object) -> Iterator[tuple[str, str]]:
+    """The text of each tool call, with the request that it served."""
+    request, after_call = "", False
+    for message in messages if isinstance(messages, list) else ():
+        kind = message.get("type") if isinstance(message, dict) else None
+        if kind == "tool_use":
+            yield request, "\n".join(_strings(message.get("input")))
+        # Some versions of git-ai record a tool's result as the user's message.
+        elif kind == "user" and not after_call and (said := _typed(message.get("text"))):
+            request = said if len(said.split()) > _ASSENT_WORDS or not request else request
+        after_call = kind == "tool_use" or (after_call and kind == "user")
 
 
 def _typed(text: object) -> str:

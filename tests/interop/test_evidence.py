@@ -35,6 +35,8 @@ def test_an_old_note_gives_the_request_and_lends_its_record(repo, typed):
     messages = [
         {"type": "user", "text": "Apply coupons before the minimum charge"},
         {"type": "user", "text": "yes"},
+        {"type": "tool_use", "input": {"command": "ls"}},
+        {"type": "user", "text": "the output of a tool, and not a request"},
         {"type": "tool_use", "input": {"file_path": "/x/cart.py", "content": repo.read("cart.py")}},
         {"type": "user", "text": "Now something else entirely, please"},
     ]
