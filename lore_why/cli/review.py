@@ -23,6 +23,11 @@ if TYPE_CHECKING:
 _STYLES = {"name": "cyan", "sha": "yellow", "alert": "red", "label": "magenta", "plain": "dim"}
 
 
+def _read_gates(context: click.Context, option: click.Parameter, given: list[str]) -> list[str]:
+    names = (name.strip() for text in given for name in text.split(","))
+    return [click.Choice(GATES).convert(name, option, context) for name in names]
+
+
 @click.command()
 @click.argument("revisions", metavar="[BASE..HEAD]", required=False)
 @click.option(
@@ -36,9 +41,10 @@ _STYLES = {"name": "cyan", "sha": "yellow", "alert": "red", "label": "magenta", 
 @click.option(
     "--fail-on",
     "gates",
-    type=click.Choice(GATES),
+    metavar=f"[{'|'.join(GATES)}]",
     multiple=True,
-    help="Exit 1 if the change touches such a note, or adds unexplained lines. Repeatable.",
+    callback=_read_gates,
+    help="Exit 1 if the change touches such a note, or adds unexplained lines. Takes A,B too.",
 )
 @click.option("--all", "everything", is_flag=True, help="Cut no list short.")
 @weak_option
@@ -48,7 +54,7 @@ def review(
     workspace: Workspace,
     revisions: str | None,
     form: str,
-    gates: tuple[str, ...],
+    gates: list[str],
     everything: bool,
     include_weak: bool,
     as_json: bool,

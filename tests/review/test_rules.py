@@ -35,7 +35,8 @@ def test_other_files_and_other_kinds_leave_it_open(shop):
     shop.commit("Note")
     change(shop)
     assert touched(shop) == [("Floats", None, ["cart.py"])]
-    assert shop.lore("review", "HEAD^", "--fail-on", "rejected-approach").code == 1
+    assert shop.lore("review", "HEAD^", "--fail-on", "constraint,rejected-approach").code == 1
+    assert shop.lore("review", "HEAD^", "--fail-on", "constraints").code == 2
 
 
 def test_a_symbol_binds_only_its_own_lines(shop):
