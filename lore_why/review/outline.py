@@ -17,6 +17,12 @@ from lore_why.text import count, local_time
 
 _DECLARED = ("Constraint", "Directive", "Rejected", "Not-tested")
 _FOOTERS = re.compile(r"(?m)^(?:[A-Z]\w*(?:-\w+)+: |\W*Generated with ).*")
+_KINDS = {
+    "constraint": "Constraints",
+    "rejected-approach": "Rejected approaches",
+    "decision": "Decisions",
+}
+_MOST_NOTES, _DISTANT_TRAILERS = 15, 3
 _CHANGES = {
     "added": "added by this change",
     "edited": "this change edits the note",
@@ -63,13 +69,11 @@ def headline(review: Review) -> str:
 def sections(review: Review, *, everything: bool = False) -> Iterator[Section]:
     """Those that have something to say, most urgent first."""
     most = None if everything else 1
-    notes = {"constraint": "Constraints", "rejected-approach": "Rejected approaches"}
-    found = [
-        Section(
-            f"{title} touched", [_note(x, everything) for x in review.notes if x.kind == kind], 15
-        )
-        for kind, title in {**notes, "decision": "Decisions"}.items()
-    ]
+    found = []
+    for kind, title in _KINDS.items():
+        notes = [note for note in review.notes if note.kind == kind]
+        shown = min(sum(not note.same_file_only for note in notes) + _DISTANT_TRAILERS, _MOST_NOTES)
+        found.append(Section(f"{title} touched", [_note(x, everything) for x in notes], shown))
     unexplained = [[_sized([x], x.size, most, ranges=4)] for x in review.unexplained]
     found += [
         Section("Requests behind the change", [_request(x, most) for x in review.requests]),
