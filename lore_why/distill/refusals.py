@@ -30,7 +30,9 @@ def refused_file(workspace: Workspace, session_id: str, feedback: Message) -> st
 def _was_refused(call: dict[str, Any], feedback: Message) -> bool:
     """Claude Code's feedback has the call's id, and OpenCode keeps it as the call's error."""
     same_id = bool(feedback.key) and call.get("id") == feedback.key
-    return same_id or feedback.text in str(call.get("error", ""))
+    error = call.get("error")
+    said = error.get("message") if isinstance(error, dict) else error
+    return same_id or str(said).rstrip().endswith(f": {feedback.text}")
 
 
 def _edits(record: object) -> Iterator[dict[str, Any]]:

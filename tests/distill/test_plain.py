@@ -1,3 +1,7 @@
+import json
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 REJECTION = (
@@ -70,3 +74,19 @@ def test_a_model_can_still_read_what_was_drafted(shop, cents, model):
 def test_what_counts_as_a_rule(shop, said, kept):
     shop.session(said)
     assert len(drafts(shop)) == kept
+
+
+def test_a_rejected_edit_in_opencode(recording, home):
+    repo = recording("opencode")
+    reason = "No, floats lose a cent on long invoices"
+    error = "The user rejected this specific tool call with the following feedback"
+    with closing(sqlite3.connect(home / ".local/share/opencode/opencode.db")) as db, db:
+        query = "SELECT id, data FROM part WHERE json_extract(data, '$.tool') = 'edit' ORDER BY id"
+        name, data = db.execute(query).fetchone()
+        part = json.loads(data)
+        part["state"] |= {"status": "error", "error": f"{error}: {reason}"}
+        db.execute("UPDATE part SET data = ? WHERE id = ?", (json.dumps(part), name))
+
+    [[anchor]] = [anchors for _, title, anchors in drafts(repo) if title.endswith(reason)]
+
+    assert part["state"]["input"]["filePath"].endswith(anchor)
