@@ -5,6 +5,7 @@ where `git blame` would walk its history.
 """
 
 import json
+from collections.abc import Collection
 from itertools import compress
 
 from lore_matcher.model import ADDED, STRONG
@@ -58,14 +59,16 @@ def count_survivors(workspace: Workspace, tree: str, *, head_moved: bool) -> Non
 
 def _sample_commits(workspace: Workspace) -> None:
     documents = dict(workspace.db.execute(_UNSAMPLED).fetchall())
-    boundary = workspace.repo.shallow_boundary()
-    rows = []
-    for diff in commit_diffs(workspace.repo, list(documents), lambda _: False):
+    # One may have been pruned since the scan, and a shallow clone's first seems to add everything.
+    readable = sorted(_sizes(workspace, documents).keys() - workspace.repo.shallow_boundary())
+    samples = {}
+    for diff in commit_diffs(workspace.repo, readable, lambda _: False):
         added: list[bytes] = []
-        for file in diff.files if diff.sha not in boundary else ():
+        for file in diff.files:
             added += compress(file.text.split(b"\n"), map(ADDED.__eq__, file.marks))
-        rows.append((documents[diff.sha], lines.sample(b"\n".join(added))))
-        workspace.progress("Reading commits", len(rows), len(documents))
+        samples[diff.sha] = lines.sample(b"\n".join(added))
+        workspace.progress("Reading commits", len(samples), len(readable))
+    rows = [(document, samples.get(sha, b"")) for sha, document in documents.items()]
     with transaction(workspace.db):
         workspace.db.executemany("INSERT OR REPLACE INTO search_written VALUES (?, ?)", rows)
 
@@ -84,12 +87,7 @@ def _files_at_head(workspace: Workspace) -> tuple[set[str], bool]:
 def _read_files(workspace: Workspace, blobs: set[str]) -> None:
     db = workspace.db
     new = blobs.difference(row[0] for row in db.execute("SELECT blob FROM search_blobs"))
-    if not new:
-        return
-    asked = "".join(f"{blob}\n" for blob in new).encode()
-    facts = workspace.repo.text("cat-file", "--batch-check", stdin=asked, check=False)
-    found = (row.split() for row in facts.splitlines())
-    huge = {row[0] for row in found if len(row) == 3 and int(row[2]) > _LARGEST_FILE}
+    huge = {blob for blob, size in _sizes(workspace, new).items() if size > _LARGEST_FILE}
     names = sorted(new)
     with Blobs(workspace.repo) as reader:
         for start in range(0, len(names), _BATCH):
@@ -99,3 +97,12 @@ def _read_files(workspace: Workspace, blobs: set[str]) -> None:
             with transaction(db):
                 db.executemany("INSERT OR REPLACE INTO search_blobs VALUES (?, ?)", rows)
             workspace.progress("Reading files", start + len(batch), len(names))
+
+
+def _sizes(workspace: Workspace, objects: Collection[str]) -> dict[str, int]:
+    """Of those that the repository has."""
+    if not objects:
+        return {}
+    asked = "".join(f"{name}\n" for name in objects).encode()
+    facts = workspace.repo.text("cat-file", "--batch-check", stdin=asked, check=False)
+    return {x[0]: int(x[2]) for x in map(str.split, facts.splitlines()) if len(x) == 3}

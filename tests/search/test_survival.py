@@ -66,3 +66,13 @@ def test_a_note_lives_as_long_as_its_anchors(repo, note, found):
 
     assert survival(repo, "throttle") == {moved: 1, symbol: 0, file: 0}
     assert found("throttle")[0] == moved
+
+
+def test_a_commit_that_was_pruned_since_the_scan_stops_nothing(repo):
+    sha = repo.commit("Add rate limiting", {"limit.py": OLD})
+    repo.commit("Try another way", {"limit.py": NEW})
+    repo.json("scan")
+    repo.git("reset", "-q", "--hard", sha)
+    repo.git("reflog", "expire", "--expire=now", "--all")
+    repo.git("gc", "-q", "--prune=now")
+    assert survival(repo, "rate limiting") == {sha: 1}
