@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable
 from threading import Lock
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from lore_why.queries.freshness import ensure_scanned
 from lore_why.workspace import Workspace
 
 P = ParamSpec("P")
@@ -38,6 +39,7 @@ def remembered(
             return _Slot()
 
         def answer(workspace: Workspace, /, *args: P.args, **named: P.kwargs) -> T:
+            ensure_scanned(workspace)
             findings = hash(tuple(workspace.db.execute(_FINDINGS).fetchone()))
             with guard:
                 slot = slot_for((workspace.root, findings, args, *named.items()))

@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from lore_why.queries.browse.ledger import Ledger, ledger, seconds
+from lore_matcher.model import STRONG
 from lore_why.queries.freshness import ensure_current
 from lore_why.text import iso_time
 from lore_why.workspace import Workspace
@@ -31,15 +31,19 @@ class Overview:
 
 def overview(workspace: Workspace) -> Overview:
     ensure_current(workspace)
-    book = ledger(workspace)
-    counts = len(book.sessions), len(book.commits), len(book.writers)
-    return Overview(workspace.root.name, *counts, _timeline(book))
+    query = f"""SELECT commit_time, EXISTS (
+                    SELECT 1 FROM attributions WHERE sha = commits.sha AND confidence >= {STRONG}
+                ) FROM commits WHERE state != 'merge'"""
+    commits = [(moment, traced) for moment, traced in workspace.db.execute(query)]
+    starts = [int(start) for (start,) in workspace.db.execute("SELECT started FROM sessions")]
+    traced = sum(traced for _, traced in commits)
+    timeline = _timeline(commits, starts)
+    return Overview(workspace.root.name, len(starts), len(commits), traced, timeline)
 
 
-def _timeline(book: Ledger) -> Timeline | None:
+def _timeline(commits: list[tuple[int, int]], starts: list[int]) -> Timeline | None:
     horizon = time.time() + _DAY  # one wrong clock must not squeeze the rest into a corner
-    times = [commit.time for commit in book.commits.values() if 0 < commit.time < horizon]
-    starts = [seconds(session.started) for session in book.sessions.values()]
+    times = [moment for moment, _ in commits if 0 < moment < horizon]
     starts = [start for start in starts if 0 < start < horizon]
     if not times:
         return None
@@ -48,9 +52,9 @@ def _timeline(book: Ledger) -> Timeline | None:
         start = max(start, min(starts) - max((end - min(starts)) // 4, 1))
     start -= max((end - start) // _BUCKETS, 1)
     timeline = Timeline(iso_time(start), iso_time(end), [0] * _BUCKETS, [0] * _BUCKETS)
-    for commit in book.commits.values():
-        if start <= commit.time <= end:
-            bucket = min((commit.time - start) * _BUCKETS // (end - start), _BUCKETS - 1)
+    for moment, traced in commits:
+        if start <= moment <= end:
+            bucket = min((moment - start) * _BUCKETS // (end - start), _BUCKETS - 1)
             timeline.commits[bucket] += 1
-            timeline.traced[bucket] += commit.sha in book.writers
+            timeline.traced[bucket] += traced
     return timeline

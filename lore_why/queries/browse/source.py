@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from lore_why.errors import LoreError
-from lore_why.queries.browse.ledger import ledger
 from lore_why.queries.browse.memo import remembered
 from lore_why.queries.browse.paging import after
 from lore_why.queries.browse.syntax import Tokens, highlight
 from lore_why.queries.browse.tracked import UnavailableError, last_change, require_tracked
 from lore_why.queries.files import blame_file
-from lore_why.queries.sessions import Session
+from lore_why.queries.sessions import Session, get_session
 from lore_why.queries.tracing import SourceFile, open_file
 from lore_why.queries.why import Why, why
 from lore_why.workspace import Workspace
@@ -96,6 +95,6 @@ def _gutter(workspace: Workspace, path: str, sha: str | None, _state: str) -> Gu
         else:
             stretches.append(Stretch(line.line, line.line, *origin))
         previous = origin
-    present = {stretch.session_id for stretch in stretches}
-    sessions = [s for s in ledger(workspace).sessions.values() if s.session_id in present]
+    present = dict.fromkeys(stretch.session_id for stretch in stretches)
+    sessions = [get_session(workspace.db, session_id) for session_id in present if session_id]
     return Gutter(path, stretches, list(requests), sessions)

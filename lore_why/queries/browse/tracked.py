@@ -4,10 +4,11 @@ import os
 from collections import Counter
 from dataclasses import dataclass
 
+from lore_matcher.model import STRONG
 from lore_why.errors import LoreError
 from lore_why.git.names import path_text
 from lore_why.privacy.exclusion import PathFilter
-from lore_why.queries.browse.ledger import ledger
+from lore_why.queries.browse.memo import remembered
 from lore_why.queries.browse.paging import Page, page_of
 from lore_why.queries.freshness import ensure_current, is_matched
 from lore_why.store.policy import excluded_paths
@@ -91,9 +92,7 @@ def list_files(
     """One folder's entries by name or, without a folder, all files with the most written first."""
     revision = None if until is None else revision_at(workspace, until)
     paths = tracked_paths(workspace, revision) if revision or until is None else []
-    written = Counter[str]()
-    for share in ledger(workspace).shares:
-        written[share.path] += share.lines
+    written = _lines_written(workspace)
     wanted = words.casefold().split()
     paths = [path for path in paths if all(word in path.casefold() for word in wanted)]
     if folder is None:
@@ -106,3 +105,9 @@ def list_files(
             entries.setdefault(name, Listed(prefix + name, bool(below), 0)).written += written[path]
     ordered = sorted(entries.values(), key=lambda entry: (not entry.folder, entry.path.casefold()))
     return page_of(ordered, offset, limit)
+
+
+@remembered(1)
+def _lines_written(workspace: Workspace) -> Counter[str]:
+    query = "SELECT path, sum(last - first + 1) FROM attributions WHERE confidence >= ? GROUP BY 1"
+    return Counter(dict(workspace.db.execute(query, (STRONG,))))

@@ -34,7 +34,8 @@ function App() {
 
   let content = html`<${Loading} />`;
   if (error) content = html`<${Failure} error=${error} />`;
-  else if (View && overview.data) content = html`<${View} route=${route} overview=${overview.data} />`;
+  else if (View && overview.data)
+    content = html`<${View} route=${route} overview=${overview.data} />`;
   return html`
     <${Header} route=${route} name=${name} />
     <main data-view=${route.view}>${content}</main>

@@ -17,7 +17,8 @@ export function Authors({ blame, authors, total, tintOf, pointAt }) {
     <p class="headline"><b>${percent(traced, total)}</b>${t("code.traceable", total)}</p>
     <div class="stack">
       ${authors.map(
-        ({ session, lines }) => html`<i class="tinted" style=${{ ...tintOf(session.session_id), flexGrow: String(lines) }} />`,
+        ({ session, lines }) =>
+          html`<i class="tinted" style=${{ ...tintOf(session.session_id), flexGrow: String(lines) }} />`,
       )}
       ${traced < total && html`<i style=${{ flexGrow: String(total - traced) }} />`}
     </div>

@@ -19,7 +19,11 @@ export function Files({ route }) {
   const [words, setWords] = useState("");
   const folder = route.folder ?? parentOf(route.file);
   const searching = Boolean(words.trim());
-  const list = usePages("files", { ...(searching ? { q: words } : { folder }), until: route.until }, { loose: ["q", "until"] });
+  const list = usePages(
+    "files",
+    { ...(searching ? { q: words } : { folder }), until: route.until },
+    { loose: ["q", "until"] },
+  );
 
   useEffect(() => {
     document.querySelector(".entry[aria-current]")?.scrollIntoView({ block: "nearest" });

@@ -2,7 +2,15 @@
 import { useApi } from "../core/api.js";
 import { t } from "../core/i18n.js";
 import { here } from "../core/route.js";
-import { classes, html, useLayoutEffect, useMemo, useNearby, useRef, useState } from "../core/ui.js";
+import {
+  classes,
+  html,
+  useLayoutEffect,
+  useMemo,
+  useNearby,
+  useRef,
+  useState,
+} from "../core/ui.js";
 import { Tokens } from "../parts/labels.js";
 
 export const PAGE_LINES = 300;
@@ -17,7 +25,10 @@ function Page({ first, offset }) {
   const later = useApi(offset > 0 && near && "file", { file, rev, offset, limit: PAGE_LINES });
   const lines = (offset ? later.data : first)?.items;
   const rows = useMemo(
-    () => lines?.map((tokens, n) => html`<div data-line=${offset + n + 1}><${Tokens} of=${tokens} /></div>`),
+    () =>
+      lines?.map(
+        (tokens, n) => html`<div data-line=${offset + n + 1}><${Tokens} of=${tokens} /></div>`,
+      ),
     [lines],
   );
   const height = Math.min(PAGE_LINES, total - offset) * ROW;
@@ -29,7 +40,8 @@ function merged(stretches) {
   const blocks = [];
   for (const stretch of stretches) {
     const previous = blocks.at(-1);
-    const same = previous?.session_id === stretch.session_id && previous.request === stretch.request;
+    const same =
+      previous?.session_id === stretch.session_id && previous.request === stretch.request;
     if (same && previous.last + 1 === stretch.first) previous.last = stretch.last;
     else blocks.push({ ...stretch, repeated: same && stretch.first - previous.last < 12 });
   }
@@ -37,7 +49,10 @@ function merged(stretches) {
 }
 
 function Minimap({ blocks, total, line, look, scroller }) {
-  const place = (first, last) => ({ top: `${(100 * (first - 1)) / total}%`, height: `${(100 * (last - first + 1)) / total}%` });
+  const place = (first, last) => ({
+    top: `${(100 * (first - 1)) / total}%`,
+    height: `${(100 * (last - first + 1)) / total}%`,
+  });
   const jump = ({ currentTarget, clientY }) => {
     const { top, height } = currentTarget.getBoundingClientRect();
     const pane = scroller.current;
@@ -56,7 +71,10 @@ export function Listing({ page, stretches, tintOf, line, lit }) {
   const chosen = blocks.find(({ first, last }) => first <= line && line <= last);
   const session = lit ?? chosen?.session_id;
   const look = (block, place) => ({
-    class: classes("tinted", { lit: block.session_id === session, dim: lit && block.session_id !== lit }),
+    class: classes("tinted", {
+      lit: block.session_id === session,
+      dim: lit && block.session_id !== lit,
+    }),
     style: { ...tintOf(block.session_id), ...place },
   });
   const placed = (block) => look(block, span(block.first, block.last));
@@ -64,15 +82,20 @@ export function Listing({ page, stretches, tintOf, line, lit }) {
   useLayoutEffect(() => {
     const pane = scroller.current;
     const top = (line - 1) * ROW - pane.scrollTop;
-    if (line && (top < 0 || top > pane.clientHeight - 2 * ROW)) pane.scrollTop += top - pane.clientHeight / 3;
+    if (line && (top < 0 || top > pane.clientHeight - 2 * ROW))
+      pane.scrollTop += top - pane.clientHeight / 3;
   }, [line]);
 
   function choose({ currentTarget, clientY }) {
     const clicked = Math.floor((clientY - currentTarget.getBoundingClientRect().top) / ROW) + 1;
-    if (getSelection().isCollapsed && clicked <= page.total) location.assign(here({ line: clicked, weak: null }));
+    if (getSelection().isCollapsed && clicked <= page.total)
+      location.assign(here({ line: clicked, weak: null }));
   }
 
-  const offsets = Array.from({ length: Math.ceil(page.total / PAGE_LINES) }, (_, n) => n * PAGE_LINES);
+  const offsets = Array.from(
+    { length: Math.ceil(page.total / PAGE_LINES) },
+    (_, n) => n * PAGE_LINES,
+  );
   return html`
     <div class="listing">
       <div class="scroll" ref=${scroller} tabindex="0" aria-label=${page.file}>

@@ -19,21 +19,36 @@ function digest(blame) {
   const stretches = (blame?.stretches ?? [])
     .filter((stretch) => stretch.session_id)
     .map((stretch) => ({ ...stretch, request: blame.requests[stretch.request] }));
-  const authors = new Map(blame?.sessions.map((session) => [session.session_id, { session, lines: 0 }]));
+  const authors = new Map(
+    blame?.sessions.map((session) => [session.session_id, { session, lines: 0 }]),
+  );
   for (const { session_id: id, first, last } of stretches) {
     const author = authors.get(id);
-    if (author) Object.assign(author, { lines: author.lines + last - first + 1, first: author.first ?? first });
+    if (author)
+      Object.assign(author, {
+        lines: author.lines + last - first + 1,
+        first: author.first ?? first,
+      });
   }
   const ranked = [...authors.values()].sort((a, b) => b.lines - a.lines);
-  return { stretches, authors: ranked, tintOf: distinctTints(ranked.map((x) => x.session.session_id)) };
+  return {
+    stretches,
+    authors: ranked,
+    tintOf: distinctTints(ranked.map((x) => x.session.session_id)),
+  };
 }
 
 /** The text comes before its blame. In playback, the old pair stays until the new one is whole. */
 function useVersion({ file, rev, until }) {
   const page = useApi("file", { file, rev, until, limit: PAGE_LINES });
-  const blame = useApi(page.data && "blame", { file, rev: page.data?.rev });
+  const dated = until && !rev; // then only the server knows which commit is meant
+  const blame = useApi((!dated || page.data) && "blame", {
+    file,
+    rev: dated ? page.data?.rev : rev,
+  });
   const shown = useRef();
-  if (!(blame.loading && shown.current?.blame.data)) shown.current = { page, blame };
+  if (!((page.loading || blame.loading) && shown.current?.blame.data))
+    shown.current = { page, blame };
   return shown.current;
 }
 
@@ -83,11 +98,14 @@ function File({ route, heading }) {
 function FirstFile({ until }) {
   const files = useApi("files", { until, limit: 30 });
   const ranked = files.data?.items ?? [];
-  const file = (ranked.find(({ path, written }) => written && !/test|spec|\.md$/i.test(path)) ?? ranked[0])?.path;
+  const file = (
+    ranked.find(({ path, written }) => written && !/test|spec|\.md$/i.test(path)) ?? ranked[0]
+  )?.path;
   useEffect(() => {
     if (file) adjust({ file });
   }, [file]);
-  if (files.data && !file) return html`<${Empty} reason=${until ? "early" : "files"} icon="code" />`;
+  if (files.data && !file)
+    return html`<${Empty} reason=${until ? "early" : "files"} icon="code" />`;
   return html`<${Waiting} on=${files} />`;
 }
 

@@ -26,7 +26,9 @@ export async function get(route, parameters = {}) {
  */
 export function useApi(route, parameters = {}, { loose = ["until"], delay = 0 } = {}) {
   const key = JSON.stringify([route, parameters]);
-  const subject = JSON.stringify([route, parameters], (name, x) => (loose.includes(name) ? undefined : x));
+  const subject = JSON.stringify([route, parameters], (name, x) =>
+    loose.includes(name) ? undefined : x,
+  );
   const [answer, setAnswer] = useState({});
   useLayoutEffect(() => {
     if (!route) return undefined;

@@ -11,7 +11,10 @@ const RELATIONS = ["superseded_by", "supersedes", "links", "backlinks"];
 
 export function Standing({ note }) {
   const dates = [note.valid_from ?? note.recorded_at, note.valid_until].filter(Boolean).map(day);
-  const marks = [note.status !== "active" && t(`status.${note.status}`), note.private && t("note.private")];
+  const marks = [
+    note.status !== "active" && t(`status.${note.status}`),
+    note.private && t("note.private"),
+  ];
   return html`
     <div class="standing">
       <${Kind} note=${note} />
@@ -44,7 +47,8 @@ export function Note({ id, until }) {
         (relation) => html`
           <h2 class="label">${t(`note.${relation}`)}</h2>
           ${note[relation].map(
-            (other) => html`<${Row} icon="decisions" to=${titles[other] && href("decisions", { note: other })}>${titles[other] ?? other}<//>`,
+            (other) =>
+              html`<${Row} icon="decisions" to=${titles[other] && href("decisions", { note: other })}>${titles[other] ?? other}<//>`,
           )}`,
       )}
       ${places.length > 0 && html`<h2 class="label">${t("note.anchors")}</h2>`}

@@ -23,23 +23,33 @@ function shortNameOf(node) {
 
 /** A node's neighbours and, since commits only stand between sessions and files, theirs. */
 function neighbourhood(id, links) {
-  const touching = (ids) => links.filter(({ source, target }) => ids.has(source.id) || ids.has(target.id));
+  const touching = (ids) =>
+    links.filter(({ source, target }) => ids.has(source.id) || ids.has(target.id));
   const direct = touching(new Set([id]));
   const outward = direct.filter(({ source }) => source.id === id).map(({ target }) => target);
   const inward = direct.filter(({ target }) => target.id === id).map(({ source }) => source);
   const through = (nodes) => nodes.filter(({ kind }) => kind.startsWith("commit"));
   const [down, up] = [through(outward), through(inward)];
-  const lit = new Set([...direct, ...links.filter((x) => down.includes(x.source) || up.includes(x.target))]);
-  return { links: lit, nodes: new Set([id, ...[...lit].flatMap((x) => [x.source.id, x.target.id])]) };
+  const lit = new Set([
+    ...direct,
+    ...links.filter((x) => down.includes(x.source) || up.includes(x.target)),
+  ]);
+  return {
+    links: lit,
+    nodes: new Set([id, ...[...lit].flatMap((x) => [x.source.id, x.target.id])]),
+  };
 }
 
 /** By node: a session's colour, which its commits share. */
 function tintsOf(nodes, links) {
-  const ids = nodes.filter(({ kind }) => kind === "session").map(({ id }) => id.slice("session:".length));
+  const ids = nodes
+    .filter(({ kind }) => kind === "session")
+    .map(({ id }) => id.slice("session:".length));
   const tintOf = distinctTints(ids);
   const tints = new Map(ids.map((id) => [`session:${id}`, tintOf(id)]));
   for (const { source, target } of links) {
-    if (source.kind === "session" && !tints.has(target.id)) tints.set(target.id, tints.get(source.id));
+    if (source.kind === "session" && !tints.has(target.id))
+      tints.set(target.id, tints.get(source.id));
   }
   return tints;
 }
@@ -54,8 +64,14 @@ function Shape({ node: { kind, r, members } }) {
 
 /** It keeps to a far corner, where it hides the fewest neighbours. */
 function Tip({ node, onLeft }) {
-  const members = node.kind in GROUPS && node.kind !== "commits" && t(GROUPS[node.kind], node.members);
-  const facts = [t(`type.${node.kind}`), members, node.date && day(node.date), node.lines && t("lines", node.lines)];
+  const members =
+    node.kind in GROUPS && node.kind !== "commits" && t(GROUPS[node.kind], node.members);
+  const facts = [
+    t(`type.${node.kind}`),
+    members,
+    node.date && day(node.date),
+    node.lines && t("lines", node.lines),
+  ];
   const place = { top: 12, [onLeft ? "left" : "right"]: 16 };
   return html`<div class="tip" style=${place}><b>${nameOf(node)}</b><${Facts} of=${facts} /></div>`;
 }
@@ -76,7 +92,10 @@ export function Canvas({ graph, size }) {
   const focus = graph.focus?.id;
   const { nodes, links } = useMemo(() => {
     const previous = last.current.focus === focus ? last.current.nodes : [];
-    last.current = { focus, ...arrange(graph, size, new Map(previous.map((node) => [node.id, node]))) };
+    last.current = {
+      focus,
+      ...arrange(graph, size, new Map(previous.map((node) => [node.id, node]))),
+    };
     return last.current;
   }, [graph, size]);
   const transform = useZoom(svg, focus);
@@ -86,7 +105,13 @@ export function Canvas({ graph, size }) {
   // Zooming spreads the nodes and leaves their size, which makes room for more labels.
   const at = (node) => ({ x: node.screenx * transform.k, y: node.screeny * transform.k });
   const labels = useMemo(
-    () => placeLabels(lit ? nodes.filter(({ id }) => lit.nodes.has(id)) : nodes, { at, textOf: shortNameOf, focus, width: size.width * transform.k }),
+    () =>
+      placeLabels(lit ? nodes.filter(({ id }) => lit.nodes.has(id)) : nodes, {
+        at,
+        textOf: shortNameOf,
+        focus,
+        width: size.width * transform.k,
+      }),
     [nodes, lit, transform.k],
   );
 
@@ -105,7 +130,11 @@ export function Canvas({ graph, size }) {
   function drawNode(node) {
     const { x, y } = at(node);
     const label = labels.get(node.id);
-    const flags = { lit: lit?.nodes.has(node.id), focus: node.id === focus, [node.status]: node.status };
+    const flags = {
+      lit: lit?.nodes.has(node.id),
+      focus: node.id === focus,
+      [node.status]: node.status,
+    };
     const [enter, leave] = [() => pointAt(node.id), () => pointAt(null)];
     return html`
       <a key=${node.id} class=${classes(`node ${node.kind}`, { ...flags, tinted: tints.has(node.id) })} aria-label=${nameOf(node)}

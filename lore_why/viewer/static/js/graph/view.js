@@ -38,7 +38,9 @@ export function View({ route: { focus, until }, overview }) {
     const reason = overview.sessions ? "graph" : "sessions";
     body = html`<${Empty} reason=${until ? "early" : reason} icon="graph" />`;
   } else if (graph && size) body = html`<${Canvas} graph=${graph} size=${size} />`;
-  const counts = graph && ["sessions", "commits", "files", "notes"].map((name) => graph[name] && t(name, graph[name]));
+  const counts =
+    graph &&
+    ["sessions", "commits", "files", "notes"].map((name) => graph[name] && t(name, graph[name]));
   return html`
     <div class="bar-above">
       <div class="crumbs">${focus ? html`<a href=${href("graph")}>${t("graph.everything")}</a>` : html`<b>${t("graph.everything")}</b>`}</div>

@@ -85,7 +85,8 @@ export default {
   "why.moved": "Later moved from {0} by",
   "why.reformatted": "Later reformatted by",
   "blind.weak": "There is only a weak match.",
-  "blind.shallow": "The clone is shallow and the line is older than it. Run `git fetch --unshallow`.",
+  "blind.shallow":
+    "The clone is shallow and the line is older than it. Run `git fetch --unshallow`.",
   "blind.merge": "It comes from a merge commit, where a conflict was resolved.",
   "blind.incomplete": "This clone lacks some of the commit's files.",
   "blind.no-sessions": "No transcript was found for this repository. See `lore status`.",

@@ -13,9 +13,17 @@ const isOpen = (node) => node.children && widthOf(node) > 70 && heightOf(node) >
 function arrange(root, { width, height }) {
   // What the server left out of a folder keeps its room.
   const tree = d3.hierarchy(root).sum((tile) => tile.lines - d3.sum(tile.children, (x) => x.lines));
-  const layout = d3.treemap().size([width, height]).round(true).paddingInner(2).tile(d3.treemapSquarify.ratio(1.3));
-  layout.paddingOuter((node) => (node.depth ? 4 : 0)).paddingTop((node) => (node.depth ? HEADING : 0));
-  const visible = (node) => widthOf(node) >= 3 && heightOf(node) >= 3 && node.ancestors().slice(1, -1).every(isOpen);
+  const layout = d3
+    .treemap()
+    .size([width, height])
+    .round(true)
+    .paddingInner(2)
+    .tile(d3.treemapSquarify.ratio(1.3));
+  layout
+    .paddingOuter((node) => (node.depth ? 4 : 0))
+    .paddingTop((node) => (node.depth ? HEADING : 0));
+  const visible = (node) =>
+    widthOf(node) >= 3 && heightOf(node) >= 3 && node.ancestors().slice(1, -1).every(isOpen);
   return layout(tree).descendants().slice(1).filter(visible);
 }
 
@@ -23,7 +31,14 @@ function Tile({ node, pointAt }) {
   const { path, folder, lines, traced } = node.data;
   const name = path.slice(node.parent.data.path.length).replace(/^\//, "") + (folder ? "/" : "");
   const [width, height, open] = [widthOf(node), heightOf(node), isOpen(node)];
-  const style = { left: node.x0, top: node.y0, width, height, zIndex: String(node.depth), "--share": percent(traced, lines) };
+  const style = {
+    left: node.x0,
+    top: node.y0,
+    width,
+    height,
+    zIndex: String(node.depth),
+    "--share": percent(traced, lines),
+  };
   const named = open || (width > 46 && height > 20);
   const [enter, leave] = [() => pointAt(path), () => pointAt(null)];
   return html`
@@ -38,8 +53,15 @@ function Tile({ node, pointAt }) {
 function Tip({ node, size }) {
   const { path, folder, files, lines, traced } = node.data;
   const top = isOpen(node) ? node.y0 + HEADING : node.y1 + 6;
-  const vertical = top < size.height - 80 ? { top } : { bottom: Math.min(size.height - node.y0 + 6, size.height - 80) };
-  const facts = [folder && t("files", files), t("lines", lines), t("map.share", percent(traced, lines))];
+  const vertical =
+    top < size.height - 80
+      ? { top }
+      : { bottom: Math.min(size.height - node.y0 + 6, size.height - 80) };
+  const facts = [
+    folder && t("files", files),
+    t("lines", lines),
+    t("map.share", percent(traced, lines)),
+  ];
   return html`
     <div class="tip" style=${{ left: Math.max(Math.min(node.x0, size.width - 330), 0), ...vertical }}>
       <b>${path}</b><${Facts} of=${facts} />
@@ -51,7 +73,10 @@ export function Tiles({ root, size }) {
   const nodes = useMemo(() => arrange(root, size), [root, size]);
   // In the order of their paths, tiles are never moved in the page, so they glide when it zooms.
   const tiles = useMemo(
-    () => d3.sort(nodes, (x) => x.data.path).map((x) => html`<${Tile} key=${x.data.path} node=${x} pointAt=${pointAt} />`),
+    () =>
+      d3
+        .sort(nodes, (x) => x.data.path)
+        .map((x) => html`<${Tile} key=${x.data.path} node=${x} pointAt=${pointAt} />`),
     [nodes],
   );
   const hovered = nodes.find((node) => node.data.path === pointedAt);

@@ -21,7 +21,11 @@ export function View({ route: { folder = "", until }, overview }) {
   if (root?.files === 0) {
     body = html`<${Empty} reason=${until ? "early" : folder ? "folder" : "files"} icon="map" />`;
   } else if (root && size) body = html`<${Tiles} root=${root} size=${size} />`;
-  const facts = root && [t("files", root.files), t("lines", root.lines), t("map.share", percent(root.traced, root.lines))];
+  const facts = root && [
+    t("files", root.files),
+    t("lines", root.lines),
+    t("map.share", percent(root.traced, root.lines)),
+  ];
   return html`
     <div class="bar-above">
       <${Crumbs} root=${overview.name} path=${folder} link=${link} />

@@ -4,7 +4,14 @@ import { href } from "../core/route.js";
 import { h, html, useMemo } from "../core/ui.js";
 
 const LONGEST_PARSED = 40_000;
-const TAGS = { paragraph: "p", heading: "h4", blockquote: "blockquote", strong: "strong", em: "em", del: "del" };
+const TAGS = {
+  paragraph: "p",
+  heading: "h4",
+  blockquote: "blockquote",
+  strong: "strong",
+  em: "em",
+  del: "del",
+};
 
 function withNoteLinks(text, titles) {
   return text.split(/(\[\[[^[\]]+\]\])/).map((part, n) => {

@@ -20,7 +20,11 @@ function Marked({ text, question }) {
 }
 
 function Result({ result, question, ...rest }) {
-  const facts = [t(`type.${result.type}`), result.date && day(result.date), result.gone && t("search.gone")];
+  const facts = [
+    t(`type.${result.type}`),
+    result.date && day(result.date),
+    result.gone && t("search.gone"),
+  ];
   return html`
     <a class="result" role="option" href=${TARGETS[result.type](result)} ...${rest}>
       <${Icon} name=${result.type === "note" ? "decisions" : result.type} />
@@ -34,7 +38,11 @@ export function Search({ question, until }) {
   const input = useRef();
   const [chosen, choose] = useState(0);
   const open = Boolean(question.trim());
-  const answer = useApi(open && "search", { q: question, until }, { loose: ["q", "until"], delay: 180 });
+  const answer = useApi(
+    open && "search",
+    { q: question, until },
+    { loose: ["q", "until"], delay: 180 },
+  );
   const results = answer.data?.results ?? [];
   const close = () => {
     adjust({ q: null });
@@ -51,7 +59,8 @@ export function Search({ question, until }) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (step && results.length) choose((chosen + step + results.length) % results.length);
     else if (event.key === "Escape") close();
-    else if (event.key === "Enter" && !answer.loading) document.getElementById(`result-${chosen}`)?.click();
+    else if (event.key === "Enter" && !answer.loading)
+      document.getElementById(`result-${chosen}`)?.click();
     else return;
     event.preventDefault();
   }

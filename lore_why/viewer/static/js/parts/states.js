@@ -39,5 +39,8 @@ export function Waiting({ on, label }) {
 export function More({ of: list }) {
   const button = useRef();
   useNearby(button, list.more, [list.pages.at(-1), Boolean(list.more)]);
-  return list.more && html`<button class="button more" ref=${button} onClick=${list.more}>${t("more")}</button>`;
+  return (
+    list.more &&
+    html`<button class="button more" ref=${button} onClick=${list.more}>${t("more")}</button>`
+  );
 }

@@ -69,7 +69,11 @@ export function Timeline({ start, end, commits, traced, until }) {
     if (position >= END) move(0);
     setPlaying(!playing);
   };
-  useKeys({ p: toggle, ",": () => scrub(position - KEY_STEP), ".": () => scrub(position + KEY_STEP) });
+  useKeys({
+    p: toggle,
+    ",": () => scrub(position - KEY_STEP),
+    ".": () => scrub(position + KEY_STEP),
+  });
 
   const past = position < END || Boolean(until);
   const label = past ? moment(position === settled ? until : timeAt(position)) : t("timeline.now");

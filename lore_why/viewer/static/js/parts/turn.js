@@ -15,7 +15,8 @@ export function Message({ role, text, label = t(`role.${role}`) }) {
   const [open, setOpen] = useState(false);
   const user = USER_ROLES.has(role);
   const long = text.length > FOLDED_LENGTH * 1.3;
-  const shown = long && !open ? `${text.slice(0, FOLDED_LENGTH).replace(/\s+\S{0,40}$/, "")} …` : text;
+  const shown =
+    long && !open ? `${text.slice(0, FOLDED_LENGTH).replace(/\s+\S{0,40}$/, "")} …` : text;
   return html`
     <div class=${classes("message", { user })}>
       ${label && html`<small class="label">${label}</small>`}
@@ -27,7 +28,9 @@ export function Message({ role, text, label = t(`role.${role}`) }) {
 function Work({ entries, file }) {
   const count = (role) => entries.filter((entry) => entry.role === role).length;
   const edited = new Set(entries.filter(({ role }) => role === "edit").map(({ text }) => text));
-  const counts = ["edit", "command", "commit"].filter(count).map((role) => t(`${role}s`, count(role)));
+  const counts = ["edit", "command", "commit"]
+    .filter(count)
+    .map((role) => t(`${role}s`, count(role)));
   return html`
     <details class=${classes("work", { relevant: edited.has(file) })}>
       <summary>

@@ -20,7 +20,8 @@ function CommitRow({ commit, marked }) {
     <//>`;
 }
 
-const isAside = ({ session, commits }) => session && commits.length > 0 && commits.every((x) => !x.in_head);
+const isAside = ({ session, commits }) =>
+  session && commits.length > 0 && commits.every((x) => !x.in_head);
 
 export function Commits({ chapter, folded }) {
   const [all, setAll] = useState(!folded || chapter.commits.length <= FOLDED_COMMITS + 1);
@@ -32,7 +33,8 @@ export function Commits({ chapter, folded }) {
 }
 
 export function FileChips({ files }) {
-  const chip = (file) => html`<a class="chip" title=${file} href=${href("code", { file })}>${baseName(file)}</a>`;
+  const chip = (file) =>
+    html`<a class="chip" title=${file} href=${href("code", { file })}>${baseName(file)}</a>`;
   return files.length > 0 && html`<p class="chips">${files.map(chip)}</p>`;
 }
 
@@ -48,7 +50,12 @@ function Blind({ chapter }) {
 export function Chapter({ chapter }) {
   const { session } = chapter;
   if (!session) return html`<${Blind} chapter=${chapter} />`;
-  const also = [clock(chapter.date), t("turns", session.turns), session.branch, isAside(chapter) && t("story.otherBranch")];
+  const also = [
+    clock(chapter.date),
+    t("turns", session.turns),
+    session.branch,
+    isAside(chapter) && t("story.otherBranch"),
+  ];
   return html`
     <article class=${classes("chapter tinted", { idle: !chapter.commit_count })} style=${tint(session.session_id)}>
       <h3 class="clip"><a href=${href("story", { session: session.session_id })}>${titleOf(session)}</a></h3>

@@ -8,7 +8,12 @@ function Row({ row, route, tintOf }) {
   if (row.mark === "@") return html`<div class="gap" />`;
   const { session_id: session, turn } = row;
   const chosen = session && route.session === session && Number(route.turn) === turn;
-  const flags = { added: row.mark === "+", removed: row.mark === "-", "tinted traced": session, chosen };
+  const flags = {
+    added: row.mark === "+",
+    removed: row.mark === "-",
+    "tinted traced": session,
+    chosen,
+  };
   const choose = () => getSelection().isCollapsed && adjust({ session, turn });
   return html`
     <div class=${classes("row", flags)} style=${session && tintOf(session)} onClick=${session && choose}
@@ -21,7 +26,10 @@ function Row({ row, route, tintOf }) {
 function joined(pieces) {
   const files = new Map();
   for (const piece of pieces) {
-    files.set(piece.file, { ...piece, rows: [...(files.get(piece.file)?.rows ?? []), ...piece.rows] });
+    files.set(piece.file, {
+      ...piece,
+      rows: [...(files.get(piece.file)?.rows ?? []), ...piece.rows],
+    });
   }
   return [...files.values()];
 }
