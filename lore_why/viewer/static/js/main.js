@@ -39,7 +39,11 @@ function App() {
   return html`
     <${Header} route=${route} name=${name} />
     <main data-view=${route.view}>${content}</main>
-    ${overview.data?.timeline && html`<${Timeline} ...${overview.data.timeline} until=${route.until} />`}`;
+    ${
+      overview.data?.timeline &&
+      html`
+      <${Timeline} ...${overview.data.timeline} until=${route.until} />`
+    }`;
 }
 
 document.documentElement.lang = language;

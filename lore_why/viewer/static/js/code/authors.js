@@ -18,17 +18,23 @@ export function Authors({ blame, authors, total, tintOf, pointAt }) {
     <div class="stack">
       ${authors.map(
         ({ session, lines }) =>
-          html`<i class="tinted" style=${{ ...tintOf(session.session_id), flexGrow: String(lines) }} />`,
+          html`<i class="tinted"
+            style=${{ ...tintOf(session.session_id), flexGrow: String(lines) }} />`,
       )}
       ${traced < total && html`<i style=${{ flexGrow: String(total - traced) }} />`}
     </div>
     <p class="hint">${t("code.hint")}</p>
     ${authors.map(
       ({ session, lines, first }) => html`
-        <a class="author tinted" style=${tintOf(session.session_id)} href=${here({ line: first })} ...${pointing(session.session_id)}>
+        <a class="author tinted" style=${tintOf(session.session_id)} href=${here({ line: first })}
+          ...${pointing(session.session_id)}>
           <b class="clip">${titleOf(session)}</b><small>${number(lines)}</small>
           <${SessionFacts} session=${session} also=${[day(session.started)]} />
         </a>`,
     )}
-    ${traced < total && html`<p class="author"><b>${t("code.blind")}</b><small>${number(total - traced)}</small></p>`}`;
+    ${
+      traced < total &&
+      html`
+      <p class="author"><b>${t("code.blind")}</b><small>${number(total - traced)}</small></p>`
+    }`;
 }

@@ -8,10 +8,15 @@ import { More, Waiting } from "../parts/states.js";
 
 function Entry({ entry: { path, folder, written }, current, searching }) {
   return html`
-    <a class=${classes("entry", { written })} title=${path} aria-current=${path === current ? "true" : null}
+    <a class=${classes("entry", { written })} title=${path}
+      aria-current=${path === current ? "true" : null}
       href=${folder ? here({ folder: path }) : href("code", { file: path })}>
       <${Icon} name=${folder ? "folder" : "file"} />
-      <span class="clip">${baseName(path)}${searching && html`<small>${parentOf(path)}</small>`}</span>
+      <span class="clip">${baseName(path)}${
+        searching &&
+        html`
+        <small>${parentOf(path)}</small>`
+      }</span>
     </a>`;
 }
 
@@ -42,7 +47,8 @@ export function Files({ route }) {
     <nav class="files" aria-label=${t("code.files")}>
       <label class="field">
         <${Icon} name="search" />
-        <input type="search" value=${words} placeholder=${t("code.filter")} aria-label=${t("code.filter")}
+        <input type="search" value=${words} placeholder=${t("code.filter")}
+          aria-label=${t("code.filter")}
           onInput=${({ target }) => setWords(target.value)} onKeyDown=${press} />
         <kbd>f</kbd>
       </label>
@@ -55,7 +61,10 @@ export function Files({ route }) {
         }
         ${!list.data && html`<${Waiting} on=${list} />`}
         ${list.data?.total === 0 && html`<p class="hint">${t("code.noMatch")}</p>`}
-        ${list.items.map((x) => html`<${Entry} key=${x.path} entry=${x} current=${route.file} searching=${searching} />`)}
+        ${list.items.map(
+          (x) => html`
+          <${Entry} key=${x.path} entry=${x} current=${route.file} searching=${searching} />`,
+        )}
         <${More} of=${list} />
       </div>
     </nav>`;

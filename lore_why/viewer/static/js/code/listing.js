@@ -32,7 +32,8 @@ function Page({ first, offset }) {
     [lines],
   );
   const height = Math.min(PAGE_LINES, total - offset) * ROW;
-  return html`<div class="page" ref=${holder} style=${{ height }}>${rows ?? later.error?.message}</div>`;
+  return html`
+    <div class="page" ref=${holder} style=${{ height }}>${rows ?? later.error?.message}</div>`;
 }
 
 /** Neighbouring stretches that came of one request share a label. */
@@ -59,7 +60,8 @@ function Minimap({ blocks, total, line, look, scroller }) {
     pane.scrollTop = ((clientY - top) / height) * total * ROW - pane.clientHeight / 2;
   };
   return html`
-    <div class="minimap" title=${t("code.overview")} style=${{ maxHeight: total * ROW + 16 }} onClick=${jump}>
+    <div class="minimap" title=${t("code.overview")} style=${{ maxHeight: total * ROW + 16 }}
+      onClick=${jump}>
       ${blocks.map((block) => html`<i ...${look(block, place(block.first, block.last))} />`)}
       ${line > 0 && html`<b style=${place(line, line)} />`}
     </div>`;
@@ -108,13 +110,18 @@ export function Listing({ page, stretches, tintOf, line, lit }) {
             ${blocks.map(
               (block) => html`
                 <div ...${placed(block)} title=${block.request}>
-                  <span style=${{ "--rows": Math.min(block.last - block.first + 1, 4) }}>${!block.repeated && block.request}</span>
+                  <span style=${{ "--rows": Math.min(block.last - block.first + 1, 4) }}>
+                    ${!block.repeated && block.request}</span>
                 </div>`,
             )}
           </div>
-          <div class="text">${offsets.map((offset) => html`<${Page} key=${offset} first=${page} offset=${offset} />`)}</div>
+          <div class="text">${offsets.map(
+            (offset) => html`
+            <${Page} key=${offset} first=${page} offset=${offset} />`,
+          )}</div>
         </div>
       </div>
-      <${Minimap} blocks=${blocks} total=${page.total} line=${line} look=${look} scroller=${scroller} />
+      <${Minimap} blocks=${blocks} total=${page.total} line=${line} look=${look}
+        scroller=${scroller} />
     </div>`;
 }

@@ -74,18 +74,23 @@ function File({ route, heading }) {
   if (page.error?.code === "absent") body = html`<${Empty} reason="early" icon="file" />`;
   else if (page.data && !total) body = html`<${Empty} reason="file" icon="file" />`;
   else if (page.data) {
-    body = html`<${Listing} page=${page.data} stretches=${stretches} tintOf=${tintOf} line=${line} lit=${line ? null : pointedAt} />`;
+    body = html`
+      <${Listing} page=${page.data} stretches=${stretches} tintOf=${tintOf} line=${line}
+        lit=${line ? null : pointedAt} />`;
   }
   const panel = line
     ? html`<${Why} key=${line} ...${version} line=${line} weak=${route.weak} tintOf=${tintOf} />`
-    : html`<${Authors} blame=${blame} authors=${authors} total=${total} tintOf=${tintOf} pointAt=${pointAt} />`;
+    : html`
+      <${Authors} blame=${blame} authors=${authors} total=${total} tintOf=${tintOf}
+        pointAt=${pointAt} />`;
   return html`
     <section class="file">
       <div class="bar-above">
         ${heading}
         ${
           version.rev &&
-          html`<a class="chip past" title=${t("code.current")} href=${href("code", { file, until: null })}>
+          html`<a class="chip past" title=${t("code.current")}
+            href=${href("code", { file, until: null })}>
             ${t("code.asOf", version.rev.slice(0, 7))} ✕</a>`
         }
       </div>
@@ -119,7 +124,8 @@ export function View({ route, overview }) {
   });
   if (!route.file) return html`<${FirstFile} until=${route.until} />`;
   const heading = html`
-    <${IconButton} name="sidebar" label=${t("code.files")} aria-pressed=${String(listed)} onClick=${() => setListed(!listed)} />
+    <${IconButton} name="sidebar" label=${t("code.files")} aria-pressed=${String(listed)}
+      onClick=${() => setListed(!listed)} />
     <span onClick=${() => setListed(true)}>
       <${Crumbs} root=${overview.name} path=${route.file} link=${(folder) => here({ folder })} />
     </span>`;

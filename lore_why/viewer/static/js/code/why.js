@@ -22,9 +22,15 @@ function Credit({ credit }) {
   const excerpts = credit.excerpts.filter((excerpt) => !before.includes(excerpt));
   return html`
     <dl class="excerpts">${before.map((excerpt) => html`<${Excerpt} excerpt=${excerpt} />`)}</dl>
-    ${credit.prompt && html`<div class="request"><${Message} role="user" text=${credit.prompt} label=${t("why.request")} /></div>`}
+    ${
+      credit.prompt &&
+      html`
+      <div class="request">
+        <${Message} role="user" text=${credit.prompt} label=${t("why.request")} /></div>`
+    }
     <dl class="excerpts">${excerpts.map((excerpt) => html`<${Excerpt} excerpt=${excerpt} />`)}</dl>
-    <a class="session-card" href=${href("story", { session, turn })} title=${t("story.wholeSession")}>
+    <a class="session-card" href=${href("story", { session, turn })}
+      title=${t("story.wholeSession")}>
       <b>${t(`why.${credit.tier}`)} · ${percent(credit.confidence, 1)}</b>
       <p class="evidence">${evidence}</p>
       <${SessionFacts} session=${credit} also=${[credit.model, day(credit.date)]} />
@@ -37,7 +43,11 @@ function Blind({ answer }) {
     <div class="unexplained">
       <b>${t("why.blind")}</b>
       <p><${Sentence} text=${knows(key) ? t(key) : answer.reason} /></p>
-      ${answer.blind_spot === "weak" && html`<a class="button" href=${here({ weak: 1 })}>${t("why.showWeak")}</a>`}
+      ${
+        answer.blind_spot === "weak" &&
+        html`
+        <a class="button" href=${here({ weak: 1 })}>${t("why.showWeak")}</a>`
+      }
     </div>`;
 }
 
@@ -67,13 +77,15 @@ function Answer({ answer, tintOf }) {
       ${answer.notes.length > 0 && html`<h2 class="label">${t("why.notes")}</h2>`}
       ${answer.notes.map(
         (note) => html`
-          <a class="note-link" href=${href("decisions", { note: note.id })}><${Kind} note=${note} />${note.title}</a>`,
+          <a class="note-link" href=${href("decisions", { note: note.id })}>
+            <${Kind} note=${note} />${note.title}</a>`,
       )}
       ${
         credit &&
         html`
         <h2 class="label">${t("why.wholeTurn")}</h2>
-        <${LazyTurn} session=${credit.session_id} number=${credit.turn} file=${answer.written_as} eager />`
+        <${LazyTurn} session=${credit.session_id} number=${credit.turn}
+          file=${answer.written_as} eager />`
       }
     </div>`;
 }
@@ -84,7 +96,13 @@ export function Why({ file, rev, line, weak, tintOf }) {
   return html`
     <h2 class="panel-title">
       ${t("line", line)}
-      <${IconButton} name="close" label=${t("close")} onClick=${() => adjust({ line: null, weak: null })} />
+      <${IconButton} name="close" label=${t("close")}
+        onClick=${() => adjust({ line: null, weak: null })} />
     </h2>
-    ${answer.data ? html`<${Answer} answer=${answer.data} tintOf=${tintOf} />` : html`<${Waiting} on=${answer} />`}`;
+    ${
+      answer.data
+        ? html`
+      <${Answer} answer=${answer.data} tintOf=${tintOf} />`
+        : html`<${Waiting} on=${answer} />`
+    }`;
 }

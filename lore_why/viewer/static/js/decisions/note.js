@@ -42,19 +42,30 @@ export function Note({ id, until }) {
       <${Standing} note=${note} />
       <h1>${note.title}</h1>
       <${Markdown} text=${note.body} titles=${titles} />
-      ${note.quote && html`<div class="prose"><blockquote class="plain">${note.quote}</blockquote></div>`}
+      ${
+        note.quote &&
+        html`
+        <div class="prose"><blockquote class="plain">${note.quote}</blockquote></div>`
+      }
       ${RELATIONS.filter((relation) => note[relation].length).map(
         (relation) => html`
           <h2 class="label">${t(`note.${relation}`)}</h2>
           ${note[relation].map(
             (other) =>
-              html`<${Row} icon="decisions" to=${titles[other] && href("decisions", { note: other })}>${titles[other] ?? other}<//>`,
+              html`<${Row} icon="decisions"
+                to=${titles[other] && href("decisions", { note: other })}>
+                  ${titles[other] ?? other}<//>`,
           )}`,
       )}
       ${places.length > 0 && html`<h2 class="label">${t("note.anchors")}</h2>`}
       ${places.map((place) => html`<${Place} place=${place} />`)}
       <h2 class="label">${t("note.origin")}</h2>
-      ${sessionKnown && html`<${Row} icon="conversation" to=${href("story", { session: note.session_id })}>${t("story.wholeSession")}<//>`}
+      ${
+        sessionKnown &&
+        html`
+        <${Row} icon="conversation" to=${href("story", { session: note.session_id })}>
+          ${t("story.wholeSession")}<//>`
+      }
       ${note.commit && html`<${CommitLink} sha=${note.commit} subject="" />`}
       <${Facts} of=${[source, html`<code>lore note show ${note.id}</code>`]} />
     </article>`;

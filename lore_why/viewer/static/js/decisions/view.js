@@ -13,7 +13,8 @@ function Filters({ kinds, chosen }) {
   const total = Object.values(kinds).reduce((sum, count) => sum + count, 0);
   return [null, ...KINDS].map(
     (kind) => html`
-      <a class="filter" href=${href("decisions", { kind })} aria-current=${kind === chosen ? "true" : null}>
+      <a class="filter" href=${href("decisions", { kind })}
+        aria-current=${kind === chosen ? "true" : null}>
         ${t(`kind.${kind ?? "all"}`)}<small>${number(kind ? (kinds[kind] ?? 0) : total)}</small>
       </a>`,
   );
@@ -24,7 +25,11 @@ function Card({ note, titles, chosen }) {
     <article class=${classes(`note-card ${note.status}`, { chosen })}>
       <${Standing} note=${note} />
       <h2><a href=${here({ note: note.id })}>${note.title}</a></h2>
-      ${note.body && html`<p class="clip">${note.body.slice(0, 300).replace(/\[\[(\w+)\]\]/g, (link, id) => titles[id] ?? link)}</p>`}
+      ${
+        note.body &&
+        html`
+        <p class="clip">${note.body.slice(0, 300).replace(/\[\[(\w+)\]\]/g, (link, id) => titles[id] ?? link)}</p>`
+      }
       ${note.superseded_by.map(
         (id) => html`
           <a class="successor" href=${href("decisions", { note: id })}>
@@ -47,9 +52,16 @@ export function View({ route: { kind = null, note, until } }) {
     <div class="split decisions">
       <div class="scroll note-list">
         ${!list.items.length && empty}
-        ${list.items.map((x) => html`<${Card} key=${x.id} note=${x} titles=${titles} chosen=${x.id === chosen} />`)}
+        ${list.items.map(
+          (x) => html`
+          <${Card} key=${x.id} note=${x} titles=${titles} chosen=${x.id === chosen} />`,
+        )}
         <${More} of=${list} />
       </div>
-      ${chosen && html`<aside class="panel wide scroll"><${Note} id=${chosen} until=${until} /></aside>`}
+      ${
+        chosen &&
+        html`
+        <aside class="panel wide scroll"><${Note} id=${chosen} until=${until} /></aside>`
+      }
     </div>`;
 }

@@ -123,7 +123,8 @@ export function Canvas({ graph, size }) {
     const style = tints.get(link.source.id);
     const bend = `${(from.x + to.x) / 2 + (to.y - from.y) / 8} ${(from.y + to.y) / 2 - (to.x - from.x) / 8}`;
     return html`
-      <path key="${link.source.id} ${link.target.id}" d="M${from.x} ${from.y}Q${bend} ${to.x} ${to.y}"
+      <path key="${link.source.id} ${link.target.id}"
+        d="M${from.x} ${from.y}Q${bend} ${to.x} ${to.y}"
         class=${classes("edge", { tinted: style, lit: lit?.links.has(link) })} style=${style} />`;
   }
 
@@ -137,18 +138,27 @@ export function Canvas({ graph, size }) {
     };
     const [enter, leave] = [() => pointAt(node.id), () => pointAt(null)];
     return html`
-      <a key=${node.id} class=${classes(`node ${node.kind}`, { ...flags, tinted: tints.has(node.id) })} aria-label=${nameOf(node)}
+      <a key=${node.id}
+        class=${classes(`node ${node.kind}`, { ...flags, tinted: tints.has(node.id) })}
+          aria-label=${nameOf(node)}
         href=${here({ focus: node.id.replace(/^commits:/, "") })} transform="translate(${x} ${y})"
         style=${tints.get(node.id)}
-        onmouseenter=${enter} onfocus=${enter} onmouseleave=${leave} onblur=${leave} onclick=${leave}>
+        onmouseenter=${enter} onfocus=${enter} onmouseleave=${leave} onblur=${leave}
+          onclick=${leave}>
         <${Shape} node=${node} />
         ${label && html`<text class="name" x=${label.x} y=${label.y}>${label.text}</text>`}
       </a>`;
   }
 
   return html`
-    <svg ref=${svg} class=${classes("network", { pointing: lit })} role="group" aria-label=${t("graph")}>
-      <g transform="translate(${transform.x} ${transform.y})"><g>${links.map(drawLink)}</g><g>${nodes.map(drawNode)}</g></g>
+    <svg ref=${svg} class=${classes("network", { pointing: lit })} role="group"
+      aria-label=${t("graph")}>
+      <g transform="translate(${transform.x} ${transform.y})">
+        <g>${links.map(drawLink)}</g><g>${nodes.map(drawNode)}</g></g>
     </svg>
-    ${hovered && html`<${Tip} node=${hovered} onLeft=${at(hovered).x + transform.x > size.width / 2} />`}`;
+    ${
+      hovered &&
+      html`
+      <${Tip} node=${hovered} onLeft=${at(hovered).x + transform.x > size.width / 2} />`
+    }`;
 }

@@ -22,7 +22,12 @@ function Focus({ node }) {
   const key = node.id.slice(node.kind.length + 1);
   return html`
     <b class="clip">${nameOf(node)}</b>
-    ${view && html`<a class="button" href=${href(view, { [parameter]: key })}>${t("graph.open")}<${Icon} name="forward" /></a>`}`;
+    ${
+      view &&
+      html`
+      <a class="button" href=${href(view, { [parameter]: key })}>
+        ${t("graph.open")}<${Icon} name="forward" /></a>`
+    }`;
 }
 
 export function View({ route: { focus, until }, overview }) {
@@ -43,14 +48,23 @@ export function View({ route: { focus, until }, overview }) {
     ["sessions", "commits", "files", "notes"].map((name) => graph[name] && t(name, graph[name]));
   return html`
     <div class="bar-above">
-      <div class="crumbs">${focus ? html`<a href=${href("graph")}>${t("graph.everything")}</a>` : html`<b>${t("graph.everything")}</b>`}</div>
+      <div class="crumbs">${
+        focus
+          ? html`
+        <a href=${href("graph")}>${t("graph.everything")}</a>`
+          : html`
+          <b>${t("graph.everything")}</b>`
+      }</div>
       ${graph?.focus && html`<${Focus} node=${graph.focus} />`}
       ${counts && html`<${Facts} of=${counts} />`}
     </div>
     <div class="stage dotted" ref=${stage}>
       ${body}
       <p class="legend floating">
-        ${["session", "commit", "file", "note"].map((kind) => html`<span><i class=${kind} />${t(`type.${kind}`)}</span>`)}
+        ${["session", "commit", "file", "note"].map(
+          (kind) => html`
+          <span><i class=${kind} />${t(`type.${kind}`)}</span>`,
+        )}
         <small>${t("graph.hint")}</small>
       </p>
     </div>`;

@@ -46,7 +46,12 @@ function Tile({ node, pointAt }) {
       href=${folder ? href("map", { folder: path }) : href("code", { file: path })}
       onMouseEnter=${enter} onFocus=${enter} onMouseLeave=${leave} onBlur=${leave} onClick=${leave}>
       ${named && html`<b class="clip">${name}</b>`}
-      ${named && (open ? width > 130 : height > 40) && html`<small>~${percent(traced, lines)}</small>`}
+      ${
+        named &&
+        (open ? width > 130 : height > 40) &&
+        html`
+        <small>~${percent(traced, lines)}</small>`
+      }
     </a>`;
 }
 
@@ -63,7 +68,8 @@ function Tip({ node, size }) {
     t("map.share", percent(traced, lines)),
   ];
   return html`
-    <div class="tip" style=${{ left: Math.max(Math.min(node.x0, size.width - 330), 0), ...vertical }}>
+    <div class="tip"
+      style=${{ left: Math.max(Math.min(node.x0, size.width - 330), 0), ...vertical }}>
       <b>${path}</b><${Facts} of=${facts} />
     </div>`;
 }

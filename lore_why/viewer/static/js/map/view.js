@@ -30,7 +30,8 @@ export function View({ route: { folder = "", until }, overview }) {
     <div class="bar-above">
       <${Crumbs} root=${overview.name} path=${folder} link=${link} />
       ${root?.files > 0 && html`<${Facts} of=${facts} />`}
-      <p class="legend"><small>${t("map.hint")}</small>${t("map.blind")}<i class="ramp" />${t("map.traceable")}</p>
+      <p class="legend">
+        <small>${t("map.hint")}</small>${t("map.blind")}<i class="ramp" />${t("map.traceable")}</p>
     </div>
     <div class="stage treemap" ref=${stage}>${body}</div>`;
 }

@@ -38,11 +38,13 @@ export function Header({ route, name }) {
   useKeys({ t: switchTheme, "?": showHelp });
   return html`
     <header class="top">
-      <a class="brand" href="#/story"><img src="icon.svg" alt="" /><b>lore</b><span class="clip">${name}</span></a>
+      <a class="brand" href="#/story">
+        <img src="icon.svg" alt="" /><b>lore</b><span class="clip">${name}</span></a>
       <nav aria-label=${t("views")}>
         ${VIEWS.map(
           (view) => html`
-            <a href=${href(view)} title=${t(view)} aria-current=${view === route.view ? "page" : null}>
+            <a href=${href(view)} title=${t(view)}
+              aria-current=${view === route.view ? "page" : null}>
               <${Icon} name=${view} /><span>${t(view)}</span>
             </a>`,
         )}
@@ -55,7 +57,10 @@ export function Header({ route, name }) {
         <h2>${t("keys")}<${IconButton} name="close" label=${t("close")} /></h2>
         ${Object.entries(SHORTCUTS).map(
           ([action, keys]) => html`
-            <p>${t(`keys.${action}`)}<span>${keys.map((key) => html`<kbd>${key}</kbd>`)}</span></p>`,
+            <p>${t(`keys.${action}`)}<span>${keys.map(
+              (key) => html`
+              <kbd>${key}</kbd>`,
+            )}</span></p>`,
         )}
       </dialog>
     </header>`;

@@ -26,9 +26,13 @@ const PATHS = {
 };
 
 export function Icon({ name }) {
-  return html`<svg class="icon" data-icon=${name} viewBox="0 0 16 16" aria-hidden="true"><path d=${PATHS[name]} /></svg>`;
+  return html`
+    <svg class="icon" data-icon=${name} viewBox="0 0 16 16" aria-hidden="true">
+      <path d=${PATHS[name]} /></svg>`;
 }
 
 export function IconButton({ name, label, ...rest }) {
-  return html`<button class="tool" title=${label} aria-label=${label} ...${rest}><${Icon} name=${name} /></button>`;
+  return html`
+    <button class="tool" title=${label} aria-label=${label} ...${rest}>
+      <${Icon} name=${name} /></button>`;
 }

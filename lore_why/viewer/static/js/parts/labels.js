@@ -10,7 +10,8 @@ export const agentName = (agent) => AGENTS[agent] ?? agent;
 export const titleOf = (session) => session.title || t("untitled");
 
 export function Facts({ of: facts }) {
-  return html`<p class="facts">${facts.filter(Boolean).map((fact) => html`<span>${fact}</span>`)}</p>`;
+  return html`
+    <p class="facts">${facts.filter(Boolean).map((fact) => html`<span>${fact}</span>`)}</p>`;
 }
 
 export function SessionFacts({ session, also = [] }) {
@@ -40,6 +41,11 @@ export function Crumbs({ root, path, link }) {
   const steps = [[root, ""], ...names.map((name, n) => [name, names.slice(0, n + 1).join("/")])];
   return html`
     <div class="crumbs">
-      ${steps.map(([name, to]) => (to === path ? html`<b>${name}</b>` : html`<a href=${link(to)}>${name}</a>`))}
+      ${steps.map(([name, to]) =>
+        to === path
+          ? html`
+        <b>${name}</b>`
+          : html`<a href=${link(to)}>${name}</a>`,
+      )}
     </div>`;
 }

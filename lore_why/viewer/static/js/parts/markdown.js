@@ -43,7 +43,8 @@ function draw(token, titles) {
       return token.ordered ? html`<ol start=${token.start}>${items}</ol>` : html`<ul>${items}</ul>`;
     }
     case "table":
-      return html`<table>${row(token.header, "th")}${token.rows.map((cells) => row(cells, "td"))}</table>`;
+      return html`
+        <table>${row(token.header, "th")}${token.rows.map((cells) => row(cells, "td"))}</table>`;
     default:
       return token.type in TAGS ? h(TAGS[token.type], null, inner(token)) : token.raw;
   }

@@ -71,20 +71,24 @@ export function Search({ question, until }) {
       <label class="field">
         <${Icon} name="search" />
         <input ref=${input} type="search" role="combobox" value=${question} autocomplete="off"
-          placeholder=${t("search.prompt")} aria-label=${t("keys.search")} aria-expanded=${String(open)}
-          aria-controls="results" aria-activedescendant=${results.length ? `result-${chosen}` : null}
+          placeholder=${t("search.prompt")} aria-label=${t("keys.search")}
+            aria-expanded=${String(open)}
+          aria-controls="results"
+            aria-activedescendant=${results.length ? `result-${chosen}` : null}
           onInput=${({ target }) => adjust({ q: target.value || null })} onKeyDown=${press} />
         <kbd>/</kbd>
       </label>
       ${
         open &&
         html`
-        <div id="results" role="listbox" aria-busy=${String(answer.loading)} onClick=${() => input.current.blur()}>
+        <div id="results" role="listbox" aria-busy=${String(answer.loading)}
+          onClick=${() => input.current.blur()}>
           ${!answer.data && html`<${Waiting} on=${answer} />`}
           ${answer.data && !results.length && html`<p class="hint">${t("search.nothing")}</p>`}
           ${results.map(
             (result, n) => html`
-              <${Result} id="result-${n}" result=${result} question=${question} aria-selected=${String(n === chosen)} />`,
+              <${Result} id="result-${n}" result=${result} question=${question}
+                aria-selected=${String(n === chosen)} />`,
           )}
         </div>`
       }

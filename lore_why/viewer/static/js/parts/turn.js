@@ -20,8 +20,17 @@ export function Message({ role, text, label = t(`role.${role}`) }) {
   return html`
     <div class=${classes("message", { user })}>
       ${label && html`<small class="label">${label}</small>`}
-      ${user && !/^#{1,3} /m.test(text) ? html`<div class="prose plain">${shown}</div>` : html`<${Markdown} text=${shown} />`}
-      ${long && html`<button class="link" onClick=${() => setOpen(!open)}>${t(open ? "less" : "more")}</button>`}
+      ${
+        user && !/^#{1,3} /m.test(text)
+          ? html`
+        <div class="prose plain">${shown}</div>`
+          : html`<${Markdown} text=${shown} />`
+      }
+      ${
+        long &&
+        html`
+        <button class="link" onClick=${() => setOpen(!open)}>${t(open ? "less" : "more")}</button>`
+      }
     </div>`;
 }
 
@@ -40,7 +49,11 @@ function Work({ entries, file }) {
       </summary>
       ${entries.map(
         ({ role, text, failed }) => html`
-          <p><${Icon} name=${role} /><code>${text}</code>${failed && html`<em>${t("role.failed")}</em>`}</p>`,
+          <p><${Icon} name=${role} /><code>${text}</code>${
+            failed &&
+            html`
+            <em>${t("role.failed")}</em>`
+          }</p>`,
       )}
     </details>`;
 }
@@ -62,7 +75,8 @@ export function Turn({ turn, file }) {
     if (Array.isArray(part)) return html`<${Work} entries=${part} file=${file} />`;
     const previous = speaker;
     speaker = t(part.subagent && part.role === "reply" ? "role.subagent" : `role.${part.role}`);
-    return html`<${Message} role=${part.role} text=${part.text} label=${speaker !== previous && speaker} />`;
+    return html`
+      <${Message} role=${part.role} text=${part.text} label=${speaker !== previous && speaker} />`;
   });
   return html`
     <section class="turn">
@@ -78,5 +92,10 @@ export function LazyTurn({ session, number, file, eager }) {
   useNearby(holder, () => setNear(true), []);
   const page = useApi((near || eager) && "turns", { id: session, offset: number, limit: 1 });
   const turns = page.data?.items.map((turn) => html`<${Turn} turn=${turn} file=${file} />`);
-  return html`<div ref=${holder} class=${turns ? null : "unread"}>${turns ?? html`<${Waiting} on=${page} />`}</div>`;
+  return html`
+    <div ref=${holder} class=${turns ? null : "unread"}>${
+      turns ??
+      html`
+      <${Waiting} on=${page} />`
+    }</div>`;
 }

@@ -15,7 +15,8 @@ function CommitRow({ commit, marked }) {
       ${added > 0 && html`<small class="plus">+${number(added)}</small>`}
       ${
         lines > 0 &&
-        html`<i class="meter" title=${t("story.share", lines, added)} style=${{ "--share": percent(lines, added) }} />`
+        html`<i class="meter" title=${t("story.share", lines, added)}
+          style=${{ "--share": percent(lines, added) }} />`
       }
     <//>`;
 }
@@ -28,8 +29,17 @@ export function Commits({ chapter, folded }) {
   const shown = all ? chapter.commits : chapter.commits.slice(0, FOLDED_COMMITS);
   const rest = chapter.commit_count - shown.length;
   return html`
-    ${shown.map((commit) => html`<${CommitRow} key=${commit.sha} commit=${commit} marked=${!commit.in_head && !isAside(chapter)} />`)}
-    ${rest > 0 && html`<button class="link" disabled=${all} onClick=${() => setAll(true)}>${t("story.moreCommits", rest)}</button>`}`;
+    ${shown.map(
+      (commit) => html`
+      <${CommitRow} key=${commit.sha} commit=${commit}
+        marked=${!commit.in_head && !isAside(chapter)} />`,
+    )}
+    ${
+      rest > 0 &&
+      html`
+      <button class="link" disabled=${all} onClick=${() => setAll(true)}>
+        ${t("story.moreCommits", rest)}</button>`
+    }`;
 }
 
 export function FileChips({ files }) {
@@ -57,8 +67,10 @@ export function Chapter({ chapter }) {
     isAside(chapter) && t("story.otherBranch"),
   ];
   return html`
-    <article class=${classes("chapter tinted", { idle: !chapter.commit_count })} style=${tint(session.session_id)}>
-      <h3 class="clip"><a href=${href("story", { session: session.session_id })}>${titleOf(session)}</a></h3>
+    <article class=${classes("chapter tinted", { idle: !chapter.commit_count })}
+      style=${tint(session.session_id)}>
+      <h3 class="clip">
+        <a href=${href("story", { session: session.session_id })}>${titleOf(session)}</a></h3>
       <${SessionFacts} session=${session} also=${also} />
       <${Commits} chapter=${chapter} folded />
       <${FileChips} files=${chapter.files} />

@@ -34,11 +34,16 @@ function Source({ source: { session, turns }, requests, route, style }) {
   const chosen = (number) => route.session === id && Number(route.turn) === number;
   return html`
     <section class="tinted" style=${style}>
-      <a class="session-card" href=${href("story", { session: id })} title=${t("story.wholeSession")}>
+      <a class="session-card" href=${href("story", { session: id })}
+        title=${t("story.wholeSession")}>
         <b>${titleOf(session)}</b>
-        <${SessionFacts} session=${session} also=${[lines ? t("lines", lines) : t("story.committedOnly")]} />
+        <${SessionFacts} session=${session}
+          also=${[lines ? t("lines", lines) : t("story.committedOnly")]} />
       </a>
-      ${turns.map((n) => html`<${SourceTurn} key=${n} session=${id} number=${n} chosen=${chosen(n)} />`)}
+      ${turns.map(
+        (n) => html`
+        <${SourceTurn} key=${n} session=${id} number=${n} chosen=${chosen(n)} />`,
+      )}
     </section>`;
 }
 
@@ -52,7 +57,12 @@ export function Commit({ route }) {
   const message = [commit.body, trailers.join("\n")].join("\n\n").trim();
   return html`
     <${Heading} title=${commit.subject}>
-      <${Facts} of=${[html`<code>${commit.sha.slice(0, 10)}</code>`, commit.author, moment(commit.date)]} />
+      <${Facts} of=${[
+        html`
+        <code>${commit.sha.slice(0, 10)}</code>`,
+        commit.author,
+        moment(commit.date),
+      ]} />
     <//>
     <div class="split">
       <div class="scroll changes" tabindex="0">
@@ -63,7 +73,8 @@ export function Commit({ route }) {
         ${!sources.length && html`<${Empty} reason="commit" icon="conversation" />`}
         ${sources.map(
           (source) => html`
-            <${Source} source=${source} requests=${requests} route=${route} style=${tintOf(source.session.session_id)} />`,
+            <${Source} source=${source} requests=${requests} route=${route}
+              style=${tintOf(source.session.session_id)} />`,
         )}
       </aside>
     </div>`;

@@ -16,9 +16,11 @@ function Row({ row, route, tintOf }) {
   };
   const choose = () => getSelection().isCollapsed && adjust({ session, turn });
   return html`
-    <div class=${classes("row", flags)} style=${session && tintOf(session)} onClick=${session && choose}
+    <div class=${classes("row", flags)} style=${session && tintOf(session)}
+      onClick=${session && choose}
       title=${session && t("turn", turn)}>
-      <i>${row.old}</i><i>${row.new}</i><b>${row.mark}</b><span><${Tokens} of=${row.tokens} /></span>
+      <i>${row.old}</i>
+        <i>${row.new}</i><b>${row.mark}</b><span><${Tokens} of=${row.tokens} /></span>
     </div>`;
 }
 
@@ -40,8 +42,10 @@ function File({ file, sha, ...rest }) {
   return html`
     <section class="diff">
       <h2>
-        <a class="clip" href=${line && href("code", { file: file.file, rev: sha, line })}>${name}</a>
-        <small class="plus">+${number(file.added)}</small><small class="minus">−${number(file.removed)}</small>
+        <a class="clip" href=${line && href("code", { file: file.file, rev: sha, line })}>
+          ${name}</a>
+        <small class="plus">+${number(file.added)}</small>
+          <small class="minus">−${number(file.removed)}</small>
       </h2>
       ${!file.rows.length && html`<p class="hint">${t("story.noRows")}</p>`}
       ${file.rows.slice(1).map((row) => html`<${Row} row=${row} ...${rest} />`)}

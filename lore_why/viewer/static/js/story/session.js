@@ -26,11 +26,19 @@ export function Session({ route }) {
   const also = [session.model, moment(session.started), t("turns", session.turns), session.branch];
   return html`
     <${Heading} title=${titleOf(session)}>
-      <${SessionFacts} session=${session} also=${[...also, html`<code>lore show ${session.short_id}</code>`]} />
+      <${SessionFacts} session=${session} also=${[
+        ...also,
+        html`
+        <code>lore show ${session.short_id}</code>`,
+      ]} />
     <//>
     <div class="split tinted" style=${tint(session.session_id)}>
       <div class="scroll reading" key=${offset} tabindex="0">
-        ${offset > 1 && html`<a class="button more" href=${here({ turn: null })}>${t("story.earlierTurns")}</a>`}
+        ${
+          offset > 1 &&
+          html`
+          <a class="button more" href=${here({ turn: null })}>${t("story.earlierTurns")}</a>`
+        }
         ${!turns.data && html`<${Waiting} on=${turns} />`}
         ${turns.items.map((turn) => html`<${Turn} key=${turn.number} turn=${turn} />`)}
         <${More} of=${turns} />

@@ -17,7 +17,10 @@ function Figures({ overview }) {
   return html`
     <div class="figures">
       <h1>${t("story.title", overview.name)}</h1>
-      ${Object.entries(figures).map(([name, value]) => html`<p><b>${value}</b>${t(`story.${name}`)}</p>`)}
+      ${Object.entries(figures).map(
+        ([name, value]) => html`
+        <p><b>${value}</b>${t(`story.${name}`)}</p>`,
+      )}
     </div>`;
 }
 
@@ -44,7 +47,10 @@ function Chapters({ overview, until, covered }) {
         ([date, chapters]) => html`
           <section class="day" key=${date}>
             <h2>${date}</h2>
-            <div>${chapters.map((x) => html`<${Chapter} key=${x.session?.session_id ?? x.date} chapter=${x} />`)}</div>
+            <div>${chapters.map(
+              (x) => html`
+              <${Chapter} key=${x.session?.session_id ?? x.date} chapter=${x} />`,
+            )}</div>
           </section>`,
       )}
       <${More} of=${list} />
@@ -61,6 +67,10 @@ export function View({ route, overview }) {
   useListKeys(detail ? ".detail a" : ".story .chapter h3 a, .story .commit-link, .story summary");
   useKeys({ Escape: detail && (() => location.assign(href("story"))) });
   return html`
-    ${listed.current && html`<${Chapters} overview=${overview} until=${route.until} covered=${Boolean(detail)} />`}
+    ${
+      listed.current &&
+      html`
+      <${Chapters} overview=${overview} until=${route.until} covered=${Boolean(detail)} />`
+    }
     ${detail && html`<div class="detail">${detail}</div>`}`;
 }
