@@ -31,7 +31,7 @@ runs:
     - id: python
       uses: actions/setup-python@v5
       with:
-        python-version: "3.12"
+        python-version: "3.11"
         update-environment: false
 
     - id: install

@@ -20,6 +20,7 @@ _ANY_HOME = re.compile(
 )
 # Claude Code names a project's folder after its path, with a dash for each separator.
 _SPELLED_WITH_DASHES = re.compile(r"(?<=[/\\])(?:[A-Z]-)?-(?:home|Users)-[\w.-]+")
+_MACOS_TEMPORARY = re.compile(r"(?:/private)?/var/folders/\w\w/\w+/T\b")  # one for each user
 
 
 class HomeFilter:
@@ -36,7 +37,7 @@ class HomeFilter:
             return text
         text = self._checkouts.sub(lambda found: "" if found[1] else ".", text)
         text = _ANY_HOME.sub("~", self._own_home.sub("~", text))
-        return _SPELLED_WITH_DASHES.sub("…", text)
+        return _SPELLED_WITH_DASHES.sub("…", _MACOS_TEMPORARY.sub("$TMPDIR", text))
 
 
 def _any_of(folders: Iterable[str], ending: str) -> re.Pattern[str]:

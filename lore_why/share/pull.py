@@ -95,7 +95,7 @@ class _Pull:
         changed = []
         for done, (key, blob) in enumerate(share.documents.items(), 1):
             held = self._held.get((share.clone, key))
-            if key not in self._unwanted and not (held and held[1].stamp == blob.id):
+            if key not in self._unwanted and not (held and held[1].stamp == self._stamp(blob)):
                 try:
                     self._take(share, key, blob)
                     changed.append(key)
@@ -103,6 +103,9 @@ class _Pull:
                     self._report.warnings.append(f"Skipped {share.author}'s session {key}. {error}")
             self._workspace.progress(f"Reading {share.author}'s", done, len(share.documents))
         return changed
+
+    def _stamp(self, blob: Blob) -> str:
+        return f"{blob.id} {self._policy}"
 
     def _take(self, share: Share, key: str, blob: Blob) -> None:
         author = self._authors.get(key, share.author)
@@ -118,7 +121,7 @@ class _Pull:
             invalid = count(document.skipped, "invalid record")
             self._report.warnings.append(f"Skipped {invalid} in {share.author}'s session {key}.")
         source = f"{self._remote.key}/{share.clone}"
-        header = Header(agent, session_id, f"shared/{source}", source, blob.id)
+        header = Header(agent, session_id, f"shared/{source}", source, self._stamp(blob))
         header.policy, header.shared_by = self._policy, share.author
         with self._archive.writing(header) as writer:
             writer.write(document.encode())

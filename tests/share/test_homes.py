@@ -12,6 +12,7 @@ from lore_why.privacy.homes import HomeFilter
         ("in `/home/ana/notes.md` or /Users/ana.p.", "in `~/notes.md` or ~."),
         (r"C:\Users\Ana Maria\x and /mnt/c/Users/ana/y", r"~\x and ~/y"),
         (r'"C:\\Users\\ana\\x"', r'"~\\x"'),
+        ("/var/folders/gz/h7sjhvz13cb0/T/build", "$TMPDIR/build"),
         ("file:///home/ana/a", "file://~/a"),
         ("/Users/ana/.claude/projects/-Users-ana-shop/1.jsonl", "~/.claude/projects/…/1.jsonl"),
         ("https://example.com/home/page, src/home/a.ts", None),

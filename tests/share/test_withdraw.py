@@ -70,7 +70,7 @@ def test_forgetting_a_teammates_session_is_local_and_lasts(ana, ben, team):
 def test_a_rejection_and_a_new_pattern_reach_the_remote(ana, ben, team):
     ana.work("Total the cart for project acme-4711")
     ana.push()
-    ana.write(".lore/config.toml", "[redact]\npatterns = ['acme-[0-9]+']\n")
+    ana.write(".lore/config.toml", "[redact]\npatterns = ['acme-[0-9]+', '[0-9a-f]{32,}']\n")
     ana.json("reject", "cart.py:3")
     ana.push()
     assert "acme-4711" not in team.published()
