@@ -19,6 +19,7 @@ import time
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from lore_why.privacy.homes import HomeFilter
 from lore_why.queries.why import why
@@ -55,12 +56,12 @@ class Side:
         cost = {"wall": time.monotonic() - began, "cpu": sum(os.times()[2:4]) - used}
         return output, {name: round(seconds, 1) for name, seconds in cost.items()}
 
-    def answer(self, path: str, line: int) -> dict:
+    def answer(self, path: str, line: int) -> dict[str, Any]:
         self.enter()
         with Workspace(self.repo) as workspace:
             return asdict(why(workspace, path, line))
 
-    def strong_lines(self, commits: set[str]) -> set[tuple]:
+    def strong_lines(self, commits: set[str]) -> set[tuple[str, str, int, str]]:
         rows = map(json.loads, self.lore("export", "--format", "jsonl")[0].splitlines())
         return {
             (row["commit"], row["path"], line, row["session_id"])
@@ -86,7 +87,7 @@ def compare_answers(author: Side, teammate: Side, options: argparse.Namespace) -
         if not own["attributions"]:
             totals.update(unattributed=1, unattributed_for_both=int(not theirs["attributions"]))
             continue
-        mine, other = own["attributions"][0], next(iter(theirs["attributions"]), {})
+        mine, other = own["attributions"][0], (theirs["attributions"] or [{}])[0]
         excerpts = [{**each, "text": scrub(each["text"])} for each in mine["excerpts"]]
         same = {
             "same_commit": own["commit"] == theirs["commit"],
@@ -114,7 +115,7 @@ def squash_merges(author: Side) -> set[str]:
     for sha, moment in map(str.split, author.git(*log).decode().splitlines()):
         dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{moment} +0000")
         commit = ("commit-tree", "-p", f"{sha}^", "-m", "Squashed", f"{sha}^{{tree}}")
-        squashed.add(author.git(*commit, **dates).decode().strip())
+        squashed.add(author.git(*commit, stdin=b"", **dates).decode().strip())
     return squashed
 
 
