@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
 from lore_why.errors import LoreError, NewerFormatError
 
@@ -62,7 +61,7 @@ class Settings:
         return LoreError(f"In {self.path}, make {key} {wanted}.")
 
 
-def _load(path: Path) -> dict[str, Any]:
+def _load(path: Path) -> dict[str, object]:
     if not path.is_file():
         return {}
     import tomllib

@@ -4,7 +4,10 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import BinaryIO
 
 PARTIAL_SUFFIX = ".partial"
 
@@ -18,7 +21,7 @@ def private_folder(folder: Path) -> Path:
 
 
 @contextmanager
-def replacing(path: Path, *, private: bool = True, durable: bool = True) -> Iterator[BinaryIO]:
+def replacing(path: Path, *, private: bool = True, durable: bool = True) -> Iterator["BinaryIO"]:
     """A file that takes the place of `path` once the block has ended well."""
     if private:
         private_folder(path.parent)

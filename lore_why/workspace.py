@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lore_why.config import Settings, user_config_file
 from lore_why.errors import LoreError
 from lore_why.git.repository import Repository
 from lore_why.progress import Progress, silent
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
 

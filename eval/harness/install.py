@@ -21,8 +21,9 @@ RELEASES = {
     ),
     "codex": Release("@openai/codex", "0.177.3", "codex", "@openai/codex-*/vendor/*/bin/codex"),
     "opencode": Release("opencode-ai", "1.19.5", "opencode", "opencode-*-*/bin/opencode"),
+    "pi": Release("@earendil-works/pi-coding-agent", "0.74.2", "pi", ".bin/pi"),
 }
-AGENTS = tuple(RELEASES)
+AGENTS = ("claude-code", "codex", "opencode")  # Pi takes only `Call` and `Say` as steps
 
 
 def cache_folder() -> Path:
@@ -53,5 +54,5 @@ def _download(release: Release, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    for name in AGENTS:
+    for name in RELEASES:
         print(install(name))

@@ -58,7 +58,14 @@ _OPENCODE_CONFIG = {
         }
     },
 }
+_PI_PROVIDER = {
+    "baseUrl": f"{_URL}/v1",
+    "api": "openai-completions",
+    "apiKey": "dummy",
+    "models": [{"id": "scripted"}],
+}
 _CONFIGS = {
+    "pi": (".pi/agent/models.json", json.dumps({"providers": {"mock": _PI_PROVIDER}})),
     "claude-code": (".claude/settings.json", "{}\n"),
     "codex": (".codex/config.toml", _CODEX_CONFIG),
     "opencode": (".config/opencode/opencode.json", json.dumps(_OPENCODE_CONFIG)),
@@ -97,6 +104,8 @@ class Sandbox:
         self._write(*_CONFIGS[agent])
         binary = install(agent)
         folders = [binary.parent, Path(sys.executable).parent, "/usr/local/bin", "/usr/bin", "/bin"]
+        if agent == "pi" and (node := shutil.which("node")):  # the others are native programs
+            folders.append(Path(node).parent)
         (self.home / "tmp").mkdir(exist_ok=True)
         self.env = {
             **_ENVIRONMENT,
@@ -128,6 +137,9 @@ class Sandbox:
             words += ["--resume", resume] if resume else []
         elif self.agent == "codex":
             words = ["exec", "--json", *options, *(["resume", resume] if resume else []), "-"]
+        elif self.agent == "pi":
+            words = ["--print", "--offline", "--model", "mock/scripted", *options]
+            words += ["--session", resume] if resume else []
         else:
             words = ["run", "--format", "json", *options]
             words += ["--session", resume] if resume else ["--title", "scripted"]

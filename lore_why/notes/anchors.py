@@ -2,17 +2,25 @@
 
 import posixpath
 import re
+from collections import namedtuple
 from fnmatch import fnmatchcase
-from typing import NamedTuple
+
+TYPE_CHECKING = False
 
 ENTITY_PREFIX = "entity:"
 _MOST_ALTERNATIVES = 64
 
 
-class Anchor(NamedTuple):
-    form: str  # path (a file or a folder), glob, symbol or entity
-    target: str  # the path, the folder in which a glob starts, or the entity's key
-    detail: str = ""  # the symbol's name, or the whole glob
+if TYPE_CHECKING:
+    from typing import NamedTuple
+
+    class Anchor(NamedTuple):
+        form: str  # path (a file or a folder), glob, symbol or entity
+        target: str  # the path, the folder in which a glob starts, or the entity's key
+        detail: str = ""  # the symbol's name, or the whole glob
+
+else:  # hooks cannot afford to import typing
+    Anchor = namedtuple("Anchor", "form target detail", defaults=[""])
 
 
 def parse(text: str) -> Anchor:

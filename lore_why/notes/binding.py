@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING
 
 from lore_why.notes.anchors import glob_matches, with_parents
 from lore_why.notes.cache import refreshed, storable
 from lore_why.notes.moves import FormerName, exists, former_names, present_name, was_renamed
 from lore_why.notes.records import Record, by_importance, read_records
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from sqlite3 import Row

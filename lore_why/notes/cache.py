@@ -8,14 +8,15 @@ from __future__ import annotations
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
 from lore_why.config import user_config_file
 from lore_why.notes import folders
 from lore_why.store.index import ensure_tables, transaction
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection, Cursor
+    from typing import Any
 
     from lore_why.git.repository import Repository
     from lore_why.workspace import Workspace

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 import os
-from typing import TYPE_CHECKING
 
 from lore_why.notes.anchors import with_parents
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from lore_why.notes.cache import Cache
 

@@ -9,17 +9,18 @@ from __future__ import annotations
 import json
 import time
 from collections import defaultdict
-from typing import TYPE_CHECKING, Any
 
 from lore_why.text import iso_time
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
     from sqlite3 import Row
+    from typing import Any
 
     from lore_why.notes.cache import Cache
 
-Record = dict[str, Any]
+Record = dict[str, "Any"]
 _KIND_ORDER = {"constraint": 0, "rejected-approach": 1, "decision": 2}
 _SHORTEST_SHA = 7
 

@@ -106,6 +106,33 @@ def test_one_nudge(project):
     assert len(second.requests) == 1
 
 
+@only("pi")
+def test_pi(project):
+    project.set_up("--block")
+    project.lore("note", "--kind", "constraint", "--title", "Keep it short", "--files", "README.md")
+    project.lore("note", "--kind", "rejected-approach", "--title", "Redis", "--body", "Went stale")
+    write = Call("write", {"path": "README.md", "content": "Long\n"})
+
+    run = project.ask("Try Redis", [Call("read", {"path": "src/cart.py"}), write])
+
+    for words in (BRIEF, "Went stale", "lore-onboard", "This project keeps its memory in lore"):
+        assert run.requests[0].mentions(words)
+    assert run.requests[1].mentions(project.reason)
+    assert run.requests[2].mentions("lore stopped this edit")
+    assert project.repo.read("README.md") == "A shop.\n"
+
+
+@only("codex")
+def test_codex_command_in_another_folder(project):
+    project.set_up()
+    arguments = json.dumps({"cmd": "cat cart.py", "workdir": str(project.repo.path / "src")})
+    run = project.ask(
+        "Look", [Call("exec", f"text((await tools.exec_command({arguments})).output)")]
+    )
+    assert run.requests[1].mentions("sum(prices)")
+    assert run.requests[1].mentions(project.reason)
+
+
 def test_session_in_a_subfolder(project):
     project.set_up()
     run = project.ask("Look", [Read("cart.py")], folder="src")

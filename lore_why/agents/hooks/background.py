@@ -73,7 +73,8 @@ def _main(root: str) -> None:
         scan_in_turn(Path(root))
         remove_old_ledgers()
     except Exception as error:
-        record("scan", root, error)
+        if os.path.isdir(root):  # a worktree is often removed as its session ends
+            record("scan", root, error)
 
 
 if __name__ == "__main__":

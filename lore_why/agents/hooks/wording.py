@@ -31,8 +31,9 @@ def without_old_trailers(notes: list[Record]) -> list[Record]:
 def describe(note: Record, *, body: int = 0, anchors: bool = False) -> str:
     """One line, with up to `body` tokens of the reasons."""
     facts = [f"commit {note['commit'][:7]}" if note["commit"] else clip(note["id"], 12)]
-    if anchors and note["anchors"]:
-        facts.append(clip(", ".join(note["anchors"]), 15))
+    # Where the file is known, a symbol still says which part of it is meant.
+    if places := [anchor for anchor in note["anchors"] if anchors or "::" in anchor]:
+        facts.append(clip(", ".join(places), 15))
     if not note["reviewed"]:
         facts.append("unreviewed")
     reasons = f" — {clip(note['body'], body)}" if body and note["body"].strip() else ""
