@@ -115,12 +115,15 @@ def _agent(workspace: Workspace, agent: Agent) -> Findings:
             Plan(project).add(agent.parts(project))  # an unreadable config is the greater news
             yield WARNING, f"lore's hooks are not installed; run `lore setup --agent {agent.name}`."
         return
-    current = set.union(*(_current_roles(scope, agent) for scope in scopes))
+    plans = [_plan(scope, agent) for scope in scopes]
+    yield from ((PROBLEM, warning) for plan in plans for warning in plan.warnings.values())
+    pending = [{role for change in plan.changes() for role in change.roles} for plan in plans]
+    outdated = set.intersection(*pending)
     roles = list(dict.fromkeys(part.role for part in agent.parts(project)))
     where = " and ".join("this project" if x.workspace else "your home" for x in scopes)
-    if present := [role for role in roles if role in current]:
+    if present := [role for role in roles if role not in outdated]:
         yield OK, f"In {where}: {', '.join(present)}."
-    if lacking := [role for role in roles if role not in current]:
+    if lacking := [role for role in roles if role in outdated]:
         command = "lore setup" if scopes[0].workspace else "lore setup --global"
         yield WARNING, f"Missing or out of date: {', '.join(lacking)}; run `{command}`."
     if agent.name == "codex":
@@ -130,11 +133,11 @@ def _agent(workspace: Workspace, agent: Agent) -> Findings:
             yield PROBLEM, f"disableAllHooks is set in {path}; remove it."
 
 
-def _current_roles(scope: Scope, agent: Agent) -> set[str]:
+def _plan(scope: Scope, agent: Agent) -> Plan:
     plan, parts = Plan(scope), agent.parts(scope)
     # The copy of the hooks for subfolders is each user's own, so a clone rightly lacks it.
     plan.add(x for x in parts if x.path.name not in ("settings.local.json", "exclude"))
-    return {x.role for x in parts} - {role for change in plan.changes() for role in change.roles}
+    return plan
 
 
 def _claude_settings(agent: Agent, *scopes: Scope) -> Iterator[tuple[str, Document]]:

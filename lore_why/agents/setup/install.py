@@ -56,7 +56,7 @@ def install(scope: Scope, request: Request) -> Report:
     plan.remove(part for key, part in settings if getattr(request, key) is False)
     wanted = [part for key, part in settings if getattr(request, key)]
     plan.add([*_parts(scope, request.agents, request.roles), *_rules(scope, request), *wanted])
-    return _finish(plan, request, list(_left_to_user(scope, request)))
+    return _finish(plan, request, [*plan.warnings.values(), *_left_to_user(scope, request)])
 
 
 def uninstall(scope: Scope, request: Request) -> Report:

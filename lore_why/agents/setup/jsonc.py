@@ -108,6 +108,10 @@ class Document:
     def has(self, *keys: str | int) -> bool:
         return self._find(keys) is not None
 
+    @property
+    def has_comments(self) -> bool:
+        return any(found[0] == "/" for found in re.findall(f"{_STRING}|{_COMMENT}", self.text))
+
     def put(self, keys: Sequence[str], value: object) -> None:
         """Add a member that is not there yet, and any objects on the way to it."""
         if not (parent := self._find(keys[:-1])):

@@ -29,6 +29,10 @@ class Part(ABC):
         """Whether someone's own version is in the way, which then stays."""
         return False
 
+    def is_ignored(self, text: str) -> bool:
+        """Whether the agent will pass over this text, though lore can edit it."""
+        return False
+
 
 @dataclass(frozen=True)
 class WholeFile(Part):
@@ -97,6 +101,9 @@ class _JsonPart(Part):
         # OpenCode writes this key into any config that it loads.
         rest = re.sub(r'\s*"\$schema": "https://opencode\.ai/config\.json",?', "", document.text)
         return "" if "".join(rest.split()) == "{}" else document.text
+
+    def is_ignored(self, text: str) -> bool:
+        return self.path.stem != "opencode" and self._read(text).has_comments
 
     def _read(self, text: str) -> Document:
         return Document(text, trailing_commas=self.path.stem == "opencode")

@@ -57,6 +57,7 @@ class Plan:
         self.scope = scope
         self.journal = Journal.load()
         self.kept: list[str] = []  # files in which someone's own version stays
+        self.warnings: dict[str, str] = {}  # by file
         self._files: dict[Path, File] = {}
 
     def add(self, parts: Iterable[Part]) -> None:
@@ -101,6 +102,8 @@ class Plan:
             text = file.after or ""
             if part.is_theirs(text):
                 self.kept.append(name)
+            if part.is_ignored(text):
+                self.warnings[name] = f"Remove the comments from {name}, or the agent ignores it."
             if (new := part.add(text) if adding else part.remove(text)) != text:
                 file.after = new or None
                 file.parts.append(part)

@@ -51,3 +51,12 @@ def test_each_broken_link_is_named(repo, checks):
     assert "No agent is shown .lore/notes/bad.md" in found
     assert "problem program: lore-why is not on PATH" in found
     assert "ValueError: Oops" in repo.lore("doctor").out
+
+
+def test_comments_that_make_an_agent_ignore_its_file_are_kept_and_reported(repo, checks):
+    repo.write(".codex/hooks.json", "{\n  // Ours\n}\n")
+    assert (
+        "Remove the comments from .codex/hooks.json" in repo.lore("setup", "--agent", "codex").out
+    )
+    assert "// Ours" in repo.read(".codex/hooks.json")
+    assert "problem codex: Remove the comments" in checks()
