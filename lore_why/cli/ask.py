@@ -34,7 +34,9 @@ _SELECTORS = ("file", "anchor", "context", "entity", "kind", "drafts", "archived
 @click.option("--archived", is_flag=True, help="Also archived notes.")
 @click.option("--include-superseded", is_flag=True, help="Also superseded notes.")
 @click.option("--as-of", metavar="DATE", help="What held, or had been said, by this day.")
-@click.option("-n", "--limit", type=click.IntRange(1), metavar="N", help="At most N. Default: 5.")
+@click.option(
+    "-n", "--limit", type=click.IntRange(1), metavar="N", help="Default: 5; in a list, 50."
+)
 @click.option(
     "--embeddings/--no-embeddings",
     default=None,

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 __all__ = ["Answer", "Result", "ask"]
 
 DEFAULT_LIMIT = 5
+_LIST_LIMIT = 50
 _LONGEST_QUESTION = 2000
 _EMBEDDING_SECONDS = 1.0
 _SPARE_HITS = 15  # survival can lift these above the limit
@@ -48,7 +49,7 @@ def ask(
 ) -> Answer:
     """Paths and anchors are spelled from the root. Without a question, notes are listed.
 
-    `anchor`, `entity` and `kind` select among notes. The limit is five for a question, and none
+    `anchor`, `entity` and `kind` select among notes. The limit is five for a question and fifty
     for a list. By default nothing is downloaded; `announce` hears of slow steps in other modes.
     """
     if kind is not None and kind not in KINDS:
@@ -77,11 +78,11 @@ def ask(
         hits, weights = _by_survival(found, scope, answer), wording.weights()
         answer.unknown_words = [] if hits else wording.unknown_words()
     else:
-        hits = _listing(scope, near if context else None)
+        limit, hits = limit or _LIST_LIMIT, _listing(scope, near if context else None)
         survival.mark(scope.cache, hits[:limit], answer.warnings)
     results = (present(workspace.db, hit, weights) for hit in hits[:limit])
     answer.results = [result for result in results if result]
-    answer.more = len(hits[limit:]) if limit else 0
+    answer.more = len(hits[limit:])
     return answer
 
 

@@ -87,8 +87,15 @@ def _install(workspace: Workspace, folder: Path, announce: Callable[[str], None]
     if own := workspace.user_settings.string("search.model_folder"):
         weights, tokenizer = (Path(own).expanduser() / name for name in FILES)
     else:
-        from huggingface_hub import hf_hub_download
-
-        announce(f"Fetching {MODEL} (475 MB), once. --no-embeddings does without it.")
-        weights, tokenizer = (Path(hf_hub_download(MODEL, x, revision=REVISION)) for x in FILES)
+        weights, tokenizer = _fetch(announce)
     convert(weights, tokenizer, folder)
+
+
+def _fetch(announce: Callable[[str], None]) -> list[Path]:
+    import huggingface_hub as hub
+
+    if not all(hub.try_to_load_from_cache(MODEL, name, revision=REVISION) for name in FILES):
+        # Offline, this fails at once, where a download would retry for half a minute.
+        hub.get_hf_file_metadata(hub.hf_hub_url(MODEL, FILES[0], revision=REVISION), timeout=30)
+        announce(f"Fetching {MODEL} (475 MB), once. --no-embeddings does without it.")
+    return [Path(hub.hf_hub_download(MODEL, name, revision=REVISION)) for name in FILES]
