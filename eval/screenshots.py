@@ -24,7 +24,7 @@ def main() -> None:
         with demo.own_home(Path(folder)), serving(repo) as url, chromium() as browser:
             for name, (place, theme, wanted) in SHOTS.items():
                 page = browser.new_page(
-                    viewport={"width": 1280, "height": 760},
+                    viewport={"width": 1400, "height": 800},
                     locale="en-US",
                     color_scheme=theme,
                     reduced_motion="reduce",

@@ -19,6 +19,8 @@ from lore_why.viewer.guard import Guard, failure
 from lore_why.viewer.parameters import BadParameterError, Parameters
 from lore_why.workspace import Workspace
 
+_STATIC = Path(__file__).with_name("static")
+_SHEETS = "theme base states timeline frame text story code why charts decisions"
 # Windows takes these from the registry, where they are often wrong.
 _MEDIA_TYPES = {
     ".js": "text/javascript",
@@ -52,5 +54,12 @@ def create_app(repo: Path) -> ASGIApp:
             )
         return Response(json_text(value), media_type="application/json")
 
-    page = StaticFiles(directory=Path(__file__).with_name("static"), html=True)
-    return Guard(Starlette(routes=[Route("/api/{route:path}", answer), Mount("/", page)]))
+    page = Mount("/", StaticFiles(directory=_STATIC, html=True))
+    routes = [Route("/api/{route:path}", answer), Route("/style.css", _style), page]
+    return Guard(Starlette(routes=routes))
+
+
+def _style(_: Request) -> Response:
+    """The sheets in one answer, since the page shows nothing until it has them all."""
+    sheets = ((_STATIC / "css" / f"{name}.css").read_bytes() for name in _SHEETS.split())
+    return Response(b"\n".join(sheets), media_type="text/css")

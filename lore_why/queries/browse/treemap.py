@@ -9,6 +9,7 @@ from lore_why.queries.browse.tracked import revision_at
 from lore_why.workspace import Workspace
 
 _MOST_CHILDREN = 150
+_TRACED_WEIGHT = 20
 
 
 @dataclass(slots=True)
@@ -22,7 +23,7 @@ class Tile:
 
 
 def treemap(workspace: Workspace, folder: str, until: int | None, limit: int) -> Tile:
-    """The largest folders are opened first, until there are about `limit` tiles."""
+    """Large and traceable folders are opened first, until there are about `limit` tiles."""
     revision = revision_at(workspace, until)
     measures = measure_tree(workspace, revision) if revision else {}
     prefix = f"{folder}/".lstrip("/")
@@ -36,7 +37,8 @@ def treemap(workspace: Workspace, folder: str, until: int | None, limit: int) ->
             parent.children.append(child)
             tiles += 1
             if child.folder:
-                heapq.heappush(closed, (-child.lines, child.path, child, own))
+                interest = child.lines + _TRACED_WEIGHT * child.traced
+                heapq.heappush(closed, (-interest, child.path, child, own))
     return root
 
 

@@ -1,41 +1,35 @@
 import { useApi } from "./core/api.js";
 import { language, t } from "./core/i18n.js";
 import { useKeys } from "./core/keys.js";
+import { lazy } from "./core/lazy.js";
 import { href, useRoute, VIEWS } from "./core/route.js";
-import { html, render, useEffect, useErrorBoundary, useState } from "./core/ui.js";
+import { html, render, useEffect, useErrorBoundary } from "./core/ui.js";
 import { Header } from "./parts/header.js";
-import { Failure, Loading } from "./parts/states.js";
+import { Failure } from "./parts/states.js";
 import { Timeline } from "./parts/timeline.js";
 
-// A view's code is fetched when it is first shown, so that Story does not wait for D3.
-function useView(name) {
-  const [views, setViews] = useState({});
-  useEffect(() => {
-    import(`./${name}/view.js`).then(
-      ({ View }) => setViews((known) => ({ ...known, [name]: { View } })),
-      (error) => setViews((known) => ({ ...known, [name]: { error } })),
-    );
-  }, [name]);
-  return views[name] ?? {};
-}
+const COMPONENTS = Object.fromEntries(
+  VIEWS.map((name) => [name, lazy(async () => (await import(`./${name}/view.js`)).View)]),
+);
 
 function App() {
   const route = useRoute();
   const overview = useApi("overview");
-  const { View, error: missing } = useView(route.view);
   const [crash, recover] = useErrorBoundary();
-  const error = overview.error ?? missing ?? crash;
+  const error = overview.error ?? crash;
   const name = overview.data?.name;
-  useEffect(recover, [route]);
+  useEffect(() => {
+    if (crash) recover();
+  }, [route]);
   useEffect(() => {
     document.title = [t(route.view), name, "lore"].filter(Boolean).join(" · ");
   }, [route.view, name]);
   useKeys(Object.fromEntries(VIEWS.map((view, n) => [n + 1, () => location.assign(href(view))])));
 
-  let content = html`<${Loading} />`;
-  if (error) content = html`<${Failure} error=${error} />`;
-  else if (View && overview.data)
-    content = html`<${View} route=${route} overview=${overview.data} />`;
+  // A view does not wait for the overview, so it must do without one at first.
+  const content = error
+    ? html`<${Failure} error=${error} />`
+    : html`<${COMPONENTS[route.view]} route=${route} overview=${overview.data ?? {}} />`;
   return html`
     <${Header} route=${route} name=${name} />
     <main data-view=${route.view}>${content}</main>

@@ -14,6 +14,7 @@ import {
 import { Tokens } from "../parts/labels.js";
 
 export const PAGE_LINES = 300;
+const SHORT_FILE = 40; // lines
 const ROW = 20; // pixels, as in code.css
 const span = (first, last) => ({ top: (first - 1) * ROW, height: (last - first + 1) * ROW });
 
@@ -50,6 +51,7 @@ function merged(stretches) {
 }
 
 function Minimap({ blocks, total, line, look, scroller }) {
+  if (total < SHORT_FILE) return null;
   const place = (first, last) => ({
     top: `${(100 * (first - 1)) / total}%`,
     height: `${(100 * (last - first + 1)) / total}%`,
@@ -60,8 +62,7 @@ function Minimap({ blocks, total, line, look, scroller }) {
     pane.scrollTop = ((clientY - top) / height) * total * ROW - pane.clientHeight / 2;
   };
   return html`
-    <div class="minimap" title=${t("code.overview")} style=${{ maxHeight: total * ROW + 16 }}
-      onClick=${jump}>
+    <div class="minimap" title=${t("code.overview")} onClick=${jump}>
       ${blocks.map((block) => html`<i ...${look(block, place(block.first, block.last))} />`)}
       ${line > 0 && html`<b style=${place(line, line)} />`}
     </div>`;

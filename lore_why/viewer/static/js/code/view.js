@@ -2,6 +2,7 @@ import { useApi } from "../core/api.js";
 import { distinctTints } from "../core/colours.js";
 import { t } from "../core/i18n.js";
 import { useKeys } from "../core/keys.js";
+import { lazy } from "../core/lazy.js";
 import { adjust, here, href } from "../core/route.js";
 import { html, useEffect, useMemo, useRef, useState } from "../core/ui.js";
 import { IconButton } from "../parts/icon.js";
@@ -10,7 +11,8 @@ import { Empty, Waiting } from "../parts/states.js";
 import { Authors } from "./authors.js";
 import { Files } from "./files.js";
 import { Listing, PAGE_LINES } from "./listing.js";
-import { Why } from "./why.js";
+
+const Why = lazy(async () => (await import("./why.js")).Why);
 
 const ROOM_FOR_FILES = 1400;
 

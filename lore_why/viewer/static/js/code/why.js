@@ -83,12 +83,14 @@ function Answer({ answer, tintOf }) {
       ${
         credit &&
         html`
-        <h2 class="label">${t("why.wholeTurn")}</h2>
+        <h2 class="label" id="whole-turn">${t("why.wholeTurn")}</h2>
         <${LazyTurn} session=${credit.session_id} number=${credit.turn}
           file=${answer.written_as} eager />`
       }
     </div>`;
 }
+
+const showTurn = () => document.getElementById("whole-turn").scrollIntoView({ behavior: "smooth" });
 
 export function Why({ file, rev, line, weak, tintOf }) {
   // The delay lets a held arrow key pass over lines without asking about each.
@@ -96,6 +98,11 @@ export function Why({ file, rev, line, weak, tintOf }) {
   return html`
     <h2 class="panel-title">
       ${t("line", line)}
+      ${
+        answer.data?.attributions.length > 0 &&
+        html`
+        <button class="link" onClick=${showTurn}>${t("why.wholeTurn")} ↓</button>`
+      }
       <${IconButton} name="close" label=${t("close")}
         onClick=${() => adjust({ line: null, weak: null })} />
     </h2>

@@ -1,5 +1,6 @@
 // A session keeps its hue from view to view. The style sheets turn `--hue` into colours.
-const HUES = [255, 45, 160, 330, 95, 205, 15, 295, 130, 70, 230, 355];
+// None is red, which in code would read as removed.
+const HUES = [205, 50, 155, 325, 95, 245, 275, 70, 130, 300, 180, 345];
 
 function slotOf(id) {
   let hash = 0;

@@ -10,8 +10,11 @@ export const language = base(wanted.find((tag) => base(tag) in CATALOGUES)) ?? "
 
 const locale = navigator.languages.find((tag) => base(tag) === language) ?? language;
 const formatter = (options) => {
-  const format = new Intl.DateTimeFormat(locale, options);
-  return (moment) => format.format(new Date(moment));
+  let format; // slow to make
+  return (moment) => {
+    format ??= new Intl.DateTimeFormat(locale, options);
+    return format.format(new Date(moment));
+  };
 };
 
 export const number = (value) => value.toLocaleString(locale);

@@ -37,7 +37,10 @@ export function adjust(changes) {
   notify(current);
   // Browsers limit how often the address may change, and a held key would exceed that.
   clearTimeout(pendingWrite);
-  pendingWrite = setTimeout(() => history.replaceState(null, "", here({ q: current.q })), 100);
+  const from = location.hash;
+  pendingWrite = setTimeout(() => {
+    if (location.hash === from) history.replaceState(null, "", here({ q: current.q }));
+  }, 100);
 }
 
 export function useRoute() {

@@ -21,6 +21,9 @@ function Filters({ kinds, chosen }) {
 }
 
 function Card({ note, titles, chosen }) {
+  const opening = note.body
+    .slice(0, 300)
+    .replace(/\[\[(\w+)\]\]/g, (link, id) => titles[id] ?? link);
   return html`
     <article class=${classes(`note-card ${note.status}`, { chosen })}>
       <${Standing} note=${note} />
@@ -28,7 +31,7 @@ function Card({ note, titles, chosen }) {
       ${
         note.body &&
         html`
-        <p class="clip">${note.body.slice(0, 300).replace(/\[\[(\w+)\]\]/g, (link, id) => titles[id] ?? link)}</p>`
+        <p class="clip">${opening}</p>`
       }
       ${note.superseded_by.map(
         (id) => html`

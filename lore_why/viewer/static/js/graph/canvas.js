@@ -121,11 +121,12 @@ export function Canvas({ graph, size }) {
     const [from, to] = [at(link.source), at(link.target)];
     if (!link.main && !lit?.links.has(link)) return null;
     const style = tints.get(link.source.id);
-    const bend = `${(from.x + to.x) / 2 + (to.y - from.y) / 8} ${(from.y + to.y) / 2 - (to.x - from.x) / 8}`;
+    const [dx, dy] = [to.x - from.x, to.y - from.y];
+    const bend = `${from.x + dx / 2 + dy / 8} ${from.y + dy / 2 - dx / 8}`;
     return html`
       <path key="${link.source.id} ${link.target.id}"
         d="M${from.x} ${from.y}Q${bend} ${to.x} ${to.y}"
-        class=${classes("edge", { tinted: style, lit: lit?.links.has(link) })} style=${style} />`;
+        class=${classes(`edge from-${link.source.kind}`, { tinted: style, lit: lit?.links.has(link) })} style=${style} />`;
   }
 
   function drawNode(node) {

@@ -50,7 +50,7 @@ function Tile({ node, pointAt }) {
         named &&
         (open ? width > 130 : height > 40) &&
         html`
-        <small>~${percent(traced, lines)}</small>`
+        <small>${traced > 0 && "≈"}${percent(traced, lines)}</small>`
       }
     </a>`;
 }

@@ -1,12 +1,14 @@
 import { usePages } from "../core/api.js";
 import { day, number, percent, t } from "../core/i18n.js";
 import { useKeys, useListKeys } from "../core/keys.js";
+import { lazy } from "../core/lazy.js";
 import { href } from "../core/route.js";
 import { html, useLayoutEffect, useRef } from "../core/ui.js";
 import { Empty, More, Waiting } from "../parts/states.js";
 import { Chapter } from "./chapter.js";
-import { Commit } from "./commit.js";
-import { Session } from "./session.js";
+
+const Commit = lazy(async () => (await import("./commit.js")).Commit);
+const Session = lazy(async () => (await import("./session.js")).Session);
 
 function Figures({ overview }) {
   const figures = {
@@ -39,7 +41,7 @@ function Chapters({ overview, until, covered }) {
   useLayoutEffect(() => pane.current.scrollTo(0, 0), [list.data]);
   return html`
     <div class="story scroll" ref=${pane} inert=${covered}>
-      ${!overview.sessions && html`<${Empty} reason="sessions" icon="conversation" />`}
+      ${overview.sessions === 0 && html`<${Empty} reason="sessions" icon="conversation" />`}
       ${overview.sessions > 0 && !until && html`<${Figures} overview=${overview} />`}
       ${!list.data && html`<${Waiting} on=${list} />`}
       ${until && list.data?.total === 0 && html`<${Empty} reason="early" icon="story" />`}
