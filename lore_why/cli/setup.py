@@ -110,7 +110,7 @@ def setup(
 def init(
     rules_files: tuple[str, ...], remove: bool, dry_run: bool, as_json: bool, repo: str | None
 ) -> None:
-    """Tell agents about lore in CLAUDE.md, AGENTS.md and .claude/rules/.
+    """Tell agents about lore in CLAUDE.md, AGENTS.md and a rule.
 
     \b
     Examples:
@@ -179,7 +179,7 @@ def uninstall_hooks(
 @json_option
 @with_workspace
 def doctor(workspace: Workspace, as_json: bool) -> int:
-    """Check the whole chain from a note to an agent, and show hook failures.
+    """Check the chain from note to agent, and show hook failures.
 
     The exit code is 1 if a check finds a problem. Warnings do not count.
 
