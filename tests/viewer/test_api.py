@@ -1,5 +1,6 @@
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -207,3 +208,10 @@ def test_a_bad_request_gets_a_sentence(shop):
 def test_every_route_is_documented(route):
     page = (Path(__file__).parents[2] / "docs/viewer.md").read_text("utf-8")
     assert re.search(rf"^\| `{route}` \|", page, re.MULTILINE)
+
+
+def test_a_bare_repository_shows_its_head(shop, serve, tmp_path):
+    shop.repo.git("clone", "-q", "--bare", ".", tmp_path / "bare.git")
+    viewer = serve(SimpleNamespace(path=tmp_path / "bare.git"))
+    assert viewer.get("files")["total"] == viewer.get("map")["files"] == 3
+    assert text_of(viewer.get("file", file="src/cart.py")["items"])[0] == "class Cart:"

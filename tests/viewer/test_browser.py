@@ -165,3 +165,17 @@ def test_empty_views_and_bad_addresses_say_what_to_do(repo, serve, visit):
     }.items():
         page.goto(f"{viewer.url}#/{place}")
         expect(page.locator(".notice").last).to_contain_text(advice)
+
+
+def test_an_uncommitted_edit_in_an_oddly_named_file_is_explained(shop, visit):
+    name = "thé 茶/100% #1 & a+b.py"
+    shop.repo.commit("Odd name", {name: "import os\n"})
+    code = "".join(f"minutes_to_steep_blend_{n} = look_up({n})\n" for n in range(4))
+    shop.repo.session("List the steeping times").write(name, f"import os\n{code}")
+    page = visit(shop.viewer, "map")
+    page.get_by_label(name).click()
+    page.locator("[data-line='3']").click()
+    page.reload()
+    expect(page.locator(".request")).to_contain_text("List the steeping times")
+    expect(page.locator(".why")).to_contain_text("Not committed yet")
+    expect(page.locator(".gutter")).to_contain_text("List the steeping times")
