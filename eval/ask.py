@@ -16,11 +16,11 @@ from pathlib import Path
 from typing import Any
 
 from lore_why.search.ask import Result, ask
-from lore_why.search.meaning.setup import model_folder
+from lore_why.search.meaning.setup import Mode, model_folder
 from lore_why.workspace import Workspace
 
 QUESTIONS = Path(__file__).with_name("ask_questions.jsonl")
-SETS = ("tuning", "held-out", "details")
+SETS = ("tuning", "held-out", "details", "extra")
 Question = dict[str, Any]
 
 
@@ -46,12 +46,12 @@ def outcomes(question: Question, results: list[Result]) -> dict[str, bool]:
     }
 
 
-def results_for(question: Question, corpora: Path, mode: str) -> list[Result]:
+def results_for(question: Question, corpora: Path, mode: str, weak: bool) -> list[Result]:
     folder = corpora / question["corpus"]
     os.environ["HOME"] = os.environ["USERPROFILE"] = str(folder / "home")
     with Workspace(folder / "repo") as workspace:
-        wanted = mode == "embeddings"
-        answer = ask(workspace, question["question"], limit=5, embeddings="on" if wanted else "off")
+        wanted: Mode = "on" if mode == "embeddings" else "off"
+        answer = ask(workspace, question["question"], limit=5, embeddings=wanted, include_weak=weak)
     if answer.warnings:
         sys.exit(answer.warnings[0])
     return answer.results
@@ -63,6 +63,7 @@ def main() -> None:
     parser.add_argument("--mode", choices=["text", "embeddings"], action="append")
     parser.add_argument("--set", choices=SETS, action="append")
     parser.add_argument("--misses", action="store_true", help="list the questions missed")
+    parser.add_argument("--include-weak", action="store_true", help="measure the ranking alone")
     options = parser.parse_args()
     # One copy of the model serves every corpus, although each has a home of its own.
     os.environ["XDG_STATE_HOME"] = str(model_folder().parent.parent)
@@ -73,7 +74,10 @@ def main() -> None:
             print(f"{mode}, {part}")
             figures = defaultdict(list)
             for question in (x for x in questions if x["set"] == part):
-                found = outcomes(question, results_for(question, options.corpora.resolve(), mode))
+                results = results_for(
+                    question, options.corpora.resolve(), mode, options.include_weak
+                )
+                found = outcomes(question, results)
                 for name, passed in found.items():
                     figures[name].append(passed)
                 if options.misses and not next(iter(found.values())):

@@ -33,6 +33,7 @@ _SELECTORS = ("file", "anchor", "context", "entity", "kind", "drafts", "archived
 @click.option("--drafts", is_flag=True, help="Also draft notes.")
 @click.option("--archived", is_flag=True, help="Also archived notes.")
 @click.option("--include-superseded", is_flag=True, help="Also superseded notes.")
+@click.option("--include-weak", is_flag=True, help="Show the closest even if none fits well.")
 @click.option("--as-of", metavar="DATE", help="What held, or had been said, by this day.")
 @click.option(
     "-n", "--limit", type=click.IntRange(1), metavar="N", help="Default: 5; in a list, 50."
@@ -90,11 +91,13 @@ def _nothing(answer: Answer, options: dict[str, Any]) -> str:
             return f"Nothing found: no such note binds {file}. `lore history` shows its past."
         return "Nothing found: no note passes these filters."
     filtered = any(options[name] for name in ("file", "anchor", "entity", "kind", "as_of"))
-    advice = "fewer filters" if filtered else "`lore scan` if it was said lately"
+    advice = "fewer filters" if filtered else "`lore scan` if it is recent"
     if answer.mode == "text" and not answer.question.isascii() and answer.unknown_words:
         advice = "the project's own language; lore-why[embeddings] searches across languages"
-    absent = f" No text has {', '.join(answer.unknown_words)}." if answer.unknown_words else ""
-    return f"Nothing found.{absent} Try other words, or {advice}."
+    weak = "" if options["include_weak"] else "--include-weak, "
+    unknown = [word for word in answer.unknown_words if word.isascii() or answer.mode == "text"]
+    absent = f" No text has {', '.join(unknown)}." if unknown else ""
+    return f"Nothing found.{absent} Try other words, {weak}or {advice}."
 
 
 def _lines(answer: Answer) -> Iterator[str]:

@@ -42,6 +42,7 @@ def ask(
     drafts: bool = False,
     archived: bool = False,
     include_superseded: bool = False,
+    include_weak: bool = False,
     as_of: str | None = None,
     limit: int | None = None,
     embeddings: Mode = "ready",
@@ -74,7 +75,7 @@ def ask(
         if wording.weights() and (meaning := _meaning(workspace, answer, embeddings, announce)):
             wording.widen(meaning.related_terms(question))
             cosines = meaning.cosines(question, scope)
-        found = rank(workspace.db, wording, cosines, scope, near, limit + _SPARE_HITS)
+        found = rank(workspace.db, wording, cosines, scope, near, limit + _SPARE_HITS, include_weak)
         hits, weights = _by_survival(found, scope, answer), wording.weights()
         answer.unknown_words = [] if hits else wording.unknown_words()
     else:

@@ -49,8 +49,9 @@ def rank(
     scope: Scope,
     near: dict[int, float],
     most: int,
+    include_weak: bool,
 ) -> list[Hit]:
-    """Best first. If even the best may be chance, there are none."""
+    """Best first. If even the best may be chance, there are none unless weak ones are wanted."""
     closest = {document: max(found.values()) for document, found in cosines.items()}
     candidates = wording.candidates(scope, most)
     candidates.update(nlargest(max(_CLOSEST, most), closest, key=closest.__getitem__))
@@ -59,7 +60,8 @@ def rank(
                WHERE id IN (SELECT value FROM json_each(?))"""
     hits = _with_notes([Hit(*x) for x in db.execute(query, (json.dumps(list(matches)),))], scope)
     bar = Bar(wording, wording.documents if scope.size is None else scope.size)
-    if not any(bar.passes(matches[x.document], closest.get(x.document), x.type) for x in hits):
+    passes = (bar.passes(matches[x.document], closest.get(x.document), x.type) for x in hits)
+    if not (hits and (include_weak or any(passes))):
         return []
     for hit in hits:
         likeness = max(closest.get(hit.document, 0) - _UNRELATED, 0)

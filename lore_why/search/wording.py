@@ -13,6 +13,7 @@ from lore_why.search.terms import names_in, question_terms, telling_words, terms
 _CANDIDATES = 80
 _SATURATION = 0.8  # BM25's k1
 _TITLE_WEIGHT = 0.6
+_LONE_LETTER = 0.4  # in Chinese, mostly grammar or a piece of a word
 # The usual number of terms, and BM25's b.
 _PASSAGE = 70, 0.4
 _DOCUMENT = 200, 0.6
@@ -39,7 +40,7 @@ class Wording:
         self._holders: dict[str, int] = {}
         self.documents = int(state(db, "documents") or 0)
         literal = [
-            Concept(term.weight * self._rarity(term.text), {term.text: 1})
+            Concept(term.weight * self._rarity(self._count(term.text)), {term.text: 1})
             for term in question_terms(question)
             if self._count(term.text) or not term.optional
         ]
@@ -53,11 +54,16 @@ class Wording:
         for word, likeness in related.items():
             terms = {term: like for term, like in likeness.items() if self._count(term)}
             own = terms_of(word).partition(" ")[0]
-            if self._count(own):
+            if holders := self._count(own):
                 terms[own] = 1
-            weight = self._rarity(max(terms, key=terms.__getitem__, default=own))
-            shares = {x: like * min(1, self._rarity(x) / weight) for x, like in terms.items()}
-            reading.append(Concept(weight, shares))
+                weight = self._rarity(holders)
+            else:  # as rare as its likeliest translations together
+                best = max(terms.values(), default=1)
+                pooled = (self._count(x) * (like / best) ** 4 for x, like in terms.items())
+                weight = self._rarity(sum(pooled))
+            for term in terms:  # a common synonym says less than the rare word would
+                terms[term] *= min(1, self._rarity(self._count(term)) / weight)
+            reading.append(Concept(weight * (_LONE_LETTER if len(word) == 1 else 1), terms))
         self._readings += [reading] if reading else []
 
     def weights(self) -> dict[str, float]:
@@ -105,8 +111,8 @@ class Wording:
             self._holders[term] = sum(found[0] for found in row)
         return self._holders[term]
 
-    def _rarity(self, term: str) -> float:
-        return log(1 + (self.documents + 1) / (self._count(term) + 1))
+    def _rarity(self, holders: float) -> float:
+        return log(1 + (self.documents + 1) / (holders + 1))
 
 
 def _match(

@@ -43,6 +43,7 @@ def test_a_name_that_a_large_history_never_mentions_means_no_answer(repo, found)
         session.ask(f"Tidy part {number} of the parser")
     assert found("Why is the session list cached?") == [session.id]
     assert found("Why is the session list cached in Redis or Memcached?") == []
+    assert found("Is the session list in Redis or Memcached?", "--include-weak") == [session.id]
 
 
 def test_any_text_is_a_safe_question(repo, note):

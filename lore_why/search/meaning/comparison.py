@@ -20,7 +20,9 @@ from lore_why.workspace import Workspace
 _BATCH = 32
 _WORTH_ANNOUNCING = 200
 _RELATED_TERMS = 10
-_LEAST_LIKENESS = 0.5
+_LEAST_LIKENESS = 0.45
+_MOST_WORDS = 48
+_SHARED_DIRECTIONS = 3
 _PASSAGES = """SELECT digest, type, source, search_passages.id, document FROM search_documents
                CROSS JOIN search_passages ON document = search_documents.id
                WHERE digest IS NOT NULL AND {} ORDER BY type != 'note', time DESC"""
@@ -62,7 +64,7 @@ class Meaning:
     def cosines(self, question: str, scope: Scope) -> Cosines:
         rows = self._workspace.db.execute(_PASSAGES.format(scope.condition), scope.values)
         held = [row for row in rows if row["digest"] in self._vectors]
-        values = _products(self._matrix(row[0] for row in held), self._encoder.encode(question))
+        values = self._matrix(row[0] for row in held) @ self._encoder.encode(question)
         cosines: Cosines = defaultdict(dict)
         for row, value in zip(held, values.tolist(), strict=True):
             cosines[row["document"]][row["id"]] = value
@@ -74,17 +76,19 @@ class Meaning:
         if not terms:
             return {}
         matrix = self._matrix(self._digests[term] for term in terms)
-        # Lone words all look alike to the model until what they share is taken away.
-        shared = matrix.sum(axis=0) / (len(terms) + 20)
-        matrix = _unit(matrix - shared)
+        runs = telling_words(question)
+        words = [
+            x for run in runs for x in (self._encoder.split(run) if is_unspaced(run) else [run])
+        ]
+        asked = np.array([self._encoder.encode(word.lower()) for word in words[:_MOST_WORDS]])
+        matrix, asked = _without_what_is_shared(matrix, asked.reshape(-1, DIMENSIONS))
         related = {}
-        for run in telling_words(question):
-            for word in self._encoder.split(run) if is_unspaced(run) else [run]:
-                values = _products(matrix, _unit(self._encoder.encode(word.lower()) - shared))
-                best = (
-                    n for n in np.argsort(-values)[:_RELATED_TERMS] if values[n] > _LEAST_LIKENESS
-                )
-                related[word] = {terms[n]: float(values[n]) ** 2 for n in best}
+        for word, vector in zip(words, asked, strict=False):
+            values = matrix @ vector
+            best = np.argsort(-values)[:_RELATED_TERMS]
+            related[word] = {
+                terms[n]: float(values[n]) ** 1.5 for n in best if values[n] > _LEAST_LIKENESS
+            }
         return related
 
     def _embed(self, text: _Text) -> bytes | None:
@@ -105,11 +109,18 @@ class Meaning:
         return _unit(np.frombuffer(joined, np.int8).reshape(-1, DIMENSIONS).astype(np.float32))
 
 
+def _without_what_is_shared(
+    known: NDArray[np.float32], asked: NDArray[np.float32]
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Lone words all look alike to the model, and those that it does not know look like any."""
+    centre = known.sum(axis=0) / (len(known) + 20)  # a few words are no guide to it
+    known, asked = known - centre, asked - centre
+    if len(known) > DIMENSIONS:
+        main = np.linalg.eigh(known.T @ known)[1][:, -_SHARED_DIRECTIONS:]
+        known, asked = known - known @ main @ main.T, asked - asked @ main @ main.T
+    return _unit(known), _unit(asked)
+
+
 def _unit(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
     vectors /= np.sqrt(np.einsum("...i,...i->...", vectors, vectors))[..., None]
     return vectors
-
-
-def _products(matrix: NDArray[np.float32], vector: NDArray[np.float32]) -> NDArray[np.float32]:
-    products: NDArray[np.float32] = np.einsum("ij,j->i", matrix, vector)  # `@` starts threads
-    return products

@@ -45,6 +45,7 @@ def encoder_for(
         return None
     folder = model_folder()
     failure = folder / "failure"
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads cost more than they save here
     try:
         from lore_why.search.meaning.encoder import is_complete, load
 
