@@ -45,11 +45,16 @@ def commit_diffs(
         rest = shas[done:]
         whole = [sha for sha in rest if sha not in gaps] if gaps else rest
         diffs = _read(sections(repo, _COMMITS, whole, _SECTION), wanted)
+        ahead = None
         try:
             for sha in rest:
-                yield (
-                    _in_part(repo, sha, gaps[sha], wanted) if gaps and sha in gaps else next(diffs)
-                )
+                if gaps and sha in gaps:
+                    yield _in_part(repo, sha, gaps[sha], wanted)
+                elif (ahead := ahead or next(diffs, None)) and ahead.sha == sha:
+                    yield ahead
+                    ahead = None
+                else:
+                    yield CommitDiff(sha, complete=False)  # git passes over a commit that it lacks
                 done += 1
         except GitError:
             if gaps is None:
@@ -87,8 +92,8 @@ def _in_part(
     diff = CommitDiff(sha, complete=False)
     if chosen or paths is None:
         with suppress(GitError):
-            diff = next(_read(sections(repo, (*_COMMITS, "--", *chosen), [sha], _SECTION), wanted))
-            diff.complete = paths is None
+            for diff in _read(sections(repo, (*_COMMITS, "--", *chosen), [sha], _SECTION), wanted):
+                diff.complete = paths is None
     return diff
 
 
