@@ -104,10 +104,10 @@ def lore(context: click.Context, repo: str | None) -> None:
     if context.invoked_subcommand is not None:
         return
     from lore_why.cli.serve import go
-    from lore_why.git.repository import Repository
+    from lore_why.workspace import Workspace
 
     try:
-        Repository.find(repo or ".")
+        Workspace(repo or ".")
     except LoreError:
         if repo:
             raise

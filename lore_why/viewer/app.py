@@ -1,7 +1,6 @@
 """The application: the API, the page's files, and the guard around both."""
 
 import mimetypes
-import sqlite3
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -12,12 +11,12 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from lore_why.errors import LoreError
+from lore_why.queries.browse.opening import UnreadableError, opened
 from lore_why.queries.browse.tracked import UnavailableError
 from lore_why.text import json_text
 from lore_why.viewer.api import ROUTES
 from lore_why.viewer.guard import Guard, failure
 from lore_why.viewer.parameters import BadParameterError, Parameters
-from lore_why.workspace import Workspace
 
 _STATIC = Path(__file__).with_name("static")
 _SHEETS = "theme base states timeline frame text story code why charts decisions"
@@ -40,18 +39,16 @@ def create_app(repo: Path) -> ASGIApp:
             names = ", ".join(ROUTES)
             return failure(404, "no-route", f"No such route; /api/v1/ has {names}.")
         try:
-            with Workspace(repo) as workspace:
+            with opened(repo) as workspace:
                 value = handler(workspace, Parameters(request.query_params))
         except BadParameterError as error:
             return failure(400, "bad-parameter", str(error))
         except UnavailableError as error:
             return failure(404, error.code, str(error))
+        except UnreadableError as error:
+            return failure(503, "unreadable", str(error))
         except LoreError as error:
             return failure(404, "not-found", str(error))
-        except (sqlite3.DatabaseError, OSError) as error:
-            return failure(
-                503, "unreadable", f"lore cannot read its data ({error}); run `lore scan`."
-            )
         return Response(json_text(value), media_type="application/json")
 
     page = Mount("/", StaticFiles(directory=_STATIC, html=True))
