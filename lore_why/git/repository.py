@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lore_why.errors import LoreError
 
+TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
     from collections.abc import Mapping
     from subprocess import Popen
@@ -100,6 +100,9 @@ class Repository:
             return sha
         self.run("rev-parse", "--git-dir")  # if git refuses the repository, that is the cause
         raise LoreError(f"{revision} names no commit here; check it with `git log`.")
+
+    def tracks(self, path: str) -> bool:
+        return bool(self.run("ls-files", "--", path))
 
     def text(self, *args: str, stdin: bytes = b"", check: bool = True) -> str:
         return self.run(*args, stdin=stdin, check=check).decode("utf-8", "replace").rstrip("\n")

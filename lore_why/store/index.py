@@ -8,12 +8,12 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lore_why.errors import LoreError
 from lore_why.store import schema
 from lore_why.store.identity import archive_id
 
+TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
     from lore_why.workspace import Workspace
 

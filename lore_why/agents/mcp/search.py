@@ -8,7 +8,7 @@ from lore_why.agents.mcp import markdown
 from lore_why.agents.mcp.answer import Answer, Block
 from lore_why.agents.mcp.tool import Day, Kind, Names, Tool, anchor_inside, anchors_inside, inside
 from lore_why.errors import LoreError
-from lore_why.queries.freshness import ensure_current, lag
+from lore_why.queries.freshness import lag
 from lore_why.search.ask import Result, ask
 from lore_why.search.results import TYPES
 from lore_why.workspace import Workspace
@@ -42,7 +42,6 @@ class Ask(Tool):
         file = inside(workspace, self.file) if self.file else None
         anchor = anchor_inside(workspace, self.anchor) if self.anchor else None
         context = anchors_inside(workspace, self.context)
-        ensure_current(workspace)
         found = ask(
             workspace,
             self.question,

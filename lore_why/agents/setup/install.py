@@ -15,6 +15,7 @@ from lore_why.agents.setup.scope import Scope
 from lore_why.agents.setup.toml_part import TomlMember
 from lore_why.config import user_config_file
 from lore_why.errors import LoreError
+from lore_why.workspace import Workspace
 
 OTHER = "other"  # any agent that reads AGENTS.md
 EVERYTHING = ("hooks", "mcp", "skills", "guidance", "settings")
@@ -92,10 +93,8 @@ def _mentions_lore(part: Part) -> bool:
 
 
 def _belongs(scope: Scope, path: Path) -> bool:
-    from lore_why.git.repository import Repository
-
     try:
-        root = Repository.find(path.parent).root
+        root = Workspace(path.parent).root
     except LoreError:
         return not scope.workspace
     return root == scope.base

@@ -39,4 +39,4 @@ class Scope:
         assert self.workspace
         place = Path(os.path.realpath(link.parent), link.name)
         inside = place.is_relative_to(self.base)
-        return inside and bool(self.workspace.repo.run("ls-files", "--", self.name(place)))
+        return inside and self.workspace.repo.tracks(self.name(place))
