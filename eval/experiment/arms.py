@@ -70,7 +70,8 @@ def _codex_options(arm: str, root: Path, run: Runner) -> list[str]:
     options = ["exec", "--json", "--sandbox", "workspace-write", *trusted]
     options += ["-c", "allow_login_shell=false"]  # which would drop this lore from PATH
     if arm == "mcp":
-        for key, value in _SERVER.items():
+        # Codex does not otherwise wait for the server, and its first request would lack the tools.
+        for key, value in {**_SERVER, "required": True}.items():
             options += ["-c", f"mcp_servers.lore.{key}={json.dumps(value)}"]
     if arm == "hooks":
         lister = [sys.executable, "-m", "eval.experiment.codex_trust", str(root), *trusted]
