@@ -29,10 +29,8 @@ def start_scan(root: Path) -> None:
 
 def scan_in_turn(root: Path) -> None:
     """One scan runs and one waits. A third has nothing to add to the one that waits."""
-    import sqlite3
-
     from lore_why.files import private_folder
-    from lore_why.store.index import discard_index, is_damage
+    from lore_why.queries.recovery import surviving_damage
     from lore_why.store.lock import BusyError, exclusive
     from lore_why.workspace import Workspace
 
@@ -44,13 +42,7 @@ def scan_in_turn(root: Path) -> None:
                 running.enter_context(exclusive(folder / "hook-running.lock"))
         except BusyError:
             return
-        try:
-            _update(root)
-        except sqlite3.DatabaseError as error:
-            if not is_damage(error):
-                raise
-            discard_index(workspace)
-            _update(root)
+        surviving_damage(workspace, lambda: _update(root))
 
 
 def _update(root: Path) -> None:
