@@ -11,7 +11,7 @@ from lore_why.queries.commits import Commit
 from lore_why.queries.credit import Credit
 from lore_why.queries.explain.explanation import BEFORE_THE_REQUEST, KINDS, Excerpt, from_message
 from lore_why.queries.sessions import short_id
-from lore_why.queries.why import Why
+from lore_why.queries.why import BLIND_SPOTS, Why
 from lore_why.text import count, local_time
 from lore_why.workspace import Workspace
 
@@ -42,7 +42,7 @@ def why_lines(workspace: Workspace, answer: Why) -> Iterator[str]:
     yield from code
     part = max(origins[0], key=lambda each: each.last_line - each.line)
     credit = part.attributions[0] if part.attributions else None
-    story = _story_rows(credit) if credit else [Row("Unknown", part.reason or "", "yellow", most=3)]
+    story = _story_rows(credit) if credit else _unattributed_rows(part, "yellow", 3)
     context = [*_commit_rows(workspace, part, credit), *_note_rows(answer.notes)]
     source = _source_rows(workspace, credit) if credit else []
     # Notes, trailers and steps add lines, instead of taking them from the conversation.
@@ -90,6 +90,14 @@ def _story_rows(credit: Credit) -> list[Row]:
     before = [row(each) for each in shown if each.kind in BEFORE_THE_REQUEST]
     after = [row(each) for each in shown if each.kind not in BEFORE_THE_REQUEST]
     return [*before, asked, *after]
+
+
+def _unattributed_rows(part: Why, colour: str, most: int) -> list[Row]:
+    if not (theirs := part.git_ai):
+        return [Row("Unknown", part.reason or "", colour, most=most)]
+    asked = [Row("Asked", theirs.prompt, "green", "bold", 2 * most, 2)] if theirs.prompt else []
+    weak = f" {BLIND_SPOTS['weak']}" if part.blind_spot == "weak" else ""
+    return [*asked, Row("Written by", theirs.sentence + weak, most=4, least=2)]
 
 
 def _source_rows(workspace: Workspace, credit: Credit) -> list[Row]:
@@ -149,7 +157,7 @@ def _origins(answer: Why) -> list[list[Why]]:
     groups: dict[object, list[Why]] = {}
     for part in answer.parts or [answer]:
         asked = [(each.session_id, each.prompt) for each in part.attributions[:1]]
-        groups.setdefault((part.commit and part.commit.sha, *asked), []).append(part)
+        groups.setdefault((part.commit and part.commit.sha, part.git_ai, *asked), []).append(part)
     return list(groups.values())
 
 
@@ -159,7 +167,9 @@ def _range_rows(workspace: Workspace, origins: list[list[Why]], width: int) -> I
     def size(parts: list[Why]) -> int:
         return sum(part.last_line - part.line + 1 for part in parts)
 
-    shown = sorted(origins, key=lambda parts: (not parts[0].attributions, -size(parts)))[:_ORIGINS]
+    shown = sorted(origins, key=lambda x: (not x[0].attributions, not x[0].git_ai, -size(x)))[
+        :_ORIGINS
+    ]
     for parts in sorted(shown, key=lambda parts: parts[0].line):
         part = max(parts, key=lambda each: each.last_line - each.line)
         spans, commit = _spans(parts), part.commit
@@ -169,7 +179,7 @@ def _range_rows(workspace: Workspace, origins: list[list[Why]], width: int) -> I
         first = clip(facts[0], room - sum(min(len(x) + 3, room // 2) for x in facts[1:]))
         yield Row(spans[0], " · ".join([first, *facts[1:]]), "bold", "yellow")
         if not part.attributions:
-            yield Row("Unknown", part.reason or "", most=2)
+            yield from _unattributed_rows(part, "dim", 2)
             continue
         credit = part.attributions[0]
         story = _story_rows(credit)

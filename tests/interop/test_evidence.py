@@ -24,7 +24,8 @@ def test_a_line_is_found_under_its_former_name_and_number(repo, typed):
     assert answer["attributions"] == []
     assert (answer["git_ai"]["agent"], answer["git_ai"]["session_id"]) == ("cursor", "c-1")
     assert "git-ai" in repo.lore("why", "basket.py:3").out
-    assert "cursor" in repo.lore("why", "basket.py:2-5").out
+    stretch = repo.lore("why", "basket.py:2-5").out
+    assert all(words in stretch for words in ("credits cursor", "a person", "Unknown"))
     lines = repo.json("blame", "basket.py")["lines"]
     writers = [x["git_ai"] and (x["git_ai"]["agent"] or x["git_ai"]["author"]) for x in lines]
     assert writers == [None, "cursor", "cursor", "Ann", None]
@@ -45,6 +46,7 @@ def test_an_old_note_gives_the_request_and_lends_its_record(repo, typed):
     annotate(repo, later, "cart.py\n  abc 5")
 
     assert repo.json("why", "cart.py:3")["git_ai"]["prompt"] == messages[0]["text"]
+    assert messages[0]["text"] in repo.lore("why", "cart.py:3").out
     borrowed = repo.json("why", "cart.py:5")["git_ai"]
     assert (borrowed["agent"], borrowed["prompt"]) == ("cursor", None)
 
