@@ -9,7 +9,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from lore_matcher.match import match_commit
-from lore_matcher.model import CLOCK_SLACK, Attribution, Commit, FileDiff
+from lore_matcher.model import ADDED, CLOCK_SLACK, Attribution, Commit, FileDiff
 from lore_why.git.diffs import commit_diffs
 from lore_why.git.history import CommitInfo
 from lore_why.git.objects import Blobs
@@ -22,6 +22,7 @@ from lore_why.store.index import get_meta, set_meta, transaction
 from lore_why.workspace import Workspace
 
 _HEAVY_COMMITS = 100
+_JOBS_PER_WORKER = 6
 _MAX_JOB_COMMITS = 1000
 _COLUMNS = attrgetter(*(field.name for field in fields(Attribution)))
 _LATEST = f"max(author_time, commit_time) + {CLOCK_SLACK}"
@@ -43,11 +44,7 @@ class Matcher:
     def match(self, info: CommitInfo, files: list[FileDiff]) -> list[Attribution]:
         """An empty `info.sha` stands for changes that are not committed yet."""
         db = self._workspace.db
-        redact = self._workspace.redactor.plain
-        files = [
-            replace(d, text=redact(d.text), previous_change=_previous_change(db, d.old_blob, info))
-            for d in files
-        ]
+        files = [self._prepared(diff, info) if ADDED in diff.marks else diff for diff in files]
         anchors = db.execute("SELECT session_id FROM anchors WHERE sha = ?", (info.sha,))
         made_by = frozenset(session for (session,) in anchors)
         commit = Commit(info.author_time, info.commit_time, files, made_by, self._rejected)
@@ -57,6 +54,17 @@ class Matcher:
         return (
             self._precedence.settle(info.sha, commit, whole, found) if self._precedence else found
         )
+
+    def _prepared(self, diff: FileDiff, info: CommitInfo) -> FileDiff:
+        # Redaction goes by line, so it only helps to match an edit that it has changed. A file
+        # that has no edits may have been written under any name.
+        library, text = self.library, diff.text
+        if not library.has_edits(diff.path) or any(
+            map(library.is_redacted, {diff.path, diff.old_path})
+        ):
+            text = self._workspace.redactor.plain(text)
+        previous = _previous_change(self._workspace.db, diff.old_blob, info)
+        return replace(diff, text=text, previous_change=previous)
 
 
 @dataclass(slots=True)
@@ -94,7 +102,13 @@ def match_pending(workspace: Workspace, limit: int | None) -> int:
     """Returns how many commits were matched. With a limit, older ones stay pending."""
     commits = _pending(workspace.db, limit)
     heavy = len(commits) > _HEAVY_COMMITS
-    size = min(-(-len(commits) // (3 * worker_count() if heavy else 1)), _MAX_JOB_COMMITS) or 1
+    size = (
+        min(
+            -(-len(commits) // (_JOBS_PER_WORKER * worker_count() if heavy else 1)),
+            _MAX_JOB_COMMITS,
+        )
+        or 1
+    )
     jobs = [_Job(workspace.root, commits[at : at + size]) for at in range(0, len(commits), size)]
     done = 0
     for results in run_jobs(workspace, _match_job, jobs, heavy=heavy):

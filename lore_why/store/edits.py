@@ -8,6 +8,7 @@ import orjson
 
 from lore_matcher.edits import Candidate, Shelf
 from lore_parsers.events import Edit, Hunk, Substitution
+from lore_why.privacy.shapes import MARK
 
 _DAY = 86400
 _MAX_SHELVED_LINES = 400_000
@@ -42,6 +43,7 @@ class IndexLibrary:
         self._db, self._select = db, _SELECT + _OWN * own_only
         self._shelves: OrderedDict[tuple[str, object], Shelf] = OrderedDict()
         self._candidates: dict[str, Candidate] = {}
+        self._redacted: set[str] = set()  # paths
         self._size = 0
 
     def at(self, path: str) -> Shelf:
@@ -49,6 +51,11 @@ class IndexLibrary:
 
     def has_edits(self, path: str) -> bool:
         return bool(self.at(path).edits)
+
+    def is_redacted(self, path: str) -> bool:
+        """Whether an edit to the file held a secret."""
+        edits = self.at(path).edits
+        return bool(edits) and edits[0].path in self._redacted
 
     def scripted(self, start: float, end: float) -> list[Candidate]:
         edits = (edit for shelf in self._days(1, start, end) for edit in shelf.edits)
@@ -83,5 +90,7 @@ class IndexLibrary:
 
     def _candidate(self, row: sqlite3.Row) -> Candidate:
         if row["id"] not in self._candidates:
+            if MARK in row["body"]:
+                self._redacted.add(row["path"])
             self._candidates[row["id"]] = Candidate(row["id"], row["session_id"], decode_edit(row))
         return self._candidates[row["id"]]

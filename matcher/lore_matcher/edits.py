@@ -3,9 +3,10 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Protocol
 
-from lore_matcher.keys import is_distinctive, keys_of
+from lore_matcher.keys import flow, is_distinctive, keys_of
 from lore_parsers.events import Edit
 
 # Of a line that many edits hold, only the latest are tried. This keeps matching linear.
@@ -33,7 +34,7 @@ def _joined(literals: list[str]) -> list[bytes]:
     return [key for key in keys_of(literals) if key]
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Piece:
     """The keys of one hunk of an edit."""
 
@@ -41,13 +42,14 @@ class Piece:
     keys: list[bytes]
     removed: list[bytes]
     context: list[bytes]
-    _distinctive: int = -1
 
-    @property
+    @cached_property
     def distinctive(self) -> int:
-        if self._distinctive < 0:
-            self._distinctive = sum(map(is_distinctive, set(self.keys)))
-        return self._distinctive
+        return sum(map(is_distinctive, set(self.keys)))
+
+    @cached_property
+    def flow(self) -> bytes:
+        return flow(b"".join(self.keys))
 
 
 class Shelf:

@@ -11,7 +11,7 @@ _TYPOGRAPHY = (("‘", "'"), ("’", "'"), ("“", '"'), ("”", '"'), ("\u00a0"
 _WRAPPING = b'()"\\/#*'
 _PUNCTUATION = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 
-DISTINCTIVE_LETTERS = 6
+_DISTINCTIVE_LETTERS = 6
 _STOCK_WORDS = (
     "async|await|begin|break|catch|const|continue|ctx|default|defer|div|done|elif|else|endif|end"
     "|error|err|esac|exception|except|export|false|finally|function|func|if|import|let|main|name"
@@ -52,4 +52,4 @@ def is_blank(key: bytes) -> bool:
 def is_distinctive(key: bytes) -> bool:
     """Unlikely to be typed by two authors by chance."""
     letters = key.translate(None, _PUNCTUATION)
-    return len(letters) >= DISTINCTIVE_LETTERS and not _BOILERPLATE.fullmatch(letters)
+    return len(letters) >= _DISTINCTIVE_LETTERS and not _BOILERPLATE.fullmatch(letters)

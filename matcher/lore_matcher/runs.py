@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from heapq import heapify, heappop, heappush
+from itertools import product
 from typing import NamedTuple
 
 from lore_matcher.edits import Piece, Shelf
@@ -19,18 +20,22 @@ class Run(NamedTuple):
 
 
 def claim_exact(sheet: Sheet) -> None:
-    runs = find_runs(sheet, sheet.shelves, sheet.open_rows())
-    made_by = sheet.commit.made_by
-    old = {p for p in runs if sheet.is_stale(p.edit) and p.edit.session not in made_by}
-    # Old edits rank last, and asking whether one is spent may cost a read of the whole file.
-    for group in ([piece for piece in runs if piece not in old], [p for p in runs if p in old]):
-        wanted = (p for p in group if any(True in sheet.open[r.start : r.end] for r in runs[p]))
-        unspent = [piece for piece in wanted if not _is_spent(sheet, piece, runs[piece])]
-        award(sheet, [run for piece in unspent for run in runs[piece]], Method.EXACT)
+    """In rounds, since most lines go to a recent edit and need no search among the old ones."""
+    for old, distinctive in product((False, True), (True, False)):
+        seeds = [row for row in sheet.open_rows() if sheet.distinctive[row] == distinctive]
+        runs = find_runs(sheet, sheet.shelves, seeds, old=old)
+        unspent = (own for piece, own in runs.items() if not _is_spent(sheet, piece, own))
+        award(sheet, [run for own in unspent for run in own], Method.EXACT)
 
 
-def find_runs(sheet: Sheet, shelves: list[Shelf], seeds: list[int]) -> dict[Piece, list[Run]]:
-    """Every longest run of open rows that passes through one of the rows `seeds`."""
+def find_runs(
+    sheet: Sheet, shelves: list[Shelf], seeds: list[int], *, old: bool | None = None
+) -> dict[Piece, list[Run]]:
+    """Every longest run of open rows that passes through one of the rows `seeds`.
+
+    `old` chooses between stale edits and the rest, which include those of the commit's maker.
+    """
+    since, made_by = sheet.fresh_since, sheet.commit.made_by
     keys, is_open, deadline = sheet.keys, sheet.open, sheet.commit.deadline
     runs: dict[Piece, list[Run]] = defaultdict(list)
     reached: dict[tuple[Piece, int], int] = {}
@@ -39,7 +44,9 @@ def find_runs(sheet: Sheet, shelves: list[Shelf], seeds: list[int]) -> dict[Piec
             if keys[row] not in shelf.places:
                 continue
             for piece, position in shelf.holders(keys[row], deadline):
-                offset = position - row
+                edit, offset = piece.edit, position - row
+                if old is (edit.time >= since or edit.session in made_by):
+                    continue
                 if reached.get((piece, offset), 0) > row:
                     continue
                 theirs, start, end = piece.keys, row, row + 1
@@ -64,6 +71,8 @@ def distinctive_keys(sheet: Sheet, spans: Iterable[Run | Claim]) -> set[bytes]:
 
 def award(sheet: Sheet, runs: list[Run], method: Method) -> None:
     """A run that has lost rows to a better one competes again with what it has left."""
+    if not runs:
+        return
     queue = [(_rank(sheet, run), number, run) for number, run in enumerate(runs)]
     heapify(queue)
     number = len(queue)

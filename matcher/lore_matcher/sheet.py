@@ -1,19 +1,22 @@
 """The state of matching one file of one commit: which added lines are explained, and by what."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import blake2b
+from itertools import compress, count
 
 from lore_matcher.edits import Candidate, Files, Piece, Shelf
-from lore_matcher.keys import DISTINCTIVE_LETTERS, flow, is_distinctive, line_keys
-from lore_matcher.model import ADDED, CONTEXT, GAP, REMOVED, Commit, FileDiff, Method
+from lore_matcher.keys import flow, is_distinctive, line_keys
+from lore_matcher.model import Commit, FileDiff, Method
 
 _LEGACY_ENCODINGS = ("cp1252", "gb18030", "cp932", "cp1251", "cp949", "cp950", "euc_jp", "koi8_r")
 _RECENT_EDITS = 60
 _NEARBY_LINES = 3
 # Git cuts its times down to the second.
 _ROUNDING = 1.0
+_STRETCH = re.compile(rb"(?=.)(@*)( *)(-*)(\+*)")  # of a diff's marks, up to the end of a change
 
 # The positions in each piece that already explain a line of the commit.
 Used = dict[Piece, set[int]]
@@ -45,28 +48,22 @@ class Sheet:
         self.diff, self.commit, self.shelves, self.used = diff, commit, shelves, used
         self._files = files
         self.rejected = commit.rejected.get(diff.path)
+        self.fresh_since = diff.previous_change + _ROUNDING
         self.keys: list[bytes] = []
         self.open: list[bool] = []  # added, and not yet explained
+        self.distinctive: list[bool] = []  # and added
         self.replaced: list[list[bytes]] = []  # what the change that holds the row removed
         self.removed: set[bytes] = set()
-        change: list[bytes] = []
-        for mark, key in zip(diff.marks, _decoded_keys(diff.text, shelves), strict=True):
-            if mark == REMOVED:
-                change.append(key)
-                self.removed.add(key)
-                continue
-            if change and mark != ADDED:
-                change = []
-            self.keys.append(key if mark != GAP else b"")
-            self.open.append(mark == ADDED)
-            self.replaced.append(change)
-            if mark in (CONTEXT, GAP):
-                change = []
+        keys = _decoded_keys(diff.text, shelves)
+        for stretch in _STRETCH.finditer(diff.marks):
+            gap, context, removed, added = (keys[slice(*stretch.span(n))] for n in range(1, 5))
+            self.removed.update(removed)
+            self.keys += [b""] * len(gap) + context + added
+            unchanged = [False] * (len(gap) + len(context))
+            self.open += unchanged + [True] * len(added)
+            self.distinctive += unchanged + list(map(is_distinctive, added))
+            self.replaced += [[]] * len(unchanged) + [removed] * len(added)
         self.added = self.open.copy()
-        self.distinctive = [
-            added and len(key) >= DISTINCTIVE_LETTERS and is_distinctive(key)
-            for added, key in zip(self.added, self.keys, strict=True)
-        ]
         self.owners: list[Claim | None] = [None] * len(self.keys)
         self.claims: list[Claim] = []
 
@@ -83,7 +80,7 @@ class Sheet:
         return self.open[row] and (edit.session, rejection_key(self.keys[row])) not in self.rejected
 
     def open_rows(self) -> list[int]:
-        return [row for row, is_open in enumerate(self.open) if is_open]
+        return list(compress(count(), self.open))
 
     def unused(self, piece: Piece) -> Iterator[tuple[int, bytes]]:
         used = self.used.get(piece, ())
@@ -97,7 +94,7 @@ class Sheet:
 
     def is_stale(self, edit: Candidate) -> bool:
         """Older than the file's previous change, so it may have been committed already."""
-        return edit.time < self.diff.previous_change + _ROUNDING
+        return edit.time < self.fresh_since
 
     def timeliness(self, edit: Candidate) -> int:
         """3 before the author date, 2 before the commit date, 1 in the slack after, 0 if stale."""

@@ -13,48 +13,63 @@ _MAX_SEARCHED_BYTES = 200_000_000  # rows times leftover text
 class _Leftovers:
     """The edits' unused lines as one text, newest first, with where each line starts and ends."""
 
-    def __init__(self, sheet: Sheet) -> None:
+    def __init__(self, sheet: Sheet, pieces: list[Piece]) -> None:
         self.starts: dict[int, tuple[Piece, int]] = {}
         self.ends: dict[int, int] = {}
         parts, size = [], 0
-        for edit in reversed(sheet.recent_edits):
-            if sheet.is_stale(edit) and not _could_be_rebased(sheet, edit.time):
-                continue
-            for piece in edit.pieces:
-                expected = -1
-                for position, key in sheet.unused(piece):
-                    if position != expected:
-                        parts.append(b"\n")
-                        size += 1
-                    expected = position + 1
-                    if text := flow(key):
-                        self.starts[size] = (piece, position)
-                        parts.append(text)
-                        size += len(text)
-                        self.ends[size] = expected
+        for piece in pieces:
+            expected = -1
+            for position, key in sheet.unused(piece):
+                if position != expected:
+                    parts.append(b"\n")
+                    size += 1
+                expected = position + 1
+                if text := flow(key):
+                    self.starts[size] = (piece, position)
+                    parts.append(text)
+                    size += len(text)
+                    self.ends[size] = expected
         self.text = b"".join(parts)
-
-
-def _could_be_rebased(sheet: Sheet, edited: float) -> bool:
-    return sheet.is_rebased or edited > sheet.commit.author_time - 86400
 
 
 def claim_wrapped(sheet: Sheet) -> None:
     rows = sheet.open_rows()
     if not any(sheet.distinctive[row] for row in rows):
         return
-    leftovers = _Leftovers(sheet)
-    if len(rows) * len(leftovers.text) > _MAX_SEARCHED_BYTES:
+    pieces = [
+        piece
+        for edit in reversed(sheet.recent_edits)
+        if not sheet.is_stale(edit) or _could_be_rebased(sheet, edit.time)
+        for piece in edit.pieces
+        if len(sheet.used.get(piece, ())) < len(piece.keys)
+    ]
+    everything = b"\n".join(piece.flow for piece in pieces)
+    if not everything or len(rows) * len(everything) > _MAX_SEARCHED_BYTES:
         return
-    for row in rows:
-        first = flow(sheet.keys[row])
-        if not first or not sheet.open[row]:
-            continue
+    openings = {row: text for row in rows if (text := _opening(sheet, row)) and text in everything}
+    texts = set(openings.values())
+    leftovers = _Leftovers(sheet, [p for p in pieces if any(map(p.flow.__contains__, texts))])
+    for row, opening in openings.items():
         offset = -1
-        for _ in range(_MAX_TRIES):
-            offset = leftovers.text.find(first, offset + 1)
+        for _ in range(_MAX_TRIES if sheet.open[row] else 0):
+            offset = leftovers.text.find(opening, offset + 1)
             if offset < 0 or (offset in leftovers.starts and _take(sheet, leftovers, row, offset)):
                 break
+
+
+def _could_be_rebased(sheet: Sheet, edited: float) -> bool:
+    return sheet.is_rebased or edited > sheet.commit.author_time - 86400
+
+
+def _opening(sheet: Sheet, row: int) -> bytes:
+    """The least text that a claim from this row would hold. Empty if there is too little."""
+    text = flow(sheet.keys[row])
+    while 0 < len(text) < _MIN_BYTES:
+        row += 1
+        if row == len(sheet.keys) or not sheet.open[row]:
+            return b""
+        text += flow(sheet.keys[row])
+    return text
 
 
 def _take(sheet: Sheet, leftovers: _Leftovers, start: int, offset: int) -> bool:
