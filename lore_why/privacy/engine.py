@@ -5,7 +5,8 @@ decoded before the rules see it, which is how JSON at any depth stays valid.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from functools import lru_cache
 from typing import Any, Protocol
 
 import orjson
@@ -17,6 +18,7 @@ Span = tuple[int, int]
 
 _MAX_NESTING = 12
 _MAX_ROUNDS = 4
+_SHORT_LINE_BYTES = 1000
 _INSIDE = rb'[^"\\]*+(?:\\.[^"\\]*+)*+'
 # A string, or a key and its string. The last quote is optional to keep the search linear.
 _STRING = re.compile(rb'"(%s)(?:"[ \t]*+:[ \t]*+"(%s))?("[ \t]*+:|"|)' % (_INSIDE, _INSIDE))
@@ -25,7 +27,7 @@ _JSON_LINE = re.compile(
 )
 
 
-class Rules(Protocol):
+class Rules(Hashable, Protocol):
     covers_keys: bool  # in JSON, as well as values
 
     def hint(self, data: bytes, start: int) -> Span | None:
@@ -65,7 +67,8 @@ def redact_text(rules: Rules, data: bytes, depth: int = 0) -> bytes:
     changes = []
     for start, end, _ in _hinted_lines(rules, data):
         line = data[start:end].rstrip(b"\r")
-        if (clean := _redact_line(rules, line, depth)) != line:
+        redact = _redact_short_line if len(line) < _SHORT_LINE_BYTES else _redact_line
+        if (clean := redact(rules, line, depth)) != line:
             changes.append((start, start + len(line), clean))
     return replace(data, changes)
 
@@ -150,6 +153,10 @@ def _redact_line(rules: Rules, line: bytes, depth: int) -> bytes:
             return line
         line = clean
     return line[: len(line) - len(line.lstrip(b"+- \t"))] + MARK
+
+
+# The same line comes back in an edit's input, its patch, its output and its commit.
+_redact_short_line = lru_cache(maxsize=4096)(_redact_line)
 
 
 def _redact_once(rules: Rules, line: bytes, depth: int) -> bytes:

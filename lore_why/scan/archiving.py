@@ -13,7 +13,7 @@ import orjson
 
 from lore_parsers.agent import Record, Source, UnreadableError
 from lore_parsers.events import Event, Skipped
-from lore_parsers.jsonl import UNFINISHED
+from lore_parsers.jsonl import UNFINISHED, encode
 from lore_parsers.registry import AGENTS, load_agent
 from lore_why.errors import LoreError
 from lore_why.privacy.exclusion import PathFilter
@@ -199,10 +199,7 @@ def _batches(
 ) -> Iterator[tuple[list[Record], list[bytes]]]:
     batch, lines, size = list[Record](), list[bytes](), 0
     for record in records:
-        try:
-            line = orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
-        except orjson.JSONEncodeError:
-            problems["record nested too deeply"] += 1
+        if not (line := encode(record, problems)):
             continue
         batch.append(record)
         lines.append(line)

@@ -3,7 +3,7 @@
 import json
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from lore_why.scan import indexing
 from lore_why.scan.archiving import Outcome, Rules, SessionJob, archive_session
@@ -35,7 +35,10 @@ class Intake:
         self.updated: set[str] = set()
         self.damaged: list[str] = []
 
-    def run(self, sources: list[Seen], withheld: set[str]) -> None:
+    def run(
+        self, sources: list[Seen], withheld: set[str], read_commits: Callable[[], object]
+    ) -> None:
+        """`read_commits` must act only once. It is called as soon as this process is idle."""
         sessions: dict[str, list[Seen]] = defaultdict(list)
         for seen in sources:
             if seen.session_id:
@@ -52,7 +55,8 @@ class Intake:
                 else:
                     doubtful[name] = waiting
         self._checkouts.save()
-        self._take_in([*self._jobs(ours), *self._archive_jobs(ours, withheld)], ours)
+        self._take_in([*self._jobs(ours), *self._archive_jobs(ours, withheld)], ours, read_commits)
+        read_commits()
         self._survey(doubtful)
         while get_meta(self._workspace.db, UNPLACED):
             place_folders(self._workspace.db, self._checkouts)
@@ -63,7 +67,7 @@ class Intake:
             }
             if not found:
                 break
-            self._take_in(self._jobs(found), found)
+            self._take_in(self._jobs(found), found, read_commits)
 
     def _waiting(self, name: str, group: list[Seen]) -> list[Seen]:
         """A session is archived whole: once one transcript is ours, so are the others."""
@@ -97,14 +101,18 @@ class Intake:
             self._job(k) for k in others if stamps.get(k) != self._archive.stamp(self._files[k])
         ]
 
-    def _take_in(self, jobs: list[SessionJob], groups: dict[str, list[Seen]]) -> None:
+    def _take_in(
+        self, jobs: list[SessionJob], groups: dict[str, list[Seen]], meanwhile: Callable[[], object]
+    ) -> None:
         if not jobs:
             return
         set_meta(self._workspace.db, UNPLACED, "yes")
         weighed = sorted(((self._weight(job), job) for job in jobs), key=lambda pair: -pair[0])
         total = sum(weight for weight, _ in weighed)
         jobs = [job for _, job in weighed]
-        outcomes = run_jobs(self._workspace, archive_session, jobs, heavy=total > _HEAVY_BYTES)
+        outcomes = run_jobs(
+            self._workspace, archive_session, jobs, heavy=total > _HEAVY_BYTES, meanwhile=meanwhile
+        )
         done, unsaved = 0, 0
         batch: list[tuple[Outcome, SessionJob]] = []
         for number, (outcome, (weight, job)) in enumerate(zip(outcomes, weighed, strict=True), 1):

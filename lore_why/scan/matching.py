@@ -22,7 +22,6 @@ from lore_why.store.index import get_meta, set_meta, transaction
 from lore_why.workspace import Workspace
 
 _HEAVY_COMMITS = 100
-_JOBS_PER_WORKER = 6
 _MAX_JOB_COMMITS = 1000
 _COLUMNS = attrgetter(*(field.name for field in fields(Attribution)))
 _LATEST = f"max(author_time, commit_time) + {CLOCK_SLACK}"
@@ -102,14 +101,7 @@ def match_pending(workspace: Workspace, limit: int | None) -> int:
     """Returns how many commits were matched. With a limit, older ones stay pending."""
     commits = _pending(workspace.db, limit)
     heavy = len(commits) > _HEAVY_COMMITS
-    size = (
-        min(
-            -(-len(commits) // (_JOBS_PER_WORKER * worker_count() if heavy else 1)),
-            _MAX_JOB_COMMITS,
-        )
-        or 1
-    )
-    jobs = [_Job(workspace.root, commits[at : at + size]) for at in range(0, len(commits), size)]
+    jobs = [_Job(workspace.root, part) for part in _shares(commits, worker_count() if heavy else 1)]
     done = 0
     for results in run_jobs(workspace, _match_job, jobs, heavy=heavy):
         with transaction(db := workspace.db):
@@ -121,6 +113,16 @@ def match_pending(workspace: Workspace, limit: int | None) -> int:
                 )
         workspace.progress("Matching commits", done := done + len(results), len(commits))
     return done
+
+
+def _shares(commits: list[CommitInfo], workers: int) -> Iterator[list[CommitInfo]]:
+    """Large ones, since each starts git with a cold cache; then small ones, to end together."""
+    small = max(len(commits) // (4 * workers), 1) if workers > 1 else len(commits)
+    start = 0
+    while (left := len(commits) - start) > 0:
+        size = min(3 * small if left > 2 * workers * small else small + workers, _MAX_JOB_COMMITS)
+        yield commits[start : start + size]
+        start += size
 
 
 def _pending(db: sqlite3.Connection, limit: int | None) -> list[CommitInfo]:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from lore_why.files import private_folder
@@ -62,8 +63,7 @@ def scan(
         rules = Rules(policy.secret_patterns(workspace), tuple(policy.excluded_paths(workspace)))
         _apply_decisions(workspace, rules, withheld, corrections)
         refs = read_refs(workspace.repo)
-        new_commits = update_commits(workspace, refs)
-        retry_incomplete(workspace)
+        new_commits = cache(lambda: update_commits(workspace, refs))
         checkouts = Checkouts(workspace, refs)
         if moved_from:
             checkouts.adopt(moved_from)
@@ -71,7 +71,8 @@ def scan(
         roots = tuple(root for root, part in checkouts.roots.items() if not part)
         sources = look_around(workspace, folders)
         intake = Intake(workspace, checkouts, replace(rules, roots=roots))
-        intake.run(sources, withheld)
+        intake.run(sources, withheld, new_commits)
+        retry_incomplete(workspace)
         relocate_edits(workspace.db, checkouts)
         if get_meta(workspace.db, UNPLACED):
             update_anchors(workspace.db)
@@ -87,7 +88,7 @@ def scan(
     sessions, commits = workspace.db.execute(
         "SELECT (SELECT count(*) FROM sessions), (SELECT count(*) FROM commits)"
     ).fetchone()
-    counts = sessions, len(intake.updated), commits, new_commits, matched
+    counts = sessions, len(intake.updated), commits, new_commits(), matched
     return ScanReport(str(workspace.root), *counts, warnings, round(time.monotonic() - started, 2))
 
 

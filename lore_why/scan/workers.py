@@ -9,13 +9,12 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
 from lore_why.errors import LoreError
 
 if TYPE_CHECKING:
-    from concurrent.futures import Future
-
     from lore_why.workspace import Workspace
 
 _MAX_WORKERS = 8
@@ -40,9 +39,17 @@ def is_worker() -> bool:
 
 
 def run_jobs(
-    workspace: Workspace, work: Callable[[Job], Result], jobs: Sequence[Job], *, heavy: bool
+    workspace: Workspace,
+    work: Callable[[Job], Result],
+    jobs: Sequence[Job],
+    *,
+    heavy: bool,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> Iterator[Result]:
-    """Results in the order of `jobs`. This may close `workspace.db`, which then opens again."""
+    """Results in the order of `jobs`. This may close `workspace.db`, which then opens again.
+
+    `meanwhile` runs here once the workers are busy, if there are any.
+    """
     count = min(worker_count(), len(jobs)) if heavy else 1
     if count <= 1:
         yield from map(work, jobs)
@@ -53,13 +60,12 @@ def run_jobs(
     workspace.close()  # SQLite's locks go wrong in a child that inherits an open database
     context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     pool = ProcessPoolExecutor(count, context, initializer=_start_worker)
-    running: deque[Future[Result]] = deque()
     try:
-        for job in jobs:
-            running.append(pool.submit(work, job))
-            if len(running) >= count * _JOBS_AHEAD:
-                yield running.popleft().result()
+        waiting = (pool.submit(work, job) for job in jobs)
+        running = deque(islice(waiting, count * _JOBS_AHEAD))
+        meanwhile()
         while running:
+            running.extend(islice(waiting, 1))
             yield running.popleft().result()
     except BrokenProcessPool as error:
         raise LoreError("A scan process was killed; nothing was lost, so scan again.") from error

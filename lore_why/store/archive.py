@@ -125,7 +125,7 @@ class Archive:
 class Writer:
     def __init__(self) -> None:
         self._frame = BytesIO()
-        self._compressor = zstandard.ZstdCompressor(level=3, write_checksum=True).compressobj()
+        self._compressor = zstandard.ZstdCompressor(level=1, write_checksum=True).compressobj()
 
     def write(self, json_lines: bytes) -> None:
         """Whole lines, already redacted."""

@@ -2,7 +2,9 @@
 
 import sqlite3
 import unicodedata
+from bisect import bisect_right
 from collections import OrderedDict
+from functools import cached_property
 
 import orjson
 
@@ -72,13 +74,16 @@ class IndexLibrary:
             self._candidates = {e.id: e for shelf in self._shelves.values() for e in shelf.edits}
 
     def _days(self, anywhere: int, start: float, end: float) -> list[Shelf]:
-        days = self._db.execute(
-            f"""SELECT DISTINCT CAST(time / {_DAY} AS INTEGER) * {_DAY} FROM edits
-                WHERE anywhere = ? AND time BETWEEN ? AND ? ORDER BY 1""",
-            (anywhere, start, end),
-        )
+        days = self._busy_days[anywhere]
+        wanted = days[bisect_right(days, start - _DAY) : bisect_right(days, end)]
         condition = f"anywhere = {anywhere} AND time >= ?1 AND time < ?1 + {_DAY}"
-        return [self._shelf(condition, day) for (day,) in days.fetchall()]
+        return [self._shelf(condition, day) for day in wanted]
+
+    @cached_property
+    def _busy_days(self) -> list[list[int]]:
+        query = f"""SELECT DISTINCT CAST(time / {_DAY} AS INTEGER) * {_DAY} FROM edits
+                    WHERE anywhere = ? ORDER BY 1"""
+        return [[day for (day,) in self._db.execute(query, (anywhere,))] for anywhere in (0, 1)]
 
     def _shelf(self, condition: str, value: object) -> Shelf:
         if (condition, value) not in self._shelves:

@@ -112,6 +112,7 @@ def _connect(workspace: Workspace, stamp: str) -> sqlite3.Connection:
     try:
         db.row_factory = sqlite3.Row
         db.execute("PRAGMA synchronous = NORMAL")
+        db.execute("PRAGMA cache_size = -24000")  # KiB, enough for one of a scan's transactions
         if _stamp(db) != stamp:
             with suppress(OSError):  # git's directory is read-only in a container
                 _hide_from_git(workspace.repo.common_dir / "info" / "exclude")

@@ -1,9 +1,11 @@
 """Edits in the form that matching needs, indexed by line."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count, repeat
 from typing import Protocol
 
 from lore_matcher.keys import flow, is_distinctive, keys_of
@@ -11,6 +13,7 @@ from lore_parsers.events import Edit
 
 # Of a line that many edits hold, only the latest are tried. This keeps matching linear.
 _MAX_HOLDERS = 12
+_SINGLE_BYTES = frozenset([b"", *(bytes([byte]) for byte in range(256))])
 
 
 class Candidate:
@@ -48,6 +51,10 @@ class Piece:
         return sum(map(is_distinctive, set(self.keys)))
 
     @cached_property
+    def replaced(self) -> set[bytes]:
+        return set(self.removed).difference(self.keys)
+
+    @cached_property
     def flow(self) -> bytes:
         return flow(b"".join(self.keys))
 
@@ -58,13 +65,14 @@ class Shelf:
     def __init__(self, edits: Iterable[Candidate]) -> None:
         self.edits = sorted(edits, key=lambda edit: (edit.time, edit.id))
         self.size = 0
-        self.places: dict[bytes, list[tuple[Piece, int]]] = {}
+        self.places = places = defaultdict[bytes, list[tuple[Piece, int]]](list)
         for edit in self.edits:
             for piece in edit.pieces:
                 self.size += len(piece.keys)
-                for position, key in enumerate(piece.keys):
-                    if len(key) > 1:
-                        self.places.setdefault(key, []).append((piece, position))
+                for key, place in zip(piece.keys, zip(repeat(piece), count()), strict=False):
+                    places[key].append(place)
+        for key in places.keys() & _SINGLE_BYTES:
+            del places[key]  # a brace or a blank line would match everywhere
 
     def holders(self, key: bytes, deadline: float) -> list[tuple[Piece, int]]:
         places = self.places.get(key)

@@ -1,6 +1,6 @@
 """Finds code that was written to one file and moved to another before it was committed."""
 
-from lore_matcher.edits import Files, Library, Piece
+from lore_matcher.edits import Files, Library, Piece, Shelf
 from lore_matcher.keys import line_keys
 from lore_matcher.model import FLOOR_LINES, REMOVED, Commit, Method
 from lore_matcher.runs import Run, award, distinctive_keys, find_runs
@@ -17,9 +17,11 @@ def claim_moved(commit: Commit, sheets: list[Sheet], library: Library, files: Fi
     if not wanting:
         return
     earliest = min(commit.author_time, commit.commit_time) - LOOKBACK
-    shelves = library.during(earliest, commit.author_time + 1)
+    days = library.during(earliest, commit.author_time + 1)
     homes = _Homes(commit, files)
     for sheet, rows in wanting:
+        keys = [sheet.keys[row] for row in rows]
+        shelves = [day for day in days if _has_three_in_a_row(day, keys)]
         runs = [
             run
             for piece, own in find_runs(sheet, shelves, rows).items()
@@ -27,6 +29,10 @@ def claim_moved(commit: Commit, sheets: list[Sheet], library: Library, files: Fi
             for run in own
         ]
         award(sheet, runs, Method.MOVED)
+
+
+def _has_three_in_a_row(shelf: Shelf, keys: list[bytes]) -> bool:
+    return b"\1" * FLOOR_LINES in bytes(map(shelf.places.__contains__, keys))
 
 
 class _Homes:

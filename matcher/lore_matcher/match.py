@@ -20,7 +20,8 @@ def match_commit(commit: Commit, library: Library, files: Files) -> list[Attribu
     def shelves(diff: FileDiff) -> list[Shelf]:
         since = diff.previous_change
         covering = [e for e in scripted if e.time >= since and _is_below(diff.path, e.path)]
-        return [*map(library.at, dict.fromkeys([diff.path, diff.old_path])), Shelf(covering)]
+        own = list(map(library.at, dict.fromkeys([diff.path, diff.old_path])))
+        return [*own, Shelf(covering)] if covering else own
 
     used: Used = {}
     sheets = [Sheet(d, commit, shelves(d), files, used) for d in commit.files if ADDED in d.marks]

@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from heapq import heapify, heappop, heappush
-from itertools import product
+from itertools import compress, product
 from typing import NamedTuple
 
 from lore_matcher.edits import Piece, Shelf
 from lore_matcher.keys import is_blank
 from lore_matcher.model import FLOOR_LINES, Method
+from lore_matcher.scraps import Span, is_scrap
 from lore_matcher.sheet import Claim, Sheet
+
+_BLOCK_LINES = 6
 
 
 class Run(NamedTuple):
@@ -21,7 +24,9 @@ class Run(NamedTuple):
 
 def claim_exact(sheet: Sheet) -> None:
     """In rounds, since most lines go to a recent edit and need no search among the old ones."""
-    for old, distinctive in product((False, True), (True, False)):
+    edits = sheet.recent_edits
+    has_recent = bool(sheet.commit.made_by) or not sheet.is_stale(edits[-1])
+    for old, distinctive in product((False, True) if has_recent else (True,), (True, False)):
         seeds = [row for row in sheet.open_rows() if sheet.distinctive[row] == distinctive]
         runs = find_runs(sheet, sheet.shelves, seeds, old=old)
         unspent = (own for piece, own in runs.items() if not _is_spent(sheet, piece, own))
@@ -39,10 +44,9 @@ def find_runs(
     keys, is_open, deadline = sheet.keys, sheet.open, sheet.commit.deadline
     runs: dict[Piece, list[Run]] = defaultdict(list)
     reached: dict[tuple[Piece, int], int] = {}
+    seed_keys = [keys[row] for row in seeds]
     for shelf in shelves:
-        for row in seeds:
-            if keys[row] not in shelf.places:
-                continue
+        for row in compress(seeds, map(shelf.places.__contains__, seed_keys)):
             for piece, position in shelf.holders(keys[row], deadline):
                 edit, offset = piece.edit, position - row
                 if old is (edit.time >= since or edit.session in made_by):
@@ -64,15 +68,34 @@ def find_runs(
     return runs
 
 
-def distinctive_keys(sheet: Sheet, spans: Iterable[Run | Claim]) -> set[bytes]:
-    keys, distinctive = sheet.keys, sheet.distinctive
-    return {keys[row] for span in spans for row in range(span.start, span.end) if distinctive[row]}
+def distinctive_keys(sheet: Sheet, spans: Iterable[Span]) -> set[bytes]:
+    found: set[bytes] = set()
+    for span in spans:
+        rows = slice(span.start, span.end)
+        found.update(compress(sheet.keys[rows], sheet.distinctive[rows]))
+    return found
 
 
 def award(sheet: Sheet, runs: list[Run], method: Method) -> None:
+    """Most runs are an idiom inside a block, and are gone before they need ranking."""
+    blocks = [run for run in runs if _is_fresh_block(sheet, run)]
+    _award_by_rank(sheet, blocks, method)
+    _award_by_rank(sheet, [run for run in runs if True in sheet.open[run.start : run.end]], method)
+
+
+def _is_fresh_block(sheet: Sheet, run: Run) -> bool:
+    edit = run.piece.edit
+    return (
+        run.end - run.start >= _BLOCK_LINES
+        and sum(sheet.distinctive[run.start : run.end]) >= _BLOCK_LINES
+        and sheet.fresh_since <= edit.time <= sheet.commit.author_time
+        and (edit.session in sheet.commit.made_by or not sheet.commit.made_by)
+        and not (edit.overwrite or _is_carried(sheet, run))
+    )
+
+
+def _award_by_rank(sheet: Sheet, runs: list[Run], method: Method) -> None:
     """A run that has lost rows to a better one competes again with what it has left."""
-    if not runs:
-        return
     queue = [(_rank(sheet, run), number, run) for number, run in enumerate(runs)]
     heapify(queue)
     number = len(queue)
@@ -99,10 +122,13 @@ def _is_spent(sheet: Sheet, piece: Piece, runs: list[Run]) -> bool:
         )
     if len(matched) < FLOOR_LINES and 2 * len(matched) < piece.distinctive:
         return True
+    own = sheet.is_rebased or piece.edit.session in sheet.commit.made_by
+    if not own and is_scrap(sheet, piece, runs):
+        return True  # which spares a read of the whole file
     new = matched - sheet.old_lines
     if not new:
         repeated = any(sheet.same_removed(piece, run.start) - set(piece.keys) for run in runs)
-        return not (repeated and (sheet.is_rebased or piece.edit.session in sheet.commit.made_by))
+        return not (repeated and own)
     return 2 * len(new) < len(matched) and len(matched) < 0.8 * piece.distinctive
 
 

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from lore_matcher.edits import Piece
-from lore_matcher.keys import is_blank, is_distinctive
+from lore_matcher.keys import is_blank
 from lore_matcher.model import (
     ADDED,
-    CLOCK_SLACK,
     FLOOR_LINES,
     REMOVED,
     STRONG,
@@ -17,6 +16,7 @@ from lore_matcher.model import (
     Method,
 )
 from lore_matcher.runs import distinctive_keys
+from lore_matcher.scraps import is_scrap
 from lore_matcher.sheet import Claim, Sheet
 
 OVERLAP_WEIGHT = 0.8
@@ -24,9 +24,6 @@ TIME_WEIGHT = 0.2
 _HALF_LIFE = 3 * 86400
 _STRAY_OVERLAP = 0.5  # of a line or two, out of an edit whose other lines are not here
 _MOVED_OVERLAP = 0.9
-_LONG_AGO = 7 * 86400
-_MANY_LINES = 15
-_MOST = 0.6
 _BEST_WEAK = STRONG - 0.01
 
 
@@ -50,7 +47,9 @@ def _convincing_claims(sheet: Sheet, shared: dict[str, set[bytes]]) -> set[Claim
         own = distinctive_keys(sheet, claims)
         place = set().union(*(sheet.same_place(piece, c.start, c.end) for c in claims))
         enough = place or len(own) >= FLOOR_LINES or 2 * len(own) >= piece.distinctive
-        if enough and not _is_scrap(sheet, claims):
+        if enough and not is_scrap(
+            sheet, piece, [c for c in claims if c.method is not Method.FUZZY]
+        ):
             sure.update(claims)
             shared[piece.edit.session] |= own | place
     in_order = sorted(sheet.claims, key=lambda claim: claim.start)
@@ -60,32 +59,6 @@ def _convincing_claims(sheet: Sheet, shared: dict[str, set[bytes]]) -> set[Claim
                 sure.add(claim)
                 shared[claim.piece.edit.session] |= distinctive_keys(sheet, [claim])
     return sure
-
-
-def _is_scrap(sheet: Sheet, claims: list[Claim]) -> bool:
-    """Bits of an edit from another time are idioms that someone else has used too.
-
-    After a rebase, the edits behind the branch's later commits all precede this one's date.
-    """
-    piece, commit = claims[0].piece, sheet.commit
-    edit, age = piece.edit, commit.author_time - piece.edit.time
-    timely = age < _LONG_AGO and (sheet.is_rebased or not sheet.is_stale(edit))
-    if age >= -CLOCK_SLACK and (timely or edit.session in commit.made_by):
-        return False
-    rows = [
-        [sheet.keys[row] for row in range(claim.start, claim.end) if sheet.distinctive[row]]
-        for claim in claims
-        if claim.method is not Method.FUZZY
-    ]
-    written = list(filter(is_distinctive, piece.keys))
-    longest, found = max(map(len, rows), default=0), sum(map(len, rows))
-    if longest >= _MANY_LINES or found >= _MOST * len(written):
-        return False
-    # A squash or an amended commit holds only what later edits left of it.
-    later = (p for e in sheet.recent_edits if e.time > edit.time for p in e.pieces)
-    replaced = set().union(*(set(p.removed).difference(p.keys) for p in later))
-    standing = sum(key not in replaced for key in written)
-    return sum(key not in replaced for keys in rows for key in keys) <= _MOST * standing
 
 
 def _adjoin(sheet: Sheet, one: Claim, other: Claim) -> bool:

@@ -122,6 +122,12 @@ class Sheet:
         return sorted(edits, key=lambda edit: (edit.time, edit.id))
 
     @cached_property
+    def replaced_at(self) -> dict[bytes, float]:
+        """When a recent edit last took each line out."""
+        pieces = (piece for edit in self.recent_edits for piece in edit.pieces)
+        return {key: piece.edit.time for piece in pieces for key in piece.replaced}
+
+    @cached_property
     def _old_keys(self) -> list[bytes]:
         return _decoded_keys(self._files.before(self.diff.old_path), self.shelves)
 

@@ -50,13 +50,23 @@ def read_jsonl(path: str, cursor: str = "", trim: Trim = _untrimmed) -> Reading:
     offset = 0 if compressed else _resume_offset(path, cursor)
     reading = Reading(iter(()), resumed=offset > 0)
     read = _read_compressed(path, reading) if compressed else _read_plain(path, offset, reading)
-    reading.records = _storable(read, trim, reading.problems)
+    reading.records = _trimmed(read, trim)
     return reading
 
 
 def decode(data: bytes, problems: Counter[str]) -> list[Record]:
     """The records in one line or document: normally one, but see `_salvage`."""
-    return list(_storable(_decode(data, problems), _untrimmed, problems))
+    return [record for record in _decode(data, problems) if encode(record, problems)]
+
+
+def encode(record: Record, problems: Counter[str]) -> bytes:
+    """The record as a line, or nothing if it is nested too deeply."""
+    try:
+        # orjson writes 254 levels. Asking it is far quicker than any walk in Python.
+        return orjson.dumps([[[[record]]]])[4:-4] + b"\n"
+    except orjson.JSONEncodeError:
+        problems[TOO_DEEP] += 1
+        return b""
 
 
 def _decode(data: bytes, problems: Counter[str]) -> list[Record]:
@@ -70,20 +80,13 @@ def _decode(data: bytes, problems: Counter[str]) -> list[Record]:
     return _salvage(data, problems) if data.strip() else []
 
 
-def _storable(records: Iterable[Record], trim: Trim, problems: Counter[str]) -> Iterator[Record]:
+def _trimmed(records: Iterable[Record], trim: Trim) -> Iterator[Record]:
     for record in records:
         try:
             kept = trim(record)
         except SHAPE_ERRORS:
             kept = record  # a shape we don't know is archived as it is
-        if kept is None:
-            continue
-        try:
-            # orjson writes 254 levels. Asking it is far quicker than any walk in Python.
-            orjson.dumps([[[[kept]]]])
-        except orjson.JSONEncodeError:
-            problems[TOO_DEEP] += 1
-        else:
+        if kept is not None:
             yield kept
 
 

@@ -67,13 +67,14 @@ def test_records_without_a_line_break_between_them_are_both_kept(read):
 def test_records_nested_too_deeply_are_refused_and_counted(read, depth):
     deep = b'{"a":' * depth + b"1" + b"}" * depth
     records, reading = read(lines(A) + deep + b"\n" + lines(B))
-    assert (records, reading.problems) == ([A, B], {jsonl.TOO_DEEP: 1})
+    stored = b"".join(jsonl.encode(record, reading.problems) for record in records)
+    assert (stored, reading.problems) == (lines(A, B), {jsonl.TOO_DEEP: 1})
     assert jsonl.decode(deep, Counter()) == []
 
 
 def test_a_record_at_the_nesting_limit_is_kept(read):
     line = b'{"a":' * jsonl.MAX_NESTING + b"1" + b"}" * jsonl.MAX_NESTING + b"\n"
-    assert lines(*read(line)[0]) == line
+    assert jsonl.encode(*read(line)[0], Counter()) == line
 
 
 def test_a_record_of_40_mb_is_kept_and_its_memory_released(tmp_path):

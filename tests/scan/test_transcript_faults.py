@@ -22,10 +22,11 @@ def append(session, data):
         (b"\0" * 5000, "damaged record"),
         (b'{"parentUuid":null,"type":"user","message":{"content":"cut sho', "damaged record"),
         (b"[" * 100_000 + b"\n", "nested"),
+        (b'{"a":' * 300 + b"1" + b"}" * 300 + b"\n", "nested"),
         (b'{"type":"hologram"}\n', "unknown record type hologram"),
         (b'{"type":"user","message":7}\n', "malformed record"),
     ],
-    ids=["zeros", "cut", "deep", "unknown", "malformed"],
+    ids=["zeros", "cut", "unreadably deep", "too deep to store", "unknown", "malformed"],
 )
 def test_damage_costs_only_itself(repo, damage, reported):
     session = repo.session("Add tax")
