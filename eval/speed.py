@@ -14,7 +14,6 @@ import os
 import random
 import shlex
 import shutil
-import statistics
 import subprocess
 import sys
 import time
@@ -22,7 +21,9 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
+from statistics import median
 
 _READ_TRANSCRIPTS = """
 import sys, orjson, pathlib
@@ -41,7 +42,8 @@ class Bench:
     def __init__(self, corpus: Path, lore: str) -> None:
         self.repo, self.home, self._lore = corpus / "repo", corpus / "home", shlex.split(lore)
         self.env = {"PATH": os.environ["PATH"], "HOME": str(self.home), "LANG": "C.UTF-8"}
-        self.megabytes = 0.0
+        self.env["LORE_EMBEDDINGS"] = "off"
+        self.megabytes = 0.0  # of the last command
 
     def time(self, *command: object, check: bool = True) -> float:
         started = time.perf_counter()
@@ -52,7 +54,7 @@ class Bench:
         if check and status:
             sys.exit(f"{shlex.join(process.args)} failed.")
         per_megabyte = 1 << (20 if sys.platform == "darwin" else 10)
-        self.megabytes = max(self.megabytes, usage.ru_maxrss / per_megabyte)
+        self.megabytes = usage.ru_maxrss / per_megabyte
         return seconds
 
     def output(self, *command: str, stdin: str = "") -> str:
@@ -61,6 +63,9 @@ class Bench:
 
     def lore(self, *arguments: str) -> float:
         return self.time(*self._lore, *arguments)
+
+    def start(self) -> float:
+        return self.time(sys.executable, "-c", "pass")
 
     def floor(self) -> float:
         reading = self.time(sys.executable, "-c", _READ_TRANSCRIPTS, self.home)
@@ -125,29 +130,33 @@ def main() -> None:
     args = parser.parse_args()
     bench = Bench(args.corpus.resolve(), args.lore)
 
-    def measure(name: str, run: Callable[[], float], times: int, **units: float) -> float:
-        bench.megabytes = 0
-        seconds = sorted(run() for _ in range(times))
-        median = statistics.median(seconds)
-        ratios = "".join(f"{median / size:7.2f} {unit}" for unit, size in units.items())
-        spread = f"({seconds[0]:.3f} to {seconds[-1]:.3f})"
-        print(f"{name:24}{median:8.3f} s {spread:19}{bench.megabytes:5.0f} MB{ratios}", flush=True)
-        return median
+    def measure(name: str, run: Callable[[], float], times: int, unit: str) -> None:
+        """Each run follows one of its unit, since a shared machine's speed drifts."""
+        units, seconds, megabytes = [], [], 0.0
+        for _ in range(times):
+            units.append(bench.floor() if unit == "floors" else bench.start())
+            seconds.append(run())
+            megabytes = max(megabytes, bench.megabytes)
+        ratios = sorted(own / other for own, other in zip(seconds, units, strict=True))
+        print(
+            f"{name:22}{median(seconds):8.3f} s {megabytes:4.0f} MB {median(ratios):7.2f} {unit}"
+            f" of {median(units):.3f} s ({ratios[0]:.2f} to {ratios[-1]:.2f})",
+            flush=True,
+        )
 
     bench.floor()  # fills the file cache
     many, places = 8 * args.runs, bench.places()
-    floor = measure("floor", bench.floor, args.runs)
-    measure("cold scan", bench.cold_scan, args.runs, floors=floor)
-    measure("nothing new", lambda: bench.lore("scan"), args.runs, floors=floor)
-    start = measure("start", lambda: bench.time(sys.executable, "-c", "pass"), many)
-    measure("why", lambda: bench.lore("why", next(places)), many, starts=start)
-    measure("first ask", lambda: bench.lore("ask", _QUESTION), 1, starts=start)
-    measure("ask", lambda: bench.lore("ask", _QUESTION), many, starts=start)
+    measure("cold scan", bench.cold_scan, args.runs, "floors")
+    measure("nothing new", lambda: bench.lore("scan"), args.runs, "floors")
+    measure("why", lambda: bench.lore("why", next(places)), many, "starts")
+    measure("first ask", lambda: bench.lore("ask", _QUESTION), 1, "starts")
+    measure("ask", lambda: bench.lore("ask", _QUESTION), many, "starts")
     with bench.growing() as grow:
-        measure("one turn and commit", grow, args.runs, floors=floor)
+        measure("one turn and commit", grow, args.runs, "floors")
     for name, _, command in (peer.partition("=") for peer in args.peer):
         words = shlex.split(command.replace("{repo}", shlex.quote(str(bench.repo))))
-        measure(name, lambda w=words: bench.time(*w), args.runs, floors=floor, starts=start)
+        for unit in ("floors", "starts"):
+            measure(name, partial(bench.time, *words), args.runs, unit)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The `lore` and `lore-why` executables."""
 
+import gc
 import sys
 
 
@@ -11,7 +12,9 @@ def main() -> None:
         run_and_exit(hook, arguments)
     from lore_why.cli.app import run
 
-    sys.exit(run(arguments))
+    code = run(arguments)
+    gc.freeze()  # collecting on the way out would only delay the exit
+    sys.exit(code)
 
 
 def hook_named(arguments: list[str]) -> str | None:

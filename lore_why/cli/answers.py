@@ -10,7 +10,7 @@ from lore_why.notes.model import Note
 from lore_why.queries.commits import Commit
 from lore_why.queries.credit import Credit
 from lore_why.queries.explain.explanation import BEFORE_THE_REQUEST, KINDS, Excerpt, from_message
-from lore_why.queries.sessions import short_id
+from lore_why.queries.short_ids import short_id
 from lore_why.queries.why import BLIND_SPOTS, Why
 from lore_why.text import count, local_time
 from lore_why.workspace import Workspace

@@ -9,7 +9,7 @@ from lore_why.cli.options import json_option, weak_option, with_workspace
 from lore_why.cli.output import line, page, say_json, styled, terminal_size
 from lore_why.cli.places import rev_option
 from lore_why.queries import files
-from lore_why.queries.sessions import short_id
+from lore_why.queries.short_ids import short_id
 from lore_why.text import count, local_time, shorten
 from lore_why.workspace import Workspace
 

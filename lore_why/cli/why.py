@@ -1,12 +1,13 @@
 """`lore why`."""
 
+from contextlib import nullcontext
+
 import click
 
-from lore_why.cli.answers import why_lines
 from lore_why.cli.options import json_option, weak_option, with_workspace
 from lore_why.cli.output import say_json, say_lines
 from lore_why.cli.places import Place, place_argument, rev_option
-from lore_why.queries.why import why as ask_why
+from lore_why.queries.head_start import expecting_why
 from lore_why.workspace import Workspace
 
 
@@ -30,7 +31,12 @@ def why(
       lore why src/cart.py:42 --rev v1.2
     """
     path = workspace.relative_path(place.file)
-    answer = ask_why(workspace, path, place.first, place.last, rev=rev, include_weak=include_weak)
+    lines = place.first, place.last
+    with nullcontext() if rev else expecting_why(workspace, path, *lines):
+        from lore_why.cli.answers import why_lines
+        from lore_why.queries.why import why as ask_why
+
+        answer = ask_why(workspace, path, *lines, rev=rev, include_weak=include_weak)
     if as_json:
         say_json(answer)
     else:

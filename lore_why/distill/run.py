@@ -17,7 +17,8 @@ from lore_why.files import private_folder
 from lore_why.notes.model import Note
 from lore_why.notes.query import list_notes
 from lore_why.queries.freshness import refresh
-from lore_why.queries.sessions import require_session, short_id
+from lore_why.queries.sessions import require_session
+from lore_why.queries.short_ids import short_id
 from lore_why.store.lock import exclusive
 from lore_why.workspace import Workspace
 

@@ -18,14 +18,17 @@ class Spot(NamedTuple):
     line: int
 
 
+def blame_command(path: str, revision: str, first: int, last: int) -> tuple[str, ...]:
+    # The user's list of revisions to ignore may be missing, and makes git guess at origins.
+    options = ("--porcelain", "--no-ignore-revs-file", "--no-textconv", "--indent-heuristic")
+    return ("blame", *options, f"-L{first},{last}", *filter(None, [revision]), "--", path)
+
+
 def blame(repo: Repository, path: str, revision: str, lines: Iterable[int]) -> dict[int, Spot]:
     """Where each of `lines` was last changed. An empty revision is the worktree."""
     wanted = sorted(set(lines))
-    # The user's list of revisions to ignore may be missing, and makes git guess at origins.
-    options = ("--porcelain", "--no-ignore-revs-file", "--no-textconv", "--indent-heuristic")
-    where = (f"-L{wanted[0]},{wanted[-1]}", *filter(None, [revision]), "--", path)
     spots, paths, header = {}, dict[bytes, str](), None
-    for row in repo.run("blame", *options, *where).split(b"\n"):
+    for row in repo.run(*blame_command(path, revision, wanted[0], wanted[-1])).split(b"\n"):
         if header is None:
             header = _HEADER.match(row)
         elif row.startswith(b"filename "):

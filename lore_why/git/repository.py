@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
+from contextlib import contextmanager
 from pathlib import Path
 
 from lore_why.errors import LoreError
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Iterator, Mapping
     from subprocess import Popen
     from typing import IO
 
@@ -51,6 +52,7 @@ class Repository:
     def __init__(self, root: Path, git_dir: Path) -> None:
         self.root = root  # the git directory itself, if the repository is bare
         self.git_dir = git_dir
+        self._early: dict[tuple[str, ...], Popen[bytes]] = {}
         pointer = git_dir / "commondir"
         self.common_dir = _follow(pointer, git_dir) if pointer.is_file() else git_dir
 
@@ -118,13 +120,27 @@ class Repository:
         """Git's output. A failure raises GitError, unless `check` is off."""
         from subprocess import PIPE
 
-        with self.start(*args, stderr=PIPE, network=network, env=env) as process:
+        early = self._early.pop(args, None)
+        with early or self.start(*args, stderr=PIPE, network=network, env=env) as process:
             output, complaint = process.communicate(stdin)
         if check and process.returncode:
             lines = complaint.decode("utf-8", "replace").strip().split("\n")
             cause = next((x for x in lines if x.startswith(("fatal:", "error:"))), lines[-1])
             raise GitError(f"git {args[0]} failed: {cause.removeprefix('fatal: ').rstrip('.')}.")
         return output
+
+    @contextmanager
+    def anticipating(self, *args: str) -> Iterator[None]:
+        """Start git now for a `run` with the same arguments that may come inside the block."""
+        from subprocess import PIPE
+
+        self._early[args] = self.start(*args, stderr=PIPE)
+        try:
+            yield
+        finally:
+            if unused := self._early.pop(args, None):
+                unused.kill()
+                unused.communicate()
 
     def start(
         self,

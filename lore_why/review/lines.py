@@ -11,7 +11,7 @@ from lore_why.queries.commits import describe_commit
 from lore_why.queries.credit import edit_facts
 from lore_why.queries.explain.explanation import request_for
 from lore_why.queries.runs import line_ranges, tier
-from lore_why.queries.sessions import short_id
+from lore_why.queries.short_ids import short_id
 from lore_why.queries.tracing import SourceFile, Trace, Tracer
 from lore_why.review.change import ChangedFile, Range
 from lore_why.review.model import Deletion, Place, PlacedRequest

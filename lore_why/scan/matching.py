@@ -22,6 +22,7 @@ from lore_why.store.index import get_meta, set_meta, transaction
 from lore_why.workspace import Workspace
 
 _HEAVY_COMMITS = 100
+_MIN_JOB_COMMITS = 50
 _MAX_JOB_COMMITS = 1000
 _COLUMNS = attrgetter(*(field.name for field in fields(Attribution)))
 _LATEST = f"max(author_time, commit_time) + {CLOCK_SLACK}"
@@ -116,13 +117,16 @@ def match_pending(workspace: Workspace, limit: int | None) -> int:
 
 
 def _shares(commits: list[CommitInfo], workers: int) -> Iterator[list[CommitInfo]]:
-    """Large ones, since each starts git with a cold cache; then small ones, to end together."""
-    small = max(len(commits) // (4 * workers), 1) if workers > 1 else len(commits)
-    start = 0
-    while (left := len(commits) - start) > 0:
-        size = min(3 * small if left > 2 * workers * small else small + workers, _MAX_JOB_COMMITS)
-        yield commits[start : start + size]
-        start += size
+    """Few, since each starts git with a cold cache, and ever smaller, so that workers end together.
+
+    The oldest commits have the fewest edits to compare with, so they come last.
+    """
+    end = len(commits)
+    while end:
+        size = max(end * 2 // (3 * workers), _MIN_JOB_COMMITS) if workers > 1 else end
+        start = max(end - min(size, _MAX_JOB_COMMITS), 0)
+        yield commits[start:end]
+        end = start
 
 
 def _pending(db: sqlite3.Connection, limit: int | None) -> list[CommitInfo]:

@@ -1,0 +1,43 @@
+"""Tells an edit's own lines from idioms that someone else has used too."""
+
+from collections.abc import Iterable
+from typing import Protocol
+
+from lore_matcher.edits import Piece
+from lore_matcher.keys import is_distinctive
+from lore_matcher.model import CLOCK_SLACK
+from lore_matcher.sheet import Sheet
+
+_LONG_AGO = 7 * 86400
+_MANY_LINES = 15
+_MOST = 0.6
+
+
+class Span(Protocol):
+    """Rows of a sheet."""
+
+    @property
+    def start(self) -> int: ...
+
+    @property
+    def end(self) -> int: ...
+
+
+def is_scrap(sheet: Sheet, piece: Piece, spans: Iterable[Span]) -> bool:
+    """Whether the rows hold only bits of an edit from another time.
+
+    That may be a later time: after a rebase, every edit on the branch precedes every commit's date.
+    """
+    edit, age = piece.edit, sheet.commit.author_time - piece.edit.time
+    timely = age < _LONG_AGO and (sheet.is_rebased or not sheet.is_stale(edit))
+    if age >= -CLOCK_SLACK and (timely or edit.session in sheet.commit.made_by):
+        return False
+    runs = [list(filter(is_distinctive, sheet.keys[span.start : span.end])) for span in spans]
+    written = list(filter(is_distinctive, piece.keys))
+    longest, found = max(map(len, runs), default=0), sum(map(len, runs))
+    if longest >= _MANY_LINES or found >= _MOST * len(written):
+        return False
+    # A squash or an amended commit holds only what later edits left of it.
+    replaced = sheet.replaced_at
+    standing = sum(replaced.get(key, 0) <= edit.time for key in written)
+    return sum(replaced.get(key, 0) <= edit.time for run in runs for key in run) <= _MOST * standing
