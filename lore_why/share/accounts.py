@@ -11,7 +11,7 @@ from sqlite3 import Connection
 
 import msgspec
 
-from lore_why.queries.explain.explanation import Explanation, explain
+from lore_why.queries.explain.explanation import Explanation, explainer
 from lore_why.queries.runs import line_ranges
 from lore_why.scan.workers import run_jobs
 from lore_why.share.code import SEAM, surroundings
@@ -20,7 +20,7 @@ from lore_why.store.index import ensure_tables, transaction
 from lore_why.workspace import Workspace
 
 _TABLES = "CREATE TABLE outgoing_accounts (key TEXT PRIMARY KEY, told BLOB NOT NULL);"
-_JOB_LINES = 500
+_JOB_LINES = 1500
 # Of a longer edit, such as a generated file, evenly spaced lines answer for their neighbours.
 _MAX_QUESTIONS = 1000
 
@@ -107,14 +107,14 @@ def _hide(db: Connection, sessions: list[str]) -> None:
 
 
 def _tell(db: Connection, question: Question) -> Told:
-    lines = question.lines
+    lines, explain = question.lines, explainer(db, question.edit_id, question.path)
     stride = -(-len(lines) // _MAX_QUESTIONS) or 1
     found: dict[bytes, tuple[Explanation, list[tuple[int, int]]]] = {}
     for number in range(0, len(lines), stride):
         if lines[number] == SEAM and stride == 1 < len(lines):
             continue
         code = [lines[number], *surroundings(lines, number)]
-        told = explain(db, question.edit_id, question.path, code)
+        told = explain(code)
         spans = found.setdefault(msgspec.json.encode(told), (told, []))[1]
         spans.append((number, number + stride - 1))
     commonest = sorted(found.values(), key=lambda each: -len(each[1]))

@@ -1,8 +1,9 @@
 """The passages that explain one edit."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import islice
 from sqlite3 import Connection
 
@@ -73,11 +74,19 @@ class _Scene:
         changed = [line for added, removed, *_ in hunks for line in added or removed]
         changed += (piece for _, new in substitutions for piece in new)
         self.written = [x for added, _, before, _ in hunks for x in (*before, *added)] or changed
-        self.edit = edit
+        self._db, self.edit = db, edit
         self.task = task_of(db, edit)
         self.turns = Turns(leading_to(db, self.task or edit))
         self.request = find_request(self.turns, Topic(path, changed))
         self.prompt = gist(self.request.message.text) if self.request.message else ""
+
+    @cached_property
+    def nearby(self) -> tuple[list[Step], list[Step]]:
+        return around(self._db, self.edit, _REACH)
+
+    @cached_property
+    def ticking(self) -> list[tuple[Step, bytes]]:
+        return ticking_edits(self._db, self.edit)
 
 
 def request_for(db: Connection, edit_id: str) -> str:
@@ -95,15 +104,24 @@ def explain(db: Connection, edit_id: str, path: str, code: list[str]) -> Explana
         return Explanation("", [])
     if shared := _as_shared(db, edit_id, found, code):
         return shared
-    scene = _Scene(db, *found)
+    return _explain(_Scene(db, *found), path, code)
+
+
+def explainer(db: Connection, edit_id: str, path: str) -> Callable[[list[str]], Explanation]:
+    """`explain` for many lines of one of the user's own edits, which is read only once."""
+    found = edit_step(db, edit_id)
+    return partial(_explain, _Scene(db, *found), path) if found else lambda _: Explanation("", [])
+
+
+def _explain(scene: _Scene, path: str, code: list[str]) -> Explanation:
     topic = Topic(path, scene.written, code)
     candidates = [
         *background(scene.turns, scene.request, topic),
         *agreement(scene.turns, scene.request, topic),
         *_documents(scene, topic),
-        *_checklist(db, scene.edit, topic),
+        *_checklist(scene, topic),
         *_corrections(scene.turns, scene.request, topic),
-        *_agents_words(db, scene.edit, topic),
+        *_agents_words(scene, topic),
     ]
     excerpts, told = [], [terms(scene.prompt)]
     for kind, step, text in candidates:
@@ -156,9 +174,9 @@ def from_message(body: str, path: str, code: str) -> str:
     return elide("", quote(passages, at, topic, _LIMIT))
 
 
-def _checklist(db: Connection, edit: Step, topic: Topic) -> Iterator[Found]:
+def _checklist(scene: _Scene, topic: Topic) -> Iterator[Found]:
     """An agent that works through a list in a file ticks off the item that it has just done."""
-    for step, body in ticking_edits(db, edit):
+    for step, body in scene.ticking:
         hunks = json.loads(body)[0]
         was_open = {x.partition("[ ] ")[2][:30] for _, removed, *_ in hunks for x in removed}
         items = [x.partition("[x] ")[2].strip() for added, *_ in hunks for x in added]
@@ -197,9 +215,9 @@ def _corrections(turns: Turns, request: Request, topic: Topic) -> Iterator[Found
             yield "choice" if step.role == "answer" else "correction", step, gist(line, _LIMIT)
 
 
-def _agents_words(db: Connection, edit: Step, topic: Topic) -> Iterator[Found]:
-    before, after = around(db, edit, _REACH)
-    if said := remarks.just_before(before, edit, topic):
+def _agents_words(scene: _Scene, topic: Topic) -> Iterator[Found]:
+    before, after = scene.nearby
+    if said := remarks.just_before(before, scene.edit, topic):
         yield "said", *said
     if found := remarks.reasoning([step for step in before if not said or step != said[0]], topic):
         yield "reasoning", *found

@@ -1,6 +1,7 @@
 """Shortens a long request or task to the part that says what is wanted."""
 
 import re
+from functools import lru_cache
 
 from lore_why.queries.explain.passages import Passage, elide, join, split
 from lore_why.text import shorten
@@ -23,6 +24,7 @@ def is_standing(text: str) -> bool:
     return first is not None and re.match(_PERSONA, first[0].replace("**", "")) is not None
 
 
+@lru_cache(maxsize=256)
 def gist(text: str, limit: int = WHOLE) -> str:
     if len(text) <= limit:
         return " ".join(text.split())

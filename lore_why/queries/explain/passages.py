@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from lore_why.queries.explain.topic import Topic
 from lore_why.text import shorten
@@ -19,7 +20,7 @@ _DIRECTIVE = re.compile(r"::[\w-]+\{")  # Codex's orders to its own window
 _MAX_PASSAGES = 400
 
 
-@dataclass(slots=True)
+@dataclass
 class Passage:
     """A paragraph, a list item with what is nested in it, or a row of a table."""
 
@@ -28,9 +29,22 @@ class Passage:
     is_item: bool = False
     code: str = ""  # the blocks that follow it: they show its subject
 
-    @property
+    @cached_property
     def whole(self) -> str:
         return f"{self.heading}\n{self.text}\n{self.code}"
+
+    @cached_property
+    def prose(self) -> str:
+        return f"{self.heading} {self.text}"
+
+    @cached_property
+    def wordiness(self) -> float:
+        """Up to 1. A bare file name, a signature or a log says where, and not why."""
+        if re.search(r"[\u3040-\u9fff]", self.prose):
+            return 1
+        words = len(re.findall(r"(?<!\S)[^\W\d_]{2,}[,.:;]?(?!\S)", self.prose))
+        share = min(1, 0.3 + words / 10, 0.2 + 2 * words / (len(self.prose.split()) + 1))
+        return share * (1 if self.text else 0.6)
 
     @property
     def label(self) -> str:
@@ -39,7 +53,9 @@ class Passage:
         return (found[1] or found[2]).lower() if found else ""
 
 
+@lru_cache(maxsize=256)
 def split(text: str) -> list[Passage]:
+    """Callers share the result, so none may change it."""
     passages: list[Passage] = []
     heading, fenced, is_open, margin = "", False, False, 0
     for line in text.split("\n"):
@@ -88,17 +104,18 @@ def best(passages: Sequence[Passage], topic: Topic, cues: str = "") -> tuple[int
 def weigh(passages: Sequence[Passage], topic: Topic, cues: str = "") -> list[float]:
     scores = topic.scores(each.whole for each in passages)
     for at, each in enumerate(passages):
-        prose = f"{each.heading} {each.text}"
-        if each.code:  # it is the words that will be quoted
-            scores[at] = (scores[at] + min(topic.score(prose), scores[at])) / 2
-        if scores[at] and not re.search(r"[\u3040-\u9fff]", prose):
-            # A bare file name, a signature or a log says where, and not why.
-            words = len(re.findall(r"(?<!\S)[^\W\d_]{2,}[,.:;]?(?!\S)", prose))
-            scores[at] *= min(1, 0.3 + words / 10, 0.2 + 2 * words / (len(prose.split()) + 1))
-            scores[at] *= 1 if each.text else 0.6
-        if cues and re.search(cues, prose, re.IGNORECASE):
+        if scores[at]:
+            if each.code:  # it is the words that will be quoted
+                scores[at] = (scores[at] + min(topic.score(each.prose), scores[at])) / 2
+            scores[at] *= each.wordiness
+        if cues and _has_cue(each.prose, cues):
             scores[at] = scores[at] * 1.5 + 0.5
     return scores
+
+
+@lru_cache(maxsize=4096)
+def _has_cue(prose: str, cues: str) -> bool:
+    return re.search(cues, prose, re.IGNORECASE) is not None
 
 
 def quote(passages: Sequence[Passage], at: int, topic: Topic, limit: int) -> str:

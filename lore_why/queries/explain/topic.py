@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 from math import log
 
 _COMMON = frozenset(
@@ -20,6 +21,7 @@ _DECLARATION = re.compile(
     r"(?:func(?:\s*\([^)]*\))?|def|class|function|fn|type|struct|interface|enum|impl)\s+(\w+)"
     r"|(?:export\s+)?(?:const|var|let)\s+(\w+)\s*[=:]|#{1,4} (.+)"
 )
+_WORD = re.compile(r"\w+(?:-\w+)*")
 _STEM_LETTERS = 6
 _MAX_EDIT_CHARS = 6_000
 
@@ -27,17 +29,20 @@ _MAX_EDIT_CHARS = 6_000
 @lru_cache(maxsize=4096)  # each line of an edit is weighed against the same passages
 def terms(text: str) -> frozenset[str]:
     """The stems of its words. A compound name also counts whole, marked by a leading `=`."""
-    found = set()
-    for name in set(re.findall(r"\w+(?:-\w+)*", text)):
-        if name.isascii():
-            parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)
-        else:  # scripts without spaces are compared by pairs of letters
-            found.update(re.findall(r"(?=([\u3040-\u9fff]{2}))", name))
-            parts = re.findall(r"[^\W_\u3040-\u9fff]+", name)
-        if len(parts) > 1 and len(name) > 4:
-            found.add("=" + "".join(parts).lower())
-        found.update(_stem(x) for x in map(str.lower, parts) if len(x) > 2 and x not in _COMMON)
-    return frozenset(found)
+    return frozenset().union(*map(_terms_of_name, set(_WORD.findall(text))))
+
+
+@lru_cache(maxsize=16384)
+def _terms_of_name(name: str) -> tuple[str, ...]:
+    found = []
+    if name.isascii():
+        parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)
+    else:  # scripts without spaces are compared by pairs of letters
+        found += re.findall(r"(?=([\u3040-\u9fff]{2}))", name)
+        parts = re.findall(r"[^\W_\u3040-\u9fff]+", name)
+    if len(parts) > 1 and len(name) > 4:
+        found.append("=" + "".join(parts).lower())
+    return *found, *(_stem(x) for x in map(str.lower, parts) if len(x) > 2 and x not in _COMMON)
 
 
 @lru_cache(maxsize=4096)
@@ -51,43 +56,63 @@ class Topic:
     """What an edit is about: most of all the line asked about, then what surrounds it."""
 
     def __init__(self, path: str, written: Sequence[str], code: Sequence[str] = ()) -> None:
-        self._weights: dict[str, float] = {}
-        self._name = path.rpartition("/")[2].lower()
-        self._line = " ".join(code[0].partition("\n")[0].split()).lower() if code else ""
-        whole = "\n".join(written)[:_MAX_EDIT_CHARS]
-        # The more an edit wrote, the less any one of its words says about this line.
-        self._add(whole, min(0.6, 40 / (len(terms(whole)) + 1)))
+        name = path.rpartition("/")[2].lower()
+        line = " ".join(code[0].partition("\n")[0].split()).lower() if code else ""
+        self._weights = _edit_weights("\n".join(written)[:_MAX_EDIT_CHARS]).copy()
         self._add(" ".join(path.split("/")[-2:-1]), 0.5)
-        self._folder = "/".join(path.lower().split("/")[-3:-1])
-        self._add(path.rpartition("/")[2].rpartition(".")[0] or self._name, 1)
+        folder = "/".join(path.lower().split("/")[-3:-1])
+        self._add(path.rpartition("/")[2].rpartition(".")[0] or name, 1)
         if code:
             self._add("\n".join(code[1:])[:_MAX_EDIT_CHARS], 0.8)
             self._add(code[0][:_MAX_EDIT_CHARS], 1.5)
             self._add(_enclosing_name(written, code), 1.5)
+        self._terms = frozenset(self._weights)
+        phrases = (
+            (name, 2 * ("." in name)),
+            (folder, 2 * ("/" in folder)),
+            (line, 5 * (len(line) > 20)),
+        )
+        self._phrases = [(phrase, bonus) for phrase, bonus in phrases if bonus]
 
     def _add(self, text: str, weight: float) -> None:
-        for term in terms(text):
-            value = weight * (2.5 if term[0] == "=" else 1)
-            self._weights[term] = max(value, self._weights.get(term, 0))
+        for term, value in _weighted(text, weight).items():
+            if value > self._weights.get(term, 0):
+                self._weights[term] = value
 
     def score(self, text: str) -> float:
         return self.scores([text])[0]
 
     def scores(self, texts: Iterable[str]) -> list[float]:
         """About 1 for a word shared with the code. Words that many of the texts have count less."""
-        texts = list(texts)
-        found = [terms(text) for text in texts]
-        shared = [each & self._weights.keys() for each in found]
-        spread = Counter(term for each in shared for term in each)
+        read = list(map(_reading, texts))
+        shared = [own & self._terms for own, _, _ in read]
+        spread = Counter(chain.from_iterable(shared))
+        worth = {x: self._weights[x] / (1 + log(times) / 2) for x, times in spread.items()}
         scores = []
-        for text, own, common in zip(texts, found, shared, strict=True):
-            score = sum(self._weights[x] / (1 + log(spread[x]) / 2) for x in sorted(common))
-            lower = " ".join(text.lower().split())
-            score += 2 * ("." in self._name and self._name in lower)
-            score += 2 * ("/" in self._folder and self._folder in lower)
-            score += 5 * (len(self._line) > 20 and self._line in lower)
-            scores.append(score / max(1, len(own) / 25) ** 0.4)
+        for (_, lower, length), common in zip(read, shared, strict=True):
+            score = sum(map(worth.__getitem__, sorted(common)))
+            for phrase, bonus in self._phrases:
+                if phrase in lower:
+                    score += bonus
+            scores.append(score / length)
         return scores
+
+
+def _weighted(text: str, weight: float) -> dict[str, float]:
+    return {term: weight * (2.5 if term[0] == "=" else 1) for term in terms(text)}
+
+
+@lru_cache(maxsize=8)
+def _edit_weights(written: str) -> dict[str, float]:
+    """The more an edit wrote, the less any one of its words says about a line."""
+    return _weighted(written, min(0.6, 40 / (len(terms(written)) + 1)))
+
+
+@lru_cache(maxsize=4096)
+def _reading(text: str) -> tuple[frozenset[str], str, float]:
+    """Its terms, its plainest spelling, and what its length divides a score by."""
+    own = terms(text)
+    return own, " ".join(text.lower().split()), max(1, len(own) / 25) ** 0.4
 
 
 def _enclosing_name(written: Sequence[str], code: Sequence[str]) -> str:

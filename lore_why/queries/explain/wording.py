@@ -76,6 +76,7 @@ def agrees(text: str) -> bool:
     return first is not None and first[0] in _ASSENT
 
 
+@lru_cache(maxsize=128)
 def points_back(text: str) -> bool:
     """Whether it leans on what the agent said last: "yes, but in UTC", "fix that in the parser"."""
     return agrees(text) or bool(chosen(text) or re.search(_POINTING, _plain(text[:300])))
