@@ -10,7 +10,7 @@ from tests.support import RECORDINGS, Repo
 settings.register_profile("lore", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("lore")
 
-_AGENT_VARIABLES = ("GIT_", "XDG_", "CLAUDE", "CODEX_", "OPENCODE", "LORE_")
+_AGENT_VARIABLES = ("GIT_", "XDG_", "CLAUDE", "CODEX_", "OPENCODE", "LORE_", "COLUMNS")
 
 
 @pytest.fixture(autouse=True)

@@ -1,11 +1,11 @@
 """Lays out answers for a terminal."""
 
 import re
-import sys
 from collections.abc import Iterator
 
 from lore_why.cli.output import line, styled, terminal_size
-from lore_why.cli.sheet import LABEL_WIDTH, Row, clip, lay_out
+from lore_why.cli.sheet import LABEL_WIDTH, Row, lay_out
+from lore_why.cli.wrapping import clip
 from lore_why.notes.model import Note
 from lore_why.queries.commits import Commit
 from lore_why.queries.credit import Credit
@@ -51,7 +51,8 @@ def why_lines(workspace: Workspace, answer: Why) -> Iterator[str]:
     yield from lay_out(rows, width, height - 1 - len(code), _SLACK)[: _MOST_LINES - 1 - len(code)]
 
 
-def credit_lines(workspace: Workspace, credit: Credit) -> Iterator[str]:
+def credit_lines(workspace: Workspace, code: str, credit: Credit) -> Iterator[str]:
+    yield from _code_lines(code, _width())
     rows: list[Row | None] = [*_story_rows(credit), *_source_rows(workspace, credit)]
     yield from lay_out(rows, _width(), _USUAL_LINES - 4, _SLACK)
 
@@ -62,7 +63,7 @@ def note_lines(notes: list[Note]) -> Iterator[str]:
 
 
 def _width() -> int:
-    return min(terminal_size().columns, 110) if sys.stdout.isatty() else 80
+    return min(terminal_size().columns, 110)
 
 
 def _code_lines(text: str, width: int) -> list[str]:
@@ -106,7 +107,12 @@ def _source_rows(workspace: Workspace, credit: Credit) -> list[Row]:
     shared = f", shared by {credit.shared_by}" if credit.shared_by else ""
     evidence = f"{credit.tier} {credit.confidence:.2f}: {credit.evidence}"
     return [
-        Row("Written by", f"{writer}, session {name}, {local_time(credit.date)}{shared}", most=2),
+        Row(
+            "Written by",
+            f"{writer}, session {name}, {local_time(credit.date)}{shared}",
+            most=2,
+            least=2,
+        ),
         Row("Evidence", evidence, style="yellow" * (credit.tier == "weak"), most=2, least=2),
         Row("More", f"lore show {name}:{credit.turn}", most=2, least=2),
     ]

@@ -1,11 +1,11 @@
 """The `lore` command group. A command's module is imported only when it is wanted."""
 
 import os
-import sys
 from importlib import import_module
 
 import click
 
+from lore_why.cli.encoding import prepare_streams
 from lore_why.cli.output import warn
 from lore_why.errors import LoreError
 
@@ -56,6 +56,7 @@ COMMANDS = {
     "Getting started": {
         "demo": "start:demo",
         "completion": "start:completion",
+        "help": "start:help_command",
     },
 }
 ALIASES: dict[str, str] = {"search": "ask"}
@@ -73,6 +74,16 @@ class _LazyGroup(click.Group):
                 command: click.Command = getattr(import_module(f"lore_why.cli.{module}"), attribute)
                 return command
         return None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name = args[0]
+        if not (ctx.resilient_parsing or name.startswith("-") or self.get_command(ctx, name)):
+            from lore_why.cli.mistakes import unknown_command
+
+            ctx.fail(unknown_command(name, self.list_commands(ctx)))
+        return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, section in COMMANDS.items():
@@ -118,9 +129,7 @@ def lore(context: click.Context, repo: str | None) -> None:
 
 def run(arguments: list[str]) -> int:
     """Run one command and return its exit code."""
-    for stream in (sys.stdout, sys.stderr):
-        if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
+    prepare_streams()
     try:
         code = lore.main(arguments, prog_name="lore", standalone_mode=False)
     except click.ClickException as error:

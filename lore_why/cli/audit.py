@@ -38,12 +38,12 @@ def sample(workspace: Workspace, size: int, tier: str, seed: int | None, as_json
         return
     lines: list[str] = []
     for each in samples:
-        place = "{}:{}-{}".format(each.path, *each.lines[0])
+        first, last = each.lines[0]
+        place = f"{each.path}:{first}" + f"-{last}" * (last > first)
         lines.append(
             line(styled(place, "bold"), " ", styled(each.commit[:7], "yellow"), f" {each.subject}")
         )
-        lines += (styled(f"  {text.expandtabs(4)}", "dim") for text in each.text.split("\n"))
-        lines += (*credit_lines(workspace, each.attribution), "")
+        lines += (*credit_lines(workspace, each.text, each.attribution), "")
     page(lines[:-1] or ["There are no such attributions."])
 
 

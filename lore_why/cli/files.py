@@ -5,15 +5,18 @@ from collections.abc import Iterator
 import click
 
 from lore_why.cli.answers import note_lines
+from lore_why.cli.mistakes import explaining_paths
 from lore_why.cli.options import json_option, weak_option, with_workspace
-from lore_why.cli.output import line, page, say_json, styled, terminal_size
+from lore_why.cli.output import folded, line, page, say_json, styled, terminal_size
 from lore_why.cli.places import rev_option
+from lore_why.cli.wrapping import wrap
 from lore_why.queries import files
 from lore_why.queries.short_ids import short_id
-from lore_why.text import count, local_time, shorten
+from lore_why.text import count, local_time
 from lore_why.workspace import Workspace
 
 _REQUESTS_SHOWN = 5
+_LEAST_ROOM = 20
 file_argument = click.argument("file", type=click.Path())
 
 
@@ -36,11 +39,12 @@ def blame(
       lore blame src/cart.py --rev v1.2 --json
     """
     path = workspace.relative_path(file)
-    answer = files.blame_file(workspace, path, rev=rev, include_weak=include_weak)
+    with explaining_paths(workspace, file, rev):
+        answer = files.blame_file(workspace, path, rev=rev, include_weak=include_weak)
     if as_json:
         say_json(answer)
     else:
-        page(_blame_lines(workspace, answer))
+        page(_blame_lines(workspace, answer), is_code=True)
 
 
 def _blame_lines(workspace: Workspace, answer: files.Blame) -> Iterator[str]:
@@ -52,12 +56,12 @@ def _blame_lines(workspace: Workspace, answer: files.Blame) -> Iterator[str]:
         writer = (each.session_id, each.prompt, each.git_ai)
         if (theirs := each.git_ai) and writer != previous:
             name = f"git-ai: {(theirs.session_id or 'typed by')[:12]}"
-            request = shorten(theirs.prompt or theirs.author or "", width - len(name) - 12)
+            request = _cut(theirs.prompt or theirs.author, width - len(name) - 12)
             yield line(" " * 8, styled(f"┌ {name} ", "cyan"), request)
         elif each.session_id and writer != previous:
             name = f"{short_id(workspace.db, each.session_id)}:{each.turn}"
             weak = " (weak)" if each.tier == "weak" else ""
-            request = shorten(each.prompt or "", width - len(name + weak) - 12)
+            request = _cut(each.prompt, width - len(name + weak) - 12)
             yield line(" " * 8, styled(f"┌ {name}{weak} ", "cyan"), styled(request, "bold"))
         previous = writer
         yield line(
@@ -66,6 +70,10 @@ def _blame_lines(workspace: Workspace, answer: files.Blame) -> Iterator[str]:
             styled(f"{each.line:>{digits}} ", "dim"),
             each.text.expandtabs(4),
         )
+
+
+def _cut(text: str | None, room: int) -> str:
+    return "".join(wrap(text or "", max(room, _LEAST_ROOM), 1))
 
 
 @click.command()
@@ -91,7 +99,8 @@ def history(
       lore history src/cart.py -n 5 --json
     """
     path = workspace.relative_path(file)
-    answer = files.history(workspace, path, rev=rev, include_weak=include_weak, limit=limit)
+    with explaining_paths(workspace, file, rev):
+        answer = files.history(workspace, path, rev=rev, include_weak=include_weak, limit=limit)
     if as_json:
         say_json(answer)
     else:
@@ -103,11 +112,8 @@ def _history_lines(workspace: Workspace, answer: files.History) -> Iterator[str]
         yield f"{answer.file} has not been committed yet."
     for commit in answer.commits:
         renamed = f" as {commit.file}" if commit.file != answer.file else ""
-        yield line(
-            styled(commit.sha[:7], "yellow"),
-            f" {local_time(commit.date)} {commit.subject} ",
-            styled(f"({commit.author}){renamed}", "dim"),
-        )
+        headline = f"{local_time(commit.date)} {commit.subject}"
+        yield from commit_lines(commit.sha, headline, f"({commit.author}){renamed}")
         yield from request_lines(workspace, commit.requests[:_REQUESTS_SHOWN])
         if more := commit.requests[_REQUESTS_SHOWN:]:
             yield styled(f"    and {len(more)} more: lore show {commit.sha[:7]}", "dim")
@@ -118,11 +124,20 @@ def _history_lines(workspace: Workspace, answer: files.History) -> Iterator[str]
         yield from note_lines(answer.notes)
 
 
+def commit_lines(sha: str, headline: str, byline: str) -> Iterator[str]:
+    room = terminal_size().columns - 8
+    rows = [[text] for text in folded(headline, room)]
+    if len(folded(f"{rows[-1][0]} {byline}", room)) == 1:
+        rows[-1].append(styled(f" {byline}", "dim"))
+    else:
+        rows += ([styled(text, "dim")] for text in folded(byline, room))
+    yield line(styled(sha[:7], "yellow"), " ", *rows[0])
+    yield from (line(" " * 8, *row) for row in rows[1:])
+
+
 def request_lines(workspace: Workspace, requests: list[files.Request]) -> Iterator[str]:
     for request in requests:
         name = f"{request.agent} {short_id(workspace.db, request.session_id)}:{request.turn}"
         size = f"({count(request.lines, 'line')}{', weak' if request.tier == 'weak' else ''})"
-        room = max(terminal_size().columns - len(name) - len(size) - 7, 30)
-        yield line(
-            "    ", styled(name, "cyan"), f" {shorten(request.prompt, room)} ", styled(size, "dim")
-        )
+        yield line("    ", styled(name, "cyan"), " ", styled(size, "dim"))
+        yield from (f"      {x}" for x in wrap(request.prompt, terminal_size().columns - 6, 2))

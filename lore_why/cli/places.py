@@ -1,5 +1,7 @@
 """The FILE:LINE argument."""
 
+import os
+
 import click
 
 from lore_why.queries.places import Place as Place
@@ -11,7 +13,12 @@ rev_option = click.option("--rev", metavar="REV", help="The file as of this comm
 def _read_place(context: click.Context, parameter: click.Parameter, value: str) -> Place:
     found = read_place(value)
     if not found:
-        raise click.BadParameter(f"{value!r} has no line; write FILE:LINE or FILE:FIRST-LAST.")
+        problem = f"{value!r} has no line; write FILE:LINE or FILE:FIRST-LAST."
+        if context.command.name == "why" and os.path.isfile(value):
+            problem += f" For the whole file, run `lore blame {value}`."
+        elif context.command.name == "why" and "." not in value and not os.path.exists(value):
+            problem += " For a question in words, use `lore ask`."
+        raise click.UsageError(problem)
     if not 1 <= found.first <= found.last:
         raise click.BadParameter("lines count from 1, and a range goes from its first to its last.")
     return found

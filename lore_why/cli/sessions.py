@@ -1,5 +1,6 @@
 """`lore sessions`, `lore show` and `lore forget`."""
 
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -7,11 +8,23 @@ from collections.abc import Iterator
 import click
 
 from lore_parsers.registry import AGENTS
-from lore_why.cli.files import request_lines
+from lore_why.cli.files import commit_lines, request_lines
 from lore_why.cli.options import json_option, weak_option, with_workspace
-from lore_why.cli.output import line, page, say, say_json, styled, table, terminal_size, warn
+from lore_why.cli.output import (
+    folded,
+    line,
+    page,
+    say,
+    say_json,
+    styled,
+    table,
+    terminal_size,
+    warn,
+)
+from lore_why.cli.wrapping import wrap
 from lore_why.errors import LoreError
 from lore_why.queries import sessions as queries
+from lore_why.queries.commits import commit_info
 from lore_why.text import count, local_time, shorten
 from lore_why.workspace import Workspace
 
@@ -26,6 +39,7 @@ _SPEAKERS = {
     "task": ("Task for a subagent", "magenta"),
     "summary": ("Summary at compaction", "magenta"),
 }
+_TITLE_ROOM = 24
 _ACTIONS = {"command": "$", "edit": "edited", "commit": "committed"}
 
 
@@ -49,15 +63,25 @@ def sessions(workspace: Workspace, agent: str | None, limit: int | None, as_json
     if not found:
         say("No sessions. `lore status` shows what the last scan found.")
         return
-    room = max(terminal_size().columns - 58, 30)
     rows: list[list[str]] = [
         [styled(x, "dim") for x in ("session", "agent", "date", "turns", "lines", "title")]
     ]
     for each in found:
-        title = f"[{each.shared_by}] {each.title}" if each.shared_by else each.title
+        title = each.title or ("(untitled)" if each.turns else "(no prompt)")
+        title = f"[{each.shared_by}] {title}" if each.shared_by else title
         facts = each.agent, local_time(each.ended), f"{each.turns:>5}", f"{each.lines:>5}"
-        rows.append([styled(each.short_id, "cyan"), *facts, shorten(title, room)])
-    page(table(rows))
+        rows.append([styled(each.short_id, "cyan"), *facts, " ".join(title.split())])
+    page(table(_fitted(rows) if sys.stdout.isatty() else rows))
+
+
+def _fitted(rows: list[list[str]]) -> list[list[str]]:
+    """A line for each session: columns give way to the title, and then the title is cut."""
+    for kept in ((0, 1, 2, 3, 4), (0, 1, 2), (0, 2), (0,)):
+        taken = sum(max(len(click.unstyle(row[at])) for row in rows) + 2 for at in kept)
+        if (room := terminal_size().columns - taken) >= _TITLE_ROOM:
+            break
+    titles = [rows[0][-1], *("".join(wrap(row[-1], max(room, 10), 1)) for row in rows[1:])]
+    return [[*(row[at] for at in kept), title] for row, title in zip(rows, titles, strict=True)]
 
 
 @click.command()
@@ -78,6 +102,8 @@ def show(workspace: Workspace, name: str, include_weak: bool, as_json: bool) -> 
     """
     answer: queries.Conversation | queries.CommitStory
     if numbered := re.fullmatch(r"(.+):(\d{1,9})", name):
+        if os.path.isfile(numbered[1]) and not queries.find_session(workspace, numbered[1]):
+            raise LoreError(f"{numbered[1]} is a file, not a session; run `lore why {name}`.")
         answer = queries.conversation(workspace, numbered[1], [int(numbered[2])])
     elif queries.find_session(workspace, name):
         answer = queries.conversation(workspace, name)
@@ -95,10 +121,13 @@ def show(workspace: Workspace, name: str, include_weak: bool, as_json: bool) -> 
 
 def _story_lines(workspace: Workspace, story: queries.CommitStory) -> Iterator[str]:
     commit = story.commit
-    byline = f" ({commit.author}, {local_time(commit.date)})"
-    yield line(styled(commit.sha[:7], "yellow"), f" {commit.subject}", styled(byline, "dim"))
+    byline = f"({commit.author}, {local_time(commit.date)})"
+    yield from commit_lines(commit.sha, commit.subject, byline)
     yield from request_lines(workspace, story.requests)
-    if not story.requests:
+    if not story.requests and len(commit_info(workspace, commit.sha).parents.split()) > 1:
+        sha = commit.sha[:7]
+        yield f"This is a merge; for what it brought in, run `lore review {sha}~..{sha}`."
+    elif not story.requests:
         yield "No session's edits explain this commit's lines."
     for conversation in story.conversations:
         yield ""
@@ -110,27 +139,29 @@ def _conversation_lines(conversation: queries.Conversation) -> Iterator[str]:
     yield styled(session.title or "Untitled session", "bold")
     shared = session.shared_by and f"shared by {session.shared_by}"
     facts = (session.agent, session.session_id, session.model, count(session.turns, "turn"), shared)
-    yield styled(" · ".join(filter(None, facts)), "dim")
+    width = terminal_size().columns
+    yield from (styled(text, "dim") for text in folded(" · ".join(filter(None, facts)), width))
     for turn in conversation.turns:
         yield ""
         when = local_time(turn.entries[0].date, clock=True)
-        yield styled(f"── Turn {turn.number} · {when} ".ljust(60, "─"), "yellow")
+        yield styled(f"── Turn {turn.number} · {when} ".ljust(min(width, 60), "─"), "yellow")
         for entry in turn.entries:
             yield from _entry_lines(entry)
 
 
 def _entry_lines(entry: queries.Entry) -> Iterator[str]:
     margin = styled("  │ " if entry.subagent else "", "magenta")
+    room = terminal_size().columns - (6 if entry.subagent else 2)
     if entry.role in _ACTIONS:
-        text = shorten(entry.text, terminal_size().columns - 24)
-        yield line(
-            margin, styled(f"  {_ACTIONS[entry.role]} {text}{' (failed)' * entry.failed}", "dim")
-        )
+        action, outcome = _ACTIONS[entry.role], " (failed)" * entry.failed
+        text = shorten(entry.text, room - len(action + outcome) - 1)
+        yield line(margin, styled(f"  {action} {text}{outcome}", "dim"))
         return
     speaker, colour = _SPEAKERS[entry.role]
     yield margin
     yield line(margin, styled(speaker, colour, "bold"))
-    yield from (line(margin, f"  {text}".rstrip()) for text in entry.text.strip().split("\n"))
+    for paragraph in entry.text.strip().split("\n"):
+        yield from (line(margin, f"  {text}".rstrip()) for text in folded(paragraph, room))
 
 
 @click.command()

@@ -1,10 +1,9 @@
 """Labelled rows of text, wrapped and cut to fit a number of lines."""
 
-import unicodedata
 from dataclasses import dataclass
 
 from lore_why.cli.output import Styled, line, styled
-from lore_why.text import printable
+from lore_why.cli.wrapping import wrap as wrap
 
 LABEL_WIDTH = 10
 
@@ -63,38 +62,3 @@ def _cut(row: Row, room: int, size: int) -> list[str]:
         return lines
     ending = wrap(end, room, size // 2)
     return wrap(f"{start} …", room, size - len(ending)) + ending
-
-
-def wrap(text: str, width: int, most: int) -> list[str]:
-    """At most `most` lines. If text is left over, the last ends in an ellipsis."""
-    rest = " ".join(printable(text[: 4 * width * most]).split())
-    lines: list[str] = []
-    while rest and len(lines) < most:
-        if _fitting(rest, width) == len(rest):
-            return [*lines, rest]
-        is_last = len(lines) == most - 1
-        end = _fitting(rest, width - is_last)
-        space = rest.rfind(" ", end // 2, end + 1)
-        joint = max(rest.rfind(mark, end // 2, end) for mark in "/_") + 1
-        end = space if space > 0 else joint or end
-        lines.append(rest[:end].rstrip(" ,;:…") + "…" if is_last else rest[:end])
-        rest = rest[end:].lstrip()
-    return lines
-
-
-def clip(text: str, width: int) -> str:
-    """One line of code, with its spacing."""
-    text = printable(text[: 4 * width]).replace("\n", " ").expandtabs(4)
-    return text if _fitting(text, width) == len(text) else text[: _fitting(text, width - 1)] + "…"
-
-
-def _fitting(text: str, width: int) -> int:
-    """How many characters fit in so many columns."""
-    if text.isascii():
-        return min(len(text), width)
-    for at, character in enumerate(text):
-        if not unicodedata.combining(character):
-            width -= 2 if unicodedata.east_asian_width(character) in "WF" else 1
-        if width < 0:
-            return at
-    return len(text)

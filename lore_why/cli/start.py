@@ -1,4 +1,4 @@
-"""`lore demo` and `lore completion`."""
+"""`lore demo`, `lore completion` and `lore help`."""
 
 from pathlib import Path
 
@@ -87,3 +87,25 @@ def completion(context: click.Context, shell: str) -> None:
     assert script is not None
     for name in _EXECUTABLES:
         click.echo(script(context.find_root().command, {}, name, _COMPLETE_VARIABLE).source())
+
+
+@click.command("help")
+@click.argument("names", metavar="[COMMAND]...", nargs=-1)
+@click.option("--repo", hidden=True, expose_value=False)
+@click.pass_context
+def help_command(context: click.Context, names: tuple[str, ...]) -> None:
+    """Show the options of a command, with examples.
+
+    \b
+    Examples:
+      lore help why
+      lore help share push
+    """
+    context = context.find_root()
+    for name in names:
+        if not isinstance(context.command, click.Group):
+            break
+        _, command, _ = context.command.resolve_command(context, [name])
+        assert command is not None
+        context = click.Context(command, context, name)
+    click.echo(context.get_help())

@@ -4,6 +4,7 @@ from contextlib import nullcontext
 
 import click
 
+from lore_why.cli.mistakes import explaining_paths
 from lore_why.cli.options import json_option, weak_option, with_workspace
 from lore_why.cli.output import say_json, say_lines
 from lore_why.cli.places import Place, place_argument, rev_option
@@ -36,7 +37,8 @@ def why(
         from lore_why.cli.answers import why_lines
         from lore_why.queries.why import why as ask_why
 
-        answer = ask_why(workspace, path, *lines, rev=rev, include_weak=include_weak)
+        with explaining_paths(workspace, place.file, rev):
+            answer = ask_why(workspace, path, *lines, rev=rev, include_weak=include_weak)
     if as_json:
         say_json(answer)
     else:
