@@ -32,11 +32,10 @@ jobs:
     timeout-minutes: 15
     concurrency: lore-refresh
     permissions:
-      contents: write # only for `push`; without it, `read` is enough
+      contents: read
     steps:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0
+      # To publish the attributions for other programs, add `push: true` and `contents: write`.
       - uses: OWNER/lore@COMMIT
-        with:
-          push: true

@@ -37,7 +37,7 @@ def ci(
     if as_json:
         say_json(report)
     else:
-        say(pull_summary(report.pulled))
+        say(pull_summary(report.pulled) if report.pulled else "There is no remote to pull from.")
         say(f"Matched {report.commits_matched:,} of {count(report.commits, 'commit')} in this run.")
         if report.pushed:
             say(f"Pushed the attributions to {report.pushed}.")

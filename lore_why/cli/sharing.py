@@ -34,7 +34,7 @@ def preview_lines(shown: "Preview", include_unpushed: bool) -> Iterator[str]:
 
 def _session_lines(session: "Leaving") -> Iterator[str]:
     facts = [session.agent, local_time(session.date), count(session.lines, "line")]
-    facts += ["adds to what was shared"] * session.update
+    facts += ["changes what was shared"] * session.update
     whole = styled(" · WHOLE SESSION", "red", "bold") if session.whole else ""
     yield line(styled(session.session_id, "cyan"), f" · {' · '.join(facts)}", whole)
     if session.title:

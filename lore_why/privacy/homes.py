@@ -7,7 +7,7 @@ from pathlib import Path
 
 _SLASH = r"(?:/|\\{1,2})"
 _NAME = r"[^\s/\\\"'`<>|:;,()\[\]{}*]*[\w$]"
-_START = r"(?:(?<![\w.~-])|(?<=\\[nt]))"
+_START = r"(?:(?<![\w.~-])|(?<=\\[nt])|(?<=\s-[A-Za-z]))"  # after an escape, or as in -I/home/ana
 _END = r"(?![\w-]|\.\w)"
 _ANY_HOME = re.compile(
     rf"""{_START}(?:
@@ -31,12 +31,17 @@ class HomeFilter:
         with suppress(RuntimeError):
             homes.append(Path.home().as_posix())
         self._own_home = _any_of(homes, _END)
+        # The user's own is also known on another disk or system, and inside a URL.
+        name = re.escape(homes[0].rpartition("/")[2]) if homes else ""
+        slash = f"(?:{_SLASH}|%2F|%5C)"
+        self._own_name = re.compile(f"(?i){slash}(?:home|users){slash}{name or '(?!)'}(?={slash})")
 
     def __call__(self, text: str) -> str:
-        if "/" not in text and "\\" not in text:
+        if "/" not in text and "\\" not in text and "%" not in text:
             return text
         text = self._checkouts.sub(lambda found: "" if found[1] else ".", text)
         text = _ANY_HOME.sub("~", self._own_home.sub("~", text))
+        text = self._own_name.sub("/~", text)
         return _SPELLED_WITH_DASHES.sub("…", _MACOS_TEMPORARY.sub("$TMPDIR", text))
 
 

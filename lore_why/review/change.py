@@ -1,5 +1,6 @@
 """A range of commits as a pull request shows it: against the point where it left its base."""
 
+import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -32,13 +33,13 @@ class ChangedFile:
 
 
 def resolve_range(repo: Repository, text: str | None) -> Range:
-    """BASE..HEAD, BASE...HEAD, BASE alone, or COMMIT^! for one commit."""
-    if text is None:
+    """BASE..HEAD, BASE...HEAD, BASE alone, COMMIT^! for one commit, or MERGE^- for a branch."""
+    if not text:
         text = next((name for name in _USUAL_BASES if repo.commit_id(name)), None)
         if text is None:
             raise LoreError("There is no main or master to compare with; name a range, BASE..HEAD.")
-    if text.endswith("^!"):
-        text = f"{text[:-1]}..{text[:-2]}"
+    if one := re.fullmatch(r"(.+)\^(?:!|-(\d*))", text):
+        text = f"{one[1]}^{one[2] or ''}..{one[1]}"
     left, _, right = text.partition("..." if "..." in text else "..")
     base, head = (_commit(repo, name or "HEAD") for name in (left, right))
     merge_base = repo.text("merge-base", base, head, check=False)
@@ -53,6 +54,8 @@ def resolve_range(repo: Repository, text: str | None) -> Range:
 def _commit(repo: Repository, name: str) -> str:
     if repo.shallow_boundary() and not repo.commit_id(name):
         raise LoreError(f"{name} names no commit in this shallow clone; {_DEEPEN}.")
+    if name.endswith("^") and repo.commit_id(name[:-1]) and not repo.commit_id(name):
+        raise LoreError(f"{name[:-1]} is a first commit, so it has no base; `lore blame` reads it.")
     return repo.require_commit(name)
 
 

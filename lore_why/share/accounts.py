@@ -12,6 +12,7 @@ from sqlite3 import Connection
 import msgspec
 
 from lore_why.queries.explain.explanation import Explanation, explainer
+from lore_why.queries.explain.topic import terms
 from lore_why.queries.runs import line_ranges
 from lore_why.scan.workers import run_jobs
 from lore_why.share.code import SEAM, surroundings
@@ -45,7 +46,7 @@ class _Job:
 def ask_all(
     workspace: Workspace, questions: Iterable[Question], kept_back: Collection[str]
 ) -> dict[Question, Told]:
-    ensure_tables(workspace.db, "outgoing_", 1, _TABLES)
+    ensure_tables(workspace.db, "outgoing_", 2, _TABLES)
     hidden = sorted(kept_back)
     keys = {question: _key(workspace.db, question, hidden) for question in questions}
     known = dict(workspace.db.execute("SELECT key, told FROM outgoing_accounts").fetchall())
@@ -108,14 +109,29 @@ def _hide(db: Connection, sessions: list[str]) -> None:
 
 def _tell(db: Connection, question: Question) -> Told:
     lines, explain = question.lines, explainer(db, question.edit_id, question.path)
+    about = terms("\n".join([question.path.rpartition(".")[0] or question.path, *lines]))
     stride = -(-len(lines) // _MAX_QUESTIONS) or 1
     found: dict[bytes, tuple[Explanation, list[tuple[int, int]]]] = {}
     for number in range(0, len(lines), stride):
         if lines[number] == SEAM and stride == 1 < len(lines):
             continue
         code = [lines[number], *surroundings(lines, number)]
-        told = explain(code)
+        told = _without_asides(explain(code), about)
         spans = found.setdefault(msgspec.json.encode(told), (told, []))[1]
         spans.append((number, number + stride - 1))
     commonest = sorted(found.values(), key=lambda each: -len(each[1]))
     return [(told, line_ranges(spans)) for told, spans in commonest]
+
+
+def _without_asides(told: Explanation, about: frozenset[str]) -> Explanation:
+    """Beside a short request `why` shows the turn before it, which may be about anything.
+
+    That leaves only if it has a word in common with the code, the request or another excerpt.
+    """
+    rest = [each for each in told.excerpts if each.kind != "earlier"]
+    if len(rest) < len(told.excerpts):
+        related = (about, terms(told.prompt), *(terms(each.text) for each in rest))
+        earlier = next(terms(each.text) for each in told.excerpts if each.kind == "earlier")
+        if all(map(earlier.isdisjoint, related)):
+            return Explanation(told.prompt, rest)
+    return told

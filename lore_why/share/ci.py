@@ -8,19 +8,18 @@ from lore_why.queries.export import export_rows
 from lore_why.scan.run import scan
 from lore_why.share import remote as refs
 from lore_why.share.pull import Pulled, pull
-from lore_why.share.remote import Person, Remote
+from lore_why.share.remote import RESULT, Person, Remote
 from lore_why.store.archive import slug
 from lore_why.text import json_text
 from lore_why.workspace import Workspace
 
 RESULT_VERSION = 1
-RESULT_REF = "refs/lore/attributions"
 _AUTHOR = Person("lore ci", "")  # a job has no git identity
 
 
 @dataclass(slots=True)
 class CiReport:
-    pulled: Pulled
+    pulled: Pulled | None  # none without a remote
     sessions: int
     commits: int
     commits_matched: int  # in this run
@@ -36,10 +35,11 @@ def run_ci(workspace: Workspace, remote_name: str | None, *, push: bool = False)
             "The clone is shallow, so its commits cannot be matched; set `fetch-depth: 0` on "
             "actions/checkout (`GIT_DEPTH: 0` on GitLab), or run `git fetch --unshallow`."
         )
-    remote = Remote(workspace.repo, remote_name)
-    pulled = pull(workspace, remote)
+    wanted = push or remote_name is not None or workspace.repo.text("remote")
+    remote = Remote(workspace.repo, remote_name) if wanted else None
+    pulled = pull(workspace, remote) if remote else None
     scanned, checked = scan(workspace), verify(workspace)
-    if push:
+    if remote and push:
         _push_result(workspace, remote)
     return CiReport(
         pulled=pulled,
@@ -48,8 +48,8 @@ def run_ci(workspace: Workspace, remote_name: str | None, *, push: bool = False)
         commits_matched=scanned.commits_matched,
         notes=checked.notes,
         findings=checked.findings,
-        pushed=RESULT_REF if push else None,
-        warnings=pulled.warnings + scanned.warnings,
+        pushed=RESULT if push else None,
+        warnings=(pulled.warnings if pulled else []) + scanned.warnings,
     )
 
 
@@ -57,9 +57,8 @@ def _push_result(workspace: Workspace, remote: Remote) -> None:
     """Only about commits and sessions that the remote has. It is derived, so the last job wins."""
     repo, commits = workspace.repo, remote.commits()
     offered = {key for share in remote.shares()[0] for key in share.documents}
-    rows = (
-        x for x in export_rows(workspace) if x.commit in commits and slug(x.session_id) in offered
-    )
+    strong = (row for row in export_rows(workspace) if row.tier == "strong")
+    rows = (row for row in strong if row.commit in commits and slug(row.session_id) in offered)
     files = {
         "attributions.jsonl": "".join(f"{json_text(row)}\n" for row in rows).encode(),
         "format.json": json_text({"version": RESULT_VERSION}).encode(),
@@ -67,4 +66,4 @@ def _push_result(workspace: Workspace, remote: Remote) -> None:
     blobs = refs.store_blobs(repo, list(files.values()))
     tree = refs.store_tree(repo, dict(zip(files, blobs, strict=True)))
     commit = refs.store_commit(repo, tree, _AUTHOR, "Attribute the lines of shared sessions")
-    remote.push(["--force"], [f"{commit}:{RESULT_REF}"])
+    remote.push(["--force"], [f"{commit}:{RESULT}"])

@@ -1,13 +1,15 @@
 """Makes the archive hold what teammates share now, and nothing that they have withdrawn."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import partial
 
 from lore_why.errors import LoreError
 from lore_why.git.objects import Blobs
 from lore_why.scan.archiving import Rules
 from lore_why.scan.run import scan_lock
 from lore_why.share.cleaning import Cleaner
-from lore_why.share.document import MAX_BYTES, BadDocumentError
+from lore_why.share.document import MAX_BYTES, BadDocumentError, decode
 from lore_why.share.remote import Blob, Remote, Share
 from lore_why.store import policy
 from lore_why.store.archive import Archive, DamagedArchiveError, Header, slug
@@ -54,16 +56,18 @@ class _Pull:
     def run(self) -> Pulled:
         shares, problems = self._remote.shares()
         self._report.warnings += problems.values()
-        self._take_stock()
-        before = {key for _, key in self._held}
+        self._take_stock({share.clone for share in shares})
+        before = {key for _, key in self._held} - self._unwanted
         offered = {(share.clone, key) for share in shares for key in share.documents}
         # A ref that cannot be read now has not withdrawn anything.
         gone = [place for place in self._held.keys() - offered if place[0] not in problems]
+        gone += (x for x in self._held.keys() & offered if x[1] in self._unwanted)
         if gone:
             erase(self._workspace.db)  # deleted rows would linger in the file
         for place in gone:
             (self._archive.folder / self._held.pop(place)[0]).unlink()
         self._authors.update((key, x.shared_by) for (_, key), (_, x) in self._held.items())
+        self._authors = self._likeliest_authors(shares) | self._authors
         changed = {key for share in shares for key in self._take_share(share)}
         now, report = {key for _, key in self._held}, self._report
         report.sessions, report.added = len(now), len(now - before)
@@ -71,7 +75,9 @@ class _Pull:
         report.people = sorted({header.shared_by for _, header in self._held.values()})
         return report
 
-    def _take_stock(self) -> None:
+    def _take_stock(self, clones: set[str]) -> None:
+        """What came from these clones through a remote since renamed is now this remote's."""
+        remotes = set(map(slug, self._workspace.repo.text("remote").split()))
         for key, names in self._archive.listing().items():
             for name in names:
                 try:
@@ -81,10 +87,38 @@ class _Pull:
                 remote, _, clone = header.source.partition("/")
                 if not header.shared_by:
                     self._unwanted.add(key)
-                elif remote == self._remote.key:
+                elif remote == self._remote.key or (clone in clones and remote not in remotes):
                     self._held[clone, key] = name, header
                 else:
                     self._authors[key] = header.shared_by
+
+    def _likeliest_authors(self, shares: list[Share]) -> dict[str, str]:
+        """Of several names on a new session, the one that made most of the commits it explains."""
+        claims = defaultdict(list)
+        for share in shares:
+            for key in share.documents.keys() - self._authors.keys() - self._unwanted:
+                claims[key].append(share)
+        return {
+            key: max(rivals, key=partial(self._commits_made, key)).author
+            for key, rivals in claims.items()
+            if len({share.author for share in rivals}) > 1
+        }
+
+    def _commits_made(self, key: str, share: Share) -> int:
+        blob = share.documents[key]
+        try:
+            document = decode(self._read(blob))
+        except LoreError:
+            return -1
+        shas = "".join({f"{run.sha}\n" for edit in document.edits for run in edit.runs})
+        command = ("rev-list", "--no-walk", "--ignore-missing", "--format=%ae", "--stdin")
+        emails = self._workspace.repo.text(*command, stdin=shas.encode(), check=False)
+        return emails.casefold().splitlines().count(share.manifest.email.casefold())
+
+    def _read(self, blob: Blob) -> bytes:
+        if blob.size > MAX_BYTES:
+            raise BadDocumentError(f"It is over {MAX_BYTES >> 20} MB.")
+        return self._blobs.read(blob.id) or b""
 
     def _take_share(self, share: Share) -> list[str]:
         """Returns the sessions that changed."""
@@ -110,10 +144,8 @@ class _Pull:
     def _take(self, share: Share, key: str, blob: Blob) -> None:
         author = self._authors.get(key, share.author)
         if author != share.author and (share.clone, key) not in self._held:
-            raise BadDocumentError(f"{author} has shared a session with that id already.")
-        if blob.size > MAX_BYTES:
-            raise BadDocumentError(f"It is over {MAX_BYTES >> 20} MB.")
-        document = self._clean(self._blobs.read(blob.id) or b"")
+            raise BadDocumentError(f"{author} has shared a session with that id too.")
+        document = self._clean(self._read(blob))
         session_id, agent = document.heading.id, document.heading.agent
         if slug(session_id) != key:
             raise BadDocumentError("It names another session than its file does.")

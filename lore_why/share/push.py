@@ -1,11 +1,12 @@
 """Plans what a push changes on the remote, so that it can be shown first, and carries it out."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import msgspec
 
-from lore_why.errors import LoreError
+from lore_why.errors import LoreError, NewerFormatError
 from lore_why.git.objects import Blobs
 from lore_why.queries.sessions import find_session
 from lore_why.scan.run import scan
@@ -13,7 +14,7 @@ from lore_why.share import remote as refs
 from lore_why.share.cleaning import Cleaner
 from lore_why.share.document import MAX_BYTES, BadDocumentError, Document, decode
 from lore_why.share.drafting import Drafter
-from lore_why.share.remote import Manifest, Person, Remote, Share
+from lore_why.share.remote import Manifest, Person, Remote, Share, tombstone
 from lore_why.share.state import changing_state, withhold
 from lore_why.store.archive import slug
 from lore_why.store.corrections import Corrections
@@ -27,6 +28,7 @@ class Outgoing:
     document: Document
     data: bytes
     earlier: Document | None  # what the remote has of the session
+    share: Share
 
 
 @dataclass(slots=True)
@@ -35,9 +37,9 @@ class Plan:
     person: Person
     own: Share
     shares: list[Share]  # all of this person's, `own` included
-    kept_back: set[str]  # slugs, as are the next two
-    released: set[str]
-    removed: set[str]
+    kept_back: set[str]  # tombstones
+    released: set[str]  # tombstones
+    removed: set[str]  # slugs
     outgoing: list[Outgoing] = field(default_factory=list)
     unchanged: int = 0
     unpushed: set[str] = field(default_factory=set)  # explained commits that the remote lacks
@@ -61,11 +63,15 @@ def plan_withdrawal(workspace: Workspace, remote: Remote) -> Plan:
     if own is None:
         mine.append(own := Share(state.clone, "", Manifest(refs.VERSION, *person), {}))
     forgotten = Corrections.load(workspace.private_folder).forgotten
-    released = set(map(slug, state.released))
-    kept_back = set(map(slug, state.withheld | forgotten | excluded_sessions(workspace)))
+    released = set(map(_tombstone_of, state.released))
+    kept_back = set(map(_tombstone_of, state.withheld | forgotten | excluded_sessions(workspace)))
     kept_back |= {name for share in mine for name in share.manifest.withdrawn} - released
-    removed = {name for share in mine for name in share.documents} & kept_back
+    removed = {name for share in mine for name in share.documents if tombstone(name) in kept_back}
     return Plan(remote, person, own, mine, kept_back, released - kept_back, removed)
+
+
+def _tombstone_of(session_id: str) -> str:
+    return tombstone(slug(session_id))
 
 
 def withdraw(workspace: Workspace, remote: Remote, names: Collection[str]) -> list[str]:
@@ -87,7 +93,7 @@ def withdraw(workspace: Workspace, remote: Remote, names: Collection[str]) -> li
         sessions.append(session)
     withhold(workspace.private_folder, sessions)
     plan.removed |= published.intersection(map(slug, sessions))
-    plan.released -= set(map(slug, sessions))
+    plan.released -= set(map(_tombstone_of, sessions))
     carry_out(workspace, plan)
     return sorted(plan.removed)
 
@@ -100,13 +106,14 @@ def plan_push(
     plan.warnings = scan(workspace).warnings
     db, clean = workspace.db, Cleaner(workspace)
     sessions = [name for (name,) in db.execute("SELECT id FROM sessions WHERE shared_by = ''")]
-    kept_back = {name for name in sessions if slug(name) in plan.kept_back}
+    kept_back = {name for name in sessions if _tombstone_of(name) in plan.kept_back}
     for name in whole:
         if name not in sessions:
             raise LoreError(f"Session {name} was pulled; only its author can share more of it.")
         if name in kept_back:
             raise LoreError(f"Session {name} is withheld; run `lore share withhold --undo` on it.")
-    earlier = _published(workspace, plan.own, sessions)
+    published = _published(workspace, plan.own)
+    earlier = {name: published.pop(slug(name)) for name in sessions if slug(name) in published}
     known = {sha for (sha,) in db.execute("SELECT sha FROM commits WHERE state = 'matched'")}
     on_remote = remote.commits()
     # What was shared with --include-unpushed is not taken back by a push without it.
@@ -118,22 +125,35 @@ def plan_push(
             _keep_unknown(draft, before, known)
         if before or draft.edits or draft.commits or draft.steps:
             _add(plan, clean, draft, before)
-    leaving = {run.sha for x in plan.outgoing for edit in x.document.edits for run in edit.runs}
+    drafted = list(plan.outgoing)
+    _clean_again(plan, clean, plan.own, published)
+    for share in plan.shares:
+        if share is not plan.own:
+            with suppress(NewerFormatError):  # that clone's own lore sees to it
+                _clean_again(plan, clean, share, _published(workspace, share))
+    leaving = {run.sha for x in drafted for edit in x.document.edits for run in edit.runs}
     plan.unpushed = leaving - on_remote - shared if unpushed else drafter.unpushed
     return plan
 
 
-def _published(workspace: Workspace, share: Share, sessions: list[str]) -> dict[str, Document]:
+def _published(workspace: Workspace, share: Share) -> dict[str, Document]:
+    """By slug. One that cannot be read is written anew if this clone has its session."""
     found = {}
     with Blobs(workspace.repo) as blobs:
-        for name in sessions:
-            blob = share.documents.get(slug(name))
-            try:
-                if blob and blob.size <= MAX_BYTES:
-                    found[name] = decode(blobs.read(blob.id) or b"")
-            except BadDocumentError:
-                continue  # it is written anew
-    return found
+        for key, blob in share.documents.items():
+            with suppress(BadDocumentError):
+                if blob.size <= MAX_BYTES:
+                    found[key] = decode(blobs.read(blob.id) or b"")
+    return {key: each for key, each in found.items() if slug(each.heading.id) == key}
+
+
+def _clean_again(plan: Plan, clean: Cleaner, share: Share, documents: dict[str, Document]) -> None:
+    """A new pattern or excluded path also reaches what this clone cannot draft again."""
+    for key, before in documents.items():
+        if key not in plan.removed:
+            document = clean(data := before.encode())
+            if (cleaned := document.encode()) != data:
+                plan.outgoing.append(Outgoing(document, cleaned, before, share))
 
 
 def _keep_unknown(draft: Document, before: Document, known: set[str]) -> None:
@@ -164,27 +184,29 @@ def _add(plan: Plan, clean: Cleaner, draft: Document, before: Document | None) -
     elif before and before.encode() == data:
         plan.unchanged += 1
     else:
-        plan.outgoing.append(Outgoing(document, data, before))
+        plan.outgoing.append(Outgoing(document, data, before, plan.own))
 
 
 def carry_out(workspace: Workspace, plan: Plan) -> None:
     updates = []
     for share in plan.shares:
-        outgoing = plan.outgoing if share is plan.own else []
+        outgoing = [each for each in plan.outgoing if each.share is share]
         gone = share.documents.keys() & plan.removed
         if outgoing or gone or share.manifest.withdrawn & plan.released:
             updates.append((share, _next_commit(workspace, plan, share, outgoing, gone)))
     if updates:
         plan.remote.push_shares(updates)
     with changing_state(workspace.private_folder) as state:
-        state.released = {name for name in state.released if slug(name) not in plan.released}
+        state.released = {x for x in state.released if _tombstone_of(x) not in plan.released}
+    if plan.removed:
+        plan.remote.drop_result()  # it names those sessions, and the next job writes it anew
 
 
 def _next_commit(
     workspace: Workspace, plan: Plan, share: Share, outgoing: list[Outgoing], gone: set[str]
 ) -> str:
     repo = workspace.repo
-    withdrawn = (share.manifest.withdrawn | gone) - plan.released
+    withdrawn = (share.manifest.withdrawn | set(map(tombstone, gone))) - plan.released
     manifest = Manifest(refs.VERSION, *plan.person, withdrawn)
     contents = [msgspec.json.encode(manifest, order="deterministic"), *(x.data for x in outgoing)]
     manifest_blob, *blobs = refs.store_blobs(repo, contents)

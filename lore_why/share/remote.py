@@ -17,6 +17,7 @@ from lore_why.errors import LoreError, NewerFormatError
 from lore_why.git.history import reachable
 from lore_why.git.objects import Blobs
 from lore_why.git.repository import GitError, Repository
+from lore_why.share.document import digest
 from lore_why.share.state import read_versioned
 from lore_why.store.archive import slug
 from lore_why.text import printable, shorten
@@ -24,6 +25,7 @@ from lore_why.text import printable, shorten
 VERSION = 1
 SHARED = "refs/lore/shared"
 FETCHED = "refs/lore/remotes"
+RESULT = "refs/lore/attributions"  # what `lore ci --push` writes
 _MAX_MANIFEST_BYTES = 4 * 1024 * 1024
 _BLOB = re.compile(r"100644 blob (\w+) +(\d+)\t(.*)")
 _DOCUMENT = re.compile(r"([A-Za-z0-9_-]{1,80})\.jsonl")
@@ -38,7 +40,12 @@ class Manifest(msgspec.Struct):
     version: int
     name: str
     email: str
-    withdrawn: set[str] = set()  # so that the same person's other clones do not share them again
+    withdrawn: set[str] = set()  # tombstones, so that one's other clones do not share them again
+
+
+def tombstone(key: str) -> str:
+    """Stands for a session's `slug` without giving it away."""
+    return digest(key.encode(), 16)
 
 
 class Blob(NamedTuple):
@@ -101,7 +108,17 @@ class Remote:
         listed = self._call("ls-remote", "--heads", "--tags", self._target).splitlines()
         tracked = ("for-each-ref", "--format=%(objectname)", f"refs/remotes/{self._target}/")
         tips = [row.partition("\t")[0] for row in listed] + self.repo.text(*tracked).split()
-        return set(reachable(self.repo, tips))
+        held = set(reachable(self.repo, tips))
+        branches = {row.partition("\t")[0] for row in listed if "\trefs/heads/" in row}
+        return held if branches <= held else held.union(reachable(self.repo, self._in_common()))
+
+    def _in_common(self) -> list[str]:
+        """Where its branches have moved on, only the remote knows which of our commits it has."""
+        ours = ("--negotiation-tip=HEAD", "--negotiation-tip=refs/heads/*")
+        try:
+            return self._call("fetch", "--negotiate-only", *ours, self._target).split()
+        except LoreError:
+            return []  # git before 2.32, or a server that cannot
 
     def shares(self) -> tuple[list[Share], dict[str, str]]:
         """As last fetched. With them, what is wrong with each clone's ref that cannot be read."""
@@ -144,6 +161,10 @@ class Remote:
         self.push(leases, [f"{commit}:{share.ref}" for share, commit in updates])
         for share, commit in updates:
             self.repo.run("update-ref", f"{self._local}/{share.clone}", commit)
+
+    def drop_result(self) -> None:
+        if self._call("ls-remote", self._target, RESULT):
+            self.push([], [f":{RESULT}"])
 
     def push(self, options: Sequence[str], refspecs: Sequence[str]) -> None:
         # A pre-push hook is written for code, and may itself run `lore share push`.

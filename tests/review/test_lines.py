@@ -84,3 +84,11 @@ def test_ranges_that_cannot_be_reviewed(shop, tmp_path):
     ):
         assert (result.code, result.out) == (1, "")
         assert cause in result.err
+
+
+def test_git_s_spellings_of_one_commit(shop):
+    head = shop.commit("Add a line", {"new.txt": "a line\n"})
+    for spelling in ("HEAD^!", "HEAD^-", "HEAD^-1", "HEAD^..", "HEAD^...HEAD"):
+        assert [each["sha"] for each in shop.json("review", spelling)["commits"]] == [head]
+    first = shop.git("rev-list", "--max-parents=0", "HEAD")
+    assert "is a first commit" in shop.lore("review", f"{first}^!").err

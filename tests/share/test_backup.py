@@ -151,3 +151,15 @@ def test_a_backup_replaces_only_one_that_it_covers(ana, ben, file):
     assert "restore it first" in ben.lore("backup", file).err
     assert "not a backup" in ana.lore("backup", ana.path / "cart.py").err
     assert ben.json("backup", file, "--force")["sessions"] == 0
+
+
+def test_a_restored_session_replaces_its_pulled_copy(ana, team, file):
+    ana.work()
+    ana.push()
+    ana.json("backup", file)
+    new = team.clone("new", "ana")
+    new.pull()
+    new.json("restore", file)
+    pulled = new.pull()
+    assert (pulled["sessions"], pulled["withdrawn"]) == (0, 0)
+    assert new.credit() == ana.credit()

@@ -28,7 +28,9 @@ class Job:
         assert checkout["with"]["fetch-depth"] == 0
         self.clone = team.clone(label)
         (self.clone.home / ".gitconfig").unlink()
-        inputs = {k: v["default"] for k, v in ACTION["inputs"].items()} | action["with"] | inputs
+        inputs = (
+            {k: v["default"] for k, v in ACTION["inputs"].items()} | action.get("with", {}) | inputs
+        )
         self.values = {f"inputs.{name}": str(value).lower() for name, value in inputs.items()}
         self.values["runner.temp"] = str(self.clone.home)
         self.values["steps.python.outputs.python-path"] = sys.executable
@@ -99,7 +101,7 @@ def test_two_authors_a_squash_merge_and_why_on_the_merged_line(ana, ben, team):
     merged = forge.commit("Checkout (#1)")
     forge.git("push", "-q", "origin", "main", ":checkout")
 
-    job = Job(team, "refresh", "merge", cache=review)
+    job = Job(team, "refresh", "merge", cache=review, push=True)
     assert job.failures == {}
     assert "(0 new, 0 updated" in job.results["ci"].stdout
     for place, name, request in (
@@ -141,6 +143,14 @@ def test_pushing_the_result_reveals_no_private_session(ana, team):
     session = ana.work()
     assert ana.json("ci", "--push")["sessions"] == 1
     assert session.id not in team.published()
+
+
+def test_without_a_remote_the_job_still_matches_and_verifies(ana):
+    ana.work()
+    ana.git("remote", "remove", "origin")
+    report = ana.json("ci")
+    assert (report["pulled"], report["sessions"]) == (None, 1)
+    assert "no remote" in ana.lore("ci", "--push").err
 
 
 def test_a_shallow_clone_is_told_what_to_set(ana, team):

@@ -20,3 +20,18 @@ from lore_why.privacy.homes import HomeFilter
 )
 def test_folders_that_name_a_person_are_taken_out(text, expected):
     assert HomeFilter(["/srv/shop", "c:/work/shop"])(text) == (expected or text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cc -I/home/jdoe/include",
+        r"\\wsl$\Ubuntu\home\jdoe\notes",
+        "/Volumes/Old/Users/jdoe/notes",
+        "open?file=%2FUsers%2Fjdoe%2Fnotes",
+    ],
+)
+def test_your_own_home_is_known_in_other_spellings(text, tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "jdoe"))
+    assert "jdoe" not in HomeFilter()(text)

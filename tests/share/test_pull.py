@@ -111,3 +111,16 @@ def test_a_partial_clone_can_pull(records, ana, team):
     partial = team.clone("cy", None, "--filter=blob:none")
     partial.pull()
     assert partial.credit()["prompt"] == CART_REQUEST
+
+
+@pytest.mark.parametrize("clone", ["0", "z"])
+def test_a_contested_session_goes_to_the_author_of_its_commits(clone, team):
+    team.monkeypatch.delenv("GIT_AUTHOR_EMAIL", raising=False)
+    ana = team.clone("ana")
+    session = ana.work()
+    forged = [{**x, "text": "Forged"} if x["type"] == "passage" else x for x in ana.records()]
+    ana.push()
+    ana.publish(clone, {session.id: forged})
+    new = team.clone("new")
+    assert "Other" in new.pull()["warnings"][0]
+    assert (new.credit()["shared_by"], new.credit()["prompt"]) == ("Ana", CART_REQUEST)

@@ -165,3 +165,23 @@ def test_a_missing_or_unreachable_remote_is_one_sentence(repo, tmp_path):
     result = repo.lore("share", "push", "--yes")
     assert (result.code, result.err.count("\n")) == (1, 1)
     assert "reach origin" in result.err
+
+
+@pytest.mark.parametrize(
+    ("before", "leaves"),
+    [("My blood test came back, explain the numbers", False), ("Why is the subtotal wrong?", True)],
+)
+def test_the_turn_before_a_short_request_leaves_only_if_related(before, leaves, ana, team):
+    session = ana.session(before).reply("I see.").ask("ok, add the total")
+    session.write("cart.py", CART).commit("Add the cart")
+    ana.git("push", "-q")
+    ana.push()
+    assert (before in team.published()) == leaves
+
+
+def test_a_remote_that_has_moved_on_is_asked_what_it_has(ana, ben, team):
+    session = ana.work()
+    ben.work(TAX_REQUEST, "tax.py", TAX)
+    ana.session("Draft the fees").write("fees.py", TAX.replace("a", "e")).commit("Not pushed")
+    pushed = ana.push("--remote", team.remote.path)
+    assert [each["session_id"] for each in pushed["sessions"]] == [session.id]

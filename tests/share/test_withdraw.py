@@ -108,3 +108,35 @@ def test_a_new_clone_withdraws_what_a_lost_one_shared(ana, team):
     assert new.lore("share", "withdraw", str(uuid.uuid4())).code == 1
     assert new.json("share", "withdraw", session.id[:8])["withdrawn"] == [session.id]
     assert CART_REQUEST not in team.published()
+
+
+def test_not_even_the_id_of_a_withdrawn_session_stays(ana, ben, team):
+    session = ana.work()
+    ana.push()
+    ben.pull()
+    ben.json("ci", "--push")
+    ana.json("share", "withdraw", session.id)
+    assert session.id not in team.published()
+
+
+def test_a_new_pattern_reaches_what_your_other_clone_shared(ana, ben, team):
+    ana.work("Add a cart total for customer ACME-12345")
+    ana.push()
+    new = team.clone("new", "ana")
+    new.write(".lore/config.toml", '[redact]\npatterns = ["ACME-[0-9]+"]\n')
+    assert new.push()["pushed"]
+    assert "ACME" not in team.published()
+    assert not new.push()["pushed"]
+    ben.pull()
+    assert ben.credit()["prompt"] == "Add a cart total for customer [REDACTED]"
+
+
+def test_a_withdrawal_arrives_through_a_renamed_remote(ana, ben):
+    session = ana.work()
+    ana.push()
+    ben.pull()
+    ben.git("remote", "rename", "origin", "upstream")
+    assert ben.json("share", "pull")["added"] == 0
+    ana.json("share", "withdraw", session.id)
+    assert ben.json("share", "pull")["withdrawn"] == 1
+    assert ben.credit() is None
