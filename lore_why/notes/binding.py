@@ -7,7 +7,7 @@ import json
 from lore_why.notes.anchors import glob_matches, with_parents
 from lore_why.notes.cache import refreshed, storable
 from lore_why.notes.moves import FormerName, exists, former_names, present_name, was_renamed
-from lore_why.notes.records import Record, by_importance, read_records
+from lore_why.notes.records import Record, by_importance, is_upcoming, read_records
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,9 +30,13 @@ def in_force(records: list[Record]) -> list[Record]:
     """The active ones by importance. Of a trailer that many commits repeat, the newest."""
     distinct: dict[object, Record] = {}
     for x in records:
-        if x["status"] == "active":
+        if x["status"] == "active" and (x["commit"] or _has_begun(x)):
             distinct.setdefault((x["file"], x["kind"], x["title"], x["body"]), x)
     return by_importance(list(distinct.values()))
+
+
+def _has_begun(record: Record) -> bool:
+    return not is_upcoming(record["valid_from"], record["recorded_at"])
 
 
 def origins_for(

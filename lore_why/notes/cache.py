@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from lore_why.git.repository import Repository
     from lore_why.workspace import Workspace
 
-_VERSION = 1
+_VERSION = 2
 # `tree` names a worktree. `origin` is the file or the commit that a row was read from.
 _TABLES = """
 CREATE TABLE notes_state (tree TEXT, key TEXT, value TEXT NOT NULL, PRIMARY KEY (tree, key));
@@ -40,7 +40,7 @@ CREATE TABLE notes_anchors (
 ) WITHOUT ROWID;
 CREATE INDEX notes_anchors_by_target ON notes_anchors (tree, target, time);
 CREATE TABLE notes_links (
-    tree TEXT, origin TEXT, relation TEXT,      -- links or supersedes
+    tree TEXT, origin TEXT, relation TEXT,      -- links, supersedes or reverts
     id TEXT, target TEXT, valid_from TEXT, recorded_at TEXT
 );
 CREATE INDEX notes_links_by_origin ON notes_links (tree, origin);

@@ -63,6 +63,11 @@ def stamp(path: Path | os.DirEntry[str]) -> str:
 
 def leaves_repository(workspace: Workspace, path: Path) -> bool:
     """Whether a link, which anyone who can commit may have made, leads out or into .git."""
-    real = Path(os.path.realpath(path))
-    inside_git = not workspace.repo.bare and real.is_relative_to(workspace.repo.common_dir)
-    return inside_git or not real.is_relative_to(workspace.root)
+    real = os.path.realpath(path)
+    inside_git = not workspace.repo.bare and _is_inside(real, workspace.repo.common_dir)
+    return inside_git or not _is_inside(real, workspace.root)
+
+
+def _is_inside(path: str, folder: Path) -> bool:
+    """`Path.is_relative_to`, which is too slow to ask about every note."""
+    return os.path.normcase(path + os.sep).startswith(os.path.normcase(os.path.join(folder, "")))

@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
@@ -24,6 +25,8 @@ _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 _LINE_START = re.compile(r"^[ \xa0]*(?:(?:-|[\w-]+:)[ \xa0]+)?", re.MULTILINE)
 _NULLS = ("", "~", "null")
+# People write the names of the command line's flags.
+_OTHER_NAMES = {"anchors": ("files", "anchor", "file"), "kind": ("type",)}
 
 
 class BrokenFileError(LoreError):
@@ -75,7 +78,7 @@ class Document:
         return re.sub(r"\A\s*\n", "", self._rest).rstrip()
 
     def line(self, key: str) -> int:
-        entry = self._entries.get(_fold(key))
+        entry = self._entry(key)
         return entry.line if entry else 1
 
     def line_with(self, text: str, key: str) -> int:
@@ -105,7 +108,7 @@ class Document:
 
     def set(self, key: str, value: Value) -> None:
         """Change, add or (with an empty value) remove one key."""
-        front, entry = self._front, self._entries.get(_fold(key))
+        front, entry = self._front, self._entry(key)
         if entry is None:
             front += f"{key}:{_spell(value, 2)}\n" if value else ""
         elif not value:
@@ -131,8 +134,14 @@ class Document:
     def _whole_text(self) -> str:
         return self._opening + self._front + self._closing + self._rest
 
+    def _entry(self, key: str) -> _Entry | None:
+        for name in (_fold(key), *_OTHER_NAMES.get(key, ())):
+            if name in self._entries:
+                return self._entries[name]
+        return None
+
     def _value(self, key: str) -> str | list[str] | None:
-        entry = self._entries.get(_fold(key))
+        entry = self._entry(key)
         return entry.value if entry else ""
 
     def _read(self, front: str) -> None:
@@ -158,6 +167,7 @@ def _decode(data: bytes, encoding: str) -> str:
         raise BrokenFileError(line, "not UTF-8 text; save it as UTF-8.") from error
 
 
+@lru_cache(256)
 def _fold(key: str) -> str:
     return key.lower().replace("_", "").replace("-", "").replace(" ", "")
 

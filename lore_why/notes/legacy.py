@@ -3,6 +3,8 @@
 import hashlib
 import json
 from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -94,6 +96,15 @@ def _id(value: object) -> str:
     return "-".join(str(value or "").lower().encode("utf-8", "replace").decode().split())
 
 
+def _anchors(workspace: Workspace, files: Iterable[str]) -> list[str]:
+    """A model listed the files, and one outside the repository is no reason to lose the note."""
+    anchors = []
+    for file in files:
+        with suppress(LoreError):
+            anchors += clean_anchors(workspace, [file])
+    return list(dict.fromkeys(anchors))
+
+
 def _note(workspace: Workspace, entry: Any, predecessors: dict[str, list[str]]) -> Note:
     if not isinstance(entry, dict) or not _id(entry.get("id")):
         raise LoreError("it has no id.")
@@ -110,7 +121,7 @@ def _note(workspace: Workspace, entry: Any, predecessors: dict[str, list[str]]) 
         title=clean_line(workspace, text("title") or shorten(text("body"), 80), "title"),
         body=text("body"),
         status="superseded" if end or entry.get("supersededBy") else "active",
-        anchors=clean_anchors(workspace, files),
+        anchors=_anchors(workspace, files),
         source=formats.choose("source", text("source") or "distilled", formats.WRITTEN_SOURCES),
         session_id=text("sessionId") or None,
         valid_from=start,

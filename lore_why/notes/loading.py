@@ -5,8 +5,9 @@ import json
 from lore_why.notes import folders, formats, storage
 from lore_why.notes.anchors import entity_key, parse
 from lore_why.notes.cache import CONTENT_TABLES, Cache, files_stamp, storable
-from lore_why.notes.frontmatter import BrokenFileError
+from lore_why.notes.frontmatter import BrokenFileError, Document
 from lore_why.notes.model import Entity, Note
+from lore_why.notes.salvage import succession_rows
 from lore_why.store.index import transaction
 
 
@@ -38,10 +39,11 @@ def _import_legacy(cache: Cache, *, exists: bool) -> None:
 def _load(cache: Cache, file: str) -> None:
     origin = storable(file)
     cache.remove(CONTENT_TABLES, [origin])
+    data = b""
     try:
         if origin != file:
             raise BrokenFileError(1, "its name is not UTF-8; rename it.")
-        document = storage.read(cache.workspace, file)
+        document = Document(data := storage.read_bytes(cache.workspace, file))
         if file.startswith(folders.ENTITIES):
             cache_entity(cache, formats.read_entity(document, file))
         else:
@@ -49,6 +51,7 @@ def _load(cache: Cache, file: str) -> None:
             cache_note(cache, file, note)
     except BrokenFileError as error:
         cache.insert("problems", [(origin, error.line, error.message)])
+        cache.insert("links", succession_rows(origin, data))
 
 
 def cache_entity(cache: Cache, entity: Entity) -> None:

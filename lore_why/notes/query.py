@@ -159,8 +159,10 @@ def as_notes(cache: Cache, records: list[Record]) -> list[Note]:
     for record in records:
         record["backlinks"] = backlinks.get(record["id"], [])
         record["anchors"] = files.get(record["commit"], record["anchors"])
-        # A cherry-picked commit repeats its trailers under the same ids.
-        notes.setdefault((record["id"], record["file"]), Note(**record))
+        # A cherry-picked commit repeats its trailers under the same ids, also after a revert.
+        key = (record["id"], record["file"])
+        if key not in notes or record["status"] == "active" != notes[key].status:
+            notes[key] = Note(**record)
     return list(notes.values())
 
 

@@ -44,9 +44,17 @@ def read_records(
         records = [x for x in records if (x["recorded_at"] or "") <= known_at]
     if then := as_of or known_at:
         records = [x for x in records if (x["valid_from"] or "") <= then]
-    successions = _successions(cache, known_at) if records else {}
+    if not records:
+        return []
     moment = then or iso_time(time.time())
+    reverted = _reverted(_links(cache, "reverts", known_at), then)
+    successions = {
+        name: [row for row in rows if row["origin"] not in reverted]
+        for name, rows in _links(cache, "supersedes", known_at).items()
+    }
     for record in records:
+        if record["commit"] in reverted:
+            record.update(status="archived", valid_until=reverted[record["commit"]])
         _settle(record, _successors(record, successions), moment, past=bool(then))
     return sorted(records, key=lambda x: x["valid_from"] or "", reverse=True)
 
@@ -58,13 +66,33 @@ def by_importance(records: list[Record]) -> list[Record]:
     )
 
 
-def _successions(cache: Cache, known_at: str | None) -> dict[str, list[Row]]:
-    successions = defaultdict(list)
-    query = "SELECT * FROM notes_links WHERE tree = ?1 AND relation = 'supersedes'"
-    for row in cache.select(query):
+def is_upcoming(valid_from: str | None, recorded_at: str | None) -> bool:
+    """Whether a note was written ahead of its day. One from a fast clock is not."""
+    return (valid_from or "") > max(recorded_at or "", iso_time(time.time()))
+
+
+def _links(cache: Cache, relation: str, known_at: str | None) -> dict[str, list[Row]]:
+    """By their target."""
+    links = defaultdict(list)
+    query = "SELECT * FROM notes_links WHERE tree = ?1 AND relation = ?2"
+    for row in cache.select(query, relation):
         if not known_at or (row["recorded_at"] or "") <= known_at:
-            successions[row["target"]].append(row)
-    return successions
+            links[row["target"]].append(row)
+    return links
+
+
+def _reverted(reverts: dict[str, list[Row]], then: str | None) -> dict[str, str]:
+    """When each commit was undone, by a revert that has not been undone in turn."""
+    ends: dict[str, str] = {}
+
+    def end_of(commit: str) -> str:
+        if commit not in ends:
+            ends[commit] = ""
+            standing = (x["valid_from"] for x in reverts.get(commit, ()) if not end_of(x["origin"]))
+            ends[commit] = min((x for x in standing if not then or x <= then), default="")
+        return ends[commit]
+
+    return {commit: end for commit in reverts if (end := end_of(commit))}
 
 
 def _successors(record: Record, successions: dict[str, list[Row]]) -> list[Row]:

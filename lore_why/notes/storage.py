@@ -1,5 +1,6 @@
 """Reads and writes the files of notes and entities, never through a link that leads outside."""
 
+import os
 from pathlib import Path
 
 from lore_why.errors import LoreError
@@ -15,7 +16,7 @@ _LINK = "a link leads it out of the repository; put a real file or folder in its
 
 
 def is_private(file: str) -> bool:
-    return Path(file).is_absolute()
+    return os.path.isabs(file)
 
 
 def read_bytes(workspace: Workspace, file: str, limit: int = _LARGEST_FILE) -> bytes:

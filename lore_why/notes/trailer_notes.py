@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from lore_why.notes.cache import Cache
 from lore_why.notes.history import Rows, changes, follow_head
 from lore_why.notes.model import Note
+from lore_why.notes.reverts import MENTION, Reverts
 from lore_why.text import iso_time
 from lore_why.trailers.reading import Trailer, read_trailers, split_rejected
 from lore_why.workspace import Workspace
 
 _KINDS = {"Constraint": "constraint", "Directive": "constraint", "Rejected": "rejected-approach"}
-_MENTION = "--grep=(constraint|directive|rejected|supersedes) ?:"
+_MENTION = f"--grep=(constraint|directive|rejected|supersedes) ?:|{MENTION}"
 _TABLES = ("records", "anchors", "links")
 
 
@@ -23,6 +24,7 @@ class _Commit:
     sha: str
     authored: str
     committed: str
+    message: str
     trailers: list[Trailer]
 
     def names(self, key: str) -> list[str]:
@@ -40,7 +42,9 @@ def load_trailers(cache: Cache, stamp: str) -> None:
 
 
 def trailer_rows(workspace: Workspace, revisions: list[str]) -> Rows:
+    """`revisions` are a commit, and then any to leave out with their ancestors."""
     rows: Rows = defaultdict(list)
+    reverts = Reverts(workspace.repo, revisions[0])
     anchored = set()
     for commit in _commits(workspace, revisions):
         notes = [_note(commit, trailer) for trailer in commit.trailers if trailer.key in _KINDS]
@@ -49,6 +53,10 @@ def trailer_rows(workspace: Workspace, revisions: list[str]) -> Rows:
         rows["links"] += [
             (commit.sha, "supersedes", successor, name, commit.authored, commit.committed)
             for name in commit.names("Supersedes")
+        ]
+        rows["links"] += [
+            (commit.sha, "reverts", commit.sha, undone, commit.authored, commit.committed)
+            for undone in reverts.undone_by(commit.sha, commit.message)
         ]
         if notes:
             anchored.add(commit.sha)
@@ -68,7 +76,7 @@ def _commits(workspace: Workspace, revisions: list[str]) -> list[_Commit]:
         # Values only: a pattern in the repository's config must not be able to hide a key.
         trailers = [Trailer(key, workspace.redactor.text(x)) for key, x in read_trailers(message)]
         moments = (iso_time(int(authored or 0)), iso_time(int(committed or 0)))
-        commits.append(_Commit(sha, *moments, trailers))
+        commits.append(_Commit(sha, *moments, message, trailers))
     return commits
 
 

@@ -107,6 +107,9 @@ class _Checker:
         for target in note.links:
             if fault := self._link(note, target):
                 yield self._finding("link", note.file, note.id, target, fault)
+        for target in note.supersedes:
+            if fault := self._predecessor(note, target):
+                yield self._finding("link", note.file, note.id, target, fault)
 
     def entity(self, entity: Entity) -> Iterator[Finding]:
         for text in entity.anchors:
@@ -132,8 +135,14 @@ class _Checker:
         if other := self.notes_by_id.get(target):
             hidden = other.private and not note.private
             return _Fault("that note is private; accept it, or drop the link") if hidden else None
-        named = (x.id for x in self.notes if x.id.startswith(target) or target in (x.file or ""))
-        return _Fault("no such note", next(named, None) or _closest(target, [*self.notes_by_id]))
+        return _Fault("no such note", _meant(target, self.notes))
+
+    def _predecessor(self, note: Note, target: str) -> _Fault | None:
+        """One that was deleted does no harm. One that is misspelled still holds."""
+        if target in self.notes_by_id:
+            return None
+        meant = _meant(target, [x for x in self.notes if x.status == "active" and x.id != note.id])
+        return _Fault("no note has this id, so none is superseded", meant) if meant else None
 
     def _anchor(self, text: str, since: str) -> _Fault | None:
         anchor = parse(text)
@@ -197,6 +206,11 @@ class _Checker:
         name = PurePosixPath(path).name
         same = [file for file in self.files if file.rpartition("/")[2] == name]
         return same[0] if len(same) == 1 else _closest(path, same or self.files, 90)
+
+
+def _meant(target: str, notes: list[Note]) -> str | None:
+    named = (x.id for x in notes if x.id.startswith(target) or target in (x.file or ""))
+    return next(named, None) or _closest(target, [x.id for x in notes])
 
 
 def _closest(text: str, choices: list[str], least: int = _LEAST_LIKENESS) -> str | None:

@@ -16,6 +16,7 @@ class Briefing:
     sessions: int
     scanned: str | None
     behind: bool  # HEAD is newer than the last scan
+    unreadable: int  # files of notes, whose rules nobody is shown
 
 
 def briefing(cache: Cache, file: str | None = None) -> Briefing:
@@ -24,4 +25,6 @@ def briefing(cache: Cache, file: str | None = None) -> Briefing:
     sessions = cache.db.execute("SELECT count(*) FROM sessions").fetchone()[0]
     scanned = get_meta(cache.db, "scanned") or None
     head = workspace.repo.commit_id() if scanned else None
-    return Briefing(file, notes, sessions, scanned, bool(head and not is_matched(workspace, head)))
+    behind = bool(head and not is_matched(workspace, head))
+    query = "SELECT count(DISTINCT origin) FROM notes_problems WHERE tree = ?1"
+    return Briefing(file, notes, sessions, scanned, behind, cache.select(query).fetchone()[0])

@@ -37,7 +37,7 @@ def respond(call: Call) -> str:
     given = call.options.get("--file")
     file = workspace.relative_path(given, Path(call.directory)) if given else None
     found = look_up("brief", workspace.root, lambda cache: briefing(cache, file))
-    if not found.notes and (file is not None or not found.sessions):
+    if not found.notes and (file is not None or not (found.sessions or found.unreadable)):
         return ""
     return call.context("SessionStart", render(found, ledger.ever()))
 
@@ -77,6 +77,8 @@ def _heading(found: Briefing) -> str:
         behind = "; newer commits are not indexed yet" if found.behind else ""
         when = local_time(found.scanned, clock=True)
         freshness = f"{count(found.sessions, 'past session')}, last scanned {when}{behind}."
+    if found.unreadable:
+        freshness += f" {count(found.unreadable, 'note file')} cannot be read: `lore-why verify`."
     return f"lore, this project's memory: {', '.join(held) or 'no notes'}. {freshness}"
 
 

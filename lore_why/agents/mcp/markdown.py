@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from lore_why.agents.mcp.answer import Block
 from lore_why.notes.model import Note
+from lore_why.notes.records import is_upcoming
 from lore_why.queries.credit import Credit
 from lore_why.queries.explain.explanation import BEFORE_THE_REQUEST, KINDS
 from lore_why.queries.why import Why
@@ -46,6 +47,7 @@ def whole_note(note: Note) -> list[str]:
 def _origin(note: Note, anchors: int) -> str:
     facts = (
         note.status != "active" and note.status,
+        note.file and is_upcoming(note.valid_from, note.recorded_at) and "not in force yet",
         not note.reviewed and "unreviewed",
         f"commit {note.commit[:7]}" if note.commit else note.source,
         (note.valid_from or "")[:10],

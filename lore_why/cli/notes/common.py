@@ -13,6 +13,7 @@ from lore_why.notes.anchors import split_list
 from lore_why.notes.inputs import clean_anchors
 from lore_why.notes.model import KINDS, Note
 from lore_why.notes.query import problems
+from lore_why.notes.records import is_upcoming
 from lore_why.notes.verify import Finding
 from lore_why.text import count, local_time, shorten
 from lore_why.workspace import Workspace
@@ -95,6 +96,8 @@ def say_notes(notes: list[Note]) -> None:
 
 def _marks(note: Note) -> list[str]:
     marks = [note.status != "active" and note.status, not note.reviewed and "unreviewed"]
+    if note.valid_from and note.file and is_upcoming(note.valid_from, note.recorded_at):
+        marks.append(f"from {local_time(note.valid_from)}")
     return [mark for mark in marks if mark]
 
 

@@ -1,5 +1,6 @@
 """Edits a note in the user's editor. The editor gets a copy, so a secret never reaches the file."""
 
+import os
 import shutil
 import sys
 import tempfile
@@ -18,6 +19,10 @@ def edit_note(workspace: Workspace, note_id: str) -> tuple[Saved, bool]:
     """The note, and whether it changed. A broken one can be opened too, in order to mend it."""
     broken = query.broken_file(workspace, note_id)
     file = broken.file if broken else edit.writable_note(workspace, note_id)[1]
+    if not (sys.stdin.isatty() or os.environ.get("VISUAL") or os.environ.get("EDITOR")):
+        raise LoreError(
+            "There is no terminal for an editor; use `lore note update`, or set $EDITOR."
+        )
     before = storage.read_bytes(workspace, file)
     copy = Path(tempfile.mkdtemp(prefix="lore-")) / Path(file).name
     copy.write_bytes(before)

@@ -52,7 +52,7 @@ def test_constraints_in_play_cross_a_compaction(agent):
     agent.note("Prices are cents")
     for n in range(40):
         fields = f"kind: constraint\ntitle: Rule {n} of the tax office\nanchors: [tax.py]"
-        agent.repo.write(f".lore/notes/{n}.md", f"---\n{fields}\nvalid_from: 2099-01-01\n---\n")
+        agent.repo.write(f".lore/notes/{n}.md", f"---\n{fields}\nrecorded_at: 2099-01-01\n---\n")
     assert "Prices are cents" not in agent.brief()
     agent.read()
 
@@ -61,3 +61,8 @@ def test_constraints_in_play_cross_a_compaction(agent):
     assert "Prices are cents" in kept
     assert "tax office" not in kept
     assert "Prices are cents" in agent.brief(source="compact")
+
+
+def test_a_note_that_cannot_be_read_is_not_passed_over_in_silence(agent):
+    agent.repo.write(".lore/notes/rule.md", "<<<<<<< HEAD\n")
+    assert "1 note file cannot be read" in agent.brief()
