@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from lore_parsers.events import Role
 from lore_why.errors import LoreError
+from lore_why.privacy.homes import HomeFilter
+from lore_why.store.corrections import load_checkouts
 from lore_why.text import printable, shorten
 from lore_why.trailers.checks import Check, check_in
 from lore_why.trailers.evidence import Work, staged_work
@@ -25,7 +27,6 @@ _LABELS = {Role.ANSWER: "Chosen", Role.FEEDBACK: "Corrected", Role.QUEUED: "Adde
 _PROSE_SUFFIXES = (".md", ".mdx", ".rst", ".adoc")
 _PLAN_OPENING = "Implement the following plan:"  # how Claude Code hands a plan to a new session
 _MARKUP = re.compile(r"(?ms)^```.*?^```|^[#|][^\n]*|\*\*")
-_HOME_FOLDER = re.compile(r"(?<![\w/.])(?:/home/|/Users/|[A-Z]:\\Users\\)[^\s/\\]+(?=[/\\])")
 _PLAN_TITLE = re.compile(r"(?m)^# +(?:(?:Implementation )?Plan\b[: —–-]*)?(.+)")
 
 
@@ -48,16 +49,20 @@ def draft_message(workspace: Workspace) -> Draft:
     works = staged_work(workspace)
     if not works:
         raise LoreError("No conversation clearly wrote the staged lines; use -m without --draft.")
-    quotes = dict.fromkeys(quote for work in works[:_SESSIONS_QUOTED] for quote in _quotes(work))
+    homes = HomeFilter([workspace.root.as_posix(), *load_checkouts(workspace.private_folder)])
+    quotes = dict.fromkeys(
+        _quote(label, homes(printable(text)))
+        for work in works[:_SESSIONS_QUOTED]
+        for label, text in _quotable(work)
+    )
     said = (step.text for work in works for step in work.conversation if step.role in _USER_ROLES)
     found = [*(statement for text in said for statement in stated_in(text)), *_tested(works)]
-    root = f"{workspace.root}/"
-    trailers = [trailer(key, _without_home(value.replace(root, ""))) for key, value in found]
+    trailers = [trailer(key, homes(value)) for key, value in found]
     sources = [Source(x.session_id, x.lines, sorted({e.turn for e in x.edits})) for x in works]
-    return Draft(Message(_intent(works[0]), "\n\n".join(quotes), trailers), sources)
+    return Draft(Message(_intent(works[0], homes), "\n\n".join(quotes), trailers), sources)
 
 
-def _intent(work: Work) -> str:
+def _intent(work: Work, homes: HomeFilter) -> str:
     plans = [step.text for step in work.conversation if step.role == Role.PLAN]
     openings = [step.text for step in work.conversation if step.text.startswith(_PLAN_OPENING)]
     titles = (
@@ -65,24 +70,20 @@ def _intent(work: Work) -> str:
     )
     words = (sentence for sentence in sentences(work.request) if len(sentence.split()) > 2)
     text = next(titles, "") or next(words, work.request) or f"Change {work.edits[0].path}"
-    text = shorten(_without_home(printable(text)), INTENT_LIMIT).rstrip(".?!:")
+    text = shorten(homes(printable(text)), INTENT_LIMIT).rstrip(".?!:")
     # An identifier keeps its case.
     return text[:1].upper() + text[1:] if re.match(r"[a-z']+ ", text) else text
 
 
-def _without_home(text: str) -> str:
-    return _HOME_FOLDER.sub("~", text)
-
-
-def _quotes(work: Work) -> Iterator[str]:
+def _quotable(work: Work) -> Iterator[tuple[str, str]]:
     if work.request:
-        yield _quote("Asked", work.request.removeprefix(_PLAN_OPENING))
+        yield "Asked", work.request.removeprefix(_PLAN_OPENING)
     for role, label in _LABELS.items():
         texts = [step.text for step in work.conversation if step.role == role]
         fresh = [text for text in texts if shorten(text, 80) not in shorten(work.request, 10_000)]
-        yield from (_quote(label, text) for text in fresh[-_QUOTES_OF_A_KIND:])
+        yield from ((label, text) for text in fresh[-_QUOTES_OF_A_KIND:])
     if summary := _closing_words(work):
-        yield _quote("The agent reported", summary)
+        yield "The agent reported", summary
 
 
 def _closing_words(work: Work) -> str:
@@ -96,7 +97,7 @@ def _closing_words(work: Work) -> str:
 
 def _quote(label: str, text: str) -> str:
     """Marked on every line, so that nothing in it can pass for a trailer or a comment."""
-    words = shorten(_without_home(printable(text)), _QUOTE_CHARS).replace("\\n", "\\ n")
+    words = shorten(text, _QUOTE_CHARS).replace("\\n", "\\ n")
     lines = textwrap.wrap(words, 70, break_long_words=False, break_on_hyphens=False)
     return "\n> ".join([f"{label}:", *lines])
 
