@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from eval.experiment import checkout
+from eval.harness import codex_hooks
 from eval.harness.install import RELEASES
 from eval.harness.sandbox import Run
 from lore_why.agents.hooks.runner import OFF_SWITCH
@@ -74,8 +75,8 @@ def _codex_options(arm: str, root: Path, run: Runner) -> list[str]:
         for key, value in {**_SERVER, "required": True}.items():
             options += ["-c", f"mcp_servers.lore.{key}={json.dumps(value)}"]
     if arm == "hooks":
-        lister = [sys.executable, "-m", "eval.experiment.codex_trust", str(root), *trusted]
-        hooks = json.loads(succeeded(run(lister, Path(__file__).parents[2])).out)
+        lister = [sys.executable, codex_hooks.__file__, *trusted]
+        hooks = json.loads(succeeded(run(lister, root)).out)
         states = [
             f"{json.dumps(hook['key'])}={{trusted_hash={json.dumps(hook['currentHash'])}}}"
             for hook in hooks

@@ -1,8 +1,13 @@
-"""Prints the hooks that Codex finds from the working directory, with the hash of each, as JSON."""
+"""Prints the hooks that Codex finds from the working directory, with the hash of each, as JSON.
+
+Arguments go to Codex.
+"""
 
 import json
 import os
+import shutil
 import subprocess
+import sys
 from typing import Any
 
 
@@ -15,8 +20,9 @@ def _call(server: "subprocess.Popen[str]", method: str, params: object) -> Any:
 
 
 def main() -> None:
+    command = [shutil.which("codex") or "codex", "app-server", *sys.argv[1:]]
     pipe = subprocess.PIPE
-    with subprocess.Popen(["codex", "app-server"], stdin=pipe, stdout=pipe, text=True) as server:
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as server:
         _call(server, "initialize", {"clientInfo": {"name": "harness", "version": "1"}})
         listed = _call(server, "hooks/list", {"cwds": [os.getcwd()]})
         server.terminate()

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple
 from eval.harness.script import Call, Edit, Mcp, Read, Say, Shell, Step, Write
 
 Event = dict[str, Any]
+Replies = list[Call | Say]
 
 
 class Dialect(NamedTuple):
     translate: Callable[[Step, Path], Call | Say]
-    events: Callable[[Call | Say], Iterator[Event]]
+    events: Callable[[Replies], Iterator[Event]]
 
 
 def _claude_call(step: Step, folder: Path) -> Call | Say:
@@ -76,59 +77,67 @@ def _new_id(prefix: str) -> str:
     return f"{prefix}_{uuid.uuid4().hex}"
 
 
-def _input_tokens(reply: Call | Say) -> int:
-    return reply.input_tokens if isinstance(reply, Say) else 100
+def _input_tokens(replies: Replies) -> int:
+    return replies[0].input_tokens if isinstance(replies[0], Say) else 100
 
 
-def _messages_events(reply: Call | Say) -> Iterator[Event]:
-    block: Event
-    if isinstance(reply, Say):
-        block, stop = {"type": "text", "text": ""}, "end_turn"
-        delta = {"type": "text_delta", "text": reply.text}
-    else:
-        block = {"type": "tool_use", "id": _new_id("toolu"), "name": reply.name, "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(reply.arguments)}
-        stop = "tool_use"
-    usage = {"input_tokens": _input_tokens(reply), "output_tokens": 10}
+def _messages_events(replies: Replies) -> Iterator[Event]:
+    usage = {"input_tokens": _input_tokens(replies), "output_tokens": 10}
     message = {"id": _new_id("msg"), "type": "message", "role": "assistant", "model": "scripted"}
     yield {"type": "message_start", "message": {**message, "content": [], "usage": usage}}
-    yield {"type": "content_block_start", "index": 0, "content_block": block}
-    yield {"type": "content_block_delta", "index": 0, "delta": delta}
-    yield {"type": "content_block_stop", "index": 0}
+    for index, reply in enumerate(replies):
+        block: Event
+        if isinstance(reply, Say):
+            block, stop = {"type": "text", "text": ""}, "end_turn"
+            delta = {"type": "text_delta", "text": reply.text}
+        else:
+            block = {"type": "tool_use", "id": _new_id("toolu"), "name": reply.name, "input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(reply.arguments)}
+            stop = "tool_use"
+        yield {"type": "content_block_start", "index": index, "content_block": block}
+        yield {"type": "content_block_delta", "index": index, "delta": delta}
+        yield {"type": "content_block_stop", "index": index}
     yield {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": usage}
     yield {"type": "message_stop"}
 
 
-def _responses_events(reply: Call | Say) -> Iterator[Event]:
-    item: Event
-    if isinstance(reply, Say):
-        content = [{"type": "output_text", "text": reply.text}]
-        item = {"type": "message", "role": "assistant", "id": _new_id("msg"), "content": content}
-    else:
-        item = {"name": reply.name, "call_id": _new_id("call")}
-        if isinstance(reply.arguments, str):
-            item |= {"type": "custom_tool_call", "input": reply.arguments}
-        else:
-            item |= {"type": "function_call", "arguments": json.dumps(reply.arguments)}
-    tokens = _input_tokens(reply)
-    usage = {"input_tokens": tokens, "output_tokens": 10, "total_tokens": tokens + 10}
+def _responses_events(replies: Replies) -> Iterator[Event]:
     response = {"id": _new_id("resp")}
     yield {"type": "response.created", "response": response}
-    yield {"type": "response.output_item.done", "item": item}
+    for reply in replies:
+        item: Event
+        if isinstance(reply, Say):
+            content = [{"type": "output_text", "text": reply.text}]
+            item = {
+                "type": "message",
+                "role": "assistant",
+                "id": _new_id("msg"),
+                "content": content,
+            }
+        else:
+            item = {"name": reply.name, "call_id": _new_id("call")}
+            if isinstance(reply.arguments, str):
+                item |= {"type": "custom_tool_call", "input": reply.arguments}
+            else:
+                item |= {"type": "function_call", "arguments": json.dumps(reply.arguments)}
+        yield {"type": "response.output_item.done", "item": item}
+    tokens = _input_tokens(replies)
+    usage = {"input_tokens": tokens, "output_tokens": 10, "total_tokens": tokens + 10}
     yield {"type": "response.completed", "response": {**response, "usage": usage}}
 
 
-def _chat_events(reply: Call | Say) -> Iterator[Event]:
-    delta: Event
-    if isinstance(reply, Say):
-        delta, finish = {"content": reply.text}, "stop"
-    else:
-        function = {"name": reply.name, "arguments": json.dumps(reply.arguments)}
-        call = {"index": 0, "id": _new_id("call"), "type": "function", "function": function}
-        delta, finish = {"tool_calls": [call]}, "tool_calls"
-    tokens = _input_tokens(reply)
+def _chat_events(replies: Replies) -> Iterator[Event]:
+    for index, reply in enumerate(replies):
+        delta: Event
+        if isinstance(reply, Say):
+            delta, finish = {"content": reply.text}, "stop"
+        else:
+            function = {"name": reply.name, "arguments": json.dumps(reply.arguments)}
+            call = {"index": index, "id": _new_id("call"), "type": "function", "function": function}
+            delta, finish = {"tool_calls": [call]}, "tool_calls"
+        yield {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]}
+    tokens = _input_tokens(replies)
     usage = {"prompt_tokens": tokens, "completion_tokens": 10, "total_tokens": tokens + 10}
-    yield {"choices": [{"index": 0, "delta": {"role": "assistant", **delta}}]}
     yield {"choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": usage}
 
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from eval.harness.dialects import DIALECTS
-from eval.harness.script import Request, Say, Step
+from eval.harness.script import Batch, Request, Say, Step
 
 PORT = 8399  # nothing else listens in the namespace
 _SET_INTERFACE_FLAGS, _UP = 0x8914, 1
@@ -60,11 +60,13 @@ class _Handler(BaseHTTPRequestHandler):
         if not (dialect := DIALECTS.get(self.path.partition("?")[0])):
             self.send_error(404)
             return
-        reply = dialect.translate(self.server.reply_to(json.loads(body)), self.server.job.cwd)
+        step = self.server.reply_to(json.loads(body))
+        steps = step.steps if isinstance(step, Batch) else [step]
+        replies = [dialect.translate(each, self.server.job.cwd) for each in steps]
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        for event in dialect.events(reply):
+        for event in dialect.events(replies):
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
         if self.path.endswith("/completions"):

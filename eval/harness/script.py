@@ -53,7 +53,14 @@ class Call:
     arguments: dict[str, Any] | str
 
 
-Step = Say | Read | Write | Edit | Shell | Mcp | Call
+@dataclass(frozen=True)
+class Batch:
+    """Several tool calls in one reply."""
+
+    steps: "list[Step]"
+
+
+Step = Say | Read | Write | Edit | Shell | Mcp | Call | Batch
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from eval.harness.script import Call, Edit, Mcp, Read, Say, Shell, Write
+from eval.harness.script import Batch, Call, Edit, Mcp, Read, Say, Shell, Write
 
 pytestmark = pytest.mark.agents
 
@@ -65,6 +65,16 @@ def test_blocking_mode_stops_one_edit(project):
     assert project.repo.read("lib/tax.py") == "RATE = 19\n"
 
 
+def test_blocking_mode_stops_a_whole_batch(project):
+    project.set_up("--block")
+    project.lore("note", "--kind", "constraint", "--title", "No new modules", "--files", "lib/")
+    batch = Batch([Write(f"lib/{name}.py", "RATE = 19\n") for name in ("a", "b", "c")])
+
+    project.ask("Add tax", [batch, Write("lib/adapted.py", "RATE = 19\n")])
+
+    assert [path.name for path in project.repo.path.glob("lib/*")] == ["adapted.py"]
+
+
 def test_reminder_and_denied_read(project):
     project.set_up("--deny-note-reads")
     rejected = ["--title", "Cache prices in Redis", "--body", "It served stale prices"]
@@ -113,7 +123,9 @@ def test_pi(project):
     project.lore("note", "--kind", "rejected-approach", "--title", "Redis", "--body", "Went stale")
     write = Call("write", {"path": "README.md", "content": "Long\n"})
 
-    run = project.ask("Try Redis", [Call("read", {"path": "src/cart.py"}), write])
+    again = Call("write", {"path": "README.md", "content": "Longer\n"})
+
+    run = project.ask("Try Redis", [Call("read", {"path": "src/cart.py"}), Batch([write, again])])
 
     for words in (BRIEF, "Went stale", "lore-onboard", "This project keeps its memory in lore"):
         assert run.requests[0].mentions(words)

@@ -30,6 +30,20 @@ class Call:
         """Where the agent is, which relative paths start from."""
         return os.path.abspath(self.text("cwd") or self.options.get("--repo") or ".")
 
+    @property
+    def transcript(self) -> str:
+        """A subagent of Claude Code is sent its parent's, and has its own beside that."""
+        path = self.text("transcript_path")
+        own = f"{path.removesuffix('.jsonl')}/subagents/agent-{self.text('agent_id')}.jsonl"
+        return own if self.text("agent_id") and os.path.isfile(own) else path
+
+    @property
+    def position(self) -> str:
+        """Where in the session this call comes. Only lore's plugins send a `reply_id`."""
+        size = os.path.getsize(path) if os.path.isfile(path := self.transcript) else 0
+        ids = ("".join(self.text(name)[:100].split()) for name in ("reply_id", "tool_use_id"))
+        return " ".join([*ids, str(size)])
+
     def workspace(self) -> Workspace | None:
         """None outside a repository, where a hook has nothing to say."""
         places = [self.directory, os.environ.get("CLAUDE_PROJECT_DIR")]

@@ -1,4 +1,4 @@
-"""Whether a session shows a decision that nobody has recorded. It knows English only."""
+"""Whether a session shows a decision that nobody has recorded."""
 
 import os
 import re
@@ -11,6 +11,7 @@ from lore_parsers.agent import Record
 from lore_parsers.events import Command, Message, Role
 from lore_parsers.registry import load_agent
 from lore_why.agents.hooks.call import Call
+from lore_why.agents.hooks.signs import QUESTION, SIGNS
 
 Words = list[tuple[str, str]]  # who (user, assistant or tool), and what
 
@@ -22,22 +23,6 @@ _RECORDS = re.compile(
     r"^[\w-]*lore_(?:update_)?note\b|\blore(?:-why)? (?:note (?:--|create|update)|commit)"
     r"|(?m:^(?:Constraint|Rejected|Directive): )"
 )
-_CHOICE = r"(?:instead of|rather than|over|because|since|not)\b"
-_SIGNS = {
-    "user": re.compile(
-        r"(?i)\b(?:we|i)(?:'ve| have)? (?:decided|settled on|ruled out)\b|\bfrom now on\b"
-        rf"|\b(?:let's|we'll|we will|we're) (?:go(?:ing)? with|stick with|use)\b.*\b{_CHOICE}"
-        r"|(?:^|[,:] |\b(?:we|must|should) )(?:never|must not)\b.*\b(?:because|otherwise)\b"
-        r"|\b(?:do not|don't) (?:ever )?use\b.*\bbecause\b|^decision:"
-        r"|\bwe (?:must not|(?:must|should|can) never|should not|(?:always|never) want)\b"
-        r"|\bwe don't want\b.*\b(?:so|because)\b|\bon purpose\b|(?:\bis|'s) intentional\b"
-        r"|^(?:no,? )?(?:use|keep)\b.*\b(?:instead of|rather than)\b.*\bbecause\b"
-    ),
-    "assistant": re.compile(
-        rf"(?i)(?:^|\b(?:we|i)(?:'ve| have)? )(?:decided|chose|opted|went with)\b.*\b{_CHOICE}"
-        r"|\b(?:we|i)(?:'ve| have)? (?:decided against\b|(?:rejected|ruled out)\b.*\bbecause\b)"
-    ),
-}
 
 
 def unrecorded_decision(words: Words) -> str:
@@ -45,13 +30,17 @@ def unrecorded_decision(words: Words) -> str:
     if any(who == "tool" and _RECORDS.search(text) for who, text in words):
         return ""
     for who, text in reversed(words):
-        if who not in _SIGNS or (who == "user" and len(text) > _LONGEST_TYPED):
+        if who not in SIGNS or (who == "user" and len(text) > _LONGEST_TYPED):
             continue
         prose = "\n".join(text[:20_000].replace("’", "'").split("```")[::2])
-        for sentence in re.split(r"(?<=[.!?])\s+|\n", prose):
+        for sentence in re.split(r"(?<=[.!?])\s+|(?<=[。！？])|\n", prose):
             sentence = sentence.strip(" -*")
-            plain = len(sentence) < 500 and not sentence.startswith(">") and "?" not in sentence
-            if plain and _SIGNS[who].search(sentence):
+            plain = (
+                len(sentence) < 500
+                and not sentence.startswith(">")
+                and not QUESTION.search(sentence)
+            )
+            if plain and SIGNS[who].search(sentence):
                 return sentence
     return ""
 

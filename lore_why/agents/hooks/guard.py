@@ -89,16 +89,16 @@ def _deliver(call: Call, touched: Touched, files: list[_File]) -> str:
 
     ledger = Ledger(call)
     told = ledger.current()
+    stops, unread = _stops(call, touched, files, told)
     unseen: dict[str, tuple[_File, Record]] = {}
     for file in files:
         for note in without_old_trailers(file.notes):
-            if (key := key_of(note)) not in told:
+            if (key := key_of(note)) not in told or key in unread:
                 unseen.setdefault(key, (file, note))
     if not unseen:
         return ""
     keys = sorted(unseen, key=lambda key: unseen[key][1]["kind"] != "constraint")
     lines = dict(zip(keys, in_detail([unseen[key][1] for key in keys], _BUDGET), strict=False))
-    stops = _stops(call, touched, files, told)
     won = ledger.claim([*lines, *stops])
     # If nothing can be remembered, repeat the notes, but never block: it would not end.
     blocked = bool(won and won.intersection(stops))
@@ -109,25 +109,38 @@ def _deliver(call: Call, touched: Touched, files: list[_File]) -> str:
     return _deny(call, f"{_STOPPED}\n{text}") if blocked else call.context(_EVENT, text)
 
 
-def _stops(call: Call, touched: Touched, files: list[_File], told: dict[str, str]) -> list[str]:
-    """A ledger key for each file whose edit is to be stopped, which happens once."""
+def _stops(
+    call: Call, touched: Touched, files: list[_File], told: dict[str, str]
+) -> tuple[list[str], set[str]]:
+    """The ledger's keys for stopping this edit, and those of constraints told but not yet read.
+
+    An edit is stopped once, and so is a file, but for further edits in the same reply.
+    """
     if not (touched.edited or touched.script) or call.text("hook_event_name") not in ("", _EVENT):
-        return []
+        return [], set()
     from lore_why.agents.hooks.policy import is_on
-    from lore_why.agents.hooks.wording import key_of, without_old_trailers
 
     if "--block" not in call.options and not is_on(files[0].workspace, "block"):
-        return []
+        return [], set()
+    from functools import cache
+    from zlib import crc32
+
+    from lore_why.agents.hooks.batches import in_same_reply
+    from lore_why.agents.hooks.ledger import position_of
+    from lore_why.agents.hooks.wording import key_of, without_old_trailers
+
+    this_edit = f"stop edit {crc32(ascii(call.fields.get('tool_input')).encode()):x}"
+    if this_edit in told:
+        return [], set()
+    is_unread = cache(lambda claimant: in_same_reply(call, position_of(claimant)))
     changed = {os.path.realpath(path) for path in touched.changed()}
-    return [
-        key
-        for file in files
-        if os.path.realpath(file.path) in changed and (key := f"stop {file.name!a}") not in told
-        if any(
-            note["kind"] == "constraint" and key_of(note) not in told
-            for note in without_old_trailers(file.notes)
-        )
-    ]
+    stops, unread = [], set()
+    for file in (file for file in files if os.path.realpath(file.path) in changed):
+        keys = {key_of(x) for x in without_old_trailers(file.notes) if x["kind"] == "constraint"}
+        unread |= {key for key in keys if key in told and is_unread(told[key])}
+        if keys - told.keys() and (stop := f"stop {file.name!a}") not in told:
+            stops.append(stop)
+    return [*stops, this_edit] if stops or unread else [], unread
 
 
 def _message(lines: list[tuple[_File, str]], left_out: int) -> str:

@@ -52,7 +52,7 @@ class Ledger:
         """The keys that no other hook had claimed, or None if claims cannot be kept."""
         if not self._path:
             return None
-        me = os.urandom(4).hex()
+        me = f"{os.urandom(4).hex()} {self._call.position}".encode("ascii", "replace").decode()
         try:
             private_folder(self._path.parent)
             with self._path.open("ab", buffering=0) as file:
@@ -73,6 +73,11 @@ class Ledger:
         except OSError:
             return []
         return [line.rpartition("\t")[::2] for line in text.split("\n") if line]
+
+
+def position_of(claimant: str) -> str:
+    """The `Call.position` of the call that made a claim."""
+    return claimant.partition(" ")[2]
 
 
 def remove_old_ledgers() -> None:

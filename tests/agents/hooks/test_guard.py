@@ -1,6 +1,9 @@
+import json
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+
+import pytest
 
 from lore_why.agents.evidence import tokens
 from tests.support import Repo
@@ -119,6 +122,34 @@ def test_blocking_stops_the_first_unseen_edit_only(agent):
     assert in_place["permissionDecision"] == "deny"
     # With no session there is no telling a second try from the first.
     assert "permissionDecision" not in agent.use("Edit", "", file_path="cart.py")
+
+
+@pytest.mark.parametrize("kind", ["claude-code", "codex", "plugin"])
+def test_blocking_stops_edits_sent_in_one_reply_with_the_first_read(agent, tmp_path, kind):
+    agent.note(CENTS)
+    transcript = tmp_path / "session.jsonl"
+
+    def denials(reply, *tools):
+        ids = [f"{reply}-{n}" for n in range(len(tools))]
+        calls = [{"type": "tool_use", "id": x} for x in ids]
+        rows, fields = [{"message": {"id": reply, "content": calls}}], {}
+        if kind == "codex":
+            rows = [{"payload": {"type": x}} for x in ("token_count", "custom_tool_call")]
+            fields = {"turn_id": "turn"}
+        elif kind == "plugin":
+            rows, fields = [], {"reply_id": reply}
+        with transcript.open("a") as file:
+            file.writelines(json.dumps(row, separators=(",", ":")) + "\n" for row in rows)
+        fields["transcript_path"] = str(transcript)
+        for call_id, tool in zip(ids, tools, strict=True):
+            fields |= {
+                "tool_name": tool,
+                "tool_input": {"file_path": "cart.py", "content": call_id},
+            }
+            yield "deny" in agent.send("guard --hook --block", tool_use_id=call_id, **fields)
+
+    assert list(denials("first", "Read", "Write", "Write")) == [False, True, True]
+    assert list(denials("second", "Write")) == [False]
 
 
 def test_by_default_an_edit_is_neither_blocked_nor_approved(agent):

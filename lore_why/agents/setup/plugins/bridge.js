@@ -1,6 +1,7 @@
 // Connects this agent to lore's hooks. `lore-why setup` wrote it, and keeps it current unless
 // you edit it. Where lore is not installed it does nothing.
 import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 
 const HOOKS = {
   SessionStart: ["brief", "--format", "hook-json"],
@@ -67,10 +68,16 @@ class Session {
     return [additionalContext, nudge].filter(Boolean).join("\n\n");
   }
 
+  // The model is asked again, and so reads all that it was told until now.
+  nextReply() {
+    this.reply = randomUUID();
+  }
+
   // Resolves to a reason if the call must not run. Other news waits for the call's result.
   async beforeTool(callId, name, input) {
     this.heard("tool", `${name} ${input?.command ?? ""}`);
-    const answer = await ask("PreToolUse", { ...this.fields, tool_name: name, tool_input: input });
+    const call = { tool_name: name, tool_input: input, reply_id: this.reply };
+    const answer = await ask("PreToolUse", { ...this.fields, ...call });
     if (answer.additionalContext) this.waiting.set(callId, answer.additionalContext);
     return answer.permissionDecisionReason;
   }

@@ -4,6 +4,7 @@ export const Lore = async ({ directory }) => {
   return {
     "experimental.chat.system.transform": async (input, output) => {
       if (!input.sessionID) return;
+      of(input).nextReply();
       // A call that fails has no "after" hook, so its constraints are kept here.
       const late = of(input).afterTool();
       if (late) missed.set(input.sessionID, `${missed.get(input.sessionID) ?? ""}\n${late}`);

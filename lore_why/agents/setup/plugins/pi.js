@@ -11,6 +11,7 @@ export default function (pi) {
       ...(content && { message: { customType: "lore", content, display: false } }),
     };
   });
+  pi.on("turn_start", async (_event, context) => of(context).nextReply());
   pi.on("tool_call", async (event, context) => {
     const reason = await of(context).beforeTool(event.toolCallId, event.toolName, event.input);
     return reason ? { block: true, reason } : undefined;
