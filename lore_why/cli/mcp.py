@@ -1,5 +1,6 @@
 """`lore mcp`."""
 
+import gc
 import os
 from contextlib import suppress
 
@@ -69,8 +70,13 @@ def mcp(
                 announce=lambda url: warn(f"Serving {path} at {url}"),
             )
         else:
+            # The SDK builds hundreds of models as it loads, and collecting among them doubles the
+            # time. Codex starts its turn without a server that is late.
+            gc.disable()
             from lore_why.agents.mcp.server import serve_stdio
 
+            gc.freeze()
+            gc.enable()
             if os.isatty(0):
                 warn("Waiting for an MCP client on stdin; Ctrl-D ends it.")
             serve_stdio(path)
