@@ -33,7 +33,8 @@ STAGES = {
     "story": [("Story", None, ".chapter"), ("  open a commit", ".commit-link", ".diff")],
     "code": [
         ("Code, text", None, "[data-line]"),
-        ("Code, gutter", None, ".headline"),
+        ("Code, gutter", None, ".gutter > div"),
+        ("Code, whole file", None, ".headline"),
         ("  click a line", "a.author", ".why .turn"),
     ],
     "graph": [("Graph", None, ".node")],

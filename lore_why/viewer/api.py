@@ -30,6 +30,17 @@ def _file(workspace: Workspace, given: Parameters) -> object:
     return source.file_page(workspace, path, rev, given.until(), *page)
 
 
+def _blame(workspace: Workspace, given: Parameters) -> object:
+    first = given.number("first", 1, 1)
+    last = given.number("last", None, first) if given.optional("last") else None
+    return source.gutter(workspace, given.text("file"), given.optional("rev"), first, last)
+
+
+def _map(workspace: Workspace, given: Parameters) -> object:
+    folder, limit = given.folder() or "", given.limit(600, 5000)
+    return treemap.treemap(workspace, folder, given.until(), limit, given.flag("refine"))
+
+
 def _why(workspace: Workspace, given: Parameters) -> object:
     path, line, rev = given.text("file"), given.number("line", None, 1), given.optional("rev")
     return source.line_why(workspace, path, line, rev, given.flag("include_weak"))
@@ -58,10 +69,10 @@ ROUTES: dict[str, Handler] = {
     "diff": lambda w, p: diff.commit_diff(w, p.text("sha"), *p.page(400, 5000)),
     "files": _files,
     "file": _file,
-    "blame": lambda w, p: source.gutter(w, p.text("file"), p.optional("rev")),
+    "blame": _blame,
     "why": _why,
     "graph": lambda w, p: graph.graph(w, p.optional("focus"), p.until()),
-    "map": lambda w, p: treemap.treemap(w, p.folder() or "", p.until(), p.limit(600, 5000)),
+    "map": _map,
     "notes": _notes,
     "note": lambda w, p: decisions.note_detail(w, p.text("id"), p.until()),
     "search": _search,

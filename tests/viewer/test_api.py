@@ -135,6 +135,28 @@ def test_the_map_measures_text_files_and_follows_a_rename(shop):
     assert shop.viewer.get("map", limit=1)["lines"] == 12
 
 
+def test_a_refined_map_follows_code_that_moved_between_files(shop):
+    cart, retry = shop.repo.read("src/cart.py"), shop.repo.read("src/pay/retry.py")
+    shop.repo.commit("Move", {"src/pay/retry.py": "", "src/cart.py": cart + retry})
+    root = shop.viewer.get("map", folder="src")
+    assert root["estimated"] == root["files"]
+    for _ in range(root["files"]):
+        root = shop.viewer.get("map", folder="src", refine=1)
+    assert (root["estimated"], tiles(root)["src/cart.py"]["traced"]) == (0, 8)
+    assert shop.viewer.get("map")["estimated"] == 1  # README.md, outside the folder
+
+
+def test_blame_takes_a_range_of_lines(shop):
+    def spans(**lines):
+        stretches = shop.viewer.get("blame", file="src/cart.py", **lines)["stretches"]
+        return [(x["first"], x["last"], x["session_id"]) for x in stretches]
+
+    assert spans(first=2, last=3) == [(2, 3, shop.cart.id)]
+    assert spans(first=4, last=99) == [(4, 4, shop.cart.id), (5, 5, None)]
+    assert spans(first=50) == []
+    assert shop.viewer.get("blame", 400, file="src/cart.py", first=3, last=2)["error"]
+
+
 def test_the_graph_joins_sessions_commits_files_and_notes(shop, notes):
     graph = shop.viewer.get("graph", focus="file:src/cart.py")
     old, new = (f"note:{note['id']}" for note in notes)

@@ -71,6 +71,19 @@ def test_the_map_zooms_and_leads_into_code(shop, visit):
     has_url(page, r"map\?folder=src$")
 
 
+def test_the_map_turns_exact_while_it_is_open(shop, visit):
+    page = visit(shop.viewer, "map?folder=src")
+    expect(page.get_by_label("src/cart.py").locator("small")).to_have_text("80%")
+
+
+def test_the_gutter_in_sight_does_not_wait_for_the_whole_file(shop, visit):
+    page = visit(shop.viewer, "story")
+    page.route(lambda url: "/blame?" in url and "first=" not in url, lambda route: None)
+    page.evaluate("location.hash = '#/code?file=src/cart.py'")
+    expect(page.locator(".gutter > div")).to_have_text(["Add a cart that counts in cents"])
+    expect(page.locator(".headline")).to_have_count(0)
+
+
 def test_a_superseded_note_is_struck_through_and_leads_on(shop, notes, visit):
     page = visit(shop.viewer, f"decisions?note={notes[0]['id']}")
     card = page.locator(".note-card.superseded")

@@ -27,7 +27,7 @@ class _Slot:
 def remembered(
     size: int,
 ) -> Callable[[Callable[Concatenate[Workspace, P], T]], Callable[Concatenate[Workspace, P], T]]:
-    """The arguments must be hashable, and callers must not change what is returned."""
+    """The arguments must be hashable, and what is returned is shared between threads."""
 
     def decorate(
         query: Callable[Concatenate[Workspace, P], T],

@@ -1,16 +1,19 @@
 """A tracked file: its text a page at a time, who wrote which stretch, and why."""
 
 from dataclasses import dataclass
+from functools import cache
 from hashlib import sha256
 
+from lore_matcher.model import STRONG
 from lore_why.errors import LoreError
 from lore_why.queries.browse.memo import remembered
 from lore_why.queries.browse.paging import after
 from lore_why.queries.browse.syntax import Tokens, highlight
 from lore_why.queries.browse.tracked import UnavailableError, last_change, require_tracked
-from lore_why.queries.files import blame_file
+from lore_why.queries.credit import edit_facts
+from lore_why.queries.explain.explanation import request_for
 from lore_why.queries.sessions import Session, get_session
-from lore_why.queries.tracing import SourceFile, open_file
+from lore_why.queries.tracing import SourceFile, open_file, trace_lines
 from lore_why.queries.why import Why, why
 from lore_why.workspace import Workspace
 
@@ -61,12 +64,16 @@ def file_page(
     )
 
 
-def gutter(workspace: Workspace, path: str, rev: str | None) -> Gutter:
+def gutter(
+    workspace: Workspace, path: str, rev: str | None, first: int = 1, last: int | None = None
+) -> Gutter:
+    """A screenful of lines takes a fraction of the time of a long file."""
     file = _open(workspace, path, rev)
+    lines = range(first, min(last or len(file.lines), len(file.lines)) + 1)
     state = (
         "" if file.revision else f"{workspace.repo.commit_id()}{sha256(file.content).digest()!r}"
     )
-    return _gutter(workspace, path, file.revision or None, state)
+    return _gutter(workspace, path, file.revision or None, lines, state)
 
 
 def line_why(workspace: Workspace, path: str, line: int, rev: str | None, weak: bool) -> Why:
@@ -83,13 +90,20 @@ def _open(workspace: Workspace, path: str, rev: str | None) -> SourceFile:
 
 
 @remembered(64)
-def _gutter(workspace: Workspace, path: str, sha: str | None, _state: str) -> Gutter:
+def _gutter(workspace: Workspace, path: str, sha: str | None, lines: range, _state: str) -> Gutter:
     stretches: list[Stretch] = []
     requests: dict[str, int] = {}
     previous = None
-    for line in blame_file(workspace, path, rev=sha).lines:
-        request = None if line.prompt is None else requests.setdefault(line.prompt, len(requests))
-        origin = line.commit, line.session_id, line.turn, request
+
+    @cache
+    def asked(edit_id: str) -> tuple[int, int]:
+        request = requests.setdefault(request_for(workspace.db, edit_id), len(requests))
+        return edit_facts(workspace.db, edit_id)["turn"], request
+
+    for line in trace_lines(workspace, open_file(workspace, path, sha), lines):
+        run = line.run if line.run and line.run.confidence >= STRONG else None
+        turn, request = asked(run.edit_id) if run else (None, None)
+        origin = line.spot.sha or None, run.session_id if run else None, turn, request
         if origin == previous:
             stretches[-1].last = line.line
         else:

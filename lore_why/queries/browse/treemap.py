@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from lore_why.queries.browse.coverage import Measure, measure_tree
+from lore_why.queries.browse.recount import recount_of
 from lore_why.queries.browse.tracked import revision_at
 from lore_why.workspace import Workspace
 
@@ -18,31 +19,44 @@ class Tile:
     folder: bool
     files: int
     lines: int
-    traced: int  # an estimate
+    traced: int
+    estimated: int  # the files whose part of `traced` is an estimate
     children: list["Tile"] = field(default_factory=list)  # the largest, so they may not add up
 
 
-def treemap(workspace: Workspace, folder: str, until: int | None, limit: int) -> Tile:
-    """Large and traceable folders are opened first, until there are about `limit` tiles."""
+def treemap(
+    workspace: Workspace, folder: str, until: int | None, limit: int, refine: bool = False
+) -> Tile:
+    """Large and traceable folders are opened first, until there are about `limit` tiles.
+
+    Each call with `refine` blames some more of the folder's files.
+    """
     revision = revision_at(workspace, until)
     measures = measure_tree(workspace, revision) if revision else {}
     prefix = f"{folder}/".lstrip("/")
     files = {path: measure for path, measure in measures.items() if path.startswith(prefix)}
-    root = _tile(folder, True, files)
+    recount = recount_of(workspace, revision or "")
+    if refine:
+        recount.step(workspace, files)
+    exact = recount.traced.copy()
+    root = _tile(folder, True, files, exact)
     closed, tiles = [(0, folder, root, files)], 0
     while closed and tiles < limit:
         _, _, parent, inside = heapq.heappop(closed)
         most = limit if parent is root else _MOST_CHILDREN
-        for child, own in _children(parent.path, inside)[:most]:
+        for child, own in _children(parent.path, inside, exact)[:most]:
             parent.children.append(child)
             tiles += 1
             if child.folder:
-                interest = child.lines + _TRACED_WEIGHT * child.traced
+                # By the estimate, so that tiles stay where they are while it is refined.
+                interest = child.lines + _TRACED_WEIGHT * sum(x.traced for x in own.values())
                 heapq.heappush(closed, (-interest, child.path, child, own))
     return root
 
 
-def _children(folder: str, files: dict[str, Measure]) -> list[tuple[Tile, dict[str, Measure]]]:
+def _children(
+    folder: str, files: dict[str, Measure], exact: dict[str, int]
+) -> list[tuple[Tile, dict[str, Measure]]]:
     groups: dict[str, dict[str, Measure]] = defaultdict(dict)
     start = len(folder) + bool(folder)
     for path, measure in files.items():
@@ -51,7 +65,8 @@ def _children(folder: str, files: dict[str, Measure]) -> list[tuple[Tile, dict[s
     for name, own in groups.items():
         path = f"{folder}/{name}".lstrip("/")
         is_folder = path not in own
-        children.append((_tile(_shared_folder(own) if is_folder else path, is_folder, own), own))
+        tile = _tile(_shared_folder(own) if is_folder else path, is_folder, own, exact)
+        children.append((tile, own))
     return sorted(children, key=lambda child: -child[0].lines)
 
 
@@ -62,6 +77,7 @@ def _shared_folder(files: dict[str, Measure]) -> str:
     return first[:length].rpartition("/")[0]
 
 
-def _tile(path: str, folder: bool, files: dict[str, Measure]) -> Tile:
+def _tile(path: str, folder: bool, files: dict[str, Measure], exact: dict[str, int]) -> Tile:
     lines = sum(measure.lines for measure in files.values())
-    return Tile(path, folder, len(files), lines, sum(m.traced for m in files.values()))
+    traced = sum(exact.get(name, measure.traced) for name, measure in files.items())
+    return Tile(path, folder, len(files), lines, traced, sum(name not in exact for name in files))

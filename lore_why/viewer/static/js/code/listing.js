@@ -45,9 +45,10 @@ function merged(stretches) {
     const same =
       previous?.session_id === stretch.session_id && previous.request === stretch.request;
     if (same && previous.last + 1 === stretch.first) previous.last = stretch.last;
-    else blocks.push({ ...stretch, repeated: same && stretch.first - previous.last < 12 });
+    else blocks.push({ ...stretch, resumes: same && stretch.first - previous.last < 12 });
   }
-  return blocks;
+  // A label is not said again after a short gap, unless that would leave a tall block blank.
+  return blocks.map((x) => ({ ...x, repeated: x.resumes && x.last - x.first < 6 }));
 }
 
 function Minimap({ blocks, total, line, look, scroller }) {

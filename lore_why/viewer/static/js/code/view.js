@@ -15,9 +15,10 @@ import { Listing, PAGE_LINES } from "./listing.js";
 const Why = lazy(async () => (await import("./why.js")).Why);
 
 const ROOM_FOR_FILES = 1400;
+const [LINES_ABOVE, SCREENFUL] = [25, 75];
 
 /** The blame as the page uses it: traced stretches, and sessions by how much they wrote. */
-function digest(blame) {
+function digest(blame, glimpse) {
   const stretches = (blame?.stretches ?? [])
     .filter((stretch) => stretch.session_id)
     .map((stretch) => ({ ...stretch, request: blame.requests[stretch.request] }));
@@ -33,32 +34,39 @@ function digest(blame) {
       });
   }
   const ranked = [...authors.values()].sort((a, b) => b.lines - a.lines);
-  return {
-    stretches,
-    authors: ranked,
-    tintOf: distinctTints(ranked.map((x) => x.session.session_id)),
-  };
+  // Those already on screen keep their colours when the rest arrive.
+  const sessions = [...(glimpse?.sessions ?? []), ...ranked.map((x) => x.session)];
+  const tintOf = distinctTints(new Set(sessions.map((session) => session.session_id)));
+  return { stretches, authors: ranked, tintOf };
 }
 
-/** The text comes before its blame. In playback, the old pair stays until the new one is whole. */
-function useVersion({ file, rev, until }) {
+/**
+ * The text comes first, then a glimpse of the blame for the lines in sight, then all of it.
+ * In playback, the old text and blame stay until the new pair is whole.
+ */
+function useVersion({ file, rev, until, line }) {
   const page = useApi("file", { file, rev, until, limit: PAGE_LINES });
   const dated = until && !rev; // then only the server knows which commit is meant
-  const blame = useApi((!dated || page.data) && "blame", {
+  const [first] = useState(Math.max((Number.parseInt(line, 10) || 0) - LINES_ABOVE, 1));
+  const glimpse = useApi(!dated && "blame", { file, rev, first, last: first + SCREENFUL });
+  const blame = useApi((dated ? page.data : !glimpse.loading) && "blame", {
     file,
     rev: dated ? page.data?.rev : rev,
   });
   const shown = useRef();
-  if (!((page.loading || blame.loading) && shown.current?.blame.data))
-    shown.current = { page, blame };
+  if (!((page.loading || glimpse.loading || blame.loading) && shown.current?.blame.data))
+    shown.current = { page, blame, glimpse: dated ? undefined : glimpse.data };
   return shown.current;
 }
 
 function File({ route, heading }) {
   const { file } = route;
-  const { page, blame } = useVersion(route);
+  const { page, blame, glimpse } = useVersion(route);
   const version = { file, rev: page.data?.rev };
-  const { stretches, authors, tintOf } = useMemo(() => digest(blame.data), [blame.data]);
+  const { stretches, authors, tintOf } = useMemo(
+    () => digest(blame.data ?? glimpse, glimpse),
+    [blame.data, glimpse],
+  );
   const [pointedAt, pointAt] = useState(null);
   const total = page.data?.total ?? 0;
   const line = Math.min(Math.max(Number.parseInt(route.line, 10) || 0, 0), total);

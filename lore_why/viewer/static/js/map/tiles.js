@@ -10,6 +10,9 @@ const heightOf = (node) => node.y1 - node.y0;
 // A folder too small for a heading is drawn as one tile.
 const isOpen = (node) => node.children && widthOf(node) > 70 && heightOf(node) > 60;
 
+export const shareOf = ({ traced, lines, estimated }) =>
+  t(estimated ? "map.share" : "map.exactShare", percent(traced, lines));
+
 function arrange(root, { width, height }) {
   // What the server left out of a folder keeps its room.
   const tree = d3.hierarchy(root).sum((tile) => tile.lines - d3.sum(tile.children, (x) => x.lines));
@@ -27,8 +30,11 @@ function arrange(root, { width, height }) {
   return layout(tree).descendants().slice(1).filter(visible);
 }
 
+/** Long names often differ only at the end, so they wrap at their joints where there is room. */
+const breakable = (name) => name.split(/(?<=[_/-])|(?=\.)/).map((part) => html`${part}<wbr />`);
+
 function Tile({ node, pointAt }) {
-  const { path, folder, lines, traced } = node.data;
+  const { path, folder, lines, traced, estimated } = node.data;
   const name = path.slice(node.parent.data.path.length).replace(/^\//, "") + (folder ? "/" : "");
   const [width, height, open] = [widthOf(node), heightOf(node), isOpen(node)];
   const style = {
@@ -37,36 +43,34 @@ function Tile({ node, pointAt }) {
     width,
     height,
     zIndex: String(node.depth),
+    "--rows": String(Math.floor((height - 24) / 16)),
     "--share": percent(traced, lines),
   };
   const named = open || (width > 46 && height > 20);
+  const tall = !open && height > 56;
   const [enter, leave] = [() => pointAt(path), () => pointAt(null)];
   return html`
     <a class=${classes("tile", { open })} style=${style} aria-label=${path}
       href=${folder ? href("map", { folder: path }) : href("code", { file: path })}
       onMouseEnter=${enter} onFocus=${enter} onMouseLeave=${leave} onBlur=${leave} onClick=${leave}>
-      ${named && html`<b class="clip">${name}</b>`}
+      ${named && html`<b class=${tall ? "wrapped" : "clip"}>${tall ? breakable(name) : name}</b>`}
       ${
         named &&
         (open ? width > 130 : height > 40) &&
         html`
-        <small>${traced > 0 && "≈"}${percent(traced, lines)}</small>`
+        <small>${estimated > 0 && "≈"}${percent(traced, lines)}</small>`
       }
     </a>`;
 }
 
 function Tip({ node, size }) {
-  const { path, folder, files, lines, traced } = node.data;
+  const { path, folder, files, lines } = node.data;
   const top = isOpen(node) ? node.y0 + HEADING : node.y1 + 6;
   const vertical =
     top < size.height - 80
       ? { top }
       : { bottom: Math.min(size.height - node.y0 + 6, size.height - 80) };
-  const facts = [
-    folder && t("files", files),
-    t("lines", lines),
-    t("map.share", percent(traced, lines)),
-  ];
+  const facts = [folder && t("files", files), t("lines", lines), shareOf(node.data)];
   return html`
     <div class="tip"
       style=${{ left: Math.max(Math.min(node.x0, size.width - 330), 0), ...vertical }}>

@@ -1,18 +1,19 @@
 import { useApi } from "../core/api.js";
-import { percent, t } from "../core/i18n.js";
+import { t } from "../core/i18n.js";
 import { useKeys, useListKeys } from "../core/keys.js";
 import { parentOf } from "../core/paths.js";
 import { href } from "../core/route.js";
 import { html, useRef, useSize } from "../core/ui.js";
 import { Crumbs, Facts } from "../parts/labels.js";
 import { Empty, Waiting } from "../parts/states.js";
-import { Tiles } from "./tiles.js";
+import { useRefined } from "./refining.js";
+import { shareOf, Tiles } from "./tiles.js";
 
 export function View({ route: { folder = "", until }, overview }) {
   const stage = useRef();
   const size = useSize(stage);
   const answer = useApi("map", { folder, until }, { loose: ["folder", "until"] });
-  const root = answer.data;
+  const root = useRefined(answer.data, !until && !answer.loading);
   const link = (to) => href("map", { folder: to || null });
   useListKeys(".tile");
   useKeys({ Escape: () => location.assign(link(parentOf(folder))) });
@@ -21,11 +22,7 @@ export function View({ route: { folder = "", until }, overview }) {
   if (root?.files === 0) {
     body = html`<${Empty} reason=${until ? "early" : folder ? "folder" : "files"} icon="map" />`;
   } else if (root && size) body = html`<${Tiles} root=${root} size=${size} />`;
-  const facts = root && [
-    t("files", root.files),
-    t("lines", root.lines),
-    t("map.share", percent(root.traced, root.lines)),
-  ];
+  const facts = root && [t("files", root.files), t("lines", root.lines), shareOf(root)];
   return html`
     <div class="bar-above">
       <${Crumbs} root=${overview.name} path=${folder} link=${link} />

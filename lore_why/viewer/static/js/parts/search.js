@@ -12,9 +12,13 @@ const TARGETS = {
   conversation: ({ id, turn }) => href("story", { session: id, turn }),
 };
 
+const FILLER = /^(about|does|from|have|that|there|this|what|when|where|which|with|would)$/i;
+
 function Marked({ text, question }) {
-  const words = question.match(/[\p{L}\p{N}_]{4,}|\p{Script=Han}{2,}/gu);
-  if (!words) return text;
+  const words = (question.match(/[\p{L}\p{N}_]{4,}|\p{Script=Han}{2,}/gu) ?? []).filter(
+    (word) => !FILLER.test(word),
+  );
+  if (!words.length) return text;
   const parts = text.split(new RegExp(`(${words.join("|")})`, "iu"));
   return parts.map((part, n) => (n % 2 ? html`<mark>${part}</mark>` : part));
 }
