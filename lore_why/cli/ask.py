@@ -1,5 +1,7 @@
 """`lore ask`."""
 
+import os
+import re
 import textwrap
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,7 +19,8 @@ from lore_why.workspace import Workspace
 
 _COLOURS = {"constraint": "red", "rejected-approach": "yellow", "decision": "green"}
 _SPEAKERS = {"reply": "agent", "plan": "plan", "task": "subagent's task", "summary": "summary"}
-_SELECTORS = ("file", "anchor", "context", "entity", "kind", "drafts", "archived", "as_of")
+_FILTERS = ("file", "anchor", "entity", "kind", "as_of", "types")
+_SELECTORS = (*_FILTERS, "context", "drafts", "archived", "include_superseded")
 
 
 @click.command()
@@ -58,12 +61,11 @@ def ask(workspace: Workspace, words: tuple[str, ...], as_json: bool, **options: 
       lore ask retries --context src/http.py::Client.send
     """
     question = " ".join(words).strip()
-    if not question and all(options[name] in (None, False, ()) for name in _SELECTORS):
-        raise click.UsageError("Give a question, or --file PATH for the notes that bind a file.")
+    _check_usage(question, options)
     _spell_from_root(workspace, options)
-    options["types"] = options["types"] or TYPES
     options["embeddings"] = {None: "auto", True: "on", False: "off"}[options["embeddings"]]
-    answer = search.ask(workspace, question, announce=warn, **options)
+    wanted: dict[str, Any] = {**options, "types": options["types"] or TYPES}
+    answer = search.ask(workspace, question, announce=warn, **wanted)
     for warning in answer.warnings:
         warn(warning)
     if as_json:
@@ -71,12 +73,28 @@ def ask(workspace: Workspace, words: tuple[str, ...], as_json: bool, **options: 
     elif answer.results:
         say_lines(_lines(answer))
     else:
-        say(_nothing(answer, options))
+        say(_nothing(workspace, answer, options))
+
+
+def _check_usage(question: str, options: dict[str, Any]) -> None:
+    if not question and all(options[name] in (None, False, ()) for name in _SELECTORS):
+        raise click.UsageError("Give a question, or --file PATH for the notes that bind a file.")
+    if options["types"] and "note" not in options["types"]:
+        if not question:
+            raise click.UsageError("Give a question: without one, only notes are listed.")
+        for name in ("anchor", "entity", "kind"):
+            if options[name]:
+                raise click.UsageError(f"--{name} selects among notes, which --type leaves out.")
 
 
 def _spell_from_root(workspace: Workspace, options: dict[str, Any]) -> None:
     if options["file"] is not None:
-        options["file"] = workspace.relative_path(options["file"], Path.cwd())
+        path = workspace.relative_path(options["file"], Path.cwd())
+        if not os.path.lexists(
+            workspace.repo.root / path
+        ):  # a line or a symbol stands for its file
+            path = re.sub(r"::.+|:\d+([-:,]\d+)?$", "", path)
+        options["file"] = path
     if options["anchor"] is not None or options["context"]:
         from lore_why.cli.notes.common import anchors_from_here, one_anchor
 
@@ -85,13 +103,15 @@ def _spell_from_root(workspace: Workspace, options: dict[str, Any]) -> None:
             options["anchor"] = one_anchor(workspace, options["anchor"])
 
 
-def _nothing(answer: Answer, options: dict[str, Any]) -> str:
+def _nothing(workspace: Workspace, answer: Answer, options: dict[str, Any]) -> str:
+    file, filters = options["file"], [name for name in _FILTERS if options[name]]
+    if file and not os.path.lexists(workspace.repo.root / file):
+        return f"Nothing found, and the working tree has no {file}. Check the path."
     if not answer.question:
-        if file := options["file"]:
-            return f"Nothing found: no such note binds {file}. `lore history` shows its past."
+        if file and filters == ["file"]:
+            return f"Nothing found: no note binds {file}. `lore history` shows its past."
         return "Nothing found: no note passes these filters."
-    filtered = any(options[name] for name in ("file", "anchor", "entity", "kind", "as_of"))
-    advice = "fewer filters" if filtered else "`lore scan` if it is recent"
+    advice = "fewer filters" if filters else "`lore scan` if it is recent"
     if answer.mode == "text" and not answer.question.isascii() and answer.unknown_words:
         advice = "the project's own language; lore-why[embeddings] searches across languages"
     weak = "" if options["include_weak"] else "--include-weak, "

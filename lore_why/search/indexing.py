@@ -17,6 +17,7 @@ from lore_why.store.index import transaction
 from lore_why.workspace import Workspace
 
 _BATCH = {"conversation": 20, "commit": 500, "note": 500}  # so that a scan can write in between
+_MOST_FILES = 8  # a turn that edits more is about none of them
 # Whether a step is a copy depends on the other sessions, so the session's stamp cannot tell.
 _SESSIONS = """SELECT id, stamp || ' ' || coalesce(copies, 0) FROM sessions LEFT JOIN (
     SELECT session_id, count(*) AS copies FROM steps WHERE replayed GROUP BY 1
@@ -54,8 +55,9 @@ def update(workspace: Workspace, kind: str) -> None:
                 _remove(db, kind, source)
                 if source in wanted:
                     texts += _add(db, kind, source, wanted[source], notes.get(source, ""))
-            (count,) = db.execute("SELECT count(*) FROM search_documents").fetchone()
-            set_state(db, "documents", str(count))
+            counts = db.execute("SELECT count(*), total(type = 'note') FROM search_documents")
+            for key, count in zip(("documents", "notes"), counts.fetchone(), strict=True):
+                set_state(db, key, str(int(count)))
             db.executemany(_KEEP_SHORTEST_SPELLING, spellings(" ".join(texts)))
         workspace.progress(f"Indexing {kind}s", start + len(batch), len(changed))
 
@@ -94,7 +96,7 @@ def _add(db: Connection, kind: str, source: str, stamp: str, note: str) -> list[
             "INSERT INTO search_passages VALUES (NULL, ?, ?, ?, ?)",
             ((document, digest(x.text) if x.embedded else None, *x[:2]) for x in each.passages),
         )
-        title = terms_of(f"{each.title} {each.keywords}")
+        title = f"{terms_of(each.title)}\n{terms_of(each.keywords)}"
         body = "\n".join(terms_of(passage.text) for passage in each.passages)
         db.execute(
             "INSERT INTO search_terms (rowid, title, body) VALUES (?, ?, ?)",
@@ -107,30 +109,35 @@ def _add(db: Connection, kind: str, source: str, stamp: str, note: str) -> list[
 def _turns(db: Connection, session_id: str) -> Iterator[_Document]:
     query = """SELECT turn, time, role, thread, text FROM steps WHERE session_id = ?
                AND NOT replayed AND role NOT IN ('command', 'edit', 'commit') ORDER BY turn, seq"""
-    added, title = _added_lines(db, session_id), ""
+    (added, files), title = _edited(db, session_id), ""
     named = db.execute("SELECT title FROM sessions WHERE id = ?", (session_id,)).fetchall()
     keywords = "".join(row[0] for row in named)
     for turn, group in groupby(db.execute(query, (session_id,)).fetchall(), lambda row: row[0]):
         steps = list(group)
         title, found = passages.of_turn((step[2:] for step in steps), title)
         written = lines.sample("\n".join(added[turn]).encode("utf-8", "replace"))
+        names = files[turn] if len(files[turn]) <= _MOST_FILES else ()
+        keywords = " ".join([keywords, *sorted(names)])
         yield _Document(turn, steps[0]["time"], title, found, keywords, written)
         keywords = ""  # the session's title stands for its first turn alone
 
 
-def _added_lines(db: Connection, session_id: str) -> dict[int, list[str]]:
+def _edited(db: Connection, session_id: str) -> tuple[dict[int, list[str]], dict[int, set[str]]]:
+    """By turn, the lines added and the names of their files."""
     query = """SELECT turn, edits.* FROM edits JOIN steps USING (session_id, seq)
                WHERE session_id = ? AND path IS NOT NULL AND NOT edits.replayed ORDER BY seq"""
     added: dict[int, list[str]] = defaultdict(list)
+    files: dict[int, set[str]] = defaultdict(set)
     for row in db.execute(query, (session_id,)):
+        files[row["turn"]].add(row["path"].rpartition("/")[2])
         added[row["turn"]] += [line for hunk in decode_edit(row).hunks for line in hunk.added]
-    return added
+    return added, files
 
 
 def _commit(db: Connection, sha: str) -> Iterator[_Document]:
     query = "SELECT author_time, subject, body FROM commits WHERE sha = ?"
     for time, subject, body in db.execute(query, (sha,)).fetchall():
-        yield _Document(0, time, subject, passages.of_commit(subject, body))
+        yield _Document(0, time, subject, passages.of_commit(subject, body), sha)
 
 
 def _note(db: Connection, data: str) -> Iterator[_Document]:

@@ -14,6 +14,8 @@ Cosines = dict[int, dict[int, float]]  # by document, then by passage
 
 _CLOSEST = 80
 _NOTE_WEIGHT = 1.2  # someone thought it worth keeping
+_NOTE_TITLE_WEIGHT = 0.5  # and more, as far as its title is about the question
+_MEANING_WEIGHT = 1.5
 _CONTEXT_WEIGHT = 0.5
 _SHARE_OF_BEST = 0.5
 _UNRELATED = 0.2  # the cosine of two texts picked at random
@@ -60,16 +62,21 @@ def rank(
                WHERE id IN (SELECT value FROM json_each(?))"""
     hits = _with_notes([Hit(*x) for x in db.execute(query, (json.dumps(list(matches)),))], scope)
     bar = Bar(wording, wording.documents if scope.size is None else scope.size)
-    passes = (bar.passes(matches[x.document], closest.get(x.document), x.type) for x in hits)
-    if not (hits and (include_weak or any(passes))):
+    evidence = [(x, (matches[x.document], closest.get(x.document))) for x in hits]
+    if not (include_weak or any(bar.passes(*found) for _, found in evidence)):
+        # A note needs less, but then it does not vouch for the others.
+        hits = [hit for hit, found in evidence if hit.note and bar.passes(*found, as_note=True)]
+    if not hits:
         return []
     for hit in hits:
         likeness = max(closest.get(hit.document, 0) - _UNRELATED, 0)
-        hit.score = matches[hit.document].score + likeness
+        hit.score = matches[hit.document].score + _MEANING_WEIGHT * likeness
     least = _SHARE_OF_BEST * max(hit.score for hit in hits)
+    for hit in hits:
+        if hit.note:
+            hit.score *= _NOTE_WEIGHT + _NOTE_TITLE_WEIGHT * matches[hit.document].in_title
     hits = [hit for hit in hits if hit.score >= least]
     for hit in hits:
-        hit.score *= _NOTE_WEIGHT if hit.note else 1
         hit.score *= 1 + _CONTEXT_WEIGHT * near.get(hit.document, 0)
     hits = _of_first_sources(sorted(hits, key=lambda hit: -hit.score), most)
     for hit in hits:

@@ -24,6 +24,12 @@ _CHINESE = (
     "|而不是|这个|那个|请问|应该|可以|使用|选择|[的了吗嗎呢吧是在和与把被要]"
 )
 
+# Too common to be a subject, which a short history cannot tell from its own counts.
+_VAGUE = """acceptable add added allowed go goes good know like look make many much need ok okay
+possible put say still take thing things think want way within work works
+можно надо нужно сколько"""
+VAGUE = frozenset(_VAGUE.split())
+
 
 def without(word: str) -> list[str]:
     """What is left of a word, or of a run of Chinese."""

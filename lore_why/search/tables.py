@@ -10,7 +10,7 @@ from lore_why.queries.freshness import ensure_scanned, is_matched, lag, refresh
 from lore_why.store.index import ensure_tables, get_meta
 from lore_why.workspace import Workspace
 
-_VERSION = 5
+_VERSION = 7
 _PATIENCE_MS = 1500
 _BUSY = "Another lore is writing to the index, so the newest changes may be missing."
 _TABLES = """
@@ -31,7 +31,8 @@ CREATE TABLE search_passages (
     role TEXT NOT NULL, text TEXT NOT NULL
 );
 CREATE INDEX search_passages_by_document ON search_passages (document, digest);
--- Each document's terms under its id, with one line of the body for each passage.
+-- Each document's terms under its id, with its keywords on a second line of the title, and one
+-- line of the body for each passage.
 CREATE VIRTUAL TABLE search_terms USING fts5 (title, body, tokenize = 'ascii');
 CREATE VIRTUAL TABLE search_vocabulary USING fts5vocab (search_terms, 'row');
 -- A spelling of each stem, for the model to read.

@@ -14,6 +14,11 @@ from lore_why.search import stopwords
 
 _LONGEST_WORD = 64
 _MOST_TERMS = 48
+_VAGUE_WEIGHT = 0.4
+_ID_CHARS = 7
+_LONGEST_NUMBER = 12
+# Most files of a project share it, so in a question it would match them all.
+_EXTENSION = r"(?<=\w)\.(?:py|go|[jt]sx?|rs|java|kt|rb|php|swift|cs|[ch](?:pp)?|sh|md|txt)\b"
 # Thai, Lao, kana, ideographs and Hangul: spaces do not mark the ends of their words.
 _UNSPACED = "\u0e01-\u0eff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
 
@@ -32,7 +37,8 @@ def terms_of(text: str) -> str:
 def question_terms(question: str) -> list[Term]:
     found: dict[str, Term] = {}
     for word in telling_words(question):
-        for term in _terms(word):
+        weight = _VAGUE_WEIGHT if word.casefold() in stopwords.VAGUE else 1
+        for term in (x._replace(weight=x.weight * weight) for x in _terms(word)):
             if term.text not in found or term.weight > found[term.text].weight:
                 found[term.text] = term
     return list(found.values())[:_MOST_TERMS]
@@ -40,7 +46,7 @@ def question_terms(question: str) -> list[Term]:
 
 def telling_words(question: str) -> list[str]:
     """Without those that only make it a question, unless it has no others."""
-    words = _words(question)
+    words = _words(re.sub(_EXTENSION, "", question))
     return ([part for word in words for part in stopwords.without(word)] or words)[:_MOST_TERMS]
 
 
@@ -89,12 +95,19 @@ def _terms(word: str) -> list[Term]:
         return [Term(letter, 0.5, False) for letter in word] + pairs
     if len(word) > _LONGEST_WORD:
         return []
+    if len(word) >= _ID_CHARS and _is_id(word):  # however much of it was written out
+        return [Term(word[:_ID_CHARS], 1, False)]
     parts = [part for piece in word.split("_") for part in _humps(piece) if part]
     if len(parts) < 2:
         return [Term(stem, 1, False) for part in parts if (stem := _stem(part))]
     # `maxRetries`, `MAX_RETRIES` and "max retries" find each other.
     whole = Term(_stem("".join(parts)), 1.5, True)
     return [whole, *(Term(stem, 0.6, False) for part in parts if (stem := _stem(part)))]
+
+
+def _is_id(word: str) -> bool:
+    is_number = word.isdigit() and len(word) < _LONGEST_NUMBER
+    return not (word.strip("0123456789abcdef") or word.isalpha() or is_number)
 
 
 def _humps(word: str) -> list[str]:

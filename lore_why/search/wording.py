@@ -8,11 +8,14 @@ from typing import NamedTuple
 
 from lore_why.search.scope import Scope
 from lore_why.search.tables import state
-from lore_why.search.terms import names_in, question_terms, telling_words, terms_of
+from lore_why.search.terms import Term, names_in, question_terms, telling_words, terms_of
 
 _CANDIDATES = 80
 _SATURATION = 0.8  # BM25's k1
 _TITLE_WEIGHT = 0.6
+_NOTE_TITLE_WEIGHT = 2.0  # it states the note's point, which a conversation would repeat
+_KIN_LIKENESS = 0.8
+_SHORTEST_KIN, _LONGEST_ENDING = 5, 2
 _LONE_LETTER = 0.4  # in Chinese, mostly grammar or a piece of a word
 # The usual number of terms, and BM25's b.
 _PASSAGE = 70, 0.4
@@ -29,6 +32,8 @@ class Concept(NamedTuple):
 class Match(NamedTuple):
     score: float  # about 1 for a text of the usual length that has each term once
     coverage: float  # the share of the question in its best passage, rare terms counting most
+    evidence: float  # the same as an amount: 1 is worth a word that no other text has
+    in_title: float  # the share of the question in a note's title
     passages: list[float]  # the score of each
 
 
@@ -39,8 +44,9 @@ class Wording:
         self._db, self._question = db, question
         self._holders: dict[str, int] = {}
         self.documents = int(state(db, "documents") or 0)
+        self.notes = int(state(db, "notes") or 0)
         literal = [
-            Concept(term.weight * self._rarity(self._count(term.text)), {term.text: 1})
+            self._concept(term)
             for term in question_terms(question)
             if self._count(term.text) or not term.optional
         ]
@@ -72,7 +78,7 @@ class Wording:
 
     def unknown_words(self) -> list[str]:
         words = dict.fromkeys(telling_words(self._question))
-        return [x for x in words if not any(map(self._count, terms_of(x).split()))][:10]
+        return [x for x in words if not any(map(self._is_known, terms_of(x).split()))][:10]
 
     def names_something_unknown(self) -> bool:
         return not set(names_in(self._question)).isdisjoint(self.unknown_words())
@@ -81,7 +87,7 @@ class Wording:
         query = f"""SELECT id FROM search_terms
                     CROSS JOIN search_documents ON id = search_terms.rowid
                     WHERE search_terms MATCH :terms AND {scope.condition}
-                    ORDER BY bm25(search_terms, {_TITLE_WEIGHT}, 1) * iif(type = 'note', 2, 1)
+                    ORDER BY bm25(search_terms, {_TITLE_WEIGHT}, 1) * iif(type = 'note', 3, 1)
                     LIMIT {min(max(_CANDIDATES, 2 * most), 10**6)}"""
         found: set[int] = set()
         for reading in self._readings:
@@ -92,18 +98,42 @@ class Wording:
         return found
 
     def matches(self, documents: set[int]) -> dict[int, Match]:
-        query = """SELECT rowid, title, body FROM search_terms
-                   WHERE rowid IN (SELECT value FROM json_each(?))"""
+        query = """SELECT id, type, search_terms.title, body FROM search_documents
+                   CROSS JOIN search_terms ON search_terms.rowid = id
+                   WHERE id IN (SELECT value FROM json_each(?))"""
         wanted = self.weights().__contains__
         matches = {}
-        for document, title, body in self._db.execute(query, (json.dumps(list(documents)),)):
+        for document, kind, title, body in self._db.execute(query, (json.dumps(list(documents)),)):
             heading = dict.fromkeys(filter(wanted, title.split()), _TITLE_WEIGHT)
+            if kind == "note":
+                stated = filter(wanted, title.partition("\n")[0].split())
+                heading |= dict.fromkeys(stated, _NOTE_TITLE_WEIGHT)
             passages = [
                 (Counter(filter(wanted, x)), len(x)) for x in map(str.split, body.split("\n"))
             ]
-            found = [_match(reading, heading, passages) for reading in self._readings]
+            found = [_match(x, heading, passages, self._rarity(0)) for x in self._readings]
             matches[document] = max(found)
         return matches
+
+    def _concept(self, term: Term) -> Concept:
+        kin = [] if term.optional else self._kin(term.text)
+        rarity = self._rarity(self._count(term.text) or sum(map(self._count, kin)))
+        terms = {x: _KIN_LIKENESS * min(1, self._rarity(self._count(x)) / rarity) for x in kin}
+        return Concept(term.weight * rarity, {term.text: 1, **terms})
+
+    def _is_known(self, term: str) -> bool:
+        return bool(self._count(term) or self._kin(term))
+
+    def _kin(self, term: str) -> list[str]:
+        """Stems that differ by an ending which the stemmer leaves: config and configur(ation)."""
+        if len(term) < _SHORTEST_KIN or not term.isalpha():
+            return []
+        query = """SELECT term, doc FROM search_vocabulary
+                   WHERE term > ?1 AND term < ?1 || char(0xffff) AND length(term) <= ?2"""
+        longer = dict(self._db.execute(query, (term, len(term) + _LONGEST_ENDING)).fetchall())
+        self._holders |= longer
+        lengths = range(max(_SHORTEST_KIN, len(term) - _LONGEST_ENDING), len(term))
+        return [*filter(str.isalpha, longer), *filter(self._count, (term[:n] for n in lengths))]
 
     def _count(self, term: str) -> int:
         if term not in self._holders:
@@ -116,7 +146,10 @@ class Wording:
 
 
 def _match(
-    reading: list[Concept], heading: dict[str, float], passages: list[tuple[Counter[str], int]]
+    reading: list[Concept],
+    heading: dict[str, float],
+    passages: list[tuple[Counter[str], int]],
+    rarest: float,
 ) -> Match:
     """Half for the best passage, and half for the whole, where the words may lie far apart."""
     whole: dict[str, int] = {}
@@ -127,8 +160,11 @@ def _match(
         scores.append(_bm25(reading, heading, counts, length, _PASSAGE) if counts else (0, 0))
     overall, _ = _bm25(reading, heading, whole, sum(x[1] for x in passages), _DOCUMENT)
     best = max(scores) if whole else _bm25(reading, heading, {}, 0, _PASSAGE)
+    stated = {term: weight for term, weight in heading.items() if weight == _NOTE_TITLE_WEIGHT}
+    in_title = _bm25(reading, stated, {}, 0, _PASSAGE)[1] if stated else 0
     coverage = max(best[1], *(x[1] for x in scores))
-    return Match((best[0] + overall) / 2, coverage, [x[0] for x in scores])
+    evidence = coverage * sum(x.weight for x in reading) / rarest
+    return Match((best[0] + overall) / 2, coverage, evidence, in_title, [x[0] for x in scores])
 
 
 def _bm25(

@@ -74,3 +74,18 @@ def test_as_of_shows_what_held_and_what_had_been_said(repo, note, found):
     assert found("cache", "--as-of", "2024-06-01") == []
     assert found("cache", "--as-of", "2025-06-01") == [old]
     assert set(found("cache", "--as-of", "2026-06-01")) == {new, session.id}
+
+
+def test_a_line_or_a_symbol_stands_for_its_file(repo, note, found):
+    repo.commit("Start", {"cart.py": CART})
+    noted = note("No floats", "--files", "cart.py")
+    for place in ("cart.py:2", "cart.py:2-3", "cart.py::Cart.total"):
+        assert found("--file", place) == [noted]
+    assert "has no card.py" in repo.lore("ask", "--file", "card.py").out
+
+
+def test_any_filter_alone_lists_notes(note, found):
+    old = note("Cache for a minute")
+    new = note("Cache for an hour", "--supersedes", old)
+    assert found("--type", "note") == [new]
+    assert set(found("--include-superseded")) == {old, new}

@@ -79,6 +79,8 @@ def test_text_cannot_command_the_terminal(repo):
     [
         ([], 2, "Give a question"),
         (["x", "--limit", "0"], 2, "--limit"),
+        (["--file", "a.py", "--type", "commit"], 2, "only notes are listed"),
+        (["x", "--kind", "decision", "--type", "commit"], 2, "selects among notes"),
         (["x", "--as-of", "soon"], 1, "is not a date"),
         (["--file", "../elsewhere"], 1, "is outside"),
         (["--entity", "Unicorn"], 1, "Unicorn"),

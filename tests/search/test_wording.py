@@ -16,6 +16,7 @@ from lore_why.workspace import Workspace
         ("The retry count stops at five", "maxRetryCount"),
         ("Reuse the HTTPClient", "http client"),
         ("We host on GitHub", "github"),
+        ("The configuration is read once", "config"),
         ("金额一律用整数存储，避免浮点误差", "为什么金额要用整数？"),
         ("缓存放在Redis里", "redis"),
         ("加锁以后再写入", "锁"),
