@@ -107,13 +107,15 @@ class Remote:
         """The commits here that the remote's branches and tags hold, or held when last fetched."""
         listed = self._call("ls-remote", "--heads", "--tags", self._target).splitlines()
         tracked = ("for-each-ref", "--format=%(objectname)", f"refs/remotes/{self._target}/")
-        tips = [row.partition("\t")[0] for row in listed] + self.repo.text(*tracked).split()
-        held = set(reachable(self.repo, tips))
+        fetched = self.repo.text(*tracked).split()
+        held = set(reachable(self.repo, [row.partition("\t")[0] for row in listed] + fetched))
         branches = {row.partition("\t")[0] for row in listed if "\trefs/heads/" in row}
-        return held if branches <= held else held.union(reachable(self.repo, self._in_common()))
+        if not fetched and not branches <= held:
+            held.update(reachable(self.repo, self._in_common()))
+        return held
 
     def _in_common(self) -> list[str]:
-        """Where its branches have moved on, only the remote knows which of our commits it has."""
+        """A remote that was never fetched, and has moved on, is asked which of ours it has."""
         ours = ("--negotiation-tip=HEAD", "--negotiation-tip=refs/heads/*")
         try:
             return self._call("fetch", "--negotiate-only", *ours, self._target).split()

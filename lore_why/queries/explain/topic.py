@@ -98,11 +98,11 @@ class Topic:
         return scores
 
 
+@lru_cache(maxsize=64)
 def _weighted(text: str, weight: float) -> dict[str, float]:
     return {term: weight * (2.5 if term[0] == "=" else 1) for term in terms(text)}
 
 
-@lru_cache(maxsize=8)
 def _edit_weights(written: str) -> dict[str, float]:
     """The more an edit wrote, the less any one of its words says about a line."""
     return _weighted(written, min(0.6, 40 / (len(terms(written)) + 1)))
@@ -118,7 +118,7 @@ def _reading(text: str) -> tuple[frozenset[str], str, float]:
 def _enclosing_name(written: Sequence[str], code: Sequence[str]) -> str:
     """The function, type or heading that the line stands under, if the edit shows it."""
     line, nearby = code[0].partition("\n")[0].strip(), {each.strip() for each in code[1:]}
-    stripped = [each.strip() for each in written]
+    stripped = list(map(str.strip, written))
     places = [at for at, each in enumerate(stripped) if each == line]
     if not places:
         return ""
