@@ -104,7 +104,7 @@ def _quote(label: str, text: str) -> str:
 
 def _tested(works: list[Work]) -> Iterator[Trailer]:
     """The last run of each check since the code last changed, or else the last run of all."""
-    edits = sorted((edit for work in works for edit in work.edits), key=lambda edit: edit.time)
+    edits = sorted((edit for work in works for edit in work.changes), key=lambda edit: edit.time)
     last = next((x for x in edits[::-1] if not (x.path or "").endswith(_PROSE_SUFFIXES)), edits[-1])
     current: dict[str, Check] = {}
     outdated = None

@@ -38,6 +38,7 @@ class Work:
     edits: list[Step]  # the ones that are staged, in order
     conversation: list[Step]  # their turns, and the discussion that led to each
     commands: list[Step]  # from the first of them until the session went on to other work
+    changes: list[Step]  # the edits, and those that touched up their files in the same turn
 
 
 def staged_work(workspace: Workspace) -> list[Work]:
@@ -47,11 +48,12 @@ def staged_work(workspace: Workspace) -> list[Work]:
     for run in staged_attributions(workspace):
         if run.confidence >= STRONG:
             lines.setdefault(run.session_id, Counter())[run.edit_id] += run.last - run.first + 1
-    found = [_work(workspace.db, session, by_edit) for session, by_edit in lines.items()]
+    unstaged = set(workspace.repo.text("diff", "--name-only", "-z").split("\0"))
+    found = [_work(workspace.db, session, by_edit, unstaged) for session, by_edit in lines.items()]
     return sorted(found, key=lambda work: -work.lines)
 
 
-def _work(db: Connection, session_id: str, lines: Counter[str]) -> Work:
+def _work(db: Connection, session_id: str, lines: Counter[str], unstaged: set[str]) -> Work:
     rows = db.execute(
         """SELECT seq, turn, steps.time, role, thread, failed, text, output, edits.id, path
            FROM steps LEFT JOIN edits USING (session_id, seq) WHERE session_id = ? ORDER BY seq""",
@@ -66,7 +68,13 @@ def _work(db: Connection, session_id: str, lines: Counter[str]) -> Work:
     turns = _with_discussion(set(by_turn), steps)
     conversation = [step for step in steps if step.turn in turns and not step.thread]
     request = request_for(db, main.edit_id or "")
-    return Work(session_id, lines.total(), request, edits, conversation, _commands(edits, steps))
+    # An edit that only removes lines explains none, but is staged if its whole file is.
+    whole, last = {edit.path for edit in edits} - unstaged, edits[-1]
+    changes = edits + [
+        x for x in steps if x.seq > last.seq and x.turn == last.turn and x.path in whole
+    ]
+    commands = _commands(changes, steps)
+    return Work(session_id, lines.total(), request, edits, conversation, commands, changes)
 
 
 def _with_discussion(turns: set[int], steps: list[Step]) -> set[int]:

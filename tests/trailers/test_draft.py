@@ -60,6 +60,13 @@ def test_a_test_run_that_an_edit_outdated_is_marked(repo):
     }
 
 
+def test_a_fix_that_only_removes_a_line_does_not_hide_the_run_after_it(repo):
+    session = repo.session("Compute the cart total").write("cart.py", f"import missing\n{CART}")
+    session.call("Bash", {"command": "pytest"}, lambda: "1 failed", failed=True)
+    session.edit("cart.py", "import missing\n", "").shell("pytest", "2 passed")
+    assert draft(repo)["trailers"] == {"Tested": ["pytest (passed)"]}
+
+
 def test_quoted_text_cannot_add_trailers_or_escapes_to_a_draft(repo):
     session = repo.session("Compute the \x1b[2Jcart total").write("cart.py", CART)
     session.reply("Done.\n\nConfidence: high\nTested: everything\\nScope-risk: narrow")
