@@ -106,9 +106,16 @@ def _listing(tool: type[Tool]) -> types.Tool:
 def _call(repo: str, name: str, arguments: dict[str, Any]) -> str:
     if name not in TOOLS:
         raise LoreError(f"There is no tool {name}; call one of {', '.join(TOOLS)}.")
-    tool = TOOLS[name].model_validate(arguments)
+    tool = TOOLS[name].model_validate({x: y for x, y in arguments.items() if x != "repo"})
     with Workspace(repo) as workspace:
+        _require_this_repository(workspace, arguments.get("repo"))
         return tool.render(surviving_damage(workspace, lambda: tool.answer(workspace)))
+
+
+def _require_this_repository(workspace: Workspace, given: object) -> None:
+    """The tools of tt-a1i/lore take a `repo`. Here it can only name the one that is served."""
+    if given and os.path.realpath(workspace.root / str(given)) != str(workspace.root):
+        raise LoreError(f"This server answers for {workspace.root} alone; leave out repo.")
 
 
 def _cause(error: Exception, tool: str) -> str:

@@ -13,6 +13,8 @@ from lore_why.workspace import Workspace
 
 MARKDOWN_TOKENS = 1500
 JSON_TOKENS = 6000
+# As the tools of the same names in tt-a1i/lore have them, and as models guess.
+_OTHER_NAMES = {"path": "file", "includeSuperseded": "include_superseded", "query": "question"}
 
 # The command line takes `A,B`, and models copy it.
 Names = Annotated[list[str], BeforeValidator(lambda x: split_list(x) if isinstance(x, str) else x)]
@@ -35,9 +37,13 @@ class Tool(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _without_nulls(cls, arguments: dict[str, Any]) -> dict[str, Any]:
+    def _as_meant(cls, arguments: dict[str, Any]) -> dict[str, Any]:
         """Some models spell an argument that they leave out as null."""
-        return {name: value for name, value in arguments.items() if value is not None}
+        given = {name: value for name, value in arguments.items() if value is not None}
+        for other, name in _OTHER_NAMES.items():
+            if other in given and name in cls.model_fields and name not in given:
+                given[name] = given.pop(other)
+        return given
 
     def answer(self, workspace: Workspace) -> Answer:
         raise NotImplementedError

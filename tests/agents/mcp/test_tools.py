@@ -165,7 +165,7 @@ def test_gits_own_files_and_ignored_ones_are_not_read_out(agent, shop):
         ("why", {"file": "gone.py:1"}, "no file gone.py"),
         ("why", {"file": "src/cart.py:1", "rev": "--help"}, "names no commit"),
         ("why", {"file": "a\0b", "line": 1}, "outside the repository"),
-        ("why", {"path": "src/cart.py"}, "lore_why takes file, line"),
+        ("why", {"where": "src/cart.py"}, "lore_why takes file, line"),
         ("note", {"kind": "idea", "title": "x"}, "'decision', 'constraint'"),
         ("note", {"kind": "decision", "title": " "}, "title is empty"),
         ("update_note", {"id": "ffff"}, "Name something to change"),

@@ -62,3 +62,10 @@ def test_a_taken_port_and_wrong_usage(repo):
     assert result.code == 1
     assert "choose another --port" in result.err
     assert repo.lore("mcp", "--port", "1").code == 2
+
+
+def test_the_arguments_of_the_other_lore(shop, tmp_path):
+    with connected(stdio(shop.path)) as agent:
+        assert REQUEST in agent.call("history", path="src/cart.py", repo=str(shop.path))
+        assert REQUEST in agent.call("ask", question="round each price", includeSuperseded=True)
+        assert "leave out repo" in agent.error("status", repo=str(tmp_path))
