@@ -27,9 +27,10 @@ _BRACKET = (
 def inert(text: str) -> str:
     """`text` with nothing in it that is hidden, or that could pass for a delimiter."""
     text = printable(text)
-    if text.isascii() and "<" not in text:
-        return text
-    return re.sub(_BRACKET, "&lt;", re.sub(_INVISIBLE, "", text))
+    # Compiling these patterns takes a tenth of a hook's time, so each is used only if it can match.
+    if not text.replace("—", "").replace("…", "").isascii():
+        text = re.sub(_INVISIBLE, "", text)
+    return re.sub(_BRACKET, "&lt;", text) if any(x in text for x in "<\uff1c\ufe64") else text
 
 
 def quote(text: str, source: str) -> str:
