@@ -47,7 +47,7 @@ function Tile({ node, pointAt }) {
     "--share": percent(traced, lines),
   };
   const named = open || (width > 46 && height > 20);
-  const tall = !open && height > 56;
+  const tall = !open && height > 56 && width > 62;
   const [enter, leave] = [() => pointAt(path), () => pointAt(null)];
   return html`
     <a class=${classes("tile", { open })} style=${style} aria-label=${path}
