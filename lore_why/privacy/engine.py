@@ -91,7 +91,7 @@ def _hinted_lines(rules: Rules, data: bytes) -> Iterator[tuple[int, int, Span]]:
         end = data.find(b"\n", inside)
         end = len(data) if end < 0 else end
         yield start, end, hint
-        position = end + 1
+        position = end  # a hint may need the line break before it
 
 
 def _hinted_strings(rules: Rules, record: bytes, hint: Span) -> Iterator[re.Match[bytes]]:

@@ -9,7 +9,7 @@ from lore_why.privacy.engine import Rules, redact_records, redact_text
 from lore_why.privacy.key_blocks import redact_key_blocks
 
 # Raise this when a rule outside `shapes` changes, so that archives are redacted again.
-RULES_VERSION = 1
+RULES_VERSION = 2
 
 
 class Redactor:

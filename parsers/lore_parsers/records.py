@@ -14,6 +14,8 @@ SHAPE_ERRORS = (AttributeError, LookupError, TypeError, ValueError, OverflowErro
 OUTPUT_END_CHARS = 500
 _GAP = "\n[…]\n"
 _MAX_TRIMMED_CHARS = 10_000  # both ends and twenty telling lines, which need no second trimming
+_NAME_REACH_CHARS = 80
+_NAMES_A_SECRET = re.compile(r"pass|pwd|secret|token|key|auth|bearer|cred|cookie| -[up] ", re.I)
 _TELLING_LINE = re.compile(
     r"\n(\[[^\n]{1,120} [0-9a-f]{7,64}\] .{0,200}|Success\. Updated .{0,200})"
 )
@@ -33,9 +35,18 @@ def trim_output(text: str) -> str:
         return text
     head, tail = text[:OUTPUT_END_CHARS], text[-OUTPUT_END_CHARS:]
     head = head[: max(head.rfind("\n"), 0) or max(head.rfind(" "), 0)]
-    tail = tail[tail.find("\n") + 1 or tail.find(" ") + 1 or len(tail) :]
+    tail = tail[tail.find("\n") + 1 :] if "\n" in tail else _end_of_line(text)
     telling = _TELLING_LINE.findall(text, len(head), len(text) - len(tail))[:20]
     return "\n".join([head, *telling]) + _GAP + tail
+
+
+def _end_of_line(text: str) -> str:
+    """The last words of a long line. A secret is known by its name, so none is parted from that."""
+    cut = len(text) - OUTPUT_END_CHARS
+    while cut := text.find(" ", cut) + 1:
+        if not _NAMES_A_SECRET.search(text, cut - _NAME_REACH_CHARS, cut):
+            return text[cut:]
+    return ""
 
 
 def parse_each(
