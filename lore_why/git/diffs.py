@@ -72,8 +72,8 @@ def uncommitted_diff(repo: Repository, *, staged: bool) -> list[FileDiff]:
     return [diff for section in _SECTION.split(patch) if (diff := _parse(section))]
 
 
-def range_diff(repo: Repository, base: str, head: str) -> list[FileDiff]:
-    patch = repo.run("diff-tree", "-r", *_OPTIONS, base, head, "--")
+def range_diff(repo: Repository, base: str, head: str, *paths: str) -> list[FileDiff]:
+    patch = repo.run("diff-tree", "-r", *_OPTIONS, base, head, "--", *paths)
     return [diff for section in _SECTION.split(patch) if (diff := _parse(section))]
 
 

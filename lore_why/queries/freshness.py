@@ -1,10 +1,15 @@
 """Scans on a query's behalf when the index cannot answer yet."""
 
 import errno
+import json
 import os
+import time
+from contextlib import suppress
 
 from lore_why.store.index import get_meta
 from lore_why.workspace import Workspace
+
+_SAME_SITTING = 3600
 
 
 def ensure_scanned(workspace: Workspace) -> None:
@@ -20,6 +25,36 @@ def ensure_current(workspace: Workspace) -> None:
         refresh(workspace)
     else:
         ensure_scanned(workspace)
+
+
+def catch_up(workspace: Workspace, shas: list[str]) -> bool:
+    """Scan if a session that was at work around these commits has gone on since the last scan.
+
+    An agent's closing summary, and often the record of its `git commit`, come after the commit.
+    """
+    query = f"""
+        SELECT DISTINCT path FROM sources WHERE state = 'archived' AND session_id IN (
+            SELECT sessions.id FROM json_each(?) CROSS JOIN commits ON sha = value, sessions
+            WHERE abs(ended - commit_time) < {_SAME_SITTING}
+               OR abs(ended - author_time) < {_SAME_SITTING})"""
+    looked = float(get_meta(workspace.db, "looked") or "inf")
+    paths = [path for (path,) in workspace.db.execute(query, (json.dumps(shas),))]
+    if not any(_written_since(path + suffix, looked) for path in paths for suffix in ("", "-wal")):
+        return False
+    from lore_why.store.lock import BusyError
+
+    with suppress(BusyError):  # the answer at hand is good enough not to wait for a better one
+        refresh(workspace, wait=0)
+    return True
+
+
+def _written_since(path: str, moment: float) -> bool:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return False
+    # A reader of a SQLite database leaves an empty log beside it.
+    return status.st_size > 0 and moment <= status.st_mtime <= time.time()
 
 
 def is_matched(workspace: Workspace, sha: str) -> bool:

@@ -10,11 +10,11 @@ from lore_matcher.model import STRONG, Attribution, FileDiff
 from lore_matcher.origins import Origin, Origins
 from lore_why.errors import LoreError
 from lore_why.git.blame import Spot, blame
-from lore_why.git.diffs import commit_diffs, uncommitted_diff, whole_file
+from lore_why.git.diffs import commit_diffs, range_diff, uncommitted_diff, whole_file
 from lore_why.git.names import path_text
 from lore_why.git.repository import GitError
 from lore_why.queries.commits import commit_info
-from lore_why.queries.freshness import ensure_scanned, is_matched, refresh
+from lore_why.queries.freshness import catch_up, ensure_scanned, is_matched, refresh
 from lore_why.queries.runs import stored_runs
 from lore_why.workspace import Workspace
 
@@ -151,6 +151,7 @@ class Tracer:
             refresh(self._workspace)
         elif not self._scanned:
             ensure_scanned(self._workspace)
+            self._scanned = catch_up(self._workspace, new)
         if "" in new:
             self._files[""] = uncommitted_diff(self._repo, staged=False)
             if self._untracked:
@@ -166,13 +167,23 @@ class Tracer:
 
     def _runs_in(self, sha: str, path: str) -> dict[int, Attribution]:
         if (sha, path) not in self._runs:
-            # A partial clone may have this file by now, though it lacks others of the commit.
-            if is_matched(self._workspace, sha) and not _is_incomplete(self._workspace, sha):
-                runs = stored_runs(self._workspace.db, sha, path)
-            else:
+            state = _state(self._workspace, sha)
+            if state == "merge":
+                runs = self._match_resolution(sha, path)
+            elif state in ("pending", "incomplete"):
+                # A partial clone may have this file by now, though it lacks others of the commit.
                 runs = [run for run in self._match_now(sha) if run.path == path]
+            else:
+                runs = stored_runs(self._workspace.db, sha, path)
             self._runs[sha, path] = {n: r for r in runs for n in range(r.first, r.last + 1)}
         return self._runs[sha, path]
+
+    def _match_resolution(self, sha: str, path: str) -> list[Attribution]:
+        """Git blames a merge only for lines that neither side had."""
+        from lore_why.queries.uncommitted import match_now
+
+        files = range_diff(self._repo, f"{sha}^", sha, path)
+        return match_now(self._workspace, files, commit_info(self._workspace, sha))
 
     def _match_now(self, sha: str) -> list[Attribution]:
         from lore_why.queries.uncommitted import match_now
@@ -183,9 +194,9 @@ class Tracer:
         return self._matched_now[sha]
 
 
-def _is_incomplete(workspace: Workspace, sha: str) -> bool:
-    query = "SELECT 1 FROM commits WHERE sha = ? AND state = 'incomplete'"
-    return workspace.db.execute(query, (sha,)).fetchone() is not None
+def _state(workspace: Workspace, sha: str) -> str:
+    row = workspace.db.execute("SELECT state FROM commits WHERE sha = ?", (sha,)).fetchone()
+    return str(row[0]) if row else "pending"
 
 
 def _nested_repository(workspace: Workspace, path: str) -> str | None:

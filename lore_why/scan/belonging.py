@@ -8,11 +8,11 @@ from functools import cached_property
 
 from lore_parsers.paths import relative
 from lore_why.scan.checkouts import OURS, UNKNOWN, Checkouts
-from lore_why.scan.clues import Clue, subject_digest
+from lore_why.scan.clues import Clue, digest
 from lore_why.store.index import transaction
 
 _SHORTEST_SHA = 7
-_COMMIT_SECONDS = 120  # that a `git commit` with slow hooks may take
+_MOMENT = 2  # git cuts times down to the second, and a transcript's rows are stamped late
 _COMMON_BRANCH = re.compile(
     r".{0,7}|develop(ment)?|production|gh-pages|release.*|feature|dependabot.*"
 )
@@ -91,7 +91,7 @@ class _Detective:
                 return directory
             best = self._fits(directory).most_common(1)
             return best[0][0] if best else self._above_known_folder(directory)
-        if any(clue.kind == "branch" and self._is_our_branch(clue.value) for clue in clues):
+        if any(clue.kind == "branch" and clue.value in self._branches for clue in clues):
             return next((root for root, _ in self._fits(directory).most_common(1)), None)
         return None
 
@@ -100,13 +100,12 @@ class _Detective:
             query = "SELECT 1 FROM commits WHERE sha >= ?1 AND sha < ?1 || 'g'"
             return self._db.execute(query, (clue.value,)).fetchone() is not None
         if clue.kind == "made":
-            return any(-2 <= clue.time - t <= _COMMIT_SECONDS for t in self._subjects[clue.value])
+            subject, seconds = clue.value.split()
+            ages = (clue.time - made for made in self._subjects[subject])
+            return any(-_MOMENT <= age <= int(seconds) + _MOMENT for age in ages)
         if clue.kind == "worktree":
             return self._checkouts.root_of(clue.value) is not None
-        return clue.kind == "remote" and clue.value in self._checkouts.remotes
-
-    def _is_our_branch(self, name: str) -> bool:
-        return not _COMMON_BRANCH.fullmatch(name) and name in self._branches
+        return clue.kind == "remote" and clue.value in map(digest, self._checkouts.remotes)
 
     def _fits(self, directory: str) -> Counter[str]:
         """For `directory` and each folder above it: how many edited files it would make ours.
@@ -150,15 +149,16 @@ class _Detective:
         for subject, *both in self._db.execute(
             "SELECT subject, author_time, commit_time FROM commits"
         ):
-            times[subject_digest(subject)] += both
+            times[digest(subject)] += both
         return times
 
     @cached_property
     def _branches(self) -> set[str]:
-        """Those that exist, and those that a merge commit names."""
+        """Digests of the less usual names, of those that exist or that a merge commit names."""
         merges = self._db.execute("SELECT subject FROM commits WHERE state = 'merge'")
         named = (re.findall(r"from [^/ ]+/(\S+)|branch '(.+?)'|into (\S+)", s) for (s,) in merges)
-        return self._checkouts.refs.branches.union(*(names for found in named for names in found))
+        known = self._checkouts.refs.branches.union(*(names for found in named for names in found))
+        return {digest(name) for name in known if not _COMMON_BRANCH.fullmatch(name)}
 
 
 def _outermost_first(directory: str) -> list[str]:

@@ -1,6 +1,7 @@
 """What a session's events reveal about the repository that each of its folders belongs to."""
 
 import hashlib
+import math
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
@@ -9,12 +10,13 @@ from typing import NamedTuple
 from lore_parsers.events import CommitMade, Edit, Event, Place
 
 _COMMITS_PER_PLACE = 5
+_COMMIT_SECONDS = 120  # that a `git commit` with slow hooks may take
 
 
 class Clue(NamedTuple):
     directory: str
     kind: str  # place, edit, commit, made, remote, branch or worktree
-    value: str
+    value: str  # for `made`, the subject's digest and the seconds that the command took
     time: float = 0.0
 
 
@@ -29,9 +31,9 @@ def remote_name(url: str) -> str:
     return name.rstrip("/").removesuffix(".git").lower()
 
 
-def subject_digest(subject: str) -> str:
-    """Another project's commit subjects are not ours to store."""
-    return hashlib.blake2b(subject.encode("utf-8", "replace"), digest_size=8).hexdigest()
+def digest(text: str) -> str:
+    """Another project's commit subjects, branches and remotes are not ours to store."""
+    return hashlib.blake2b(text.encode("utf-8", "replace"), digest_size=8).hexdigest()
 
 
 def _clues(event: Event) -> Iterator[Clue]:
@@ -39,12 +41,14 @@ def _clues(event: Event) -> Iterator[Clue]:
         folder, name = (event.path, "") if event.anywhere else posixpath.split(event.path)
         yield Clue(folder, "edit", name)
     elif isinstance(event, CommitMade):
-        yield Clue(event.directory, "made", subject_digest(event.subject), event.time)
+        seconds = math.ceil(event.time - event.started) if event.started else _COMMIT_SECONDS
+        yield Clue(event.directory, "made", f"{digest(event.subject)} {seconds}", event.time)
         if event.sha:
             yield Clue(event.directory, "commit", event.sha)
     elif isinstance(event, Place):
         yield Clue(event.directory, "place", "")
         yield from (Clue(event.directory, "commit", x) for x in event.commits[:_COMMITS_PER_PLACE])
-        remote = remote_name(event.remote)
-        facts = {"remote": remote, "branch": event.branch, "worktree": event.worktree_of}
-        yield from (Clue(event.directory, kind, value) for kind, value in facts.items() if value)
+        names = {"remote": remote_name(event.remote), "branch": event.branch}
+        yield from (Clue(event.directory, kind, digest(x)) for kind, x in names.items() if x)
+        if event.worktree_of:
+            yield Clue(event.directory, "worktree", event.worktree_of)

@@ -35,7 +35,7 @@ def replace_session(db: sqlite3.Connection, rows: SessionRows, checkouts: Checko
         )
         paths = {place: checkouts.locate(place) for place in {e.location for e in rows.edits}}
         db.executemany(
-            "INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?)",
+            "INSERT INTO edits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0, ?, ?)",
             (
                 (e.id, rows.id, e.seq, e.time, e.location, paths[e.location], *e[4:])
                 for e in rows.edits
@@ -95,7 +95,8 @@ def _delete_rows(db: sqlite3.Connection, session_id: str) -> None:
 
 
 def _live_edits(db: sqlite3.Connection, session_id: str) -> set[tuple[str, float]]:
-    query = "SELECT id, time FROM edits WHERE session_id = ? AND path IS NOT NULL AND NOT replayed"
+    query = """SELECT id || coalesce(borrowed, ''), time FROM edits
+               WHERE session_id = ? AND path IS NOT NULL AND NOT replayed"""
     return {(edit_id, time) for edit_id, time in db.execute(query, (session_id,))}
 
 

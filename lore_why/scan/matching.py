@@ -77,10 +77,18 @@ class _Files:
         return self.blobs.read(f"{self.sha}^:{path}" if self.sha else f"HEAD:{path}") or b""
 
     def after(self, path: str) -> bytes:
+        root = self.workspace.root
         if self.sha:
-            return self.blobs.read(f"{self.sha}:{path}") or b""
-        file = self.workspace.root / path
-        return file.read_bytes() if file.is_file() else b""
+            committed = self.blobs.read(f"{self.sha}:{path}")
+            # No commit has the files of a submodule or a nested clone, yet they have not moved.
+            if committed or not any(
+                (root / up / ".git").exists() for up in Path(path).parents[:-1]
+            ):
+                return committed or b""
+        try:
+            return (root / path).read_bytes() if (root / path).is_file() else b""
+        except OSError:
+            return b""
 
 
 def _previous_change(db: sqlite3.Connection, blob: str, info: CommitInfo) -> float:

@@ -1,10 +1,12 @@
 """Turns a session's events into rows for the index."""
 
+import json
 from collections import Counter
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import TYPE_CHECKING, NamedTuple
 
+from lore_matcher.borrowing import borrowed_lines
 from lore_parsers.events import Command, CommitMade, Details, Edit, Event, Message, Place, Skipped
 from lore_why.scan.clues import Clue, clues_in
 from lore_why.scan.timeline import in_turns
@@ -43,6 +45,7 @@ class EditRow(NamedTuple):
     overwrite: bool
     anywhere: bool
     body: bytes
+    borrowed: str | None = None
 
 
 @dataclass(slots=True)
@@ -74,7 +77,9 @@ def session_rows(transcripts: list[tuple[Header, list[Event]]]) -> SessionRows:
         _note_facts(rows, events)
     steps: list[list[Event]] = [[e for e in es if isinstance(e, _STEPS)] for _, es in transcripts]
     repeats: Counter[str] = Counter()
-    for turn, event in in_turns(steps):
+    timeline = list(in_turns(steps))
+    borrowed = borrowed_lines([event for _, event in timeline if isinstance(event, Edit)])
+    for turn, event in timeline:
         seq = len(rows.steps)
         rows.steps.append(_step(seq, turn, event))
         if isinstance(event, Edit):
@@ -83,8 +88,9 @@ def session_rows(transcripts: list[tuple[Header, list[Event]]]) -> SessionRows:
             repeats[name] += 1
             edit_id = blake2b(f"{name} {repeats[name]}".encode() + body, digest_size=10).hexdigest()
             flags = event.overwrite, event.anywhere
+            loans = json.dumps(borrowed[len(rows.edits)]) if len(rows.edits) in borrowed else None
             rows.edits.append(
-                EditRow(edit_id, seq, event.time, event.path, event.tool, *flags, body)
+                EditRow(edit_id, seq, event.time, event.path, event.tool, *flags, body, loans)
             )
         elif isinstance(event, CommitMade):
             period = event.started or event.time, event.time

@@ -69,7 +69,7 @@ def scan(
             checkouts.adopt(moved_from)
             set_meta(workspace.db, UNPLACED, "yes")
         roots = tuple(root for root, part in checkouts.roots.items() if not part)
-        sources = look_around(workspace, folders)
+        looked, sources = time.time(), look_around(workspace, folders)
         intake = Intake(workspace, checkouts, replace(rules, roots=roots))
         intake.run(sources, withheld, new_commits)
         retry_incomplete(workspace)
@@ -79,6 +79,7 @@ def scan(
             set_meta(workspace.db, UNPLACED, "")
         matched = match_pending(workspace, max_commits)
         set_meta(workspace.db, "scanned", iso_time(time.time()))
+        set_meta(workspace.db, "looked", repr(looked))
         set_meta(workspace.db, "damaged", json.dumps(intake.damaged))
     remember_repository(workspace)
     warnings = [

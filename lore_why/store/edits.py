@@ -14,8 +14,8 @@ from lore_why.privacy.shapes import MARK
 
 _DAY = 86400
 _MAX_SHELVED_LINES = 400_000
-_SELECT = """SELECT id, session_id, time, path, tool, overwrite, anywhere, body FROM edits
-             WHERE NOT replayed AND path IS NOT NULL"""
+_SELECT = """SELECT id, session_id, time, path, tool, overwrite, anywhere, body, borrowed
+             FROM edits WHERE NOT replayed AND path IS NOT NULL"""
 _OWN = " AND +session_id IN (SELECT id FROM sessions WHERE shared_by = '')"
 
 
@@ -97,5 +97,7 @@ class IndexLibrary:
         if row["id"] not in self._candidates:
             if MARK in row["body"]:
                 self._redacted.add(row["path"])
-            self._candidates[row["id"]] = Candidate(row["id"], row["session_id"], decode_edit(row))
+            borrowed = row["borrowed"] and orjson.loads(row["borrowed"])
+            candidate = Candidate(row["id"], row["session_id"], decode_edit(row), borrowed)
+            self._candidates[row["id"]] = candidate
         return self._candidates[row["id"]]

@@ -1,6 +1,6 @@
 """The index's own tables. Raise VERSION when they, a parser or the matcher change results."""
 
-VERSION = 1
+VERSION = 4
 
 TABLES = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
@@ -59,7 +59,8 @@ CREATE TABLE edits (
     path TEXT,                          -- from the root; NULL outside this repository
     tool TEXT NOT NULL, overwrite INTEGER NOT NULL, anywhere INTEGER NOT NULL,
     replayed INTEGER NOT NULL,
-    body BLOB NOT NULL                  -- see store.edits
+    body BLOB NOT NULL,
+    borrowed TEXT /* JSON, as lore_matcher.borrowing gives it */                  -- see store.edits
 );
 CREATE INDEX edits_by_session ON edits (session_id, seq);
 CREATE INDEX edits_by_path ON edits (path, time);

@@ -2,13 +2,14 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count, repeat
 from typing import Protocol
 
-from lore_matcher.keys import flow, is_distinctive, keys_of
+from lore_matcher.borrowing import Borrowed
+from lore_matcher.keys import is_distinctive, keys_of, wording
 from lore_parsers.events import Edit
 
 # Of a line that many edits hold, only the latest are tried. This keeps matching linear.
@@ -21,13 +22,15 @@ class Candidate:
 
     __slots__ = ("anywhere", "id", "overwrite", "path", "pieces", "session", "swaps", "time")
 
-    def __init__(self, edit_id: str, session: str, edit: Edit) -> None:
+    def __init__(
+        self, edit_id: str, session: str, edit: Edit, borrowed: Borrowed | None = None
+    ) -> None:
         """`edit.path` is spelled from the repository's root."""
         self.id, self.session, self.time, self.path = edit_id, session, edit.time, edit.path
         self.overwrite, self.anywhere = edit.overwrite, edit.anywhere
         self.pieces = [
-            Piece(self, keys_of(h.added), keys_of(h.removed), keys_of(h.before + h.after))
-            for h in edit.hunks
+            Piece(self, keys_of(h.added), keys_of(h.removed), keys_of(h.before + h.after), loans)
+            for h, loans in zip(edit.hunks, borrowed or repeat(()), strict=False)
             if h.added
         ]
         self.swaps = [(_joined(each.old), _joined(each.new)) for each in edit.substitutions]
@@ -45,6 +48,7 @@ class Piece:
     keys: list[bytes]
     removed: list[bytes]
     context: list[bytes]
+    borrowed: Sequence[tuple[int, int]] = ()  # stretches of `keys` that the edit only moved
 
     @cached_property
     def distinctive(self) -> int:
@@ -55,8 +59,8 @@ class Piece:
         return set(self.removed).difference(self.keys)
 
     @cached_property
-    def flow(self) -> bytes:
-        return flow(b"".join(self.keys))
+    def wording(self) -> bytes:
+        return wording(b"".join(self.keys))
 
 
 class Shelf:

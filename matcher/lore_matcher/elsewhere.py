@@ -1,7 +1,7 @@
 """Finds code that was written to one file and moved to another before it was committed."""
 
 from lore_matcher.edits import Files, Library, Piece, Shelf
-from lore_matcher.keys import line_keys
+from lore_matcher.keys import is_distinctive, line_keys
 from lore_matcher.model import FLOOR_LINES, REMOVED, Commit, Method
 from lore_matcher.runs import Run, award, distinctive_keys, find_runs
 from lore_matcher.sheet import Sheet
@@ -31,6 +31,30 @@ def claim_moved(commit: Commit, sheets: list[Sheet], library: Library, files: Fi
         award(sheet, runs, Method.MOVED)
 
 
+def withhold_borrowed(commit: Commit, sheets: list[Sheet]) -> None:
+    """Leave a block that an edit only moved to its writer, if that was not committed before.
+
+    A committed block is the mover's in this commit, and `origins` looks through to its writer.
+    """
+    removed = None
+    for sheet in sheets:
+        for piece in (p for edit in sheet.recent_edits for p in edit.pieces if p.borrowed):
+            removed = _removed_keys(commit) if removed is None else removed
+            for start, end in piece.borrowed:
+                keys = set(filter(is_distinctive, piece.keys[start:end]))
+                if 2 * len(keys & removed) < len(keys):
+                    sheet.used.setdefault(piece, set()).update(range(start, end))
+
+
+def _removed_keys(commit: Commit) -> set[bytes]:
+    return {
+        key
+        for diff in commit.files
+        for mark, key in zip(diff.marks, line_keys(diff.text), strict=True)
+        if mark == REMOVED
+    }
+
+
 def _has_three_in_a_row(shelf: Shelf, keys: list[bytes]) -> bool:
     return b"\1" * FLOOR_LINES in bytes(map(shelf.places.__contains__, keys))
 
@@ -50,12 +74,7 @@ class _Homes:
 
     def removed(self) -> set[bytes]:
         if self._removed is None:
-            self._removed = {
-                key
-                for diff in self._commit.files
-                for mark, key in zip(diff.marks, line_keys(diff.text), strict=True)
-                if mark == REMOVED
-            }
+            self._removed = _removed_keys(self._commit)
         return self._removed
 
 

@@ -11,6 +11,9 @@ _TYPOGRAPHY = (("‘", "'"), ("’", "'"), ("“", '"'), ("”", '"'), ("\u00a0"
 _WRAPPING = b'()"\\/#*'
 _PUNCTUATION = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 
+_LOWER_CASE = bytes(range(256)).lower()
+_NOT_WORDING = _PUNCTUATION + b"0"  # formatters add and drop the zeros of 0.50
+
 _DISTINCTIVE_LETTERS = 6
 _STOCK_WORDS = (
     "async|await|begin|break|catch|const|continue|ctx|default|defer|div|done|elif|else|endif|end"
@@ -43,6 +46,11 @@ def flow(key: bytes) -> bytes:
     return key.translate(None, _WRAPPING)
 
 
+def wording(key: bytes) -> bytes:
+    """The part of a key that stays when a formatter also respells marks and numbers."""
+    return key.translate(_LOWER_CASE, _NOT_WORDING)
+
+
 def is_blank(key: bytes) -> bool:
     """Empty, or only braces and other punctuation."""
     return not key.translate(None, _PUNCTUATION)
@@ -52,4 +60,13 @@ def is_blank(key: bytes) -> bool:
 def is_distinctive(key: bytes) -> bool:
     """Unlikely to be typed by two authors by chance."""
     letters = key.translate(None, _PUNCTUATION)
+    if not letters.isascii():
+        return sum(map(_worth, letters.decode("utf-8", "replace"))) >= _DISTINCTIVE_LETTERS
     return len(letters) >= _DISTINCTIVE_LETTERS and not _BOILERPLATE.fullmatch(letters)
+
+
+def _worth(character: str) -> int:
+    """In letters. A ruler of box-drawing characters has none, and an ideograph counts double."""
+    if unicodedata.category(character)[0] in "PS" and character != "\ufffd":
+        return 0
+    return 2 if unicodedata.east_asian_width(character) == "W" else 1

@@ -1,7 +1,7 @@
 """Attributes a commit's added lines to edits."""
 
 from lore_matcher.edits import Files, Library, Shelf
-from lore_matcher.elsewhere import LOOKBACK, claim_moved
+from lore_matcher.elsewhere import LOOKBACK, claim_moved, withhold_borrowed
 from lore_matcher.model import ADDED, Attribution, Commit, FileDiff
 from lore_matcher.runs import claim_exact
 from lore_matcher.scoring import score
@@ -26,6 +26,7 @@ def match_commit(commit: Commit, library: Library, files: Files) -> list[Attribu
     used: Used = {}
     sheets = [Sheet(d, commit, shelves(d), files, used) for d in commit.files if ADDED in d.marks]
     edited = [sheet for sheet in sheets if sheet.recent_edits]
+    withhold_borrowed(commit, edited)
     for claim in (claim_exact, claim_substituted, claim_wrapped):
         for sheet in edited:
             claim(sheet)

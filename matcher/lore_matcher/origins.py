@@ -1,16 +1,20 @@
 """Tells whether a commit only moved or reformatted a line, and where the line was before."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, groupby
+from itertools import accumulate
 
-from lore_matcher.keys import flow, is_distinctive, line_keys
-from lore_matcher.model import ADDED, CONTEXT, FLOOR_LINES, GAP, REMOVED, FileDiff
+from lore_matcher.changes import Change, changes_in
+from lore_matcher.keys import flow, is_distinctive
+from lore_matcher.model import FLOOR_LINES, REMOVED, FileDiff
+from lore_matcher.spelling import import_key
 
 _MAX_HOLDERS = 50
 _MOVED_BYTES = 60  # a shorter run moves only if it has FLOOR_LINES distinctive lines
 _MAX_WRAPPED_LINES = 200
+_MAX_EDITED_LINES = 5
 
 
 @dataclass(slots=True, frozen=True)
@@ -24,20 +28,25 @@ class Origin:
 
 
 @dataclass(slots=True)
-class _Change:
-    """One unbroken change: the keys on each side, and the number of each side's first line."""
+class _Run:
+    """New lines from `row` on that equal the old lines of `source` from `position` on."""
 
-    diff: FileDiff
-    old: list[bytes]
-    old_start: int
-    new: list[bytes]
-    new_start: int
+    row: int
+    size: int
+    source: Change
+    position: int
+    long: bool  # too long to have been typed again
+
+    def is_in_step_with(self, other: "_Run") -> bool:
+        drift = (self.row - other.row) - (self.position - other.position)
+        gap = max(self.row - other.row - other.size, other.row - self.row - self.size)
+        return self.source is other.source and max(abs(drift), gap) <= _MAX_EDITED_LINES
 
 
 class Origins:
     def __init__(self, files: list[FileDiff]) -> None:
         self._files = files
-        self._changes: dict[str, list[_Change]] = {}
+        self._changes: dict[str, list[Change]] = {}
         self._found: dict[tuple[str, int], dict[int, Origin]] = {}
 
     def of(self, path: str, line: int) -> Origin | None:
@@ -46,17 +55,18 @@ class Origins:
             if 0 <= line - change.new_start < len(change.new):
                 place = (path, change.new_start)
                 if place not in self._found:
-                    self._found[place] = {**self._moved(change), **_reformatted(change)}
+                    moved = {**self._sorted_imports(change), **self._moved(change)}
+                    self._found[place] = {**moved, **_reformatted(change)}
                 return self._found[place].get(line - change.new_start)
         return None
 
-    def _changes_in(self, path: str) -> list[_Change]:
+    def _changes_in(self, path: str) -> list[Change]:
         if path not in self._changes:
-            self._changes[path] = [c for d in self._files if d.path == path for c in _split(d)]
+            self._changes[path] = [c for d in self._files if d.path == path for c in changes_in(d)]
         return self._changes[path]
 
     @cached_property
-    def _removed(self) -> dict[bytes, list[tuple[_Change, int]]]:
+    def _removed(self) -> dict[bytes, list[tuple[Change, int]]]:
         places = defaultdict(list)
         for diff in self._files:
             for change in self._changes_in(diff.path) if REMOVED in diff.marks else ():
@@ -64,24 +74,41 @@ class Origins:
                     places[key].append((change, position))
         return places
 
-    def _moved(self, change: _Change) -> dict[int, Origin]:
+    def _sorted_imports(self, change: Change) -> dict[int, Origin]:
+        added = {row: name for row, key in enumerate(change.new) if (name := import_key(key))}
+        removed = {
+            import_key(key): Origin(other.diff.old_path, other.old_start + at, "moved", False)
+            for other in (self._changes_in(change.diff.path) if added else ())
+            for at, key in enumerate(other.old)
+        }
+        return {row: removed[name] for row, name in added.items() if name in removed}
+
+    def _moved(self, change: Change) -> dict[int, Origin]:
+        runs = list(self._shared_runs(change))
         found: dict[int, Origin] = {}
+        for number, run in enumerate(runs):
+            # A function that was edited on its way arrives in parts, some of them short.
+            beside = runs[max(number - 1, 0) : number + 2]
+            certain = any(other.long and run.is_in_step_with(other) for other in beside)
+            if certain or run.source.diff is change.diff:
+                for step in range(run.size):
+                    line = run.source.old_start + run.position + step
+                    found[run.row + step] = Origin(run.source.diff.old_path, line, "moved", certain)
+        return found
+
+    def _shared_runs(self, change: Change) -> Iterator[_Run]:
         row = 0
         while row < len(change.new):
             holders = self._removed.get(change.new[row], []) if change.new[row] else []
             runs = [(_run(change.new, row, c.old, at), c, at) for c, at in holders[:_MAX_HOLDERS]]
             size, source, at = max(runs, key=lambda run: run[0], default=(0, change, 0))
             telling = list(filter(is_distinctive, change.new[row : row + size]))
-            long = len(telling) > 1 and sum(map(len, telling)) >= _MOVED_BYTES
-            certain = long or len(telling) >= FLOOR_LINES
-            if not (certain or (telling and source.diff is change.diff)):
+            if not telling:
                 row += 1
                 continue
-            for step in range(size):
-                line = source.old_start + at + step
-                found[row + step] = Origin(source.diff.old_path, line, "moved", certain)
+            long = len(telling) > 1 and sum(map(len, telling)) >= _MOVED_BYTES
+            yield _Run(row, size, source, at, long or len(telling) >= FLOOR_LINES)
             row += size
-        return found
 
 
 def _run(new: list[bytes], row: int, old: list[bytes], position: int) -> int:
@@ -91,24 +118,7 @@ def _run(new: list[bytes], row: int, old: list[bytes], position: int) -> int:
     return size
 
 
-def _split(diff: FileDiff) -> list[_Change]:
-    rows = zip(
-        diff.marks, line_keys(diff.text), diff.numbers(REMOVED), diff.numbers(ADDED), strict=True
-    )
-    changes = []
-    for unchanged, group in groupby(rows, key=lambda row: row[0] in (CONTEXT, GAP)):
-        if not unchanged:
-            lines = list(group)
-            old = [(key, number) for mark, key, number, _ in lines if mark == REMOVED]
-            new = [(key, number) for mark, key, _, number in lines if mark == ADDED]
-            old_start, new_start = (side[0][1] if side else 0 for side in (old, new))
-            changes.append(
-                _Change(diff, [k for k, _ in old], old_start, [k for k, _ in new], new_start)
-            )
-    return changes
-
-
-def _reformatted(change: _Change) -> dict[int, Origin]:
+def _reformatted(change: Change) -> dict[int, Origin]:
     """New lines whose text, alone or run together with the next ones, is whole old lines."""
     old, new = list(map(flow, change.old)), list(map(flow, change.new))
     text = b"".join(old)
@@ -135,7 +145,7 @@ def _reformatted(change: _Change) -> dict[int, Origin]:
     return found
 
 
-def _same_brackets(change: _Change, row: int, end: int, at: int, old: list[bytes]) -> bool:
+def _same_brackets(change: Change, row: int, end: int, at: int, old: list[bytes]) -> bool:
     """One line for one line is no wrapping, so a comment mark or an operator is a real change."""
     if end - row > 1 or old[at] != flow(change.new[row]):
         return True

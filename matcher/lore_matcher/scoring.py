@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import compress, pairwise
 
 from lore_matcher.edits import Piece
 from lore_matcher.keys import is_blank
@@ -47,6 +47,7 @@ def _convincing_claims(sheet: Sheet, shared: dict[str, set[bytes]]) -> set[Claim
         own = distinctive_keys(sheet, claims)
         place = set().union(*(sheet.same_place(piece, c.start, c.end) for c in claims))
         enough = place or len(own) >= FLOOR_LINES or 2 * len(own) >= piece.distinctive
+        enough = enough and (place or not _is_skeleton(sheet, piece, claims, own))
         if enough and not is_scrap(
             sheet, piece, [c for c in claims if c.method is not Method.FUZZY]
         ):
@@ -59,6 +60,17 @@ def _convincing_claims(sheet: Sheet, shared: dict[str, set[bytes]]) -> set[Claim
                 sure.add(claim)
                 shared[claim.piece.edit.session] |= distinctive_keys(sheet, [claim])
     return sure
+
+
+def _is_skeleton(sheet: Sheet, piece: Piece, claims: list[Claim], own: set[bytes]) -> bool:
+    """Lone lines with someone else's text between them, as the usual headings of a README are."""
+    if len(own) < 2 or 2 * len(own) > piece.distinctive:
+        return False
+    if piece.edit.session in sheet.commit.made_by:
+        return False
+    rows = slice(min(claim.start for claim in claims), max(claim.end for claim in claims))
+    strangers = sum(compress(sheet.distinctive[rows], sheet.open[rows]))
+    return strangers >= len(own) - 1 and all(len(distinctive_keys(sheet, [c])) < 2 for c in claims)
 
 
 def _adjoin(sheet: Sheet, one: Claim, other: Claim) -> bool:

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from lore_matcher.edits import Piece
 from lore_matcher.keys import is_distinctive
-from lore_matcher.model import CLOCK_SLACK
+from lore_matcher.model import CLOCK_SLACK, FLOOR_LINES
 from lore_matcher.sheet import Sheet
 
 _LONG_AGO = 7 * 86400
@@ -37,7 +37,16 @@ def is_scrap(sheet: Sheet, piece: Piece, spans: Iterable[Span]) -> bool:
     longest, found = max(map(len, runs), default=0), sum(map(len, runs))
     if longest >= _MANY_LINES or found >= _MOST * len(written):
         return False
+    if 0 <= age < _LONG_AGO and longest >= FLOOR_LINES and _is_the_rest(sheet, written, runs):
+        return False
     # A squash or an amended commit holds only what later edits left of it.
     replaced = sheet.replaced_at
     standing = sum(replaced.get(key, 0) <= edit.time for key in written)
     return sum(replaced.get(key, 0) <= edit.time for run in runs for key in run) <= _MOST * standing
+
+
+def _is_the_rest(sheet: Sheet, written: list[bytes], runs: list[list[bytes]]) -> bool:
+    """An edit can be committed in parts, as with `git add -p`."""
+    waiting = set(written) - sheet.old_lines
+    arrived = waiting.intersection(key for run in runs for key in run)
+    return len(arrived) >= FLOOR_LINES and len(waiting) < len(set(written)) - len(arrived) / 4

@@ -8,7 +8,7 @@ from hashlib import blake2b
 from itertools import compress, count
 
 from lore_matcher.edits import Candidate, Files, Piece, Shelf
-from lore_matcher.keys import flow, is_distinctive, line_keys
+from lore_matcher.keys import is_distinctive, line_keys, wording
 from lore_matcher.model import Commit, FileDiff, Method
 
 _LEGACY_ENCODINGS = ("cp1252", "gb18030", "cp932", "cp1251", "cp949", "cp950", "euc_jp", "koi8_r")
@@ -136,8 +136,8 @@ class Sheet:
         return set(self._old_keys)
 
     @cached_property
-    def old_flow(self) -> bytes:
-        return flow(b"".join(self._old_keys))
+    def old_wording(self) -> bytes:
+        return wording(b"".join(self._old_keys))
 
 
 def _decoded_keys(text: bytes, shelves: list[Shelf]) -> list[bytes]:

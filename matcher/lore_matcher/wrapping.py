@@ -1,12 +1,13 @@
-"""Finds text that a formatter has broken into lines differently."""
+"""Finds text that a formatter has broken into lines differently, or punctuated its own way."""
 
 from lore_matcher.edits import Piece
-from lore_matcher.keys import flow
+from lore_matcher.keys import flow, wording
 from lore_matcher.model import Method
 from lore_matcher.sheet import Claim, Sheet
 
 _MIN_BYTES = 12
 _MAX_TRIES = 20
+_RESPELLED = 0.95  # the similarity of text that differs only in punctuation and case
 _MAX_SEARCHED_BYTES = 200_000_000  # rows times leftover text
 
 
@@ -24,7 +25,7 @@ class _Leftovers:
                     parts.append(b"\n")
                     size += 1
                 expected = position + 1
-                if text := flow(key):
+                if text := wording(key):
                     self.starts[size] = (piece, position)
                     parts.append(text)
                     size += len(text)
@@ -43,12 +44,12 @@ def claim_wrapped(sheet: Sheet) -> None:
         for piece in edit.pieces
         if len(sheet.used.get(piece, ())) < len(piece.keys)
     ]
-    everything = b"\n".join(piece.flow for piece in pieces)
+    everything = b"\n".join(piece.wording for piece in pieces)
     if not everything or len(rows) * len(everything) > _MAX_SEARCHED_BYTES:
         return
     openings = {row: text for row in rows if (text := _opening(sheet, row)) and text in everything}
     texts = set(openings.values())
-    leftovers = _Leftovers(sheet, [p for p in pieces if any(map(p.flow.__contains__, texts))])
+    leftovers = _Leftovers(sheet, [p for p in pieces if any(map(p.wording.__contains__, texts))])
     for row, opening in openings.items():
         offset = -1
         for _ in range(_MAX_TRIES if sheet.open[row] else 0):
@@ -63,12 +64,12 @@ def _could_be_rebased(sheet: Sheet, edited: float) -> bool:
 
 def _opening(sheet: Sheet, row: int) -> bytes:
     """The least text that a claim from this row would hold. Empty if there is too little."""
-    text = flow(sheet.keys[row])
+    text = wording(sheet.keys[row])
     while 0 < len(text) < _MIN_BYTES:
         row += 1
         if row == len(sheet.keys) or not sheet.open[row]:
             return b""
-        text += flow(sheet.keys[row])
+        text += wording(sheet.keys[row])
     return text
 
 
@@ -77,7 +78,7 @@ def _take(sheet: Sheet, leftovers: _Leftovers, start: int, offset: int) -> bool:
     piece, position = leftovers.starts[offset]
     row, reach, end, text_end = start, offset, start, offset
     while row < len(sheet.keys) and sheet.may_take(piece.edit, row):
-        text = flow(sheet.keys[row])
+        text = wording(sheet.keys[row])
         if not leftovers.text.startswith(text, reach):
             break
         row, reach = row + 1, reach + len(text)
@@ -88,7 +89,12 @@ def _take(sheet: Sheet, leftovers: _Leftovers, start: int, offset: int) -> bool:
     positions = range(position, leftovers.ends[text_end])
     if not sheet.used.get(piece, set()).isdisjoint(positions):
         return False
-    if sheet.is_stale(piece.edit) and leftovers.text[offset:text_end] in sheet.old_flow:
+    claim = Claim(piece, start, end, position, Method.WRAPPED)
+    written = b"".join(piece.keys[position : positions.stop])
+    if flow(written).strip(b"{}") != flow(b"".join(sheet.keys[start:end])).strip(b"{}"):
+        claim.method, claim.similarity = Method.FUZZY, _RESPELLED
+    doubtful = sheet.is_stale(piece.edit) or claim.method is Method.FUZZY
+    if doubtful and leftovers.text[offset:text_end] in sheet.old_wording:
         return False
-    sheet.take(Claim(piece, start, end, position, Method.WRAPPED), positions)
+    sheet.take(claim, positions)
     return True

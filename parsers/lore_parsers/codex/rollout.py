@@ -1,6 +1,7 @@
 """Turns the records of one rollout into events."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 
 from lore_parsers.agent import Record
 from lore_parsers.codex import prompts
@@ -75,7 +76,7 @@ class _Rollout:
     def read(self, record: Record) -> list[Event]:
         at = self._at
         self._kind, body = unwrap(record)
-        if "timestamp" in record:
+        with suppress(KeyError, TypeError, ValueError):  # it then has the time of the one before
             at.advance(timestamp(record["timestamp"]))
         if at.header.first_own_ordinal and "ordinal" in record:
             if record["ordinal"] < at.header.first_own_ordinal:

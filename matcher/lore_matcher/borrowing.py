@@ -1,0 +1,56 @@
+"""Finds blocks that a session only moved, or took out and put back, and so did not write."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import groupby
+
+from lore_matcher.keys import is_distinctive, keys_of
+from lore_matcher.model import FLOOR_LINES
+from lore_parsers.events import Edit
+
+_SAME_MOVE = 3600  # seconds between taking a block out and putting it in
+_LEAST_LINES = 2 * FLOOR_LINES - 1  # distinctive, since tests and handlers share shorter idioms
+
+# Per hunk: the stretches of its added lines, as (start, end), that were someone else's.
+Borrowed = list[list[tuple[int, int]]]
+
+
+def borrowed_lines(edits: Sequence[Edit]) -> dict[int, Borrowed]:
+    """`edits` are one session's, in order. The result is by an edit's place among them."""
+    taken = _taken_out(edits)
+    found = {}
+    for number, edit in enumerate(edits if taken else ()):
+        stretches = [_stretches(hunk.added, edit.time, taken) for hunk in edit.hunks]
+        if any(stretches):
+            found[number] = stretches
+    return found
+
+
+def _taken_out(edits: Sequence[Edit]) -> dict[str, float]:
+    """When the session removed each line that it had not itself added to that file."""
+    own: dict[str, set[str]] = defaultdict(set)
+    taken = {}
+    for edit in edits:
+        added = {line for hunk in edit.hunks for line in map(str.strip, hunk.added)}
+        for hunk in edit.hunks:
+            if len(hunk.removed) >= _LEAST_LINES:
+                gone = set(map(str.strip, hunk.removed)).difference(map(str.strip, hunk.added))
+                taken.update(dict.fromkeys(gone - own[edit.path], edit.time))
+        own[edit.path] |= added
+    return taken
+
+
+def _stretches(added: list[str], time: float, taken: dict[str, float]) -> list[tuple[int, int]]:
+    if len(added) < _LEAST_LINES or len(taken.keys() & map(str.strip, added)) < _LEAST_LINES:
+        return []
+    keys, stretches, start = keys_of(added), [], 0
+    foreign = (
+        not is_distinctive(key) or abs(taken.get(line.strip(), float("inf")) - time) < _SAME_MOVE
+        for line, key in zip(added, keys, strict=False)
+    )
+    for is_foreign, group in groupby(foreign):
+        end = start + len(list(group))
+        if is_foreign and sum(map(is_distinctive, set(keys[start:end]))) >= _LEAST_LINES:
+            stretches.append((start, end))
+        start = end
+    return stretches
