@@ -24,6 +24,8 @@ def only(*agents):
 
 
 def test_brief_constraint_mcp_and_why(project):
+    if project.sandbox.agent == "codex":  # as docs/agents.md advises for a busy machine
+        project.repo.write(".codex/config.toml", "mcp_optional_startup_grace_ms = 10000\n")
     project.set_up()
     decision = ["--kind", "decision", "--title", "Ship by sea", "--body", "Air freight spoils tea"]
     project.lore("note", *decision)
