@@ -20,7 +20,7 @@ from lore_why.search.meaning.setup import Mode, model_folder
 from lore_why.workspace import Workspace
 
 QUESTIONS = Path(__file__).with_name("ask_questions.jsonl")
-SETS = ("tuning", "held-out", "details", "extra", "fresh")
+SETS = ("tuning", "held-out", "details", "extra", "long", "fresh")
 Question = dict[str, Any]
 
 

@@ -13,7 +13,7 @@ from lore_why.search.wording import Match, Wording
 Cosines = dict[int, dict[int, float]]  # by document, then by passage
 
 _CLOSEST = 80
-_NOTE_WEIGHT = 1.2  # someone thought it worth keeping
+_NOTE_WEIGHT = 1.3  # someone thought it worth keeping
 _NOTE_TITLE_WEIGHT = 0.5  # and more, as far as its title is about the question
 _MEANING_WEIGHT = 1.5
 _CONTEXT_WEIGHT = 0.5

@@ -116,7 +116,8 @@ class Wording:
         return matches
 
     def _concept(self, term: Term) -> Concept:
-        kin = [] if term.optional else self._kin(term.text)
+        is_scarce = not term.optional and self._count(term.text) < _CANDIDATES
+        kin = self._kin(term.text) if is_scarce else []
         rarity = self._rarity(self._count(term.text) or sum(map(self._count, kin)))
         terms = {x: _KIN_LIKENESS * min(1, self._rarity(self._count(x)) / rarity) for x in kin}
         return Concept(term.weight * rarity, {term.text: 1, **terms})
