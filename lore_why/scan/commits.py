@@ -56,7 +56,7 @@ def update_anchors(db: sqlite3.Connection) -> None:
     during = f"BETWEEN started - {_MOMENT} AND time + {_MOMENT}"
     query = f"""
         WITH made AS (
-            SELECT commits_made.* FROM commits_made JOIN steps USING (session_id, seq)
+            SELECT commits_made.* FROM commits_made CROSS JOIN steps USING (session_id, seq)
             LEFT JOIN folders USING (directory) WHERE NOT replayed AND verdict IS NOT '{OTHER}')
         SELECT sha, session_id, min(rank) FROM (
             SELECT commits.sha, session_id, 0 AS rank FROM made CROSS JOIN commits

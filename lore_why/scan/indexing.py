@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable
 from itertools import groupby
 
+from lore_parsers.paths import is_windows
 from lore_why.scan.checkouts import Checkouts
 from lore_why.scan.clues import Clue
 from lore_why.scan.rows import SessionRows
@@ -67,19 +68,31 @@ def add_clues(db: sqlite3.Connection, session_id: str, clues: Iterable[Clue]) ->
     db.executemany("INSERT OR IGNORE INTO clues VALUES (?, ?, ?, ?, ?)", rows)
 
 
-def relocate_edits(db: sqlite3.Connection, checkouts: Checkouts) -> None:
-    """Spell every edit's path anew if a checkout has been found since."""
+def relocate_edits(db: sqlite3.Connection, checkouts: Checkouts, *, news: bool) -> None:
+    """Spell every edit's path anew if a checkout has been found since.
+
+    On Windows, `news` (sessions or commits) may also show git's own spelling of a path.
+    """
     roots = json.dumps(sorted(checkouts.roots.items()))
-    if get_meta(db, "roots") == roots:
+    if get_meta(db, "roots") == roots and not (news and any(map(is_windows, checkouts.roots))):
         return
     with transaction(db):
         edits = db.execute("SELECT id, time, location, path FROM edits").fetchall()
         paths = {place: checkouts.locate(place) for place in {edit["location"] for edit in edits}}
+        paths |= _in_gits_case(db, {k: path for k, path in paths.items() if path and is_windows(k)})
         moved = [edit for edit in edits if paths[edit["location"]] != edit["path"]]
         updates = ((paths[edit["location"]], edit["id"]) for edit in moved)
         db.executemany("UPDATE edits SET path = ? WHERE id = ?", updates)
         unsettle(db, (edit["time"] for edit in moved))
         set_meta(db, "roots", roots)
+
+
+def _in_gits_case(db: sqlite3.Connection, paths: dict[str, str]) -> dict[str, str]:
+    """Windows opens `src/cart.py` for `Src/Cart.py`, and the transcript has it as it was typed."""
+    query = "SELECT DISTINCT path FROM changes"
+    known = {path for (path,) in db.execute(query)} if paths else set()
+    spellings = {path.lower(): path for path in sorted(known)}
+    return {k: spellings.get(path.lower(), path) for k, path in paths.items() if path not in known}
 
 
 def unsettle(db: sqlite3.Connection, times: Iterable[float]) -> None:

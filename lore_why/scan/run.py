@@ -73,8 +73,9 @@ def scan(
         intake = Intake(workspace, checkouts, replace(rules, roots=roots))
         intake.run(sources, withheld, new_commits)
         retry_incomplete(workspace)
-        relocate_edits(workspace.db, checkouts)
-        if get_meta(workspace.db, UNPLACED):
+        news = bool(get_meta(workspace.db, UNPLACED))
+        relocate_edits(workspace.db, checkouts, news=news)
+        if news:
             update_anchors(workspace.db)
             set_meta(workspace.db, UNPLACED, "")
         matched = match_pending(workspace, max_commits)

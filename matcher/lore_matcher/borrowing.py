@@ -6,7 +6,7 @@ from itertools import groupby
 
 from lore_matcher.keys import is_distinctive, keys_of
 from lore_matcher.model import FLOOR_LINES
-from lore_parsers.events import Edit
+from lore_parsers.events import Edit, Hunk
 
 _SAME_MOVE = 3600  # seconds between taking a block out and putting it in
 _LEAST_LINES = 2 * FLOOR_LINES - 1  # distinctive, since tests and handlers share shorter idioms
@@ -29,14 +29,16 @@ def borrowed_lines(edits: Sequence[Edit]) -> dict[int, Borrowed]:
 def _taken_out(edits: Sequence[Edit]) -> dict[str, float]:
     """When the session removed each line that it had not itself added to that file."""
     own: dict[str, set[str]] = defaultdict(set)
+    unread: dict[str, list[Hunk]] = defaultdict(list)  # most files never lose a block
     taken = {}
     for edit in edits:
-        added = {line for hunk in edit.hunks for line in map(str.strip, hunk.added)}
         for hunk in edit.hunks:
             if len(hunk.removed) >= _LEAST_LINES:
+                for earlier in unread.pop(edit.path, ()):
+                    own[edit.path].update(map(str.strip, earlier.added))
                 gone = set(map(str.strip, hunk.removed)).difference(map(str.strip, hunk.added))
                 taken.update(dict.fromkeys(gone - own[edit.path], edit.time))
-        own[edit.path] |= added
+        unread[edit.path] += edit.hunks
     return taken
 
 

@@ -69,6 +69,7 @@ class Shelf:
     def __init__(self, edits: Iterable[Candidate]) -> None:
         self.edits = sorted(edits, key=lambda edit: (edit.time, edit.id))
         self.size = 0
+        self.borrowers = [piece for edit in self.edits for piece in edit.pieces if piece.borrowed]
         self.places = places = defaultdict[bytes, list[tuple[Piece, int]]](list)
         for edit in self.edits:
             for piece in edit.pieces:

@@ -38,7 +38,9 @@ def withhold_borrowed(commit: Commit, sheets: list[Sheet]) -> None:
     """
     removed = None
     for sheet in sheets:
-        for piece in (p for edit in sheet.recent_edits for p in edit.pieces if p.borrowed):
+        for piece in (p for s in sheet.shelves for p in s.borrowers):
+            if not sheet.fresh_since - LOOKBACK <= piece.edit.time <= commit.deadline:
+                continue
             removed = _removed_keys(commit) if removed is None else removed
             for start, end in piece.borrowed:
                 keys = set(filter(is_distinctive, piece.keys[start:end]))

@@ -11,6 +11,7 @@ from lore_matcher.sheet import Sheet
 _LONG_AGO = 7 * 86400
 _MANY_LINES = 15
 _MOST = 0.6
+_BLOCK_LINES = 6
 
 
 class Span(Protocol):
@@ -37,7 +38,8 @@ def is_scrap(sheet: Sheet, piece: Piece, spans: Iterable[Span]) -> bool:
     longest, found = max(map(len, runs), default=0), sum(map(len, runs))
     if longest >= _MANY_LINES or found >= _MOST * len(written):
         return False
-    if 0 <= age < _LONG_AGO and longest >= FLOOR_LINES and _is_the_rest(sheet, written, runs):
+    sizeable = longest >= max(FLOOR_LINES, min(_BLOCK_LINES, len(written) / 5))
+    if 0 <= age < _LONG_AGO and sizeable and _is_the_rest(sheet, written, runs):
         return False
     # A squash or an amended commit holds only what later edits left of it.
     replaced = sheet.replaced_at
@@ -49,4 +51,5 @@ def _is_the_rest(sheet: Sheet, written: list[bytes], runs: list[list[bytes]]) ->
     """An edit can be committed in parts, as with `git add -p`."""
     waiting = set(written) - sheet.old_lines
     arrived = waiting.intersection(key for run in runs for key in run)
-    return len(arrived) >= FLOOR_LINES and len(waiting) < len(set(written)) - len(arrived) / 4
+    missing = len(waiting - arrived) / len(set(written))
+    return len(arrived) >= FLOOR_LINES and missing <= 1 - _MOST

@@ -141,6 +141,15 @@ def test_windows_paths(repo, agent, root):
     assert authors(repo, "src/post.py") == by(two, SHIPPING)
 
 
+def test_a_windows_path_in_another_case_than_gits(repo, agent):
+    repo.commit("Tax", {"Src/Cart.py": TAX})
+    session = agent("Raise it", root="C:\\shop")
+    repo.write("Src/Cart.py", RAISED)
+    session.record_change("C:\\shop\\src\\cart.py", TAX, RAISED)
+    session.commit("Raise it")
+    assert authors(repo, "Src/Cart.py") == [None] * 2 + [session.id] + [None] * 3
+
+
 def test_a_deleted_sibling_that_had_the_same_commit_a_moment_later(repo, agent, tmp_path):
     sibling = Repo(tmp_path / "shop-two", repo.clock)
     sibling.commit("Another start")
