@@ -99,7 +99,7 @@ def scan(
 
 def _summary(report: ScanReport) -> str:
     sessions = f"{count(report.sessions, 'session')} ({report.sessions_updated:,} read now)"
-    commits = f"{count(report.commits, 'commit')} ({report.commits_new:,} new)"
+    commits = f"{count(report.commits, 'commit')} on all branches ({report.commits_new:,} new)"
     totals = f"{sessions}, {commits}, in {report.seconds:.1f} s."
     advice = " No transcript belongs here yet; `lore status` shows what was skipped."
     return totals if report.sessions else totals + advice
@@ -146,7 +146,7 @@ def _status_sections(answer: "Status") -> Iterator[tuple[str, list[str]]]:
         yield (
             "Coverage",
             [
-                _share(found.commits_explained, found.commits, "commits"),
+                _share(found.commits_explained, found.commits, "commits on this branch"),
                 _share(
                     found.lines_explained, found.lines, "lines added since the first transcript"
                 ),

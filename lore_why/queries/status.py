@@ -16,6 +16,7 @@ from lore_why.workspace import Workspace
 
 BLIND_SPOTS = {
     "older": "older than the transcripts",
+    "no-transcripts": "no transcript belongs to this repository",
     "merge": "merges, which add no lines of their own",
     "no-session": "no session's edits match",
     "committed-only": "committed by a session, but not written by one",
@@ -62,6 +63,8 @@ def status(workspace: Workspace) -> Status:
         ensure_scanned(workspace)
     db = workspace.db
     coverage, blind_spots = _coverage(workspace)
+    if blind_spots["older"] and not db.execute("SELECT 1 FROM sessions").fetchone():
+        blind_spots["no-transcripts"] = blind_spots.pop("older")
     scanned, changed = get_meta(db, "scanned"), changed_transcripts(workspace)
     skipped: Counter[str] = Counter()
     for (found,) in db.execute("SELECT problems FROM sessions"):

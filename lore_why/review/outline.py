@@ -55,7 +55,7 @@ HINT = "`lore show SESSION:TURN` opens the conversation of a request."
 def headline(review: Review) -> str:
     totals = review.totals
     if not review.commits:
-        return "The range has no commits that its base lacks."
+        return "The range has no commits that its base lacks; name another, such as HEAD~3..HEAD."
     size = f"{count(len(review.commits), 'commit')}, {count(totals.files, 'file')}"
     shares = [
         totals.explained and f"{totals.explained:,} from {count(len(review.requests), 'request')}",

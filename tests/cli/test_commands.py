@@ -38,6 +38,12 @@ def test_status_explains_blind_spots_and_notices_new_commits(repo, session):
     assert "1 commit and 0 transcripts are newer" in repo.lore("status").out
 
 
+def test_status_without_any_transcript(repo):
+    repo.commit("By hand", {"mine.py": function("mine")})
+    repo.lore("scan")
+    assert repo.json("status")["blind_spots"] == {"no-transcripts": 1}
+
+
 def test_a_second_scan_reads_nothing(repo, session):
     first, second = repo.json("scan", "--broad", "--no-graph"), repo.json("scan")
     assert (first["sessions_updated"], first["commits_new"]) == (1, 2)

@@ -187,3 +187,9 @@ def test_a_reply_to_an_interruption_is_no_report(repo, pay, told):
     session.call("Bash", {"command": "make"}, lambda: refusal, failed=True)
     session.reply("Understood, pausing until your rebase is over.")
     assert told() == (QUESTION, {})
+
+
+def test_unrelated_talk_before_a_short_request_is_left_out(repo, pay, told):
+    session = repo.session("Which holiday destinations would you recommend for winter?")
+    pay(session.reply("Somewhere warm.").ask("ok now add a shipping fee"))
+    assert told() == ("ok now add a shipping fee", {})

@@ -49,7 +49,9 @@ def _earlier_request(turns: Turns, request: Request, message: Step, topic: Topic
     if said <= _FEW_WORDS and (points_back(message.text) or own < 1):
         turn = before[0]
         is_last = turn.opener is openers[0] or points_back(message.text)
-        if is_last and (scores[0] >= 1 or not turn.having("edit")):
+        # A short request can stand by itself, and then the talk before it may be about anything.
+        leans_on_it = points_back(message.text) or said <= 2
+        if is_last and (scores[0] >= 1 or (leans_on_it and not turn.having("edit"))):
             return openers[0]
     scores = [score / (1 + age) ** 0.3 for age, score in enumerate(scores)]
     if max(scores) >= own * 2 + _CLOSE:
