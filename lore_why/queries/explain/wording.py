@@ -79,7 +79,12 @@ def agrees(text: str) -> bool:
 @lru_cache(maxsize=128)
 def points_back(text: str) -> bool:
     """Whether it leans on what the agent said last: "yes, but in UTC", "fix that in the parser"."""
-    return agrees(text) or bool(chosen(text) or re.search(_POINTING, _plain(text[:300])))
+    return agrees(text) or refers_back(text)
+
+
+def refers_back(text: str) -> bool:
+    """More surely than by an opening "ok", which may only change the subject."""
+    return bool(chosen(text) or re.search(_POINTING, _plain(text[:300])))
 
 
 def chosen(text: str) -> list[str]:
