@@ -2,7 +2,7 @@
 
     python eval/share.py CORPUS [--lines N] [--seed N] [--show N]
 
-CORPUS is a folder that `eval/corpus.py lay` wrote. Its repository shares with a new bare remote,
+CORPUS is a folder that `python -m eval.corpus lay` wrote. Its repository shares with a new bare remote,
 and a clone of that pulls in an empty home. Lines are drawn at random from the files at HEAD that
 sessions edited, until N of them have an attribution on the author's side. Then up to 100 branches
 that were merged are squashed, and the two sides are compared on those commits too.
@@ -166,7 +166,7 @@ def main() -> None:
     options = parser.parse_args()
     corpus = options.corpus.resolve()
     if not (corpus / "repo/.git").is_dir():
-        sys.exit(f"{corpus} holds no repo/; make it with `eval/corpus.py lay`.")
+        sys.exit(f"{corpus} holds no repo/; make it with `python -m eval.corpus lay`.")
     with tempfile.TemporaryDirectory() as scratch:
         report = measure(Side(corpus / "repo", corpus / "home"), Path(scratch), options)
     print(json.dumps(report, indent=2))

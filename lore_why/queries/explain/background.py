@@ -8,7 +8,7 @@ from lore_why.queries.explain.proposal import proposal_before
 from lore_why.queries.explain.request import Request, Turns, find_request
 from lore_why.queries.explain.steps import REMARKS, Step
 from lore_why.queries.explain.topic import Topic
-from lore_why.queries.explain.wording import agrees, points_back, refers_back, substance
+from lore_why.queries.explain.wording import points_back, refers_back, substance
 from lore_why.text import shorten
 
 Found = tuple[str, Step, str]  # the kind of excerpt, where it was said, and the words
@@ -51,7 +51,7 @@ def _earlier_request(turns: Turns, request: Request, message: Step, topic: Topic
         is_last = turn.opener is openers[0] or points_back(message.text)
         # A short request can stand by itself, and then the talk before it may be about anything.
         was_asked = any("?" in reply.text for reply in turn.having("reply")[-1:])
-        leans_on_it = said <= 2 or refers_back(message.text) or (was_asked and agrees(message.text))
+        leans_on_it = said <= 1 or was_asked or refers_back(message.text)
         if is_last and (scores[0] >= 1 or (leans_on_it and not turn.having("edit"))):
             return openers[0]
     scores = [score / (1 + age) ** 0.3 for age, score in enumerate(scores)]
