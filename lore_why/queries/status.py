@@ -17,7 +17,7 @@ from lore_why.workspace import Workspace
 BLIND_SPOTS = {
     "older": "older than the transcripts",
     "no-transcripts": "no transcript belongs to this repository",
-    "merge": "merges, which add no lines of their own",
+    "merge": "merges, which are not counted as adding lines",
     "no-session": "no session's edits match",
     "committed-only": "committed by a session, but not written by one",
     "weak": "only weak matches",

@@ -21,7 +21,7 @@ _NEARBY_LINES = 6
 BLIND_SPOTS = {
     "weak": "A weak match is hidden; --include-weak shows it.",
     "shallow": "The clone is shallow and the line is older than it; run `git fetch --unshallow`.",
-    "merge": "The line comes from a merge commit itself, where a conflict was resolved.",
+    "merge": "The line first appears in a merge commit, and no session's edit has it.",
     "incomplete": "This clone lacks some of the commit's files, so it cannot be compared in full.",
     "not-scanned": "The line is newer than the index, and the archive is read-only here.",
     "no-sessions": "No agent's transcript was found for this repository; see `lore status`.",

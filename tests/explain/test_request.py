@@ -193,3 +193,9 @@ def test_unrelated_talk_before_a_short_request_is_left_out(repo, pay, told):
     session = repo.session("Which holiday destinations would you recommend for winter?")
     pay(session.reply("Somewhere warm.").ask("ok now add a shipping fee"))
     assert told() == ("ok now add a shipping fee", {})
+
+
+def test_a_slash_command_after_an_answered_aside_is_the_request(repo, pay, told):
+    session = repo.session("Is the pull request open already?").reply("Yes, it is number 12.")
+    pay(session.ask("<command-name>/code-review</command-name>"))
+    assert told()[0] == "/code-review"

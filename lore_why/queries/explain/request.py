@@ -11,6 +11,7 @@ from lore_why.queries.explain.wording import substance
 _MAX_TURNS = 60
 _CLEARLY_CLOSER = 1.0  # by this score, a remark must fit the code better than the request does
 _CLAUSE_WORDS = 3
+_QUESTION_MARKS = ("?", "？", "؟")
 
 
 @dataclass(slots=True)
@@ -65,7 +66,7 @@ def find_request(turns: Turns, topic: Topic, start: int = 0) -> Request:
             assents += [(back, opener)] if opener else []
             continue
         commands = [pair for pair in assents if pair[1].role == "slash"]
-        if commands and turn.having("edit") and topic.score(message.text) < 1:
+        if commands and _was_dealt_with(message, turn) and topic.score(message.text) < 1:
             break  # that request was dealt with, and the command began something else
         return Request(message, back, assents)
     if not assents:
@@ -74,13 +75,24 @@ def find_request(turns: Turns, topic: Topic, start: int = 0) -> Request:
     return Request(assents[at][1], assents[at][0], assents[:at])
 
 
+def _was_dealt_with(message: Step, turn: Turn) -> bool:
+    """By edits or, if it was a question, by an answer that offers nothing more."""
+    answers = turn.having("reply")[:1]
+    answered = message.text.endswith(_QUESTION_MARKS) and not any(map(_ends_asking, answers))
+    return bool(turn.having("edit")) or (bool(answers) and answered)
+
+
+def _ends_asking(reply: Step) -> bool:
+    return reply.text.rstrip("*_ \n").endswith(_QUESTION_MARKS)
+
+
 def _only_agrees(opener: Step, previous: Turn | None, topic: Topic) -> bool:
     said = substance(opener.text)
     if opener.role == "slash" or said == 0:
         return said == 0
     # In any language, a word or two in reply to a question are an answer.
     replies = previous.having("reply") if previous else []
-    asked = bool(replies) and replies[0].text.rstrip("*_ \n").endswith(("?", "？", "؟"))
+    asked = bool(replies) and _ends_asking(replies[0])
     is_brief = said == len(opener.text.split()) <= 2 and "?" not in opener.text
     return asked and is_brief and (said == 1 or topic.score(opener.text) < 1)
 
