@@ -2,10 +2,10 @@
 
     python eval/share.py CORPUS [--lines N] [--seed N] [--show N]
 
-CORPUS is a folder that `python -m eval.corpus lay` wrote. Its repository shares with a new bare remote,
-and a clone of that pulls in an empty home. Lines are drawn at random from the files at HEAD that
-sessions edited, until N of them have an attribution on the author's side. Then up to 100 branches
-that were merged are squashed, and the two sides are compared on those commits too.
+CORPUS is a folder that `python -m eval.corpus lay` wrote. Its repository shares with a new bare
+remote, and a clone of that pulls in an empty home. Lines are drawn at random from the files at HEAD
+that sessions edited, until N of them have an attribution on the author's side. Then up to 100
+branches that were merged are squashed, and the two sides are compared on those commits too.
 """
 
 import argparse
