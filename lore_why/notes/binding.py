@@ -1,13 +1,13 @@
-"""Finds the notes that bind a file. Hooks call `records_for`, which imports little."""
+"""Finds the notes that bind a file. Hooks use this, so it imports little."""
 
 from __future__ import annotations
 
 import json
 
 from lore_why.notes.anchors import glob_matches, with_parents
-from lore_why.notes.cache import refreshed, storable
+from lore_why.notes.cache import storable
 from lore_why.notes.moves import FormerName, exists, former_names, present_name, was_renamed
-from lore_why.notes.records import Record, by_importance, is_upcoming, read_records
+from lore_why.notes.records import Record, by_importance, is_upcoming
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,15 +15,8 @@ if TYPE_CHECKING:
     from sqlite3 import Row
 
     from lore_why.notes.cache import Cache
-    from lore_why.workspace import Workspace
 
 Lines = tuple[int, int]  # the first and the last, as the worktree numbers them
-
-
-def records_for(workspace: Workspace, path: str) -> list[Record]:
-    """`query.notes_for` as dictionaries, without backlinks or the files of a trailer's commit."""
-    cache = refreshed(workspace)
-    return in_force(read_records(cache, origins_for(cache, path)))
 
 
 def in_force(records: list[Record]) -> list[Record]:
