@@ -69,12 +69,12 @@ def uncommitted_diff(repo: Repository, *, staged: bool) -> list[FileDiff]:
     """Tracked files against HEAD."""
     base = repo.commit_id() or repo.text("hash-object", "-t", "tree", "--stdin")
     patch = repo.run("diff-index", *_OPTIONS, *(["--cached"] if staged else []), base, "--")
-    return [diff for section in _SECTION.split(patch) if (diff := _parse(section))]
+    return _files_in(patch)
 
 
 def range_diff(repo: Repository, base: str, head: str, *paths: str) -> list[FileDiff]:
     patch = repo.run("diff-tree", "-r", *_OPTIONS, base, head, "--", *paths)
-    return [diff for section in _SECTION.split(patch) if (diff := _parse(section))]
+    return _files_in(patch)
 
 
 def whole_file(path: str, content: bytes) -> FileDiff:
@@ -111,6 +111,10 @@ def _read(parts: Iterable[bytes], wanted: Callable[[str], bool]) -> Iterator[Com
                 commit.files.append(diff)
     if commit:
         yield commit
+
+
+def _files_in(patch: bytes) -> list[FileDiff]:
+    return [diff for section in _SECTION.split(patch) if (diff := _parse(section))]
 
 
 def _parse(section: bytes) -> FileDiff | None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from lore_why.git.history import Change, read_changes
+from lore_why.git.names import one_per_line
 from lore_why.git.repository import Repository
 
 
@@ -13,7 +14,7 @@ def incomplete_commits(repo: Repository, shas: list[str]) -> dict[str, list[str]
         changes[change.sha].append(change)
     blobs = {blob for own in changes.values() for change in own for blob in change[2:] if blob}
     command = ("rev-list", "--objects", "--ignore-missing", "--missing=allow-any", "--stdin")
-    names = "".join(f"{blob}\n" for blob in blobs).encode()
+    names = one_per_line(blobs)
     missing = blobs.difference(repo.text(*command, stdin=names, check=False).split())
     present = {sha: [c.path for c in changes[sha] if missing.isdisjoint(c[2:])] for sha in shas}
     # A commit whose trees are missing has no changes at all.

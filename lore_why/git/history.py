@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from lore_why.git.names import path_text
+from lore_why.git.names import one_per_line, path_text
 from lore_why.git.repository import GitError, Repository
 
 # Branches on which the Entire CLI keeps transcripts. They hold no code.
@@ -58,12 +58,12 @@ def read_refs(repo: Repository) -> Refs:
 
 def reachable(repo: Repository, tips: Iterable[str]) -> list[str]:
     """Newest first."""
-    return repo.text("rev-list", "--ignore-missing", "--stdin", stdin=_lines(tips)).split()
+    return repo.text("rev-list", "--ignore-missing", "--stdin", stdin=one_per_line(tips)).split()
 
 
 def read_commits(repo: Repository, shas: Iterable[str]) -> list[CommitInfo]:
     command = ("rev-list", "--no-walk=unsorted", f"--format={_FORMAT}", "--stdin")
-    output = repo.text(*command, stdin=wanted) if (wanted := _lines(shas)) else ""
+    output = repo.text(*command, stdin=wanted) if (wanted := one_per_line(shas)) else ""
     fields = output.split("\0")[1:]
     commits = []
     for start in range(0, len(fields), _FIELDS):
@@ -79,7 +79,7 @@ def read_changes(repo: Repository, shas: list[str]) -> Iterator[Change]:
     """Needs no file's content. A commit whose trees a partial clone lacks has no changes."""
     command = ("diff-tree", "--stdin", "-r", "-z", "-c", "--raw", "--root", "--no-renames")
     try:
-        fields = iter(repo.run(*command, "--no-abbrev", stdin=_lines(shas)).split(b"\0"))
+        fields = iter(repo.run(*command, "--no-abbrev", stdin=one_per_line(shas)).split(b"\0"))
     except GitError:
         if len(shas) > 1:
             yield from read_changes(repo, shas[: len(shas) // 2])
@@ -100,10 +100,6 @@ def read_changes(repo: Repository, shas: list[str]) -> Iterator[Change]:
 def remote_urls(repo: Repository) -> list[str]:
     settings = repo.text("config", "--get-regexp", r"^remote\..*\.(push)?url$", check=False)
     return [row.partition(" ")[2] for row in settings.split("\n") if row]
-
-
-def _lines(items: Iterable[str]) -> bytes:
-    return "".join(f"{item}\n" for item in items).encode()
 
 
 def _seconds(text: str) -> int:

@@ -1,6 +1,7 @@
-"""File names as git prints them: bytes, sometimes quoted, not always UTF-8."""
+"""Names as git prints and reads them. Those of files may be quoted, and not UTF-8."""
 
 import codecs
+from collections.abc import Iterable
 
 
 def path_text(name: bytes) -> str:
@@ -14,3 +15,8 @@ def unquoted(name: bytes) -> bytes:
     if name.startswith(b'"'):
         return codecs.decode(name[1:-1], "unicode_escape").encode("latin-1")
     return name
+
+
+def one_per_line(names: Iterable[str]) -> bytes:
+    """For a git command that reads object names on its stdin."""
+    return "".join(f"{name}\n" for name in names).encode()

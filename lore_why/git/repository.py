@@ -103,6 +103,11 @@ class Repository:
         self.run("rev-parse", "--git-dir")  # if git refuses the repository, that is the cause
         raise LoreError(f"{revision} names no commit here; check it with `git log`.")
 
+    def nested_repository(self, path: str) -> Path | None:
+        """The submodule or inner clone that holds `path`, which is spelled from the root."""
+        folders = (self.root / folder for folder in Path(path).parents[:-1])
+        return next((folder for folder in folders if (folder / ".git").exists()), None)
+
     def tracks(self, path: str) -> bool:
         return bool(self.run("ls-files", "--", path))
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO
 
+from lore_why.git.names import one_per_line
 from lore_why.git.repository import GitError, Repository
 
 _BLOCK_BYTES = 1 << 20
@@ -16,7 +17,7 @@ def sections(
     repo: Repository, args: Iterable[str], lines: Iterable[str], separator: re.Pattern[bytes]
 ) -> Iterator[bytes]:
     """Git's output for `lines` on its stdin, split. If git fails, GitError follows what it gave."""
-    request = "".join(f"{line}\n" for line in lines).encode()
+    request = one_per_line(lines)
     with _readable(request) as stdin, repo.start(*args, stdin=stdin) as process:
         assert process.stdout
         buffer, searched = bytearray(), 0

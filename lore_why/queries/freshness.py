@@ -57,9 +57,14 @@ def _written_since(path: str, moment: float) -> bool:
     return status.st_size > 0 and moment <= status.st_mtime <= time.time()
 
 
+def commit_state(workspace: Workspace, sha: str) -> str:
+    """A commit that the index does not have yet is pending too."""
+    row = workspace.db.execute("SELECT state FROM commits WHERE sha = ?", (sha,)).fetchone()
+    return str(row[0]) if row else "pending"
+
+
 def is_matched(workspace: Workspace, sha: str) -> bool:
-    query = "SELECT 1 FROM commits WHERE sha = ? AND state != 'pending'"
-    return workspace.db.execute(query, (sha,)).fetchone() is not None
+    return commit_state(workspace, sha) != "pending"
 
 
 def refresh(workspace: Workspace, wait: float | None = None) -> None:

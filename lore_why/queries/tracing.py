@@ -14,7 +14,7 @@ from lore_why.git.diffs import commit_diffs, range_diff, uncommitted_diff, whole
 from lore_why.git.names import path_text
 from lore_why.git.repository import GitError
 from lore_why.queries.commits import commit_info
-from lore_why.queries.freshness import catch_up, ensure_scanned, is_matched, refresh
+from lore_why.queries.freshness import catch_up, commit_state, ensure_scanned, is_matched, refresh
 from lore_why.queries.runs import stored_runs
 from lore_why.workspace import Workspace
 
@@ -103,7 +103,7 @@ class Tracer:
                 ) from error
             if file.revision or ("no such" not in str(error) and self._repo.commit_id()):
                 raise
-        if nested := _nested_repository(self._workspace, file.path):
+        if nested := self._repo.nested_repository(file.path):
             raise LoreError(f"{file.path} belongs to another repository; pass --repo {nested}.")
         self._untracked = True
         path = path_text(os.fsencode(file.path))
@@ -167,7 +167,7 @@ class Tracer:
 
     def _runs_in(self, sha: str, path: str) -> dict[int, Attribution]:
         if (sha, path) not in self._runs:
-            state = _state(self._workspace, sha)
+            state = commit_state(self._workspace, sha)
             if state == "merge":
                 runs = self._match_resolution(sha, path)
             elif state in ("pending", "incomplete"):
@@ -192,14 +192,3 @@ class Tracer:
             info = commit_info(self._workspace, sha) if sha else None
             self._matched_now[sha] = match_now(self._workspace, self._files[sha], info)
         return self._matched_now[sha]
-
-
-def _state(workspace: Workspace, sha: str) -> str:
-    row = workspace.db.execute("SELECT state FROM commits WHERE sha = ?", (sha,)).fetchone()
-    return str(row[0]) if row else "pending"
-
-
-def _nested_repository(workspace: Workspace, path: str) -> str | None:
-    folders = (workspace.root / path).parents
-    inner = (f for f in folders if f != workspace.root and f.is_relative_to(workspace.root))
-    return next((str(folder) for folder in inner if (folder / ".git").exists()), None)

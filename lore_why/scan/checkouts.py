@@ -8,6 +8,7 @@ from functools import cached_property
 from lore_parsers.paths import is_windows, relative, resolve
 from lore_why.errors import LoreError
 from lore_why.git.history import Refs, remote_urls
+from lore_why.git.names import one_per_line
 from lore_why.git.repository import Repository
 from lore_why.scan.clues import remote_name
 from lore_why.store.corrections import load_checkouts, save_checkouts
@@ -88,7 +89,7 @@ class Checkouts:
     @cached_property
     def _landmarks(self) -> list[str]:
         """Commits that another clone would have too."""
-        tips = "".join(f"{tip}\n" for tip in self.refs.tips).encode()
+        tips = one_per_line(self.refs.tips)
         first = self._repo.text("rev-list", "--max-parents=0", "--stdin", stdin=tips).split()
         return [*first[-_COMMITS_TRIED:], *self.refs.tips[:_COMMITS_TRIED]]
 
@@ -103,5 +104,5 @@ class Checkouts:
 
 
 def _has_any(repo: Repository, commits: list[str]) -> bool:
-    names = "".join(f"{commit}\n" for commit in commits).encode()
+    names = one_per_line(commits)
     return b" commit " in repo.run("cat-file", "--batch-check", stdin=names, check=False)

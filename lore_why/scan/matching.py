@@ -81,9 +81,7 @@ class _Files:
         if self.sha:
             committed = self.blobs.read(f"{self.sha}:{path}")
             # No commit has the files of a submodule or a nested clone, yet they have not moved.
-            if committed or not any(
-                (root / up / ".git").exists() for up in Path(path).parents[:-1]
-            ):
+            if committed or not self.workspace.repo.nested_repository(path):
                 return committed or b""
         try:
             return (root / path).read_bytes() if (root / path).is_file() else b""

@@ -10,7 +10,7 @@ from itertools import compress
 
 from lore_matcher.model import ADDED, STRONG
 from lore_why.git.diffs import commit_diffs
-from lore_why.git.names import path_text
+from lore_why.git.names import one_per_line, path_text
 from lore_why.git.objects import Blobs
 from lore_why.search import lines
 from lore_why.store.index import transaction
@@ -103,6 +103,6 @@ def _sizes(workspace: Workspace, objects: Collection[str]) -> dict[str, int]:
     """Of those that the repository has."""
     if not objects:
         return {}
-    asked = "".join(f"{name}\n" for name in objects).encode()
+    asked = one_per_line(objects)
     facts = workspace.repo.text("cat-file", "--batch-check", stdin=asked, check=False)
     return {x[0]: int(x[2]) for x in map(str.split, facts.splitlines()) if len(x) == 3}

@@ -10,6 +10,7 @@ from lore_why.distill.ledger import Ledger, Mark
 from lore_why.errors import LoreError
 from lore_why.files import replacing
 from lore_why.git.history import read_refs
+from lore_why.git.names import one_per_line
 from lore_why.git.repository import Repository
 from lore_why.notes.folders import private_notes
 from lore_why.scan.run import scan, scan_lock
@@ -47,7 +48,7 @@ def first_commits(repo: Repository) -> set[str]:
     """None are known in a shallow clone."""
     if repo.shallow_boundary():
         return set()
-    tips = "".join(f"{tip}\n" for tip in read_refs(repo).tips).encode()
+    tips = one_per_line(read_refs(repo).tips)
     return set(repo.text("rev-list", "--max-parents=0", "--stdin", stdin=tips).split())
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import orjson
 
 from lore_matcher.model import STRONG
-from lore_why.git.names import path_text
+from lore_why.git.names import one_per_line, path_text
 from lore_why.git.objects import Blobs
 from lore_why.queries.browse.memo import remembered
 from lore_why.workspace import Workspace
@@ -87,7 +87,7 @@ def _renames(workspace: Workspace) -> list[tuple[str, str]]:
     query = """SELECT sha FROM commits WHERE state = 'matched'
                AND sha IN (SELECT sha FROM changes WHERE new_blob = '')
                AND sha IN (SELECT sha FROM changes WHERE old_blob = '') ORDER BY commit_time"""
-    shas = "".join(f"{sha}\n" for (sha,) in workspace.db.execute(query)).encode()
+    shas = one_per_line(sha for (sha,) in workspace.db.execute(query))
     options = ("-r", "-z", "-M30%", "-l1000", "--diff-filter=R", "--name-status", "--no-commit-id")
     fields = workspace.repo.run("diff-tree", "--stdin", *options, stdin=shas, check=False)
     names = list(map(path_text, fields.split(b"\0")))
