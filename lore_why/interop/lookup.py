@@ -8,8 +8,7 @@ from functools import cache
 from itertools import groupby
 from typing import Any
 
-from lore_matcher.keys import is_distinctive, keys_of
-from lore_matcher.sheet import rejection_key
+from lore_matcher.keys import is_distinctive, keys_of, rejection_key
 from lore_why.git.objects import Blobs
 from lore_why.interop.authorship import Authorship, UnreadableNoteError, parse
 from lore_why.interop.evidence import GitAiCredit

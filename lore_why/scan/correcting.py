@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from lore_matcher.keys import keys_of
-from lore_matcher.sheet import rejection_key
+from lore_matcher.keys import keys_of, rejection_key
 from lore_why.errors import LoreError
 from lore_why.git.objects import Blobs
 from lore_why.notes.edit import forget_session

@@ -13,10 +13,9 @@ from dataclasses import replace
 from sqlite3 import Connection
 
 from lore_matcher.edits import Files
-from lore_matcher.keys import line_keys
+from lore_matcher.keys import line_keys, rejection_key
 from lore_matcher.match import match_commit
 from lore_matcher.model import ADDED, STRONG, Attribution, Commit
-from lore_matcher.sheet import rejection_key
 from lore_why.queries.runs import line_ranges
 from lore_why.share.tables import shared_runs
 from lore_why.store.edits import IndexLibrary

@@ -18,7 +18,7 @@ class Corrections:
     """Change and save these only under the scan lock."""
 
     forgotten: set[str] = field(default_factory=set)
-    # (path, session, lore_matcher.sheet.rejection_key of the line). No commit is named, so that
+    # (path, session, lore_matcher.keys.rejection_key of the line). No commit is named, so that
     # a rejection outlasts a rebase.
     rejected: set[tuple[str, str, str]] = field(default_factory=set)
 

@@ -4,15 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 
+from lore_matcher.edits import Borrowed
+from lore_matcher.file_match import FileMatch
 from lore_matcher.keys import is_distinctive, keys_of
-from lore_matcher.model import FLOOR_LINES
+from lore_matcher.model import FLOOR_LINES, LOOKBACK
 from lore_parsers.events import Edit, Hunk
 
 _SAME_MOVE = 3600  # seconds between taking a block out and putting it in
 _LEAST_LINES = 2 * FLOOR_LINES - 1  # distinctive, since tests and handlers share shorter idioms
-
-# Per hunk: the stretches of its added lines, as (start, end), that were someone else's.
-Borrowed = list[list[tuple[int, int]]]
 
 
 def borrowed_lines(edits: Sequence[Edit]) -> dict[int, Borrowed]:
@@ -24,6 +23,20 @@ def borrowed_lines(edits: Sequence[Edit]) -> dict[int, Borrowed]:
         if any(stretches):
             found[number] = stretches
     return found
+
+
+def withhold_borrowed(file: FileMatch) -> None:
+    """Leave a block that an edit only moved to its writer, if that was not committed before.
+
+    A committed block is the mover's in this commit, and `origins` looks through to its writer.
+    """
+    for hunk in (hunk for shelf in file.shelves for hunk in shelf.borrowers):
+        if not file.fresh_since - LOOKBACK <= hunk.edit.time <= file.commit.deadline:
+            continue
+        for start, end in hunk.borrowed:
+            keys = set(filter(is_distinctive, hunk.keys[start:end]))
+            if 2 * len(keys & file.commit.removed_keys) < len(keys):
+                file.used.setdefault(hunk, set()).update(range(start, end))
 
 
 def _taken_out(edits: Sequence[Edit]) -> dict[str, float]:

@@ -8,19 +8,21 @@ from functools import cached_property
 from itertools import count, repeat
 from typing import Protocol
 
-from lore_matcher.borrowing import Borrowed
-from lore_matcher.keys import is_distinctive, keys_of, wording
+from lore_matcher.keys import is_distinctive, keys_of, unpunctuated
 from lore_parsers.events import Edit
 
 # Of a line that many edits hold, only the latest are tried. This keeps matching linear.
 _MAX_HOLDERS = 12
 _SINGLE_BYTES = frozenset([b"", *(bytes([byte]) for byte in range(256))])
 
+# Per hunk: the stretches of its added lines, as (start, end), that were someone else's.
+Borrowed = list[list[tuple[int, int]]]
+
 
 class Candidate:
     """One successful edit in this repository."""
 
-    __slots__ = ("anywhere", "id", "overwrite", "path", "pieces", "session", "swaps", "time")
+    __slots__ = ("anywhere", "hunks", "id", "overwrite", "path", "session", "swaps", "time")
 
     def __init__(
         self, edit_id: str, session: str, edit: Edit, borrowed: Borrowed | None = None
@@ -28,8 +30,8 @@ class Candidate:
         """`edit.path` is spelled from the repository's root."""
         self.id, self.session, self.time, self.path = edit_id, session, edit.time, edit.path
         self.overwrite, self.anywhere = edit.overwrite, edit.anywhere
-        self.pieces = [
-            Piece(self, keys_of(h.added), keys_of(h.removed), keys_of(h.before + h.after), loans)
+        self.hunks = [
+            EditHunk(self, keys_of(h.added), keys_of(h.removed), keys_of(h.before + h.after), loans)
             for h, loans in zip(edit.hunks, borrowed or repeat(()), strict=False)
             if h.added
         ]
@@ -41,7 +43,7 @@ def _joined(literals: list[str]) -> list[bytes]:
 
 
 @dataclass(eq=False)
-class Piece:
+class EditHunk:
     """The keys of one hunk of an edit."""
 
     edit: Candidate = field(repr=False)
@@ -59,8 +61,8 @@ class Piece:
         return set(self.removed).difference(self.keys)
 
     @cached_property
-    def wording(self) -> bytes:
-        return wording(b"".join(self.keys))
+    def unpunctuated(self) -> bytes:
+        return unpunctuated(b"".join(self.keys))
 
 
 class Shelf:
@@ -69,24 +71,24 @@ class Shelf:
     def __init__(self, edits: Iterable[Candidate]) -> None:
         self.edits = sorted(edits, key=lambda edit: (edit.time, edit.id))
         self.size = 0
-        self.borrowers = [piece for edit in self.edits for piece in edit.pieces if piece.borrowed]
-        self.places = places = defaultdict[bytes, list[tuple[Piece, int]]](list)
+        self.borrowers = [hunk for edit in self.edits for hunk in edit.hunks if hunk.borrowed]
+        self.occurrences = occurrences = defaultdict[bytes, list[tuple[EditHunk, int]]](list)
         for edit in self.edits:
-            for piece in edit.pieces:
-                self.size += len(piece.keys)
-                for key, place in zip(piece.keys, zip(repeat(piece), count()), strict=False):
-                    places[key].append(place)
-        for key in places.keys() & _SINGLE_BYTES:
-            del places[key]  # a brace or a blank line would match everywhere
+            for hunk in edit.hunks:
+                self.size += len(hunk.keys)
+                for key, found in zip(hunk.keys, zip(repeat(hunk), count()), strict=False):
+                    occurrences[key].append(found)
+        for key in occurrences.keys() & _SINGLE_BYTES:
+            del occurrences[key]  # a brace or a blank line would match everywhere
 
-    def holders(self, key: bytes, deadline: float) -> list[tuple[Piece, int]]:
-        places = self.places.get(key)
-        if not places:
+    def holders(self, key: bytes, deadline: float) -> list[tuple[EditHunk, int]]:
+        occurrences = self.occurrences.get(key)
+        if not occurrences:
             return []
-        end = len(places)
-        if places[-1][0].edit.time > deadline:
-            end = bisect_right(places, deadline, key=lambda place: place[0].edit.time)
-        return places[max(end - _MAX_HOLDERS, 0) : end]
+        end = len(occurrences)
+        if occurrences[-1][0].edit.time > deadline:
+            end = bisect_right(occurrences, deadline, key=lambda found: found[0].edit.time)
+        return occurrences[max(end - _MAX_HOLDERS, 0) : end]
 
     def latest(self, deadline: float, limit: int) -> list[Candidate]:
         end = bisect_right(self.edits, deadline, key=lambda edit: edit.time)

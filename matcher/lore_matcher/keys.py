@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import lru_cache
+from hashlib import blake2b
 
 _ONE_QUOTE = bytes.maketrans(b"'`", b'""')
 _LAYOUT = b" \t\r\f\v\0,;"
@@ -12,7 +13,7 @@ _WRAPPING = b'()"\\/#*'
 _PUNCTUATION = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 
 _LOWER_CASE = bytes(range(256)).lower()
-_NOT_WORDING = _PUNCTUATION + b"0"  # formatters add and drop the zeros of 0.50
+_RESPELLED = _PUNCTUATION + b"0"  # formatters add and drop the zeros of 0.50
 
 _DISTINCTIVE_LETTERS = 6
 _STOCK_WORDS = (
@@ -41,14 +42,19 @@ def keys_of(lines: list[str]) -> list[bytes]:
     return line_keys("\n".join(lines).encode("utf-8", "replace")) if lines else []
 
 
-def flow(key: bytes) -> bytes:
+def rejection_key(key: bytes) -> str:
+    """Names a line in a user's rejection without storing its text."""
+    return blake2b(key, digest_size=8).hexdigest()
+
+
+def unwrapped(key: bytes) -> bytes:
     """The part of a key that stays when lines are split or joined."""
     return key.translate(None, _WRAPPING)
 
 
-def wording(key: bytes) -> bytes:
+def unpunctuated(key: bytes) -> bytes:
     """The part of a key that stays when a formatter also respells marks and numbers."""
-    return key.translate(_LOWER_CASE, _NOT_WORDING)
+    return key.translate(_LOWER_CASE, _RESPELLED)
 
 
 def is_blank(key: bytes) -> bool:

@@ -2,11 +2,16 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
+
+from lore_matcher.keys import line_keys
 
 STRONG = 0.8
 WEAK = 0.5
-FLOOR_LINES = 3  # distinctive lines that a session without an anchor must share with a commit
+FLOOR_LINES = 3  # distinctive lines that a session must share with a commit it did not make
 CLOCK_SLACK = 120.0
+# How long before a commit an edit to some other file, or to unnamed files, is still considered.
+LOOKBACK = 3 * 86400
 
 ADDED, REMOVED, CONTEXT, GAP = b"+- @"
 
@@ -46,12 +51,12 @@ class FileDiff:
         return numbers
 
 
-@dataclass(slots=True)
+@dataclass
 class Commit:
     author_time: float
     commit_time: float
     files: list[FileDiff]
-    made_by: frozenset[str] = frozenset()  # the anchors: sessions that ran its `git commit`
+    made_by: frozenset[str] = frozenset()  # its makers: the sessions that ran its `git commit`
     # Path -> (session, `rejection_key` of a line) that the user has ruled out.
     rejected: dict[str, set[tuple[str, str]]] = field(default_factory=dict)
 
@@ -59,6 +64,15 @@ class Commit:
     def deadline(self) -> float:
         """No later edit can have written it."""
         return max(self.author_time, self.commit_time) + CLOCK_SLACK
+
+    @cached_property
+    def removed_keys(self) -> set[bytes]:
+        return {
+            key
+            for diff in self.files
+            for mark, key in zip(diff.marks, line_keys(diff.text), strict=True)
+            if mark == REMOVED
+        }
 
 
 @dataclass(slots=True)
@@ -69,6 +83,6 @@ class Attribution:
     session_id: str
     edit_id: str
     confidence: float
-    via: str  # "sha" with an anchor, else "content"
+    via: str  # "sha" if the session made the commit, else "content"
     method: str
     shared: int  # distinctive lines common to the session and the commit

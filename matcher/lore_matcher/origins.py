@@ -4,17 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, groupby
 
-from lore_matcher.changes import Change, changes_in
-from lore_matcher.keys import flow, is_distinctive
-from lore_matcher.model import FLOOR_LINES, REMOVED, FileDiff
-from lore_matcher.spelling import import_key
+from lore_matcher.keys import is_distinctive, line_keys, unwrapped
+from lore_matcher.model import ADDED, CONTEXT, FLOOR_LINES, GAP, REMOVED, FileDiff
+from lore_matcher.spelling import import_key, respelled
 
 _MAX_HOLDERS = 50
 _MOVED_BYTES = 60  # a shorter run moves only if it has FLOOR_LINES distinctive lines
 _MAX_WRAPPED_LINES = 200
 _MAX_EDITED_LINES = 5
+_MAX_JOINED = 60
+
+_Row = tuple[int, bytes, int, int]  # mark, key, number in the old file, number in the new
 
 
 @dataclass(slots=True, frozen=True)
@@ -28,12 +30,23 @@ class Origin:
 
 
 @dataclass(slots=True)
+class _Replacement:
+    """An unbroken change in a diff: each side's keys, and the number of its first line."""
+
+    diff: FileDiff
+    old: list[bytes]
+    old_start: int
+    new: list[bytes]
+    new_start: int
+
+
+@dataclass(slots=True)
 class _Run:
     """New lines from `row` on that equal the old lines of `source` from `position` on."""
 
     row: int
     size: int
-    source: Change
+    source: _Replacement
     position: int
     long: bool  # too long to have been typed again
 
@@ -46,7 +59,7 @@ class _Run:
 class Origins:
     def __init__(self, files: list[FileDiff]) -> None:
         self._files = files
-        self._changes: dict[str, list[Change]] = {}
+        self._changes: dict[str, list[_Replacement]] = {}
         self._found: dict[tuple[str, int], dict[int, Origin]] = {}
 
     def of(self, path: str, line: int) -> Origin | None:
@@ -60,13 +73,15 @@ class Origins:
                 return self._found[place].get(line - change.new_start)
         return None
 
-    def _changes_in(self, path: str) -> list[Change]:
+    def _changes_in(self, path: str) -> list[_Replacement]:
         if path not in self._changes:
-            self._changes[path] = [c for d in self._files if d.path == path for c in changes_in(d)]
+            self._changes[path] = [
+                c for d in self._files if d.path == path for c in _replacements(d)
+            ]
         return self._changes[path]
 
     @cached_property
-    def _removed(self) -> dict[bytes, list[tuple[Change, int]]]:
+    def _removed(self) -> dict[bytes, list[tuple[_Replacement, int]]]:
         places = defaultdict(list)
         for diff in self._files:
             for change in self._changes_in(diff.path) if REMOVED in diff.marks else ():
@@ -74,7 +89,7 @@ class Origins:
                     places[key].append((change, position))
         return places
 
-    def _sorted_imports(self, change: Change) -> dict[int, Origin]:
+    def _sorted_imports(self, change: _Replacement) -> dict[int, Origin]:
         added = {row: name for row, key in enumerate(change.new) if (name := import_key(key))}
         removed = {
             import_key(key): Origin(other.diff.old_path, other.old_start + at, "moved", False)
@@ -83,7 +98,7 @@ class Origins:
         }
         return {row: removed[name] for row, name in added.items() if name in removed}
 
-    def _moved(self, change: Change) -> dict[int, Origin]:
+    def _moved(self, change: _Replacement) -> dict[int, Origin]:
         runs = list(self._shared_runs(change))
         found: dict[int, Origin] = {}
         for number, run in enumerate(runs):
@@ -96,11 +111,14 @@ class Origins:
                     found[run.row + step] = Origin(run.source.diff.old_path, line, "moved", certain)
         return found
 
-    def _shared_runs(self, change: Change) -> Iterator[_Run]:
+    def _shared_runs(self, change: _Replacement) -> Iterator[_Run]:
         row = 0
         while row < len(change.new):
             holders = self._removed.get(change.new[row], []) if change.new[row] else []
-            runs = [(_run(change.new, row, c.old, at), c, at) for c, at in holders[:_MAX_HOLDERS]]
+            runs = [
+                (_common_length(change.new, row, c.old, at), c, at)
+                for c, at in holders[:_MAX_HOLDERS]
+            ]
             size, source, at = max(runs, key=lambda run: run[0], default=(0, change, 0))
             telling = list(filter(is_distinctive, change.new[row : row + size]))
             if not telling:
@@ -111,16 +129,58 @@ class Origins:
             row += size
 
 
-def _run(new: list[bytes], row: int, old: list[bytes], position: int) -> int:
+def _replacements(diff: FileDiff) -> list[_Replacement]:
+    keys = line_keys(respelled(diff.text, diff.path))
+    rows = zip(diff.marks, keys, diff.numbers(REMOVED), diff.numbers(ADDED), strict=True)
+    groups = [list(group) for _, group in groupby(rows, key=_is_changed)]
+    changes, start = [], 0
+    while start < len(groups):
+        end = start + 1
+        if _is_changed(groups[start][0]):
+            end = _end_of_rewrapping(groups, start)
+            joined = [row for group in groups[start:end] for row in group]
+            old = [(key, number) for mark, key, number, _ in joined if mark != ADDED]
+            new = [(key, number) for mark, key, _, number in joined if mark != REMOVED]
+            old_start, new_start = (side[0][1] if side else 0 for side in (old, new))
+            changes.append(
+                _Replacement(diff, [k for k, _ in old], old_start, [k for k, _ in new], new_start)
+            )
+        start = end
+    return changes
+
+
+def _is_changed(row: _Row) -> bool:
+    return row[0] not in (CONTEXT, GAP)
+
+
+def _end_of_rewrapping(groups: list[list[_Row]], start: int) -> int:
+    """Git pairs a new closing bracket with any old one, which parts a statement from its old text.
+
+    Changes are joined across such lines only if that makes both sides read the same.
+    """
+    old = new = b""
+    for end, group in enumerate(groups[start : start + _MAX_JOINED], start + 1):
+        if any(row[0] == GAP for row in group):
+            break
+        old += unwrapped(b"".join(key for mark, key, _, _ in group if mark != ADDED))
+        new += unwrapped(b"".join(key for mark, key, _, _ in group if mark != REMOVED))
+        if old == new:
+            return end
+        if not (old.startswith(new) or new.startswith(old)):
+            break
+    return start + 1
+
+
+def _common_length(new: list[bytes], row: int, old: list[bytes], position: int) -> int:
     size, limit = 0, min(len(new) - row, len(old) - position)
     while size < limit and new[row + size] == old[position + size]:
         size += 1
     return size
 
 
-def _reformatted(change: Change) -> dict[int, Origin]:
+def _reformatted(change: _Replacement) -> dict[int, Origin]:
     """New lines whose text, alone or run together with the next ones, is whole old lines."""
-    old, new = list(map(flow, change.old)), list(map(flow, change.new))
+    old, new = list(map(unwrapped, change.old)), list(map(unwrapped, change.new))
     text = b"".join(old)
     offsets = [0, *accumulate(map(len, old))]
     starts = {offsets[at]: at for at, line in enumerate(old) if line}
@@ -145,9 +205,9 @@ def _reformatted(change: Change) -> dict[int, Origin]:
     return found
 
 
-def _same_brackets(change: Change, row: int, end: int, at: int, old: list[bytes]) -> bool:
+def _same_brackets(change: _Replacement, row: int, end: int, at: int, old: list[bytes]) -> bool:
     """One line for one line is no wrapping, so a comment mark or an operator is a real change."""
-    if end - row > 1 or old[at] != flow(change.new[row]):
+    if end - row > 1 or old[at] != unwrapped(change.new[row]):
         return True
     return change.old[at].translate(None, b"()") == change.new[row].translate(None, b"()")
 

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import compress, pairwise
 
-from lore_matcher.edits import Piece
+from lore_matcher.edits import EditHunk
+from lore_matcher.file_match import Claim, FileMatch
 from lore_matcher.keys import is_blank
 from lore_matcher.model import (
     ADDED,
@@ -17,7 +18,6 @@ from lore_matcher.model import (
 )
 from lore_matcher.runs import distinctive_keys
 from lore_matcher.scraps import is_scrap
-from lore_matcher.sheet import Claim, Sheet
 
 OVERLAP_WEIGHT = 0.8
 TIME_WEIGHT = 0.2
@@ -27,93 +27,91 @@ _MOVED_OVERLAP = 0.9
 _BEST_WEAK = STRONG - 0.01
 
 
-def score(sheets: list[Sheet]) -> list[Attribution]:
+def score(files: list[FileMatch]) -> list[Attribution]:
     shared: dict[str, set[bytes]] = defaultdict(set)
-    convincing = [_convincing_claims(sheet, shared) for sheet in sheets]
+    convincing = [_convincing_claims(file, shared) for file in files]
     return [
         attribution
-        for sheet, sure in zip(sheets, convincing, strict=True)
-        for attribution in _attributions(sheet, sure, shared)
+        for file, sure in zip(files, convincing, strict=True)
+        for attribution in _attributions(file, sure, shared)
     ]
 
 
-def _convincing_claims(sheet: Sheet, shared: dict[str, set[bytes]]) -> set[Claim]:
+def _convincing_claims(file: FileMatch, shared: dict[str, set[bytes]]) -> set[Claim]:
     """Those that are no coincidence. Their evidence is added to `shared`."""
-    by_piece: dict[Piece, list[Claim]] = defaultdict(list)
-    for claim in sheet.claims:
-        by_piece[claim.piece].append(claim)
+    by_hunk: dict[EditHunk, list[Claim]] = defaultdict(list)
+    for claim in file.claims:
+        by_hunk[claim.hunk].append(claim)
     sure: set[Claim] = set()
-    for piece, claims in by_piece.items():
-        own = distinctive_keys(sheet, claims)
-        place = set().union(*(sheet.same_place(piece, c.start, c.end) for c in claims))
-        enough = place or len(own) >= FLOOR_LINES or 2 * len(own) >= piece.distinctive
-        enough = enough and (place or not _is_skeleton(sheet, piece, claims, own))
-        if enough and not is_scrap(
-            sheet, piece, [c for c in claims if c.method is not Method.FUZZY]
-        ):
+    for hunk, claims in by_hunk.items():
+        own = distinctive_keys(file, claims)
+        place = set().union(*(file.same_place(hunk, c.start, c.end) for c in claims))
+        enough = place or len(own) >= FLOOR_LINES or 2 * len(own) >= hunk.distinctive
+        enough = enough and (place or not _is_skeleton(file, hunk, claims, own))
+        if enough and not is_scrap(file, hunk, [c for c in claims if c.method is not Method.FUZZY]):
             sure.update(claims)
-            shared[piece.edit.session] |= own | place
-    in_order = sorted(sheet.claims, key=lambda claim: claim.start)
+            shared[hunk.edit.session] |= own | place
+    in_order = sorted(file.claims, key=lambda claim: claim.start)
     for claims in (in_order, in_order[::-1]):
         for neighbour, claim in pairwise(claims):
-            if neighbour in sure and claim not in sure and _adjoin(sheet, neighbour, claim):
+            if neighbour in sure and claim not in sure and _adjoin(file, neighbour, claim):
                 sure.add(claim)
-                shared[claim.piece.edit.session] |= distinctive_keys(sheet, [claim])
+                shared[claim.hunk.edit.session] |= distinctive_keys(file, [claim])
     return sure
 
 
-def _is_skeleton(sheet: Sheet, piece: Piece, claims: list[Claim], own: set[bytes]) -> bool:
+def _is_skeleton(file: FileMatch, hunk: EditHunk, claims: list[Claim], own: set[bytes]) -> bool:
     """Lone lines with someone else's text between them, as the usual headings of a README are."""
-    if len(own) < 2 or 2 * len(own) > piece.distinctive:
+    if len(own) < 2 or 2 * len(own) > hunk.distinctive:
         return False
-    if piece.edit.session in sheet.commit.made_by:
+    if file.is_by_maker(hunk.edit):
         return False
     rows = slice(min(claim.start for claim in claims), max(claim.end for claim in claims))
-    strangers = sum(compress(sheet.distinctive[rows], sheet.open[rows]))
-    return strangers >= len(own) - 1 and all(len(distinctive_keys(sheet, [c])) < 2 for c in claims)
+    strangers = sum(compress(file.distinctive[rows], file.open[rows]))
+    return strangers >= len(own) - 1 and all(len(distinctive_keys(file, [c])) < 2 for c in claims)
 
 
-def _adjoin(sheet: Sheet, one: Claim, other: Claim) -> bool:
-    between = sheet.distinctive[min(one.end, other.end) : max(one.start, other.start)]
-    same_session = one.piece.edit.session == other.piece.edit.session
+def _adjoin(file: FileMatch, one: Claim, other: Claim) -> bool:
+    between = file.distinctive[min(one.end, other.end) : max(one.start, other.start)]
+    same_session = one.hunk.edit.session == other.hunk.edit.session
     return same_session and len(between) <= FLOOR_LINES and not any(between)
 
 
-def _confidence(sheet: Sheet, claim: Claim, sure: bool, shared: int) -> float:
-    edit = claim.piece.edit
-    anchored = edit.session in sheet.commit.made_by
-    proves_something = any(sheet.distinctive[claim.start : claim.end])
-    if not proves_something and not (sure and (anchored or shared)):
+def _confidence(file: FileMatch, claim: Claim, sure: bool, shared: int) -> float:
+    edit = claim.hunk.edit
+    by_maker = file.is_by_maker(edit)
+    proves_something = any(file.distinctive[claim.start : claim.end])
+    if not proves_something and not (sure and (by_maker or shared)):
         return 0.0
-    if anchored and sure and claim.similarity == 1:
+    if by_maker and sure and claim.similarity == 1:
         return 1.0
     overlap = claim.similarity * (_MOVED_OVERLAP if claim.method is Method.MOVED else 1)
-    age = max(sheet.diff.previous_change - edit.time, 0)
+    age = max(file.diff.previous_change - edit.time, 0)
     timing: float = 0.5 ** (age / _HALF_LIFE)
     confidence = OVERLAP_WEIGHT * overlap * (1 if sure else _STRAY_OVERLAP) + TIME_WEIGHT * timing
     return round(
-        confidence if anchored or shared >= FLOOR_LINES else min(confidence, _BEST_WEAK), 2
+        confidence if by_maker or shared >= FLOOR_LINES else min(confidence, _BEST_WEAK), 2
     )
 
 
 def _attributions(
-    sheet: Sheet, sure: set[Claim], shared: dict[str, set[bytes]]
+    file: FileMatch, sure: set[Claim], shared: dict[str, set[bytes]]
 ) -> Iterator[Attribution]:
-    if not sheet.claims:
+    if not file.claims:
         return
-    shown = zip(sheet.diff.numbers(ADDED), sheet.diff.marks, strict=True)
+    shown = zip(file.diff.numbers(ADDED), file.diff.marks, strict=True)
     numbers = [number for number, mark in shown if mark != REMOVED]
     previous = None
-    for claim in sorted(sheet.claims, key=lambda claim: claim.start):
-        edit = claim.piece.edit
+    for claim in sorted(file.claims, key=lambda claim: claim.start):
+        edit = claim.hunk.edit
         count = len(shared[edit.session])
-        confidence = _confidence(sheet, claim, claim in sure, count)
+        confidence = _confidence(file, claim, claim in sure, count)
         if confidence < WEAK:
             continue
-        start, end = _with_blanks(sheet, claim)
-        via = "sha" if edit.session in sheet.commit.made_by else "content"
+        start, end = _with_blanks(file, claim)
+        via = "sha" if file.is_by_maker(edit) else "content"
         found = Attribution(
-            sheet.diff.path, numbers[start], numbers[end - 1], edit.session, edit.id,
+            file.diff.path, numbers[start], numbers[end - 1], edit.session, edit.id,
             confidence, via, claim.method.value, count,
         )  # fmt: skip
         if previous and _continues(previous, found):
@@ -135,16 +133,16 @@ def _continues(previous: Attribution, found: Attribution) -> bool:
     )
 
 
-def _with_blanks(sheet: Sheet, claim: Claim) -> tuple[int, int]:
+def _with_blanks(file: FileMatch, claim: Claim) -> tuple[int, int]:
     """Braces and blank lines go with their neighbours, unless a stranger's line adjoins them."""
-    edit, size = claim.piece.edit, len(sheet.keys)
+    edit, size = claim.hunk.edit, len(file.keys)
     start, end = claim.start, claim.end
-    while start > 0 and sheet.may_take(edit, start - 1) and is_blank(sheet.keys[start - 1]):
+    while start > 0 and file.may_take(edit, start - 1) and is_blank(file.keys[start - 1]):
         start -= 1
-    while end < size and sheet.may_take(edit, end) and is_blank(sheet.keys[end]):
+    while end < size and file.may_take(edit, end) and is_blank(file.keys[end]):
         end += 1
-    if start > 0 and sheet.added[start - 1]:
+    if start > 0 and file.added[start - 1]:
         start = claim.start
-    if end < size and sheet.open[end]:
+    if end < size and file.open[end]:
         end = claim.end
     return start, end

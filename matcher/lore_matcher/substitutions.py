@@ -1,9 +1,9 @@
 """Explains lines by a search and replace (`sed`, or an edit of part of a line)."""
 
-from lore_matcher.edits import Candidate, Piece
+from lore_matcher.edits import Candidate, EditHunk
+from lore_matcher.file_match import Claim, FileMatch
 from lore_matcher.keys import is_blank
 from lore_matcher.model import Method
-from lore_matcher.sheet import Claim, Sheet
 
 _MAX_COMPARISONS = 2_000_000
 _MIN_PATTERN_BYTES = 4
@@ -11,24 +11,23 @@ _MIN_PATTERN_BYTES = 4
 _Swap = tuple[Candidate, list[bytes], list[bytes]]
 
 
-def claim_substituted(sheet: Sheet) -> None:
-    anchored = sheet.commit.made_by
-    edits = [e for e in sheet.recent_edits if not sheet.is_stale(e) or e.session in anchored]
+def claim_substituted(file: FileMatch) -> None:
+    edits = [e for e in file.recent_edits if not file.is_stale(e) or file.is_by_maker(e)]
     swaps = [(edit, old, new) for edit in edits for old, new in edit.swaps if old]
-    rows = [row for row in sheet.open_rows() if not is_blank(sheet.keys[row])] if swaps else []
+    rows = [row for row in file.open_rows() if not is_blank(file.keys[row])] if swaps else []
     if not rows:
         return
     # The old line was either committed before, or written by an edit since.
-    written = {key: e.time for e in edits for p in e.pieces for _, key in sheet.unused(p)}
-    sources = {**written, **dict.fromkeys(sorted(sheet.removed), 0.0)}
+    written = {key: e.time for e in edits for p in e.hunks for _, key in file.unused(p)}
+    sources = {**written, **dict.fromkeys(sorted(file.removed), 0.0)}
     if len(swaps) * (len(sources) + len(rows)) > _MAX_COMPARISONS:
         return
     results = _results(swaps, sources)
     for row in rows:
-        found = results.get(sheet.keys[row]) or _by_pattern(sheet, swaps, row)
-        if found and sheet.may_take(found[0], row):
-            piece = Piece(found[0], [sheet.keys[row]], [found[1]], [])
-            sheet.take(Claim(piece, row, row + 1, 0, Method.SUBSTITUTED), range(1))
+        found = results.get(file.keys[row]) or _by_pattern(file, swaps, row)
+        if found and file.may_take(found[0], row):
+            hunk = EditHunk(found[0], [file.keys[row]], [found[1]], [])
+            file.take(Claim(hunk, row, row + 1, 0, Method.SUBSTITUTED), range(1))
 
 
 def _results(
@@ -47,12 +46,12 @@ def _results(
     return results
 
 
-def _by_pattern(sheet: Sheet, swaps: list[_Swap], row: int) -> tuple[Candidate, bytes] | None:
+def _by_pattern(file: FileMatch, swaps: list[_Swap], row: int) -> tuple[Candidate, bytes] | None:
     """With wildcards only the literal parts can be checked, in the old line and the new."""
-    key = sheet.keys[row]
+    key = file.keys[row]
     for edit, old, new in reversed(swaps):
         if sum(map(len, new)) >= _MIN_PATTERN_BYTES and _holds(key, new):
-            for source in sheet.replaced[row]:
+            for source in file.replaced[row]:
                 if _holds(source, old) and not _holds(source, new) and _fits(source, key, old, new):
                     return edit, source
     return None

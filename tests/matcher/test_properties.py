@@ -81,7 +81,7 @@ def test_an_edit_after_the_commit_earns_nothing(rows, made, made_by):
 
 
 @given(diff_rows, edits)
-def test_without_an_anchor_fewer_than_three_shared_lines_are_never_strong(rows, made):
+def test_without_a_maker_fewer_than_three_shared_lines_are_never_strong(rows, made):
     few = {WORDS[3], WORDS[4], *WORDS[:3]}
     rows = [row for row in rows if row[1] in few]
     assert all(run.confidence < STRONG for run in match(commit_of(rows), made))

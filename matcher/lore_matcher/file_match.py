@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import blake2b
 from itertools import compress, count
 
-from lore_matcher.edits import Candidate, Files, Piece, Shelf
-from lore_matcher.keys import is_distinctive, line_keys, wording
+from lore_matcher.edits import Candidate, EditHunk, Files, Shelf
+from lore_matcher.keys import is_distinctive, line_keys, rejection_key, unpunctuated
 from lore_matcher.model import Commit, FileDiff, Method
 
 _LEGACY_ENCODINGS = ("cp1252", "gb18030", "cp932", "cp1251", "cp949", "cp950", "euc_jp", "koi8_r")
@@ -18,20 +17,15 @@ _NEARBY_LINES = 3
 _ROUNDING = 1.0
 _STRETCH = re.compile(rb"(?=.)(@*)( *)(-*)(\+*)")  # of a diff's marks, up to the end of a change
 
-# The positions in each piece that already explain a line of the commit.
-Used = dict[Piece, set[int]]
-
-
-def rejection_key(key: bytes) -> str:
-    """Names a line in a user's rejection without storing its text."""
-    return blake2b(key, digest_size=8).hexdigest()
+# The positions in each hunk that already explain a line of the commit.
+Used = dict[EditHunk, set[int]]
 
 
 @dataclass(slots=True, eq=False)
 class Claim:
-    """Rows `start` to `end` of a sheet, explained by a piece from `position` on."""
+    """Rows `start` to `end` of a file, explained by an edit's hunk from `position` on."""
 
-    piece: Piece
+    hunk: EditHunk
     start: int
     end: int
     position: int
@@ -39,14 +33,14 @@ class Claim:
     similarity: float = 1.0
 
 
-class Sheet:
+class FileMatch:
     """Its rows are the new file's lines that the diff shows: added ones and their context."""
 
     def __init__(
-        self, diff: FileDiff, commit: Commit, shelves: list[Shelf], files: Files, used: Used
+        self, diff: FileDiff, commit: Commit, shelves: list[Shelf], blobs: Files, used: Used
     ) -> None:
         self.diff, self.commit, self.shelves, self.used = diff, commit, shelves, used
-        self._files = files
+        self._blobs = blobs
         self.rejected = commit.rejected.get(diff.path)
         self.fresh_since = diff.previous_change + _ROUNDING
         self.keys: list[bytes] = []
@@ -71,7 +65,7 @@ class Sheet:
         size = claim.end - claim.start
         self.open[claim.start : claim.end] = [False] * size
         self.owners[claim.start : claim.end] = [claim] * size
-        self.used.setdefault(claim.piece, set()).update(positions)
+        self.used.setdefault(claim.hunk, set()).update(positions)
         self.claims.append(claim)
 
     def may_take(self, edit: Candidate, row: int) -> bool:
@@ -82,15 +76,21 @@ class Sheet:
     def open_rows(self) -> list[int]:
         return list(compress(count(), self.open))
 
-    def unused(self, piece: Piece) -> Iterator[tuple[int, bytes]]:
-        used = self.used.get(piece, ())
-        if len(used) < len(piece.keys):
-            yield from ((at, key) for at, key in enumerate(piece.keys) if at not in used)
+    def open_distinctive(self) -> list[int]:
+        return [row for row in self.open_rows() if self.distinctive[row]]
+
+    def unused(self, hunk: EditHunk) -> Iterator[tuple[int, bytes]]:
+        used = self.used.get(hunk, ())
+        if len(used) < len(hunk.keys):
+            yield from ((at, key) for at, key in enumerate(hunk.keys) if at not in used)
 
     @property
     def is_rebased(self) -> bool:
         """The commit was written before the change that it now follows."""
         return self.commit.author_time < self.diff.previous_change
+
+    def is_by_maker(self, edit: Candidate) -> bool:
+        return edit.session in self.commit.made_by
 
     def is_stale(self, edit: Candidate) -> bool:
         """Older than the file's previous change, so it may have been committed already."""
@@ -103,15 +103,15 @@ class Sheet:
         moment = edit.time - _ROUNDING
         return 3 if moment <= self.commit.author_time else 1 + (moment <= self.commit.commit_time)
 
-    def same_removed(self, piece: Piece, start: int) -> set[bytes]:
+    def same_removed(self, hunk: EditHunk, start: int) -> set[bytes]:
         """Lines that the edit removed, and that the commit removed in the same place."""
-        return set(piece.removed).intersection(self.replaced[start]) if piece.removed else set()
+        return set(hunk.removed).intersection(self.replaced[start]) if hunk.removed else set()
 
-    def same_place(self, piece: Piece, start: int, end: int) -> set[bytes]:
+    def same_place(self, hunk: EditHunk, start: int, end: int) -> set[bytes]:
         """Distinctive removed and surrounding lines that the edit and these rows both have."""
         around = self.keys[max(start - _NEARBY_LINES, 0) : start]
         around += self.keys[end : end + _NEARBY_LINES]
-        common = self.same_removed(piece, start).union(set(piece.context).intersection(around))
+        common = self.same_removed(hunk, start).union(set(hunk.context).intersection(around))
         return set(filter(is_distinctive, common))
 
     @cached_property
@@ -124,20 +124,20 @@ class Sheet:
     @cached_property
     def replaced_at(self) -> dict[bytes, float]:
         """When a recent edit last took each line out."""
-        pieces = (piece for edit in self.recent_edits for piece in edit.pieces)
-        return {key: piece.edit.time for piece in pieces for key in piece.replaced}
+        hunks = (hunk for edit in self.recent_edits for hunk in edit.hunks)
+        return {key: hunk.edit.time for hunk in hunks for key in hunk.replaced}
 
     @cached_property
     def _old_keys(self) -> list[bytes]:
-        return _decoded_keys(self._files.before(self.diff.old_path), self.shelves)
+        return _decoded_keys(self._blobs.before(self.diff.old_path), self.shelves)
 
     @cached_property
     def old_lines(self) -> set[bytes]:
         return set(self._old_keys)
 
     @cached_property
-    def old_wording(self) -> bytes:
-        return wording(b"".join(self._old_keys))
+    def old_unpunctuated(self) -> bytes:
+        return unpunctuated(b"".join(self._old_keys))
 
 
 def _decoded_keys(text: bytes, shelves: list[Shelf]) -> list[bytes]:
@@ -148,5 +148,5 @@ def _decoded_keys(text: bytes, shelves: list[Shelf]) -> list[bytes]:
     except UnicodeDecodeError:
         readings = [text, *(text.decode(name, "replace").encode() for name in _LEGACY_ENCODINGS)]
         options = [keys for keys in map(line_keys, readings) if len(keys) == text.count(b"\n") + 1]
-        return max(options, key=lambda keys: sum(k in s.places for s in shelves for k in keys))
+        return max(options, key=lambda keys: sum(k in s.occurrences for s in shelves for k in keys))
     return line_keys(text)
