@@ -1,7 +1,9 @@
 """Removes excluded files from patches, shell commands and tool output."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+
+from lore_parsers.syntax.shell.grammar import split_statements
 
 Excluded = Callable[[str, str], bool]  # a path, and the folder that it is relative to
 
@@ -28,11 +30,6 @@ _STATUS = re.compile(
 _WORD = re.compile(r"""[^\s"'`<>|&;(){},=:*$\\]+""")
 _QUOTED = re.compile(r""""([^"\n]+)"|'([^'\n]+)'|((?:\\ |\S)+)""")
 _CHANGE_DIRECTORY = re.compile(r"""\b(?:cd|pushd|git -C) +("[^"\n]+"|'[^'\n]+'|[^\s;&|)]+)""")
-_SHELL_TOKEN = re.compile(
-    r"""(?<!<)<<-? *["'\\]?(?P<heredoc>[\w.-]+)["']?|'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|\#[^\n]*"""
-    r"""|\|\s*\n|(?P<open>[({])|(?P<close>[)}])|(?P<end>&&|\|\||[;\n])""",
-    re.S,
-)
 _COMMIT = re.compile(r"\s*git(?: -[Cc] \S+)* commit\b")
 _COPIES_INPUT = re.compile(r"\s*(?:cat|tee|apply_patch)\b[^|\n]*\n")
 _INDEPENDENT = re.compile(r"\s*(?:(?:cd|cat|tee|apply_patch|git|sed|mkdir)\b|(?:echo|printf).*>)")
@@ -89,7 +86,9 @@ def clean_command(command: str, excluded: Excluded, directory: str) -> tuple[str
     for folder in folders if "*** Begin Patch" in command else ():
         command, in_patch = clean_patch(command, excluded, folder)
         named |= in_patch
-    statements = list(_statements(command))
+    statements = split_statements(command)
+    if statements is None:
+        return (_REMOVED, True) if _names(command, excluded, folders) else (command, named)
     naming = [_names(_operands(statement), excluded, folders) for statement in statements]
     if not any(naming):
         return command, named
@@ -127,23 +126,3 @@ def _names(text: str, excluded: Excluded, folders: list[str]) -> bool:
         for word in words
         for folder in folders
     )
-
-
-def _statements(command: str) -> Iterator[str]:
-    """Top-level pipelines, each with its heredocs."""
-    start = position = depth = 0
-    heredocs: list[str] = []
-    while token := _SHELL_TOKEN.search(command, position):
-        position = token.end()
-        depth += bool(token["open"]) - bool(token["close"])
-        if token["heredoc"]:
-            heredocs.append(token["heredoc"])
-        end = token.start()
-        while token["end"] == "\n" and heredocs:
-            closing = re.compile(rf"^\t*{re.escape(heredocs.pop(0))}$", re.M)
-            found = closing.search(command, position)
-            end = position = found.end() if found else len(command)
-        if token["end"] and not heredocs and depth <= 0:
-            yield command[start:end]
-            start = position
-    yield command[start:]

@@ -62,3 +62,36 @@ PIECES = [*"()[]{}`'\"\\/+=,.;", "${", "=>", "for (const x of ", "x.map(", "tool
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
 def test_broken_scripts_never_raise(source):
     assert all(isinstance(argument, str | dict) for _, argument in tool_calls(source))
+
+
+def test_a_patch_may_be_a_sum_of_thousands_of_lines():
+    source = "tools.apply_patch(" + " + ".join(['"é\\n"'] * 5000) + ")"
+    assert tool_calls(source) == [("apply_patch", "é\n" * 5000)]
+
+
+def test_a_functions_parameter_hides_a_variable_of_its_name():
+    source = 'const p = "outer"; async function send(p) { return tools.apply_patch(p) }'
+    assert tool_calls(source) == [("apply_patch", "")]
+
+
+def test_calls_after_a_syntax_error_are_found():
+    source = 'const key = [REDACTED:token];\nawait tools.apply_patch("a");'
+    assert tool_calls(source) == [("apply_patch", "a")]
+
+
+@pytest.mark.parametrize(
+    "tail",
+    [
+        "(" * 5000 + ")" * 5000,
+        "x" + ".y" * 5000,
+        "const l = [1, 2, 3, 4, 5, 6, 7, 8, 9];" + "for (const x of l) " * 12 + "x",
+    ],
+    ids=["nesting", "members", "loops"],
+)
+def test_an_explosive_script_keeps_what_came_before(tail):
+    assert tool_calls(f'tools.apply_patch("a");{tail}') == [("apply_patch", "a")]
+
+
+@pytest.mark.parametrize("opening", ["/* ", "x=/["])
+def test_a_script_that_would_take_quadratic_time_is_given_up(opening):
+    assert tool_calls('tools.apply_patch("a");' + opening * 200_000) == []

@@ -97,6 +97,7 @@ def test_records_pass_untouched_without_patterns():
         "f=.env; cat > $f <<EOF\nHIDDEN\nEOF",
         "echo HIDDEN > /tmp/x && mv /tmp/x .env",
         "python3 - <<EOF\nopen('.env', 'w').write('HIDDEN')\nEOF",
+        'git commit -m "One`nTwo"; Set-Content .env "A=1`nB=HIDDEN"',
     ],
 )
 def test_command_that_names_an_excluded_file_loses_text_and_output(command):

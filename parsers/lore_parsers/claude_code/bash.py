@@ -16,10 +16,6 @@ _REFUSAL = re.compile(
     r"|\[Request interrupted|Cancelled: |User rejected"
     r"|(?!Exit code).{0,300}(?:requires? (?:manual )?approval|was blocked|blocked by hook)"
 )
-_DATA = re.compile(
-    r"""<<-? *['"]?(\w+)['"]?(?P<rest>[^\n]*).*?(?:\n\s*\1$|\Z)|'[^']*'|"(?:\\.|[^"\\])*\"""",
-    re.DOTALL | re.MULTILINE,
-)
 # Commands that fill files with text from elsewhere, or only lay it out anew.
 _NOT_WRITING = re.compile(
     r"\bgit\b[^\n;&|]* (?:am|apply|checkout|cherry-pick|clone|merge|mv|pull|rebase|reset|restore"
@@ -47,7 +43,9 @@ def bash_events(call: Call, result: Result) -> list[Event]:
 
 def _only_writes(command: str) -> bool:
     """Whether all that changed on disk is the command's own writing."""
-    return not _NOT_WRITING.search(_DATA.sub(r" \g<rest>", command))
+    from lore_parsers.syntax.shell.grammar import without_quoted  # slow to import
+
+    return not _NOT_WRITING.search(without_quoted(command))
 
 
 def _with_recorded_edits(events: list[Event], diff: Record, call: Call) -> list[Event]:

@@ -1,7 +1,7 @@
 """What a shell command did to files and repositories, told from its text and output alone.
 
 `grammar` parses the command and `interpreter` follows it on paper, with the programs that
-matter modelled over partly known `text` in a `workspace`. Nothing is ever run.
+matter modelled over partly known `text` in a `simulation`. Nothing is ever run.
 """
 
 import re
@@ -41,7 +41,7 @@ def shell_events(
     events: list[Event] = [Command(text=command, output=trim_output(output), failed=failed)]
     if not _may_matter(command, output) or _NEVER_RAN.match(output):
         return events
-    from lore_parsers.syntax.shell.effects import effects_of
+    from lore_parsers.syntax.shell.interpreter import effects_of
 
     return events + effects_of(command, directory, output, failed, started)
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from lore_parsers.events import CommitMade, Event, Place
 from lore_parsers.syntax.shell import programs
+from lore_parsers.syntax.shell.simulation import NOWHERE, Call, Simulation
 from lore_parsers.syntax.shell.text import EXISTING, Text, is_known
-from lore_parsers.syntax.shell.workspace import NOWHERE, Call, Workspace
 
 _MAX_COMMITS_SHOWN = 10
 _MAX_CHARS_SEARCHED = 4000
@@ -50,8 +50,8 @@ class _Commit:
 class GitRecorder:
     """Watches a command's calls, since only all of them together explain its one output."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace = workspace
+    def __init__(self, simulation: Simulation) -> None:
+        self._simulation = simulation
         self._commits: list[_Commit] = []
         self._worktrees: list[Place] = []
         self._verbs: set[str] = set()
@@ -112,14 +112,14 @@ class GitRecorder:
         subject = " ".join(line.rstrip() for line in paragraph.split("\n"))
         quiet = bool(options.keys() & {"q", "quiet"}) or not call.shown
         self._commits.append(_Commit(call.directory, subject if is_known(subject) else "", quiet))
-        self._workspace.settle()
+        self._simulation.settle()
 
     def _worktree(self, call: Call) -> None:
         options, operands = call.options("bB", "reason")
         if operands[:1] != ["add"] or len(operands) < 2:
             return
         folder = call.path(operands[1])
-        refused = re.search(r"(?m)^fatal: .*(already|invalid reference)", self._workspace.output)
+        refused = re.search(r"(?m)^fatal: .*(already|invalid reference)", self._simulation.output)
         if is_known(folder + call.directory) and not refused:
             branch = next(filter(is_known, options.get("b", []) + options.get("B", [])), "")
             self._worktrees.append(
@@ -130,9 +130,9 @@ class GitRecorder:
         if not self._commits:
             return []
         self._assign_shas()
-        if _COMMIT_ERROR.search(self._workspace.output):
+        if _COMMIT_ERROR.search(self._simulation.output):
             return [commit for commit in self._commits if commit.sha]
-        if not self._workspace.failed:
+        if not self._simulation.failed:
             return self._commits
         # Something failed. Only a quiet commit that was not the last step may still have been made.
         doubtful = self._commits[-1] if self._ends_with_commit else None
@@ -141,7 +141,7 @@ class GitRecorder:
     def _assign_shas(self) -> None:
         """Pair `[branch sha] subject` lines with commits: by subject, and the rest in order."""
         reported: dict[str, list[str]] = {}
-        for sha, subject in dict(_COMMIT_LINE.findall(self._workspace.output)).items():
+        for sha, subject in dict(_COMMIT_LINE.findall(self._simulation.output)).items():
             reported.setdefault(subject.strip(), []).append(sha)
         loud = [commit for commit in self._commits if not commit.quiet]
         for commit in loud:
@@ -159,7 +159,7 @@ class GitRecorder:
         if self._mixed_output or len(self._directories) != 1:
             return []
         (directory,) = self._directories
-        output = self._workspace.output[:_MAX_CHARS_SEARCHED]
+        output = self._simulation.output[:_MAX_CHARS_SEARCHED]
         listed = _LISTED_COMMIT.findall(output) if self._verbs & _LISTS_COMMITS else []
         commits = tuple(dict.fromkeys(sha for sha in listed if not sha.isdecimal()))
         urls = (
@@ -184,7 +184,7 @@ class GitRecorder:
 
 def _subcommand(git: Call) -> Call:
     """The call without git's own options: named for its verb, in the folder that they select."""
-    call = Call("", [], git.stdin, git.directory, git.workspace, git.shown)
+    call = Call("", [], git.stdin, git.directory, git.simulation, git.shown)
     remaining = iter(git.arguments)
     for word in remaining:
         if not word.startswith("-"):

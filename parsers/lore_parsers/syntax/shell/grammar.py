@@ -1,6 +1,12 @@
-"""A forgiving, single-pass parser for the part of POSIX shell syntax that agents write."""
+"""A forgiving, single-pass parser for the part of POSIX shell syntax that agents write.
+
+tree-sitter-bash misreads too much of it, often without reporting an error: it drops the `-` of
+`git commit -F - <<EOF`, ends a here-document at an indented delimiter, and joins a pipeline of
+three commands to the next line. Some input also takes it quadratic time.
+"""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from lore_parsers.syntax.shell.text import GAP, TooLargeError
@@ -42,6 +48,7 @@ class Pipeline:
 
 
 Script = list[Pipeline]
+_Span = tuple[int, int]
 
 MAX_DEPTH = 30
 _BLANKS = re.compile(r"(?:[ \t\r]+|\\\n|#[^\n]*)*+")
@@ -69,6 +76,33 @@ def parse(source: str) -> Script:
     return _Parser(source).script("")
 
 
+def split_statements(source: str) -> list[str] | None:
+    """The text of each pipeline outside brackets, with its here-documents. None if in doubt."""
+    parser = _Parser(source)
+    try:
+        parser.script("")
+    except TooLargeError:
+        return None
+    return None if parser.in_doubt else _outside(source, parser.separators)
+
+
+def without_quoted(source: str) -> str:
+    """`source` with a space for each quoted string and each here-document's body."""
+    parser = _Parser(source)
+    with suppress(TooLargeError):
+        parser.script("")
+    return " ".join(_outside(source, parser.quoted))
+
+
+def _outside(source: str, spans: list[_Span]) -> list[str]:
+    parts, position = [], 0
+    for start, end in sorted(spans):
+        if start >= position:
+            parts.append(source[position:start])
+            position = end
+    return [*parts, source[position:]]
+
+
 def unescape(text: str) -> str:
     """Decode backslashes as `$'…'`, `printf` and `echo -e` do."""
 
@@ -89,6 +123,11 @@ class _Parser:
         self.depth = depth
         # Here-documents whose bodies start after this line: redirect, delimiter, is it quoted.
         self.awaited: list[tuple[Redirect, str, bool]] = []
+        self.brackets = 0
+        self.separators: list[_Span] = []  # between the statements that are outside brackets
+        self.quoted: list[_Span] = []
+        # A quote was left open, or there is a backquote, which in PowerShell opens nothing.
+        self.in_doubt = False
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         if found := pattern.match(self.source, self.position):
@@ -97,6 +136,7 @@ class _Parser:
 
     def take_until(self, closer: str) -> str:
         end = self.source.find(closer, self.position)
+        self.in_doubt |= closer == "`" or (end < 0 and closer != "\n")
         end = len(self.source) if end < 0 else end
         text, self.position = self.source[self.position : end], end + len(closer)
         return text
@@ -105,6 +145,8 @@ class _Parser:
         self.depth += 1
         if self.depth > MAX_DEPTH:
             raise TooLargeError
+        bracketed = closer in (")", "}")
+        self.brackets += bracketed
         script: Script = []
         joint = ""
         while self.take(_BLANKS) and self.position < len(self.source):
@@ -112,10 +154,8 @@ class _Parser:
             token = mark[0] if mark else ""
             if token and token == closer:
                 break
-            if token == "\n":
-                self.read_documents()
-            elif token in ("&&", "||", "|", "|&"):
-                joint = token
+            if token in ("\n", ";", "&&", "||", "|", "|&"):
+                joint = self.separate(token, joint)
             elif node := self.compound(token) if token else self.command():
                 if joint in ("|", "|&") and script:
                     script[-1].nodes.append(node)
@@ -123,7 +163,19 @@ class _Parser:
                     script.append(Pipeline([node], joint))
                 joint = ""
         self.depth -= 1
+        self.brackets -= bracketed
         return script
+
+    def separate(self, token: str, joint: str) -> str:
+        """Pass a separator, and tell what joins the next command to the one before."""
+        start = self.position - len(token)
+        if token == "\n" and self.awaited:
+            self.read_documents()
+            start = self.position
+        joint = joint if token in ("\n", ";") else token
+        if not (self.brackets or self.awaited or joint in ("|", "|&")):
+            self.separators.append((start, self.position))
+        return joint
 
     def compound(self, keyword: str) -> Node | None:
         """Conditions are not evaluated: every branch of an `if` or `case` is part of the body."""
@@ -169,10 +221,12 @@ class _Parser:
         return redirect
 
     def read_documents(self) -> None:
+        start = self.position
         for redirect, delimiter, quoted in self.awaited:
             body = self.document(delimiter, "\t" if redirect.operator == "<<-" else "")
             redirect.word = [body] if quoted else _Parser(body, self.depth).interpolated("")
         self.awaited.clear()
+        self.quoted.append((start, self.position))
 
     def document(self, delimiter: str, indent: str) -> str:
         lines = []
@@ -206,14 +260,16 @@ class _Parser:
 
     def special(self, char: str) -> Word:
         if char == "$" and (ansi := self.take(_ANSI_QUOTED)):
+            self.quoted.append(ansi.span())
             return [unescape(ansi[1])]
         if char in "$`":
             return [self.expansion(quoted=False)]
+        start = self.position
         self.position += 1
-        if char == "'":
-            return [self.take_until("'")]
-        if char == '"':
-            return self.interpolated('"')
+        if char in "'\"":
+            word: Word = [self.take_until("'")] if char == "'" else self.interpolated('"')
+            self.quoted.append((start, self.position))
+            return word
         if char == "\\":
             self.position += 1
             return [self.source[self.position - 1 : self.position].strip("\n")]
@@ -230,7 +286,7 @@ class _Parser:
                 parts.append(plain[0])
             elif char == closer:
                 self.position += 1
-                break
+                return parts
             elif char == "\\":
                 escaped = self.source[self.position + 1 : self.position + 2]
                 parts.append(
@@ -239,6 +295,7 @@ class _Parser:
                 self.position += 2
             else:
                 parts.append(self.expansion(quoted=True))
+        self.in_doubt = True
         return parts
 
     def expansion(self, quoted: bool) -> str | Expansion:

@@ -4,10 +4,14 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from lore_parsers import paths
+from lore_parsers.events import Event
+from lore_parsers.records import SHAPE_ERRORS
 from lore_parsers.syntax.shell import grammar, powershell
 from lore_parsers.syntax.shell.git import GitRecorder
 from lore_parsers.syntax.shell.grammar import Expansion, Node, Pipeline, Script, Word
 from lore_parsers.syntax.shell.programs import PROGRAMS, UNKNOWN_LINES, find
+from lore_parsers.syntax.shell.simulation import NOWHERE, Call, FailedError, Simulation
 from lore_parsers.syntax.shell.text import (
     EMPTY,
     GAP,
@@ -18,8 +22,10 @@ from lore_parsers.syntax.shell.text import (
     concatenate,
     join,
 )
-from lore_parsers.syntax.shell.workspace import NOWHERE, Call, FailedError, Workspace
 
+# Stands for the home folder where no path reveals it. `Place` events still tie it to a repository.
+UNKNOWN_HOME = "/~"
+_HOME = re.compile(r"(?:[a-z]:)?/(?:Users|home)/[^/]+|/root(?![^/])")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=")
 _PROGRAM_SUFFIX = re.compile(r"(?<=python)[\d.]*(?:\.exe)?$|\.exe$")
 _TRUNCATING = {">", "1>", ">|", "&>"}
@@ -52,16 +58,33 @@ class Scope:
         return Scope(self.directory, dict(self.variables), list(self.pushed), self.shown)
 
 
+def effects_of(
+    command: str, directory: str, output: str, failed: bool, started: float
+) -> list[Event]:
+    """The edits, commits and places that a command shows."""
+    directory = paths.resolve(directory)
+    home = _HOME.match(directory)
+    scope = Scope(directory, {"HOME": home[0] if home else UNKNOWN_HOME, "TMPDIR": "/tmp"})
+    simulation = Simulation(output, failed)
+    git = GitRecorder(simulation)
+    # A command that is too large or too odd to follow keeps what was understood until then.
+    with suppress(*SHAPE_ERRORS):
+        Interpreter(simulation, git, scope).run_source(command)
+    with suppress(*SHAPE_ERRORS):
+        simulation.settle()
+    return [*simulation.edits, *git.events(started)]
+
+
 class Interpreter:
-    def __init__(self, workspace: Workspace, git: GitRecorder, scope: Scope) -> None:
-        self._workspace = workspace
+    def __init__(self, simulation: Simulation, git: GitRecorder, scope: Scope) -> None:
+        self._simulation = simulation
         self._git = git
         self._scope = scope
         self._functions: dict[str, Script] = {}
         self._depth = 0
 
     def run_source(self, source: str, stdin: Text = UNKNOWN) -> Text:
-        self._workspace.spend(10 * len(source))
+        self._simulation.spend(10 * len(source))
         parse = powershell.parse if powershell.is_powershell(source) else grammar.parse
         return self._run(parse(source), stdin)
 
@@ -74,10 +97,8 @@ class Interpreter:
         for pipeline in script:
             if failed and pipeline.joined_by == "&&":
                 continue
-            directory, is_fallback = (
-                self._scope.directory,
-                pipeline.joined_by == "||" and not failed,
-            )
+            directory = self._scope.directory
+            is_fallback = pipeline.joined_by == "||" and not failed
             try:
                 printed.append(self._pipeline(pipeline, stdin))
                 failed = False
@@ -99,12 +120,12 @@ class Interpreter:
         return stream
 
     def _redirected(self, node: Node, stdin: Text, piped_into: bool) -> Text:
-        self._workspace.spend(len(stdin.body))
-        shell = Call("sh", [], stdin, self._scope.directory, self._workspace)
+        self._simulation.spend(len(stdin.body))
+        shell = Call("sh", [], stdin, self._scope.directory, self._simulation)
         target, append = "", False
         for redirect in node.redirects:
             operator, word = redirect.operator, self._expand(redirect.word)
-            self._workspace.spend(len(word))
+            self._simulation.spend(len(word))
             if operator.startswith("<<"):
                 stdin = Text(word + "\n" if operator == "<<<" else word)
             elif operator == "<":
@@ -113,7 +134,7 @@ class Interpreter:
                 target, append = word, operator in _APPENDING
         if not target:
             return self._node(node, stdin, piped_into)
-        if self._workspace.complains("sh", target):
+        if self._simulation.complains("sh", target):
             raise FailedError
         shown, self._scope.shown = self._scope.shown, False
         try:
@@ -124,7 +145,7 @@ class Interpreter:
 
     def _node(self, node: Node, stdin: Text, piped_into: bool) -> Text:
         words = [field for word in node.words for field in self._fields(word)]
-        self._workspace.spend(sum(map(len, words)) + 50 * len(words))
+        self._simulation.spend(sum(map(len, words)) + 50 * len(words))
         if node.body is None:
             return self._command(words, stdin, piped_into)
         if node.function:
@@ -134,14 +155,14 @@ class Interpreter:
             return self._in_subshell(node.body, stdin)
         printed = []
         for value in words if node.variable else [GAP]:
-            self._workspace.spend()
+            self._simulation.spend()
             self._scope.variables[node.variable] = value
             printed.append(self._run(node.body, stdin))
         return join(printed)
 
     def _in_subshell(self, script: Script | str, stdin: Text, scope: Scope | None = None) -> Text:
         outer, self._scope = self._scope, scope or self._scope.copy()
-        self._workspace.spend(len(outer.variables))
+        self._simulation.spend(len(outer.variables))
         try:
             if isinstance(script, str):
                 return self.run_source(script, stdin)
@@ -157,7 +178,7 @@ class Interpreter:
         if isinstance(alone, str):
             return [alone]
         text = self._expand(word)
-        self._workspace.spend(len(text))
+        self._simulation.spend(len(text))
         return text.split() if alone and not alone.quoted else [text]
 
     def _value(self, expansion: Expansion) -> str:
@@ -182,9 +203,9 @@ class Interpreter:
         scope, program = self._scope, words[start]
         name = program.rpartition("/")[2]
         name = _PROGRAM_SUFFIX.sub("", name) if "python" in name or "." in name else name
-        elsewhere = start and any(word.startswith("GIT_DIR=") for word in words[:start])
-        directory = NOWHERE if elsewhere else scope.directory
-        call = Call(name, words[start + 1 :], stdin, directory, self._workspace, scope.shown)
+        in_other_repository = start and any(word.startswith("GIT_DIR=") for word in words[:start])
+        directory = NOWHERE if in_other_repository else scope.directory
+        call = Call(name, words[start + 1 :], stdin, directory, self._simulation, scope.shown)
         if name in ("cd", "pushd", "popd"):
             return self._change_directory(call)
         if name == "git" or (name in ("lore", "lore-why") and call.arguments[:1] == ["commit"]):
@@ -192,7 +213,7 @@ class Interpreter:
         if name in _WRAPPERS:
             return self._command(_unwrap(call), stdin, piped_into)
         self._git.see_other(call, piped_into)
-        if (name in PROGRAMS or name in _SHELLS) and self._workspace.complains("sh", program):
+        if (name in PROGRAMS or name in _SHELLS) and self._simulation.complains("sh", program):
             raise FailedError
         return self._program(call, program)
 
@@ -240,7 +261,7 @@ class Interpreter:
     def _change_directory(self, call: Call) -> Text:
         scope = self._scope
         target = (call.options()[1] or [scope.variables["HOME"]])[0]
-        if self._workspace.complains("sh", target):
+        if self._simulation.complains("sh", target):
             raise FailedError
         if call.name == "popd":
             target = scope.pushed.pop() if scope.pushed else NOWHERE

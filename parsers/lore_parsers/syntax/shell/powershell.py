@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 
 from lore_parsers.syntax.shell.grammar import Expansion, Node, Pipeline, Redirect, Script, Word
+from lore_parsers.syntax.shell.simulation import Call, FailedError
 from lore_parsers.syntax.shell.text import EMPTY, GAP, UNKNOWN, Text
-from lore_parsers.syntax.shell.workspace import Call, FailedError
 
 _SIGN = re.compile(
     r"(?:^|[\s=(])@['\"]\r?\n|(?:^|[|;\n]) *(?i:(?:Set|Add)-Content|Out-File|Set-Location) "
@@ -98,7 +98,7 @@ def _write(call: Call) -> Text:
             operands.append(word)
     operands[:0] = [named[key] for key in ("-path", "-literalpath", "-filepath") if key in named]
     operands[1:1] = [named[key] for key in ("-value", "-inputobject") if key in named]
-    if not operands or re.search(rf"(?im)^{call.name} ?: ", call.workspace.output):
+    if not operands or re.search(rf"(?im)^{call.name} ?: ", call.simulation.output):
         raise FailedError
     text = Text(operands[1] + "\n") if len(operands) > 1 else call.stdin
     if operands[1:] and operands[1].startswith("("):  # an expression, not a string

@@ -8,8 +8,8 @@ from lore_parsers.events import Edit
 from lore_parsers.syntax.patch import patched_files
 from lore_parsers.syntax.shell import stream_editors
 from lore_parsers.syntax.shell.grammar import unescape
+from lore_parsers.syntax.shell.simulation import Call, FailedError
 from lore_parsers.syntax.shell.text import EMPTY, GAP, Text, concatenate, is_known, join
-from lore_parsers.syntax.shell.workspace import Call, FailedError
 
 UNKNOWN_LINES = Text(GAP + "\n")
 _CONVERSION = re.compile(r"(%[-+ #\d.]*+[a-zA-Z%])")
@@ -41,12 +41,13 @@ def echo(call: Call) -> Text:
 
 
 def printf(call: Call) -> Text:
-    template, *values = call.arguments[call.arguments[:1] == ["--"] :] or [""]
+    words = call.arguments[1:] if call.arguments[:1] == ["--"] else call.arguments
+    template, *values = words or [""]
     pieces = _CONVERSION.split(unescape(template))
     printed: list[str] = []
     values.reverse()
     while True:  # the template is used again until the values run out
-        call.workspace.spend(10 * len(template))
+        call.simulation.spend(10 * len(template))
         waiting = len(values)
         for index, piece in enumerate(pieces):
             if index % 2 == 0 or piece == "%%":
@@ -61,7 +62,7 @@ def printf(call: Call) -> Text:
 def tee(call: Call) -> Text:
     options, names = call.options()
     for name in names:
-        if not call.workspace.complains(call.name, name):
+        if not call.simulation.complains(call.name, name):
             call.write(name, call.stdin, append=bool(options.keys() & {"a", "append"}))
     return call.stdin
 
@@ -69,7 +70,7 @@ def tee(call: Call) -> Text:
 def copy(call: Call) -> Text:
     """`cp`, `install` and `mv`."""
     *sources, target = call.options("mog")[1] or [""]
-    if any(call.workspace.complains(call.name, name) for name in (*sources, target)):
+    if any(call.simulation.complains(call.name, name) for name in (*sources, target)):
         raise FailedError
     for source in sources:
         base, text = posixpath.basename(source), call.read(source)
@@ -80,14 +81,14 @@ def copy(call: Call) -> Text:
             or (loses_extension and not base.endswith((".tmp", ".new", ".bak")) and is_known(base))
         )
         if call.name == "mv":
-            call.workspace.discard(call.path(source))
+            call.simulation.discard(call.path(source))
         call.write(posixpath.join(target, base) if into_folder else target, text)
     return EMPTY
 
 
 def remove(call: Call) -> Text:
     for name in call.options()[1]:
-        call.workspace.discard(call.path(name))
+        call.simulation.discard(call.path(name))
     return EMPTY
 
 
@@ -101,7 +102,7 @@ def patch(call: Call) -> Text:
     options, operands = call.options("pid", "directory", "input")
     if options.keys() & {"dry-run", "check", "stat", "numstat", "R", "reverse"}:
         return UNKNOWN_LINES
-    if _PATCH_ERROR.search(call.workspace.output):
+    if _PATCH_ERROR.search(call.simulation.output):
         raise FailedError
     target = ""
     if call.name == "apply_patch":
@@ -117,7 +118,7 @@ def patch(call: Call) -> Text:
         if is_known(path := call.path(posixpath.join(folder, target or name))):
             for hunk in hunks:
                 hunk.added = list(filter(is_known, hunk.added))
-            call.workspace.edits.append(
+            call.simulation.edits.append(
                 Edit(path=path, tool=call.name, hunks=hunks, substitutions=[], overwrite=overwrite)
             )
     return UNKNOWN_LINES
@@ -126,7 +127,7 @@ def patch(call: Call) -> Text:
 def python(call: Call) -> Text:
     source, origin, argv = _script(call, ("-c",))
     if _PYTHON_WRITES.search(source):
-        from lore_parsers.syntax.shell.python import run_python
+        from lore_parsers.syntax.shell.scripts import run_python
 
         run_python(call, source, {"-c": "<string>", "-": "<stdin>"}.get(origin, origin), argv)
     return UNKNOWN_LINES
@@ -135,7 +136,7 @@ def python(call: Call) -> Text:
 def node(call: Call) -> Text:
     source, _, argv = _script(call, ("-e", "--eval", "-p"))
     if "writeFile" in source or "appendFile" in source:
-        from lore_parsers.syntax.shell.javascript import run_javascript
+        from lore_parsers.syntax.shell.scripts import run_javascript
 
         run_javascript(call, source, argv)
     return UNKNOWN_LINES
@@ -165,7 +166,7 @@ PROGRAMS: dict[str, Callable[[Call], Text]] = {
     "cat": cat,
     "echo": echo,
     "find": find,
-    "mktemp": lambda call: Text(call.workspace.temporary_path()),
+    "mktemp": lambda call: Text(call.simulation.temporary_path()),
     "perl": stream_editors.perl,
     "printf": printf,
     "pwd": lambda call: Text(call.directory + "\n"),

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from lore_parsers.syntax.shell import patterns
+from lore_parsers.syntax.shell import regexes
 from lore_parsers.syntax.shell.grammar import unescape
-from lore_parsers.syntax.shell.text import EMPTY, GAP, Change, Text, join
-from lore_parsers.syntax.shell.workspace import Call, FailedError
+from lore_parsers.syntax.shell.simulation import Call, FailedError
+from lore_parsers.syntax.shell.text import EMPTY, GAP, Rewrite, Text, join
 
 _ADDRESS = rf"(?:[+~]?[\d{GAP}]++(?:~\d+)?|\$|/(?:\\.|[^/\\\n])*+/I?|\\[|#][^|#\n]*+[|#])"
 _SED_COMMAND = re.compile(
@@ -43,10 +43,10 @@ def sed(call: Call) -> Text:
     in_place = bool(options.keys() & {"i", "in-place"})
     if "n" in options and not in_place:
         return join(map(call.read, names or ["-"])).carried()
-    error = _SED_SYNTAX_ERROR.search(call.workspace.output)
+    error = _SED_SYNTAX_ERROR.search(call.simulation.output)
     if error and any((error[1] or "").split('"')[0].rstrip(" .") in word for word in words):
         raise FailedError
-    if f"can't read {script}:" in call.workspace.output:  # GNU sed, given BSD's `-i ''`
+    if f"can't read {script}:" in call.simulation.output:  # GNU sed, given BSD's `-i ''`
         raise FailedError
     basic = not options.keys() & {"E", "r", "regexp-extended"}
     return _edit(call, names, in_place, lambda text: _run_sed(call, script, text, basic))
@@ -61,7 +61,7 @@ def perl(call: Call) -> Text:
             scripts += [next(remaining, "")] if switches[2] else []
         elif not argument.startswith("-"):
             names.append(argument)
-    if _PERL_ERROR.search(call.workspace.output):
+    if _PERL_ERROR.search(call.simulation.output):
         raise FailedError
     return _edit(call, names, in_place, lambda text: _run_perl("\n".join(scripts), text))
 
@@ -69,27 +69,27 @@ def perl(call: Call) -> Text:
 def _edit(call: Call, names: list[str], in_place: bool, run: Callable[[Text], Text]) -> Text:
     if not in_place:
         return run(join(map(call.read, names or ["-"])))
-    workspace = call.workspace
+    simulation = call.simulation
     for name in names:
         if (
-            not workspace.complains(call.name, name)
-            and f"Can't open {name}:" not in workspace.output
+            not simulation.complains(call.name, name)
+            and f"Can't open {name}:" not in simulation.output
         ):
-            call.write(name, run(workspace.unreported(call.path(name))))
+            call.write(name, run(simulation.unreported(call.path(name))))
     return EMPTY
 
 
 def _run_sed(call: Call, script: str, text: Text, basic: bool) -> Text:
     position = 0
     while command := _SED_COMMAND.match(script, position):
-        call.workspace.spend(len(text.body))
+        call.simulation.spend(len(text.body))
         verb, position = command["verb"], command.end()
         address = (command["address"] or "").partition("/")[2].rpartition("/")[0]
         if verb in "sy":
             pattern, template, position = _operands(script, position)
             if verb == "s":
-                text = patterns.substitute(
-                    text, pattern or address, Text(template), patterns.SED, basic=basic
+                text = regexes.substitute(
+                    text, pattern or address, Text(template), regexes.SED, basic=basic
                 )
         if verb == "{":
             continue
@@ -98,7 +98,7 @@ def _run_sed(call: Call, script: str, text: Text, basic: bool) -> Text:
         position = rest.end() if rest else position
         if rest and verb in "aic":
             lines = unescape(re.sub(r"(?s)\\([^nt\\])|(\\.)", r"\1\2", rest[1]))
-            text = text.changed([Change("", lines + "\n")])
+            text = text.changed([Rewrite("", lines + "\n")])
         elif rest and verb == "r":
             text = text.changed(call.read(rest[0].strip()).carried().changes)
     return text
@@ -110,7 +110,7 @@ def _run_perl(script: str, text: Text) -> Text:
         pattern, template, position = _operands(script, start.end())
         flags = _PERL_FLAGS.match(script, position)
         if not (flags and "e" in flags[0]):
-            text = patterns.substitute(text, pattern, Text(template), patterns.PERL)
+            text = regexes.substitute(text, pattern, Text(template), regexes.PERL)
     return text
 
 

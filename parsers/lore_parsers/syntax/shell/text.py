@@ -37,7 +37,7 @@ def concatenate(parts: list[str]) -> str:
     return "".join(parts)
 
 
-class Change(NamedTuple):
+class Rewrite(NamedTuple):
     """`old` became `new` somewhere in a file. With no `old`, lines were inserted."""
 
     old: str
@@ -50,12 +50,12 @@ class Text:
     """A `body` with markers for what is unknown, and the changes made inside its kept parts."""
 
     body: str
-    changes: tuple[Change, ...] = ()
+    changes: tuple[Rewrite, ...] = ()
 
     def __add__(self, other: "Text") -> "Text":
         return join([self, other])
 
-    def changed(self, changes: Iterable[Change]) -> "Text":
+    def changed(self, changes: Iterable[Rewrite]) -> "Text":
         merged = tuple(dict.fromkeys((*self.changes, *changes)))
         if len(merged) > MAX_CHANGES:
             raise TooLargeError
@@ -64,9 +64,9 @@ class Text:
     def carried(self) -> "Text":
         """What remains after an unknown cut or reordering: the same news, in unknown places."""
         insertions = self._insertions()
-        return (
-            Text(KEPT, self.changes).changed(insertions) if insertions or self.changes else EXISTING
-        )
+        if not insertions and not self.changes:
+            return EXISTING
+        return Text(KEPT, self.changes).changed(insertions)
 
     def replace(self, old: str, new: "Text", count: int = -1, by_pattern: bool = False) -> "Text":
         if old and is_known(old) and old in self.body:
@@ -74,7 +74,7 @@ class Text:
             return Text(self.body.replace(old, new.body, count), self.changes).changed(new.changes)
         if is_known(self.body + old):
             return self
-        return self.changed([*new.changes, Change(old, new.body, by_pattern)])
+        return self.changed([*new.changes, Rewrite(old, new.body, by_pattern)])
 
     def differences(self) -> tuple[list[Hunk], list[Substitution]]:
         hunks: list[Hunk] = []
@@ -85,8 +85,8 @@ class Text:
             substitutions += partial
         return hunks, substitutions
 
-    def _insertions(self) -> list[Change]:
-        return [Change("", part) for part in self.body.split(KEPT) if part.strip(GAP + " \t\n")]
+    def _insertions(self) -> list[Rewrite]:
+        return [Rewrite("", part) for part in self.body.split(KEPT) if part.strip(GAP + " \t\n")]
 
 
 EMPTY = Text("")
@@ -103,7 +103,7 @@ def join(texts: Iterable[Text]) -> Text:
     return whole.changed(changes) if changes else whole
 
 
-def _differences(change: Change) -> tuple[list[Hunk], list[Substitution]]:
+def _differences(change: Rewrite) -> tuple[list[Hunk], list[Substitution]]:
     old = change.old.replace(KEPT, GAP)
     new = _KEPT_LINES.sub("", change.new).replace(KEPT, GAP)
     if change.by_pattern and old and "\n" not in old + new:

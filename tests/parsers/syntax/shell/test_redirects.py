@@ -31,6 +31,8 @@ WRITERS = [
     'body="$(cat <<\'EOF\'\nit\'s (one\nEOF\n)"; echo "$body" > f',
     "mkdir d; (cd d); pushd d; popd; if [[ a > b || 1 ]]; then echo one > f; fi",
     "case a in a) echo one > f;; esac",
+    "true | true | true\necho one > f",
+    "cat - <<EOF > f; echo done\n  EOF\nEOF is near\nEOF",
     "cat > s.sh <<'EOF'\necho one > f\nEOF\nsh s.sh; rm s.sh",
     "cat > s <<'EOF'\n#!/usr/bin/env bash\necho one > f\nEOF\nchmod +x s; ./s; rm s",
 ]

@@ -108,3 +108,18 @@ def test_a_script_that_changes_no_file_earns_nothing(script):
 def test_writes_before_a_script_failed_stand(output, written):
     script = "open('f','w').write('a')\nassert x\nif y: sys.exit('anchor is missing')\n"
     assert list(added(python(script + "open('g','w').write('b')"), output, True)) == written
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "const {writeFileSync: write} = require('fs'); write('f', 'new')",
+        "(async () => { await fs.promises.writeFile('f', 'new') })()",
+        "for (const {path, text} of [{path: 'f', text: 'new'}]) fs.writeFileSync(path, text)",
+        "const text: string = 'new';\nfs.writeFileSync('f', text);",
+        "function put(path: string, text: string): void {\n  fs.writeFileSync(path, text);\n}\n"
+        "put('f', 'new');",
+    ],
+)
+def test_javascript_is_followed_through_its_usual_forms(script):
+    assert added(f"bun - <<'EOF'\n{script}\nEOF") == {"f": ["new"]}

@@ -12,19 +12,19 @@ import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from lore_parsers.syntax.shell import patterns
+from lore_parsers.syntax.shell import regexes
+from lore_parsers.syntax.shell.simulation import Call
 from lore_parsers.syntax.shell.text import (
     EMPTY,
     GAP,
     KEPT,
     UNKNOWN,
-    Change,
+    Rewrite,
     Text,
     check_size,
     is_known,
     join,
 )
-from lore_parsers.syntax.shell.workspace import Call
 
 Value = object
 INSERTING_METHODS = ("append", "extend", "insert", "push", "splice", "unshift")
@@ -51,6 +51,12 @@ class File:
 @dataclass(slots=True)
 class Regex:
     pattern: str
+
+
+def literal(constant: object) -> Value:
+    if isinstance(constant, bytes):
+        constant = constant.decode(errors="replace")
+    return Text(constant) if isinstance(constant, str) else constant
 
 
 def as_text(value: Value) -> Text:
@@ -81,6 +87,8 @@ def either(first: Value, second: Value) -> Value:
 def attribute(owner: Value, name: str) -> Value:
     if isinstance(owner, Name):
         return Name(f"{owner.dotted}.{name}")
+    if isinstance(owner, dict):
+        return owner.get(name, UNKNOWN)
     if name == "parent" and isinstance(owner, Text):
         return Text(posixpath.dirname(owner.body) or ".")
     return derived(owner)
@@ -107,7 +115,7 @@ def store(container: Value, key: Value, value: Value) -> Value:
         container += value if isinstance(value, list) else [value]
     elif isinstance(key, Text) and is_known(key.body):
         member = _json({key.body: value}, 1).body.strip("{}\n").split("\n")
-        return as_text(container).changed(Change("", line.strip() + GAP) for line in member)
+        return as_text(container).changed(Rewrite("", line.strip() + GAP) for line in member)
     else:
         return _inserted(as_text(container), [value])
     return container
@@ -158,7 +166,7 @@ def _function(call: Call, dotted: str, arguments: list[Value], keywords: dict[st
     match name, arguments:
         case "sub" | "subn", [pattern, template, Text() as text, *_]:
             source = pattern.pattern if isinstance(pattern, Regex) else as_text(pattern).body
-            changed = patterns.substitute(text, source, as_text(template), patterns.PYTHON)
+            changed = regexes.substitute(text, source, as_text(template), regexes.PYTHON)
             return changed if name == "sub" else [changed, UNKNOWN]
         case "compile" | "RegExp", [pattern, *_]:
             return Regex(as_text(pattern).body)
@@ -187,7 +195,7 @@ def _other_function(call: Call, name: str, arguments: list[Value]) -> Value:
     if name == "chdir" and arguments:
         call.directory = call.path(as_text(arguments[0]).body)
     if name.startswith(("mkdtemp", "Temporary", "gettempdir", "tmpdir")):
-        return Text(call.workspace.temporary_path())
+        return Text(call.simulation.temporary_path())
     if name in _PASSING_FUNCTIONS and arguments:
         return arguments[0] if len(arguments) == 1 else _function(call, "join", arguments, {})
     return UNKNOWN if name in ("len", "range", "int") else derived(*arguments)
@@ -227,7 +235,7 @@ def _file_name(value: Value) -> str:
 def _open(call: Call, name: str, rest: list[Value], keywords: dict[str, Value]) -> File:
     if "w" in as_text(keywords.get("mode", rest[0] if rest else EMPTY)).body:
         if not is_known(name):  # another unknown file may have had the same spelling
-            name += call.workspace.temporary_path().lstrip("/")
+            name += call.simulation.temporary_path().lstrip("/")
         call.write(name, EMPTY)
     return File(name)
 
@@ -264,7 +272,7 @@ def _string_method(
 ) -> Value:
     match name, arguments:
         case "replace" | "replaceAll", [Regex(pattern), template]:
-            return patterns.substitute(text, pattern, as_text(template), patterns.JAVASCRIPT)
+            return regexes.substitute(text, pattern, as_text(template), regexes.JAVASCRIPT)
         case "replace" | "replaceAll", [old, new, *rest]:
             count = rest[0] if rest and isinstance(rest[0], int) else -1
             return text.replace(as_text(old).body, as_text(new), count)

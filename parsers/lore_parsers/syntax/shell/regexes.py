@@ -10,7 +10,7 @@ _TOKEN = re.compile(
 _GROUP_OPTIONS = re.compile(r"\?(?:P?<\w+>|<?[=!]|[a-zA-Z-]*:?)")
 _REPEAT_COUNT = re.compile(r"\d*,?\d*\\?\}")
 _CONTROLS = {"n": "\n", "t": "\t", "r": ""}
-_ANCHORS = {"^", "$", r"\b", r"\B", r"\<", r"\>", r"\A", r"\Z", r"\z", "[[:<:]]", "[[:>:]]"}
+_ZERO_WIDTH = {"^", "$", r"\b", r"\B", r"\<", r"\>", r"\A", r"\Z", r"\z", "[[:<:]]", "[[:>:]]"}
 _OPERATORS = "(){}+?|"
 _GAPS = re.compile(GAP + "+")
 
@@ -78,7 +78,7 @@ def _atom(token: str) -> str | None:
     """The text that one token stands for, or None for the `|` between alternatives."""
     if token == "|":
         return None
-    if token in _ANCHORS:
+    if token in _ZERO_WIDTH:
         return ""
     if token.startswith("\\Q"):
         return token[2:].removesuffix("\\E")

@@ -26,7 +26,9 @@ class FailedError(Exception):
     """The output shows that this step failed, so whatever follows its `&&` never ran."""
 
 
-class Workspace:
+class Simulation:
+    """One command's run on paper: the files that it wrote, and what following it has cost."""
+
     def __init__(self, output: str, failed: bool) -> None:
         self.output = output
         self.failed = failed
@@ -68,10 +70,11 @@ class Workspace:
         for path, text in self._pending.items():
             hunks, substitutions = text.differences()
             if (hunks or substitutions) and not path.startswith(NOWHERE):
-                unknown = _UNKNOWN_PART.search(path)
+                if unknown := _UNKNOWN_PART.search(path):  # some file below the known folder
+                    path = path[: unknown.start()].rpartition("/")[0] or "/"
                 self.edits.append(
                     Edit(
-                        path=path[: unknown.start()].rpartition("/")[0] or "/" if unknown else path,
+                        path=path,
                         tool="shell",
                         hunks=hunks,
                         substitutions=substitutions,
@@ -107,7 +110,7 @@ class Call:
     arguments: list[str]
     stdin: Text
     directory: str
-    workspace: Workspace
+    simulation: Simulation
     shown: bool = True  # whether what it prints can reach the recorded output
 
     def path(self, name: str) -> str:
@@ -116,11 +119,11 @@ class Call:
         return paths.resolve(name.replace(KEPT, GAP), self.directory)
 
     def read(self, name: str) -> Text:
-        return self.stdin if name in ("-", "/dev/stdin") else self.workspace.read(self.path(name))
+        return self.stdin if name in ("-", "/dev/stdin") else self.simulation.read(self.path(name))
 
     def write(self, name: str, text: Text, *, append: bool = False) -> None:
         path = self.path(name)
-        self.workspace.write(path, self.workspace.unreported(path) + text if append else text)
+        self.simulation.write(path, self.simulation.unreported(path) + text if append else text)
 
     def options(
         self, valued: str = "", *long_valued: str

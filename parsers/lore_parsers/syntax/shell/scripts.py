@@ -1,4 +1,4 @@
-"""Follows a Python script's strings from its literals to the files that it writes.
+"""Follows a Python or Node script's strings from its literals to the files that it writes.
 
 Nothing is executed. Where a condition cannot be told, both branches are followed.
 """
@@ -10,14 +10,16 @@ from collections import ChainMap
 from contextlib import suppress
 from dataclasses import dataclass
 
-from lore_parsers.syntax.shell import python_library as library
-from lore_parsers.syntax.shell.python_library import Name, Value, as_text, items_of
+from lore_parsers.syntax import javascript
+from lore_parsers.syntax.shell import script_library as library
+from lore_parsers.syntax.shell.script_library import Name, Value, as_text, items_of
+from lore_parsers.syntax.shell.simulation import Call, FailedError
 from lore_parsers.syntax.shell.text import GAP, UNKNOWN, Text, join
-from lore_parsers.syntax.shell.workspace import Call, FailedError
 
 _MIN_MESSAGE_CHARS = 4
 _FRAME = re.compile(r'^ *File "(.+)", line (\d+), in <module>', re.MULTILINE)
 _BARE_ERROR = re.compile(r"^(?:AssertionError|ValueError: substring not found)", re.MULTILINE)
+_NODE_CRASH = re.compile(r"^Node\.js v\d|^ +at .*\[(?:eval|stdin)\]", re.MULTILINE)
 _EXITS = ("exit", "SystemExit", "Error", "Exception")
 _RESULT = "return"  # a keyword, so no variable has this name
 
@@ -28,18 +30,26 @@ class _Function:
     running: bool = False
 
 
-def parse(source: str) -> list[ast.stmt] | None:
+def _parse_python(source: str) -> list[ast.stmt]:
     with warnings.catch_warnings(action="ignore"), suppress(SyntaxError, ValueError, MemoryError):
         return ast.parse(source).body
-    return None
+    return []
 
 
 def run_python(call: Call, source: str, origin: str, argv: list[str]) -> None:
-    statements = parse(source) or []
-    failure = _failed_statement(statements, origin, call.workspace.output)
-    Evaluator(call, {"sys.argv": [Text(x) for x in (origin, *argv)]}).run(statements[:failure])
+    statements = _parse_python(source)
+    failure = _failed_statement(statements, origin, call.simulation.output)
+    _Evaluator(call, {"sys.argv": [Text(x) for x in (origin, *argv)]}).run(statements[:failure])
     if failure is not None:
         raise FailedError
+
+
+def run_javascript(call: Call, source: str, argv: list[str]) -> None:
+    if _NODE_CRASH.search(call.simulation.output):
+        raise FailedError
+    arguments = [Text(word) for word in ("node", *argv)]
+    statements = javascript.parse(source, typescript=call.name != "node")
+    _Evaluator(call, {"process.argv": arguments}).run(statements)
 
 
 def _failed_statement(statements: list[ast.stmt], origin: str, output: str) -> int | None:
@@ -57,7 +67,7 @@ def _failed_statement(statements: list[ast.stmt], origin: str, output: str) -> i
     return None
 
 
-class Evaluator:
+class _Evaluator:
     def __init__(self, call: Call, predefined: dict[str, Value]) -> None:
         self._call = call
         self._names: ChainMap[str, Value] = ChainMap(predefined)
@@ -65,7 +75,7 @@ class Evaluator:
 
     def run(self, statements: list[ast.stmt]) -> None:
         for statement in statements:
-            self._call.workspace.spend()
+            self._call.simulation.spend()
             self._statement(statement)
 
     def _statement(self, node: ast.stmt) -> None:
@@ -123,7 +133,7 @@ class Evaluator:
             if _callee(statement).endswith(("print", *_EXITS)) and (call := _call_of(statement)):
                 message = " ".join(as_text(self._value(x)).body for x in call.args)
                 known = message.partition(GAP)[0].strip()
-                if len(known) >= _MIN_MESSAGE_CHARS and known in self._call.workspace.output:
+                if len(known) >= _MIN_MESSAGE_CHARS and known in self._call.simulation.output:
                     return True
         return False
 
@@ -154,16 +164,13 @@ class Evaluator:
     def _value(self, node: ast.expr) -> Value:
         value = self._evaluate(node)
         size = len(value.body) + 100 * len(value.changes) if isinstance(value, Text) else 0
-        self._call.workspace.spend(100 * len(value) if isinstance(value, list) else size)
+        self._call.simulation.spend(100 * len(value) if isinstance(value, list) else size)
         return value
 
     def _evaluate(self, node: ast.expr) -> Value:
         match node:
             case ast.Constant(constant):
-                text = (
-                    constant.decode(errors="replace") if isinstance(constant, bytes) else constant
-                )
-                return Text(text) if isinstance(text, str) else text
+                return library.literal(constant)
             case ast.Name(name):
                 return self._names.get(name, Name(name))
             case ast.Attribute(owner, attribute):
