@@ -16,16 +16,26 @@ _LOWER_CASE = bytes(range(256)).lower()
 _RESPELLED = _PUNCTUATION + b"0"  # formatters add and drop the zeros of 0.50
 
 _DISTINCTIVE_LETTERS = 6
-_STOCK_WORDS = (
-    "async|await|begin|break|catch|const|continue|ctx|default|defer|div|done|elif|else|endif|end"
-    "|error|err|esac|exception|except|export|false|finally|function|func|if|import|let|main|name"
-    "|nil|none|null|ok|override|pass|private|public|raise|result|return|self|span|then|this|throw"
-    "|true|try|undefined|var|ase|e|0|1"
+# A line of nothing but these, such as `return nil` or `} catch (Exception e) {`, is stock code.
+_STOCK_WORDS = """
+    async await begin break catch const continue default defer elif else end endif ensure esac done
+    except export final finally fn fun func function guard if import init internal let override pass
+    private protected pub public raise rescue return static super then throw throws try var void
+    false nil none null nullptr self this true undefined 0 1
+    ase ctx div e err error ex exception main name ok result span
+"""
+_ONLY_STOCK_WORDS = "(?:{})++".format("|".join(sorted(_STOCK_WORDS.split(), key=len, reverse=True)))
+# Whole lines, spelled as letters and digits alone.
+_STOCK_LINES = (
+    r"(?:import|include|package|use(?!r)|using|require(?![ds]))\w{1,12}",
+    r"(?:usestd|usingsystem|importjavax?(?=util|io|time)|importkotlin|fromtypingimport)\w*",
+    r"derive(?:debug|clone|copy|default|(?:partial)?(?:eq|ord)|hash|(?:de)?serialize)+",
+    r"t(?:parallel|helper)|cfgtest|modtests|tokiotest|(?:before|after)(?:each|all)(?:async)?",
+    r"(?:static|class|abstract|test)method|dataclass|property|fromfutureimportannotations",
+    r"(?:public)?(?:static)?(?:void|int)main(?:stringargs|intargccharargv|void)?",
+    r"pragmaonce|usingnamespacestd|frozenstringliteraltrue|declarestricttypes1|mainactor",
 )
-_BOILERPLATE = re.compile(
-    rf"(?:{_STOCK_WORDS})++|(?:import|package|use|include)\w{{1,12}}|t(?:parallel|helper)".encode(),
-    re.IGNORECASE,
-)
+_STOCK_CODE = re.compile("|".join([_ONLY_STOCK_WORDS, *_STOCK_LINES]).encode(), re.IGNORECASE)
 
 
 def line_keys(text: bytes) -> list[bytes]:
@@ -68,7 +78,7 @@ def is_distinctive(key: bytes) -> bool:
     letters = key.translate(None, _PUNCTUATION)
     if not letters.isascii():
         return sum(map(_worth, letters.decode("utf-8", "replace"))) >= _DISTINCTIVE_LETTERS
-    return len(letters) >= _DISTINCTIVE_LETTERS and not _BOILERPLATE.fullmatch(letters)
+    return len(letters) >= _DISTINCTIVE_LETTERS and not _STOCK_CODE.fullmatch(letters)
 
 
 def _worth(character: str) -> int:
