@@ -101,7 +101,9 @@ class FileMatch:
         if self.is_stale(edit):
             return 0
         moment = edit.time - _ROUNDING
-        return 3 if moment <= self.commit.author_time else 1 + (moment <= self.commit.commit_time)
+        if moment <= self.commit.author_time:
+            return 3
+        return 2 if moment <= self.commit.commit_time else 1
 
     def same_removed(self, hunk: EditHunk, start: int) -> set[bytes]:
         """Lines that the edit removed, and that the commit removed in the same place."""

@@ -34,7 +34,8 @@ def claim_moved(commit: Commit, files: list[FileMatch], library: Library, blobs:
 
 
 def _has_three_in_a_row(shelf: Shelf, keys: list[bytes]) -> bool:
-    return b"\1" * FLOOR_LINES in bytes(map(shelf.occurrences.__contains__, keys))
+    held = bytes(map(shelf.occurrences.__contains__, keys))  # 1 or 0 for each line
+    return b"\1" * FLOOR_LINES in held
 
 
 def _has_moved(

@@ -26,19 +26,20 @@ def claim_exact(file: FileMatch) -> None:
     """In rounds, since most lines go to a recent edit and need no search among the old ones."""
     edits = file.recent_edits
     has_recent = bool(file.commit.made_by) or not file.is_stale(edits[-1])
-    for old, distinctive in product((False, True) if has_recent else (True,), (True, False)):
+    rounds = (False, True) if has_recent else (True,)
+    for earlier, distinctive in product(rounds, (True, False)):
         seeds = [row for row in file.open_rows() if file.distinctive[row] == distinctive]
-        runs = find_runs(file, file.shelves, seeds, old=old)
+        runs = find_runs(file, file.shelves, seeds, earlier=earlier)
         unspent = (own for hunk, own in runs.items() if not _is_spent(file, hunk, own))
         award(file, [run for own in unspent for run in own], Method.EXACT)
 
 
 def find_runs(
-    file: FileMatch, shelves: list[Shelf], seeds: list[int], *, old: bool | None = None
+    file: FileMatch, shelves: list[Shelf], seeds: list[int], *, earlier: bool | None = None
 ) -> dict[EditHunk, list[Run]]:
     """Every longest run of open rows that passes through one of the rows `seeds`.
 
-    `old` chooses between stale edits and the rest, which include those of the commit's maker.
+    `earlier` chooses between stale edits and the rest, which include those of the commit's maker.
     """
     since, made_by = file.fresh_since, file.commit.made_by
     keys, is_open, deadline = file.keys, file.open, file.commit.deadline
@@ -49,7 +50,8 @@ def find_runs(
         for row in compress(seeds, map(shelf.occurrences.__contains__, seed_keys)):
             for hunk, position in shelf.holders(keys[row], deadline):
                 edit, offset = hunk.edit, position - row
-                if old is (edit.time >= since or edit.session in made_by):
+                is_earlier = edit.time < since and edit.session not in made_by
+                if earlier is not None and earlier != is_earlier:
                     continue
                 if reached.get((hunk, offset), 0) > row:
                     continue
@@ -117,9 +119,8 @@ def _is_spent(file: FileMatch, hunk: EditHunk, runs: list[Run]) -> bool:
         return False
     matched = distinctive_keys(file, runs)
     if not matched:
-        return not any(file.same_place(hunk, run.start, run.end) for run in runs) or any(
-            file.keys[run.start] in file.removed for run in runs
-        )
+        in_place = any(file.same_place(hunk, run.start, run.end) for run in runs)
+        return not in_place or any(file.keys[run.start] in file.removed for run in runs)
     if len(matched) < FLOOR_LINES and 2 * len(matched) < hunk.distinctive:
         return True
     own = file.is_rebased or file.is_by_maker(hunk.edit)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import compress, pairwise
+from operator import attrgetter
 
 from lore_matcher.edits import EditHunk
 from lore_matcher.file_match import Claim, FileMatch
@@ -22,9 +23,10 @@ from lore_matcher.scraps import is_scrap
 OVERLAP_WEIGHT = 0.8
 TIME_WEIGHT = 0.2
 _HALF_LIFE = 3 * 86400
-_STRAY_OVERLAP = 0.5  # of a line or two, out of an edit whose other lines are not here
+_SCRAP_OVERLAP = 0.5  # of a line or two, out of an edit whose other lines are not here
 _MOVED_OVERLAP = 0.9
 _BEST_WEAK = STRONG - 0.01
+_evidence = attrgetter("edit_id", "confidence", "method")
 
 
 def score(files: list[FileMatch]) -> list[Attribution]:
@@ -46,8 +48,8 @@ def _convincing_claims(file: FileMatch, shared: dict[str, set[bytes]]) -> set[Cl
     for hunk, claims in by_hunk.items():
         own = distinctive_keys(file, claims)
         place = set().union(*(file.same_place(hunk, c.start, c.end) for c in claims))
-        enough = place or len(own) >= FLOOR_LINES or 2 * len(own) >= hunk.distinctive
-        enough = enough and (place or not _is_skeleton(file, hunk, claims, own))
+        sizeable = len(own) >= FLOOR_LINES or 2 * len(own) >= hunk.distinctive
+        enough = place or (sizeable and not _is_skeleton(file, hunk, claims, own))
         if enough and not is_scrap(file, hunk, [c for c in claims if c.method is not Method.FUZZY]):
             sure.update(claims)
             shared[hunk.edit.session] |= own | place
@@ -88,10 +90,10 @@ def _confidence(file: FileMatch, claim: Claim, sure: bool, shared: int) -> float
     overlap = claim.similarity * (_MOVED_OVERLAP if claim.method is Method.MOVED else 1)
     age = max(file.diff.previous_change - edit.time, 0)
     timing: float = 0.5 ** (age / _HALF_LIFE)
-    confidence = OVERLAP_WEIGHT * overlap * (1 if sure else _STRAY_OVERLAP) + TIME_WEIGHT * timing
-    return round(
-        confidence if by_maker or shared >= FLOOR_LINES else min(confidence, _BEST_WEAK), 2
-    )
+    confidence = OVERLAP_WEIGHT * overlap * (1 if sure else _SCRAP_OVERLAP) + TIME_WEIGHT * timing
+    if shared < FLOOR_LINES and not by_maker:
+        confidence = min(confidence, _BEST_WEAK)
+    return round(confidence, 2)
 
 
 def _attributions(
@@ -125,12 +127,7 @@ def _attributions(
 
 
 def _continues(previous: Attribution, found: Attribution) -> bool:
-    alike = (previous.edit_id, previous.confidence, previous.method)
-    return previous.last + 1 == found.first and alike == (
-        found.edit_id,
-        found.confidence,
-        found.method,
-    )
+    return previous.last + 1 == found.first and _evidence(previous) == _evidence(found)
 
 
 def _with_blanks(file: FileMatch, claim: Claim) -> tuple[int, int]:

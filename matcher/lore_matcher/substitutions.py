@@ -34,7 +34,9 @@ def _results(
     swaps: list[_Swap], sources: dict[bytes, float]
 ) -> dict[bytes, tuple[Candidate, bytes]]:
     """What the literal swaps, one after another, make of each line: {result: (edit, source)}."""
-    literal = [(e, old[0], b"".join(new)) for e, old, new in swaps if len(old) == 1 >= len(new)]
+    literal = [
+        (edit, old[0], b"".join(new)) for edit, old, new in swaps if len(old) == 1 and len(new) <= 1
+    ]
     results = {}
     for source, since in sources.items():
         line = source

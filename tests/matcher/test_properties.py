@@ -3,12 +3,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lore_matcher.edits import Candidate, Shelf
-from lore_matcher.match import match_commit
-from lore_matcher.model import ADDED, CLOCK_SLACK, STRONG, WEAK, Commit, FileDiff
-from lore_parsers.events import Edit, Hunk
+from lore_matcher.model import ADDED, CLOCK_SLACK, STRONG, WEAK
+from tests.matcher.history import commit_of, credited, match
 
-NOW = 1_800_000_000
 WORDS = ["}", "", "return nil", *(f"total_{n} = add_up(rows_{n}, {n * 7919})" for n in range(12))]
 lines = st.lists(st.sampled_from(WORDS), max_size=12)
 sessions = st.sampled_from(["one", "two", "three"])
@@ -17,51 +14,6 @@ edits = st.lists(
     max_size=6,
 )
 diff_rows = st.lists(st.tuples(st.sampled_from("++- "), st.sampled_from(WORDS)), max_size=25)
-
-
-class Memory:
-    """A library of edits, with no files around the commit."""
-
-    def __init__(self, made):
-        self.edits = [
-            Candidate(str(number), session, as_edit(*rest))
-            for number, (session, *rest) in enumerate(made)
-        ]
-
-    def at(self, path):
-        return Shelf(edit for edit in self.edits if edit.path == path)
-
-    def scripted(self, start, end):
-        return []
-
-    def during(self, start, end):
-        return [Shelf(self.edits)]
-
-    def before(self, path):
-        return b""
-
-    after = before
-
-
-def as_edit(offset, path, added, removed):
-    hunks = [Hunk(added, removed, [], [])]
-    return Edit(time=NOW + offset, path=path, tool="Edit", hunks=hunks, substitutions=[])
-
-
-def commit_of(rows, made_by=()):
-    marks = "@" + "".join(mark for mark, _ in rows)
-    text = "\n".join(["", *(line for _, line in rows)])
-    diff = FileDiff("a", "a", marks.encode(), text.encode(), [(1, 1)], previous_change=NOW - 9000)
-    return Commit(NOW, NOW, [diff], frozenset(made_by))
-
-
-def match(commit, made):
-    memory = Memory(made)
-    return match_commit(commit, memory, memory)
-
-
-def credited(found):
-    return [number for run in found for number in range(run.first, run.last + 1)]
 
 
 @given(diff_rows, edits, st.sets(sessions))
