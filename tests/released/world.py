@@ -22,6 +22,13 @@ def frozen(release, name):
     return json.loads((HERE / release / f"{name}.json").read_bytes())
 
 
+def clear_environment():
+    """For a program, what the fixture `home` does for a test."""
+    path = os.environ["PATH"]
+    os.environ.clear()
+    os.environ.update(PATH=path, LORE_EMBEDDINGS="off", GIT_CONFIG_NOSYSTEM="1")
+
+
 class World:
     """Each person has a home in `folder`, and works in the clone `shop` within it."""
 
@@ -85,7 +92,8 @@ class World:
 
     def observe(self, step):
         result = self.take(step)
-        return {} if "shell" in step else observe(step, result.code, result.out)
+        only_prepares = "shell" in step and step.keys().isdisjoint({"keep", "pin", "says"})
+        return {} if only_prepares else observe(step, result.code, result.out)
 
 
 def _run(command, stdin):
