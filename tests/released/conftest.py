@@ -1,6 +1,8 @@
 import pytest
 
+from tests.released.snapshot import unpack
 from tests.released.world import RELEASES, World
+from tests.support import Repo
 
 
 @pytest.fixture(params=RELEASES)
@@ -11,3 +13,11 @@ def release(request):
 @pytest.fixture
 def world(tmp_path):
     return World(tmp_path)
+
+
+@pytest.fixture
+def clone(world, release):
+    """The clone in which the release was used most, as the working directory of its user."""
+    unpack(world, release, "dev")
+    with world.acting_as() as home:
+        yield Repo(home / "shop")

@@ -93,10 +93,29 @@ def observe(step, status, text):
     for path in step.get("pin", "").split():
         counted = path.startswith("#")
         seen[path] = len(found.get(path[1:], [])) if counted else found.get(path)
+    if "keep" in step:
+        path, *names = step["keep"].split()
+        seen["rows"] = [[item.get(name) for name in names] for item in found.get(path, [])]
     return {**seen, "shape": shape_of(value)}
 
 
 def losses(then, now):
     """Compares two results of `observe`."""
-    plain = {key: value for key, value in then.items() if key != "shape"}
-    return [*lost_values(plain, now)] or [*lost_fields(then.get("shape", {}), now.get("shape", {}))]
+    plain = {key: value for key, value in then.items() if key not in ("shape", "rows")}
+    return [*lost_values(plain, now)] or [
+        *(f"{row} is gone" for row in then.get("rows", []) if row not in now["rows"]),
+        *lost_fields(then.get("shape", {}), now.get("shape", {})),
+    ]
+
+
+def replay(steps, observe):
+    """Every loss, a line each, since one run should show them all."""
+    return "\n".join(
+        f"{_label(step)}: {loss}"
+        for step in steps
+        for loss in losses(step["answer"], observe(step))
+    )
+
+
+def _label(step):
+    return " ".join(str(step[x]) for x in ("run", "shell", "tool", "with", "address") if x in step)

@@ -4,17 +4,8 @@ import pytest
 
 from tests.released.flags import accepts, heeds_repo, kind_of
 from tests.released.servers import mcp_client, viewer
-from tests.released.shapes import losses, lost_values
+from tests.released.shapes import lost_values, replay
 from tests.released.world import frozen
-
-
-def replay(steps, observe):
-    """Every loss, since one run should show them all."""
-    return "\n".join(
-        f"{step.get('run', step.get('tool', step.get('address')))} {step.get('with', '')}: {loss}"
-        for step in steps
-        for loss in losses(step["answer"], observe(step))
-    )
 
 
 @pytest.fixture

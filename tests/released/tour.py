@@ -7,6 +7,7 @@ The record keeps each step beside its answer, so tests never read this file. A s
     as, in       who runs it, and in which folder of their home
     name         keeps the answer's id, for later steps to use as $name
     pin          paths whose values must stay; with # before one, their number
+    keep         a path and fields of its objects; each such row must stay, and more may come
     says         words that the answer must hold
 """
 
@@ -180,8 +181,11 @@ _REPLY = (
     '{"notes": [{"kind": "decision", "title": "Money is counted in whole numbers", "body": "Why.",'
     ' "quote": "floats cost us money last year", "files": ["shop/cart.py"]}, {"title": "None"}]}'
 )
+MODEL = shell(
+    f"printf '#!/bin/sh\\ncat <<END\\n%s\\nEND\\n' '{_REPLY}' >../model; chmod +x ../model"
+)
 _DISTILLING = [
-    shell(f"printf '#!/bin/sh\\ncat <<END\\n%s\\nEND\\n' '{_REPLY}' >../model; chmod +x ../model"),
+    MODEL,
     run("distill --backend claude --command ../model --dry-run --max-sessions 2 --json"),
     run("distill --backend claude --command ../model --session 6a1c2c0f -y --json"),
     run("distill --no-model --json"),
@@ -249,8 +253,8 @@ COMMANDS = [
 
 _EVENT = ".hookSpecificOutput.hookEventName"
 _DECISION = f"{_EVENT} .hookSpecificOutput.permissionDecision"
-_EDIT = {"tool_name": "Edit", "tool_input": {"file_path": "shop/cart.py"}}
-_DECIDED = (
+EDIT = {"tool_name": "Edit", "tool_input": {"file_path": "shop/cart.py"}}
+DECIDED = (
     '{"type": "user", "message": {"role": "user", "content": '
     '"We decided to ship only within Europe, because customs cost too much."}}'
 )
@@ -258,13 +262,14 @@ HOOKS = [
     run("brief --format hook-json", _EVENT, stdin={"session_id": "a"}, says="integer cents"),
     run("--repo shop brief --format=hook-json", _EVENT, stdin={}, **OUTSIDE),
     run("remind --hook", _EVENT, stdin={"prompt": "Cache the prices in Redis"}, says="Redis"),
-    run("guard --hook", _DECISION, stdin={"session_id": "b", **_EDIT}, says="integer cents"),
-    run("guard --hook", stdin={"session_id": "b", **_EDIT}),
-    run("guard --hook --block", _DECISION, stdin={"session_id": "c", **_EDIT}),
+    run("guard --hook", _DECISION, stdin={"session_id": "b", **EDIT}, says="integer cents"),
+    run("guard --hook", stdin={"session_id": "b", **EDIT}),
+    run("guard --hook --block", _DECISION, stdin={"session_id": "c", **EDIT}),
     run("guard --hook --nonsense", stdin="not JSON"),
-    run("guard --hook", stdin=_EDIT, **OUTSIDE),
+    run("guard --hook", stdin=EDIT, **OUTSIDE),
+    run("remind --nonsense", stdin=""),
     run("hook compact", stdin={"session_id": "b"}, says="integer cents"),
-    shell(f"echo '{_DECIDED}' >../said.jsonl"),
+    shell(f"echo '{DECIDED}' >../said.jsonl"),
     run("hook stop", ".decision", stdin={"session_id": "d", "transcript_path": "../said.jsonl"}),
 ]
 
