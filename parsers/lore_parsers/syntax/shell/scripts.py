@@ -10,7 +10,6 @@ from collections import ChainMap
 from contextlib import suppress
 from dataclasses import dataclass
 
-from lore_parsers.syntax import javascript
 from lore_parsers.syntax.shell import script_library as library
 from lore_parsers.syntax.shell.script_library import Name, Value, as_text, items_of
 from lore_parsers.syntax.shell.simulation import Call, FailedError
@@ -45,6 +44,8 @@ def run_python(call: Call, source: str, origin: str, argv: list[str]) -> None:
 
 
 def run_javascript(call: Call, source: str, argv: list[str]) -> None:
+    from lore_parsers.syntax import javascript
+
     if _NODE_CRASH.search(call.simulation.output):
         raise FailedError
     arguments = [Text(word) for word in ("node", *argv)]
