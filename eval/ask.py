@@ -17,7 +17,7 @@ from typing import Any
 
 from lore_why.search.ask import Result, ask
 from lore_why.search.meaning.setup import Mode, model_folder
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 QUESTIONS = Path(__file__).with_name("ask_questions.jsonl")
 SETS = ("tuning", "held-out", "details", "extra", "long", "fresh")

@@ -12,12 +12,12 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from lore_why.export.agent_trace import trace_records
+from lore_why.git.notes import REF, read_note
 from lore_why.git.objects import Blobs
 from lore_why.git.repository import Repository
-from lore_why.interop.agent_trace import trace_records
-from lore_why.interop.authorship import UnreadableNoteError, parse, serialize
-from lore_why.interop.notes_ref import REF, read_note
-from lore_why.workspace import Workspace
+from lore_why.queries.git_ai.authorship import UnreadableNoteError, parse, serialize
+from lore_why.store.workspace import Workspace
 
 
 def check_notes(clone: str) -> bool:

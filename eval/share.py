@@ -24,7 +24,7 @@ from typing import Any
 from lore_why.privacy.homes import HomeFilter
 from lore_why.queries.why import why
 from lore_why.store.corrections import load_checkouts
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 IDENTITY = {"GIT_AUTHOR_NAME": "Author", "GIT_AUTHOR_EMAIL": "author@example.com"}
 IDENTITY |= {name.replace("AUTHOR", "COMMITTER"): value for name, value in IDENTITY.items()}

@@ -14,7 +14,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from lore_why.trailers.reading import read_trailers
+from lore_why.language.trailers import read_trailers
 
 NINE = "Constraint|Rejected|Confidence|Scope-risk|Reversibility|Directive|Tested|Not-tested|Related"
 TARGET = 0.99

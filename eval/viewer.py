@@ -21,12 +21,12 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
+from lore_why.browse.coverage import measure_tree
 from lore_why.demo import own_home
-from lore_why.queries.browse.coverage import measure_tree
 from lore_why.queries.files import blame_file
 from lore_why.scan.run import scan
 from lore_why.search.ask import ask
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 # View -> what is waited for, in order: (name, what to click first, what must appear).
 STAGES = {

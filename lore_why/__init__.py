@@ -4,4 +4,6 @@ The stable interfaces are the command line, its JSON, the MCP tools and the view
 Of the Python names, only `__version__` is public.
 """
 
-__version__ = "0.1.0"
+from lore_why.version import __version__
+
+__all__ = ["__version__"]

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from lore_why.errors import LoreError, NewerFormatError
+from lore_why.files import decode_text
 
 VERSION = 1
 
@@ -58,7 +59,7 @@ class Settings:
         return table.get(item, default)
 
     def _wrong_type(self, key: str, wanted: str) -> LoreError:
-        return LoreError(f"In {self.path}, make {key} {wanted}.")
+        return LoreError(f"In {self.path}, make {key} {wanted}.", "settings")
 
 
 def _load(path: Path) -> dict[str, object]:
@@ -67,8 +68,8 @@ def _load(path: Path) -> dict[str, object]:
     import tomllib
 
     try:
-        data = path.read_bytes()
-        utf16 = data[:2] in (b"\xff\xfe", b"\xfe\xff")  # as PowerShell's `>` writes it
-        return tomllib.loads(data.decode("utf-16" if utf16 else "utf-8-sig"))
+        return tomllib.loads(decode_text(path.read_bytes()))
     except (OSError, ValueError, RecursionError) as error:
-        raise LoreError(f"Cannot read {path} ({error}); correct or remove it.") from error
+        raise LoreError(
+            f"Cannot read {path} ({error}); correct or remove it.", "settings"
+        ) from error

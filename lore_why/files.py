@@ -1,15 +1,45 @@
-"""Writes that a crash or a full disk cannot leave half done."""
+"""Reading what people and lore have saved, and writes that a crash cannot leave half done."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from lore_why.errors import NewerFormatError
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import BinaryIO
+    from typing import Any, BinaryIO
 
 PARTIAL_SUFFIX = ".partial"
+
+
+def encoding_of(data: bytes) -> str:
+    """Of a user's text file: UTF-8, or what a byte-order mark says, as PowerShell writes one."""
+    return json.detect_encoding(data)
+
+
+def decode_text(data: bytes, errors: str = "strict") -> str:
+    return data.decode(encoding_of(data), errors)
+
+
+def read_versioned(data: bytes, what: object, version: int) -> "dict[str, Any]":
+    """A JSON object that has a `version`. Raises ValueError if `data` is anything else."""
+    try:
+        fields = json.loads(data)
+    except RecursionError as error:
+        raise ValueError("nested too deeply") from error
+    found = fields.get("version") if isinstance(fields, dict) else None
+    if not isinstance(found, int):
+        raise ValueError("no version")
+    if found > version:
+        raise NewerFormatError(what, found)
+    return dict(fields)
+
+
+def write_versioned(path: Path, version: int, fields: "dict[str, Any]") -> None:
+    write_atomically(path, json.dumps({"version": version, **fields}, indent=1).encode() + b"\n")
 
 
 def private_folder(folder: Path) -> Path:

@@ -58,3 +58,14 @@ def json_text(value: object, *, indent: int | None = None) -> str:
     if text.isascii():
         return text
     return re.sub(f"{_CONTROL}|[\ud800-\udfff]", lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def line_ranges(spans: list[tuple[int, int]]) -> list[list[int]]:
+    """Sorted, with neighbours joined."""
+    ranges: list[list[int]] = []
+    for first, last in sorted(spans):
+        if ranges and first <= ranges[-1][1] + 1:
+            ranges[-1][1] = max(ranges[-1][1], last)
+        else:
+            ranges.append([first, last])
+    return ranges

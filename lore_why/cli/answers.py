@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from lore_why.cli.output import line, styled, terminal_size
 from lore_why.cli.sheet import LABEL_WIDTH, Row, lay_out
 from lore_why.cli.wrapping import clip
+from lore_why.explain.excerpts import BEFORE_THE_REQUEST, KINDS, Excerpt
+from lore_why.explain.explanation import from_message
 from lore_why.notes.model import Note
 from lore_why.queries.commits import Commit
 from lore_why.queries.credit import Credit
-from lore_why.queries.explain.explanation import BEFORE_THE_REQUEST, KINDS, Excerpt, from_message
-from lore_why.queries.short_ids import short_id
 from lore_why.queries.why import BLIND_SPOTS, Why
+from lore_why.store.sessions import short_id
+from lore_why.store.workspace import Workspace
 from lore_why.text import count, local_time
-from lore_why.workspace import Workspace
 
 _USUAL_LINES, _SLACK, _MOST_LINES = 17, 3, 30
 _CODE_LINES = 3

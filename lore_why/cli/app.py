@@ -115,7 +115,7 @@ def lore(context: click.Context, repo: str | None) -> None:
     if context.invoked_subcommand is not None:
         return
     from lore_why.cli.serve import go
-    from lore_why.workspace import Workspace
+    from lore_why.store.workspace import Workspace
 
     try:
         Workspace(repo or ".")

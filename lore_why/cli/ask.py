@@ -14,8 +14,8 @@ from lore_why.cli.output import line, say, say_json, say_lines, styled, terminal
 from lore_why.notes.model import KINDS
 from lore_why.search import ask as search
 from lore_why.search.results import TYPES, Answer, Result
+from lore_why.store.workspace import Workspace
 from lore_why.text import local_time, shorten
-from lore_why.workspace import Workspace
 
 _COLOURS = {"constraint": "red", "rejected-approach": "yellow", "decision": "green"}
 _SPEAKERS = {"reply": "agent", "plan": "plan", "task": "subagent's task", "summary": "summary"}

@@ -6,10 +6,10 @@ from lore_why.cli.answers import credit_lines
 from lore_why.cli.options import json_option, with_workspace
 from lore_why.cli.output import line, page, say, say_json, styled
 from lore_why.cli.places import Place, place_argument, rev_option
-from lore_why.queries.export import sample as draw
+from lore_why.queries.audit import sample as draw
 from lore_why.queries.sessions import require_session
+from lore_why.store.workspace import Workspace
 from lore_why.text import count
-from lore_why.workspace import Workspace
 
 
 @click.command()
@@ -72,7 +72,7 @@ def reject(
       lore reject src/cart.py:40-60 --session 6a1c2c0f
       lore reject src/cart.py:42 --undo
     """
-    from lore_why.scan.correcting import reject as rule_out
+    from lore_why.corrections import reject as rule_out
 
     path, session_id = (
         workspace.relative_path(place.file),

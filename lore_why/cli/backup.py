@@ -7,8 +7,8 @@ import click
 from lore_why.cli.options import json_option, with_workspace
 from lore_why.cli.output import say, say_json, warn
 from lore_why.cli.sharing import size_text
+from lore_why.store.workspace import Workspace
 from lore_why.text import count
-from lore_why.workspace import Workspace
 
 _FILE = click.Path(path_type=Path)
 
@@ -27,7 +27,7 @@ def backup(workspace: Workspace, file: Path, force: bool, as_json: bool) -> None
     Examples:
       lore backup ~/backups/shop.lore.zip
     """
-    from lore_why.share.backup import back_up
+    from lore_why.backup.saving import back_up
 
     saved = back_up(workspace, file, force=force)
     if file.resolve().is_relative_to(workspace.root):
@@ -55,7 +55,7 @@ def restore(workspace: Workspace, file: Path, force: bool, as_json: bool) -> Non
     Examples:
       lore restore ~/backups/shop.lore.zip
     """
-    from lore_why.share.restore import restore as merge
+    from lore_why.backup.restoring import restore as merge
 
     done = merge(workspace, file, force=force)
     for warning in done.warnings:

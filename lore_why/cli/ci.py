@@ -6,8 +6,8 @@ from lore_why.cli.options import json_option, with_workspace
 from lore_why.cli.output import say, say_json, styled, warn
 from lore_why.cli.share import remote_option
 from lore_why.cli.sharing import pull_summary
+from lore_why.store.workspace import Workspace
 from lore_why.text import count
-from lore_why.workspace import Workspace
 
 
 @click.command()

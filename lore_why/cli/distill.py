@@ -12,8 +12,8 @@ from lore_why.distill.backends.choice import NAMES, Choice, choose_backend
 from lore_why.distill.prompt import INSTRUCTIONS
 from lore_why.distill.run import FAILED_RUNS, Outcome, Run, distilling
 from lore_why.errors import LoreError
+from lore_why.store.workspace import Workspace
 from lore_why.text import count
-from lore_why.workspace import Workspace
 
 _CHARACTERS_A_TOKEN = 4
 
@@ -93,7 +93,8 @@ def distill(
     if failed:
         raise LoreError(
             f"{count(len(failed), 'session')} could not be distilled; mend the cause above and "
-            "run this again, which goes on where it stopped."
+            "run this again, which goes on where it stopped.",
+            "model",
         )
     return 0
 

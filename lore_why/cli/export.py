@@ -4,11 +4,11 @@ import click
 
 from lore_why.cli.options import json_option, with_workspace
 from lore_why.cli.output import say, say_json, styled, warn
-from lore_why.interop.agent_trace import trace_records
-from lore_why.interop.git_ai import GitAiExport, export_git_ai
-from lore_why.queries.export import export_rows
+from lore_why.export.agent_trace import trace_records
+from lore_why.export.git_ai import GitAiExport, export_git_ai
+from lore_why.queries.audit import export_rows
+from lore_why.store.workspace import Workspace
 from lore_why.text import count, json_text
-from lore_why.workspace import Workspace
 
 
 @click.command()

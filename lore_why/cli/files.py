@@ -11,9 +11,9 @@ from lore_why.cli.output import folded, line, page, say_json, styled, terminal_s
 from lore_why.cli.places import rev_option
 from lore_why.cli.wrapping import wrap
 from lore_why.queries import files
-from lore_why.queries.short_ids import short_id
+from lore_why.store.sessions import short_id
+from lore_why.store.workspace import Workspace
 from lore_why.text import count, local_time
-from lore_why.workspace import Workspace
 
 _REQUESTS_SHOWN = 5
 _LEAST_ROOM = 20

@@ -5,7 +5,7 @@ import click
 from lore_why.agents.guide.project import GUIDE_FILE, copy_to_project, difference, select
 from lore_why.cli.options import json_option, with_workspace
 from lore_why.cli.output import page, say, say_json
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 
 @click.command(short_help="Show or override the guide that agents' skills are made from.")

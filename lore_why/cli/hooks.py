@@ -13,7 +13,7 @@ from lore_why.notes.binding import in_force
 from lore_why.notes.cache import refreshed
 from lore_why.notes.records import read_records
 from lore_why.queries.briefing import Briefing, briefing
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 
 class _NeverBlocks(click.Command):

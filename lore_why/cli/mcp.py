@@ -9,7 +9,7 @@ from click.core import ParameterSource
 
 from lore_why.cli.options import chosen_repo, repo_option
 from lore_why.cli.output import warn
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 
 @click.command()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lore_why.errors import LoreError
 from lore_why.queries.places import read_place
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 # Words that other tools have taught, and no spelling check would find.
 _HABITS = {
@@ -52,12 +52,12 @@ def explaining_paths(workspace: Workspace, given: str, rev: str | None) -> Itera
         yield
     except LoreError as error:
         if better := _mistaken_path(workspace, given, rev):
-            raise LoreError(better) from error
+            raise LoreError(better, error.code) from error
         raise
 
 
 def _mistaken_path(workspace: Workspace, given: str, rev: str | None) -> str | None:
-    from lore_why.queries.browse.lookalikes import files_like
+    from lore_why.browse.lookalikes import files_like
 
     path = workspace.relative_path(given)
     if os.path.isdir(workspace.root / path) and not os.path.islink(workspace.root / path):

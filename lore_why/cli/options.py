@@ -9,7 +9,7 @@ import click
 from lore_why.cli.output import warn
 from lore_why.cli.progress import ProgressBar
 from lore_why.queries import recovery
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 weak_option = click.option(

@@ -14,8 +14,8 @@ from lore_why.review.markdown import review_markdown
 from lore_why.review.outline import HINT, Part, Row, headline, sections
 from lore_why.review.query import GATES, gate_failure
 from lore_why.review.query import review as review_range
+from lore_why.store.workspace import Workspace
 from lore_why.text import printable, shorten
-from lore_why.workspace import Workspace
 
 if TYPE_CHECKING:
     from lore_why.review.model import Review

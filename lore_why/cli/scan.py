@@ -18,11 +18,11 @@ from lore_why.cli.options import (
 from lore_why.cli.output import say, say_json, say_lines, styled, table, warn
 from lore_why.cli.progress import ProgressBar
 from lore_why.errors import LoreError
-from lore_why.scan.known import known_repositories
+from lore_why.scan.repositories import known_repositories
 from lore_why.scan.run import ScanReport
 from lore_why.scan.run import scan as run_scan
+from lore_why.store.workspace import Workspace
 from lore_why.text import count, local_time
-from lore_why.workspace import Workspace
 
 if TYPE_CHECKING:
     from lore_why.queries.status import Status

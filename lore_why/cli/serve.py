@@ -8,7 +8,7 @@ import click
 
 from lore_why.cli.options import json_option, with_workspace
 from lore_why.cli.output import say, say_json, say_lines, styled, warn
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 _DEFAULT_PORT = 4017
 _PORTS_TRIED = 50

@@ -25,8 +25,8 @@ from lore_why.cli.wrapping import wrap
 from lore_why.errors import LoreError
 from lore_why.queries import sessions as queries
 from lore_why.queries.commits import commit_info
+from lore_why.store.workspace import Workspace
 from lore_why.text import count, local_time, shorten
-from lore_why.workspace import Workspace
 
 _SPEAKERS = {
     "prompt": ("User", "green"),
@@ -103,14 +103,18 @@ def show(workspace: Workspace, name: str, include_weak: bool, as_json: bool) -> 
     answer: queries.Conversation | queries.CommitStory
     if numbered := re.fullmatch(r"(.+):(\d{1,9})", name):
         if os.path.isfile(numbered[1]) and not queries.find_session(workspace, numbered[1]):
-            raise LoreError(f"{numbered[1]} is a file, not a session; run `lore why {name}`.")
+            raise LoreError(
+                f"{numbered[1]} is a file, not a session; run `lore why {name}`.", "invalid"
+            )
         answer = queries.conversation(workspace, numbered[1], [int(numbered[2])])
     elif queries.find_session(workspace, name):
         answer = queries.conversation(workspace, name)
     elif workspace.repo.commit_id(name):
         answer = queries.commit_story(workspace, name, include_weak=include_weak)
     else:
-        raise LoreError(f"{name} is neither a session nor a commit; see `lore sessions`.")
+        raise LoreError(
+            f"{name} is neither a session nor a commit; see `lore sessions`.", "not-found"
+        )
     if as_json:
         say_json(answer)
     elif isinstance(answer, queries.Conversation):
@@ -179,7 +183,7 @@ def forget(workspace: Workspace, session: str, yes: bool, as_json: bool) -> None
       lore forget 6a1c2c0f
       lore forget 6a1c2c0f --yes
     """
-    from lore_why.scan.correcting import forget as erase
+    from lore_why.corrections import forget as erase
     from lore_why.search.meaning.vectors import VectorStore
     from lore_why.share.overview import was_shared
 
@@ -192,7 +196,9 @@ def forget(workspace: Workspace, session: str, yes: bool, as_json: bool) -> None
         except click.Abort:
             if sys.stdin.isatty():
                 raise
-            raise LoreError("Nothing was erased; pass --yes where nobody can be asked.") from None
+            raise LoreError(
+                "Nothing was erased; pass --yes where nobody can be asked.", "refused"
+            ) from None
     forgotten = erase(workspace, found.session_id)
     VectorStore(workspace).forget(found.session_id)
     if not found.shared_by and was_shared(workspace, found.session_id):

@@ -12,8 +12,8 @@ from lore_why.agents.setup.scope import Scope
 from lore_why.cli.hooks import compact, stop
 from lore_why.cli.options import chosen_repo, json_option, repo_option, with_workspace
 from lore_why.cli.output import say, say_json, say_lines, styled, table
+from lore_why.store.workspace import Workspace
 from lore_why.text import local_time
-from lore_why.workspace import Workspace
 
 _COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
 _DONE = {"create": "created", "update": "updated", "delete": "deleted"}

@@ -8,8 +8,8 @@ from lore_why.cli.options import json_option, with_workspace
 from lore_why.cli.output import line, page, say, say_json, say_lines, styled, table, warn
 from lore_why.cli.sharing import preview_lines, pull_summary, size_text
 from lore_why.errors import LoreError
+from lore_why.store.workspace import Workspace
 from lore_why.text import count, shorten
-from lore_why.workspace import Workspace
 
 _CANNOT_UNPUBLISH = (
     "Git cannot unpublish: whoever has fetched a record can keep it, and the remote may serve it "
@@ -108,9 +108,13 @@ def _confirm(question: str) -> None:
     except click.Abort:
         if sys.stdin.isatty():
             raise
-        raise LoreError("Nothing was pushed; pass --yes where nobody can be asked.") from None
+        raise LoreError(
+            "Nothing was pushed; pass --yes where nobody can be asked.", "refused"
+        ) from None
     if not agreed:
-        raise LoreError("Nothing was pushed; `lore share withhold SESSION` keeps one back.")
+        raise LoreError(
+            "Nothing was pushed; `lore share withhold SESSION` keeps one back.", "refused"
+        )
 
 
 @share.command()
@@ -152,7 +156,7 @@ def withhold(workspace: Workspace, sessions: tuple[str, ...], undo: bool, as_jso
       lore share withhold 6a1c2c0f
       lore share withhold --undo 6a1c2c0f
     """
-    from lore_why.share import state
+    from lore_why.share import withholding as state
     from lore_why.share.overview import was_shared
 
     names = _ids(workspace, sessions)

@@ -48,7 +48,7 @@ def _run_demo(folder: Path, keep: bool, as_json: bool) -> None:
     from lore_why.demo import FILE, LINE, build, own_home
     from lore_why.queries.sessions import list_sessions
     from lore_why.queries.why import why
-    from lore_why.workspace import Workspace
+    from lore_why.store.workspace import Workspace
 
     root = build(folder)
     with own_home(folder), Workspace(root) as workspace:

@@ -13,13 +13,13 @@ import click
 from lore_why.cli.options import json_option, with_workspace
 from lore_why.cli.output import say, say_json, styled, warn
 from lore_why.errors import LoreError
+from lore_why.language.trailer_keys import CHOICES, Trailer
+from lore_why.store.workspace import Workspace
 from lore_why.text import count, shorten
 from lore_why.trailers import committing
 from lore_why.trailers.hook import install_hook, uninstall_hook
 from lore_why.trailers.message import Message, finished, from_json, trailer
 from lore_why.trailers.validation import Verdict, validate_commits, validate_text
-from lore_why.trailers.vocabulary import CHOICES, Trailer
-from lore_why.workspace import Workspace
 
 _TRAILER_FLAGS = {
     "Constraint": ("TEXT", "A rule that shaped the change."),

@@ -9,7 +9,7 @@ from lore_why.cli.options import with_workspace
 from lore_why.errors import LoreError
 from lore_why.queries.freshness import ensure_current
 from lore_why.queries.places import Place, read_place
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 
 @click.command()
@@ -25,7 +25,9 @@ def tui(workspace: Workspace, words: tuple[str, ...]) -> int:
       lore tui src/cart.py:42
     """
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise LoreError("lore tui needs a terminal; in a script, use `lore ask` or `lore why`.")
+        raise LoreError(
+            "lore tui needs a terminal; in a script, use `lore ask` or `lore why`.", "environment"
+        )
     from lore_why.tui.app import Browser
     from lore_why.tui.page import Target
 

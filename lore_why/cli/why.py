@@ -9,7 +9,7 @@ from lore_why.cli.options import json_option, weak_option, with_workspace
 from lore_why.cli.output import say_json, say_lines
 from lore_why.cli.places import Place, place_argument, rev_option
 from lore_why.queries.head_start import expecting_why
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 
 @click.command()

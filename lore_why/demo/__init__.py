@@ -10,7 +10,7 @@ from lore_why.errors import LoreError
 from lore_why.git.repository import Repository
 from lore_why.notes.edit import add_note
 from lore_why.scan.run import scan
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 FILE, LINE = "shop/payments.py", 5  # the line that the demo asks about
 
@@ -25,7 +25,9 @@ def build(folder: Path | str) -> Path:
     folder = Path(folder).resolve()
     root = folder / "shop"
     if root.exists():
-        raise LoreError(f"{root} exists already; remove it, or build the demo in another folder.")
+        raise LoreError(
+            f"{root} exists already; remove it, or build the demo in another folder.", "refused"
+        )
     root.mkdir(parents=True)
     _lay_transcripts(folder / "home/.claude/projects/shop", root)
     with own_home(folder):

@@ -8,15 +8,14 @@ from dataclasses import dataclass
 from lore_parsers.events import Role
 from lore_why.privacy.homes import HomeFilter
 from lore_why.store.corrections import load_checkouts
+from lore_why.store.edits import edits_by_turn
+from lore_why.store.sessions import own_sessions
+from lore_why.store.steps import dialogue, dialogue_lengths
+from lore_why.store.workspace import Workspace
 from lore_why.text import printable
-from lore_why.workspace import Workspace
 
 USER_ROLES = (Role.PROMPT, Role.SLASH, Role.QUEUED, Role.FEEDBACK, Role.ANSWER)
 _ROLES = (*USER_ROLES, Role.REPLY, Role.PLAN)
-# A fork's copy of history is left to the original, and a subagent hears nothing from the user.
-_SPOKEN = "NOT replayed AND thread = '' AND role IN ({})".format(
-    ", ".join(f"'{x}'" for x in _ROLES)
-)
 _MOST_ANCHORS = 5
 
 
@@ -44,9 +43,8 @@ class Material:
 
 def message_counts(workspace: Workspace) -> dict[str, int]:
     """The user's own sessions, oldest first, so that a later note can supersede an earlier one."""
-    query = f"""SELECT id, (SELECT count(*) FROM steps WHERE session_id = id AND {_SPOKEN})
-                FROM sessions WHERE shared_by = '' ORDER BY started, id"""
-    return dict(workspace.db.execute(query).fetchall())
+    lengths = dialogue_lengths(workspace.db, _ROLES)
+    return {session.id: lengths.get(session.id, 0) for session in own_sessions(workspace.db)}
 
 
 def cleaner(workspace: Workspace) -> Callable[[str], str]:
@@ -58,16 +56,12 @@ def cleaner(workspace: Workspace) -> Callable[[str], str]:
 def read_material(
     workspace: Workspace, session_id: str, done: int, clean: Callable[[str], str]
 ) -> Material:
-    query = f"""SELECT turn, time, role, key, text FROM steps WHERE session_id = ? AND {_SPOKEN}
-                ORDER BY seq LIMIT -1 OFFSET ?"""
-    rows = enumerate(workspace.db.execute(query, (session_id, done)), done + 1)
-    messages = [
-        Message(n, turn, time, role, key, clean(x)) for n, (turn, time, role, key, x) in rows
-    ]
-    query = """SELECT DISTINCT turn, path FROM edits JOIN steps USING (session_id, seq)
-               WHERE session_id = ? AND path IS NOT NULL AND NOT edits.replayed ORDER BY seq"""
+    steps = enumerate(dialogue(workspace.db, session_id, _ROLES, done), done + 1)
+    messages = [Message(n, x.turn, x.time, x.role, x.key, clean(x.text)) for n, x in steps]
     edited = defaultdict(list)
-    for turn, path in workspace.db.execute(query, (session_id,)):
+    for turn, path in dict.fromkeys(
+        (n, x.path) for n, x in edits_by_turn(workspace.db, session_id)
+    ):
         if os.path.isfile(workspace.root / path):
             edited[turn].append(path)
     return Material(session_id, messages, dict(edited))

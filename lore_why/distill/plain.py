@@ -7,10 +7,11 @@ from lore_parsers.events import Role
 from lore_why.distill.material import Material, Message
 from lore_why.distill.refusals import refused_file
 from lore_why.distill.reply import Candidate
+from lore_why.language.rules import sentences, stated_in
+from lore_why.language.trailer_keys import Trailer
+from lore_why.language.trailers import split_rejected
+from lore_why.store.workspace import Workspace
 from lore_why.text import shorten
-from lore_why.trailers.reading import Trailer, split_rejected
-from lore_why.trailers.statements import sentences, stated_in
-from lore_why.workspace import Workspace
 
 _PATH = re.compile(r"(?<![\w./-])[\w.-]+(?:/|\.\w)[\w./-]*")
 _TYPED = (Role.PROMPT, Role.QUEUED, Role.FEEDBACK)

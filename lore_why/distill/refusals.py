@@ -8,7 +8,7 @@ from lore_why.distill.material import Message
 from lore_why.git.history import read_refs
 from lore_why.scan.checkouts import Checkouts
 from lore_why.store.archive import Archive, DamagedArchiveError, slug
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 _PATH_FIELDS = ("file_path", "filePath")
 _TEXT_FIELDS = ("new_string", "newString", "content", "edits")

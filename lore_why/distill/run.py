@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from lore_why.distill.backends.protocol import Backend, CallFailedError
-from lore_why.distill.ledger import Ledger
+from lore_why.distill.bookmarks import Bookmarks
 from lore_why.distill.material import USER_ROLES, Material, cleaner, message_counts, read_material
 from lore_why.distill.plain import plain_candidates
 from lore_why.distill.prompt import INSTRUCTIONS, compose, earlier_notes
@@ -18,9 +18,9 @@ from lore_why.notes.model import Note
 from lore_why.notes.query import list_notes
 from lore_why.queries.freshness import refresh
 from lore_why.queries.sessions import require_session
-from lore_why.queries.short_ids import short_id
 from lore_why.store.lock import exclusive
-from lore_why.workspace import Workspace
+from lore_why.store.sessions import session_row, short_id
+from lore_why.store.workspace import Workspace
 
 ATTEMPTS = 3  # for one session in one run
 FAILED_RUNS = 3  # after which a session is set aside
@@ -57,7 +57,7 @@ def distilling(workspace: Workspace, backend: Backend | None, max_chars: int) ->
 class Run:
     def __init__(self, workspace: Workspace, backend: Backend | None, max_chars: int) -> None:
         self._workspace, self._backend, self._max_chars = workspace, backend, max_chars
-        self._ledger = Ledger(workspace.private_folder)
+        self._bookmarks = Bookmarks(workspace.private_folder)
         self._clean = cleaner(workspace)
         self.planned: list[Planned] = []
         self.waiting = 0  # new sessions beyond the limit
@@ -68,10 +68,12 @@ class Run:
         workspace, counts = self._workspace, message_counts(self._workspace)
         chosen = {require_session(workspace, name) for name in names}
         if chosen - counts.keys():
-            raise LoreError("A teammate's session is theirs to distill; name one of your own.")
+            raise LoreError(
+                "A teammate's session is theirs to distill; name one of your own.", "refused"
+            )
         notes = list_notes(workspace)
         for session, total in counts.items():
-            mark = self._ledger.get(session)
+            mark = self._bookmarks.get(session)
             done = mark.distilled if self._backend else max(mark.distilled, mark.drafted)
             if total <= done or (chosen and session not in chosen):
                 continue
@@ -100,7 +102,7 @@ class Run:
         failures = 0
         for planned, material in zip(self.planned, self._materials, strict=True):
             outcome = Outcome(planned.session_id, planned.short_id)
-            mark, last = self._ledger.get(planned.session_id), material.messages[-1].number
+            mark, last = self._bookmarks.get(planned.session_id), material.messages[-1].number
             try:
                 self._distill(material, outcome)
             except CallFailedError as error:
@@ -110,7 +112,7 @@ class Run:
                 failures = 0
                 read = replace(mark, distilled=last, failures=0)
                 mark = read if self._backend else replace(mark, drafted=last)
-            self._ledger.put(planned.session_id, mark)
+            self._bookmarks.put(planned.session_id, mark)
             yield outcome
             if failures >= FAILURES_IN_A_ROW:
                 return
@@ -132,8 +134,7 @@ class Run:
 
     def _is_known(self, material: Material) -> bool:
         """A run is long, and the user may forget a session meanwhile."""
-        query = "SELECT 1 FROM sessions WHERE id = ?"
-        return self._workspace.db.execute(query, (material.session_id,)).fetchone() is not None
+        return session_row(self._workspace.db, material.session_id) is not None
 
     def _ask(
         self, backend: Backend, material: Material, earlier: list[Note]

@@ -10,8 +10,8 @@ from lore_why.notes.anchors import parse
 from lore_why.notes.edit import add_note
 from lore_why.notes.model import Note
 from lore_why.notes.query import list_notes
+from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time
-from lore_why.workspace import Workspace
 
 _MOST_ANCHORS = 8
 

@@ -43,7 +43,8 @@ _SETTINGS = (
 
 
 class GitError(LoreError):
-    pass
+    def __init__(self, message: str) -> None:
+        super().__init__(message, "git")
 
 
 class Repository:
@@ -60,18 +61,26 @@ class Repository:
     def find(cls, start: Path | str) -> Repository:
         start = Path(os.path.realpath(start))
         if not start.exists():
-            raise LoreError(f"{start} does not exist; give --repo the path of a git repository.")
+            raise LoreError(
+                f"{start} does not exist; give --repo the path of a git repository.",
+                "no-repository",
+            )
         for folder in (start, *start.parents):
             marker = folder / ".git"
             git_dir = _follow(marker, folder) if os.path.isfile(marker) else marker
             if os.path.isfile(git_dir / "HEAD"):
                 return cls(folder, git_dir)
             if git_dir != marker:
-                raise LoreError(f"{marker} leads nowhere; run `git worktree repair`.")
+                raise LoreError(
+                    f"{marker} leads nowhere; run `git worktree repair`.", "no-repository"
+                )
             bare = all(os.path.exists(folder / name) for name in ("HEAD", "objects", "refs"))
             if bare and folder.name != ".git":
                 return cls(folder, folder)
-        raise LoreError(f"{start} is not in a git repository; run lore in one or pass --repo PATH.")
+        raise LoreError(
+            f"{start} is not in a git repository; run lore in one or pass --repo PATH.",
+            "no-repository",
+        )
 
     @property
     def bare(self) -> bool:
@@ -101,7 +110,7 @@ class Repository:
         if sha := self.commit_id(revision):
             return sha
         self.run("rev-parse", "--git-dir")  # if git refuses the repository, that is the cause
-        raise LoreError(f"{revision} names no commit here; check it with `git log`.")
+        raise LoreError(f"{revision} names no commit here; check it with `git log`.", "not-found")
 
     def nested_repository(self, path: str) -> Path | None:
         """The submodule or inner clone that holds `path`, which is spelled from the root."""
@@ -177,7 +186,9 @@ class Repository:
                 env={**environment, **(env or {})},
             )
         except FileNotFoundError as error:
-            raise LoreError("git was not found; install it and put it on PATH.") from error
+            raise LoreError(
+                "git was not found; install it and put it on PATH.", "environment"
+            ) from error
 
 
 def _follow(pointer: Path, base: Path) -> Path:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from lore_why.config import user_config_file
 from lore_why.notes import folders
-from lore_why.store.index import ensure_tables, transaction
+from lore_why.store.tables import builder, ensure_tables, transaction
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from lore_why.git.repository import Repository
-    from lore_why.workspace import Workspace
+    from lore_why.store.workspace import Workspace
 
 _VERSION = 2
 # `tree` names a worktree. `origin` is the file or the commit that a row was read from.
@@ -63,7 +63,7 @@ class Cache:
         self.db = db or workspace.db
         repo = workspace.repo
         self.tree = "" if repo.git_dir == repo.common_dir else storable(repo.git_dir.name)
-        ensure_tables(self.db, "notes_", _VERSION, _TABLES)
+        ensure_tables(self.db, "notes_", _VERSION, _create)
 
     def select(self, statement: str, *values: object) -> Cursor:
         return self.db.execute(statement, (self.tree, *values))
@@ -85,6 +85,10 @@ class Cache:
 
     def set_state(self, key: str, value: str) -> None:
         self.insert("state", [(key, value)])
+
+    def unreadable_count(self) -> int:
+        query = "SELECT count(DISTINCT origin) FROM notes_problems WHERE tree = ?1"
+        return int(self.select(query).fetchone()[0])
 
     def clear(self) -> None:
         """Forget every worktree's notes, and so those of worktrees that are gone."""
@@ -140,3 +144,7 @@ def _content(path: Path) -> str:
     with suppress(OSError):
         return os.fsdecode(path.read_bytes()).strip()
     return ""
+
+
+def _create(db: Connection) -> None:
+    builder(db).executescript(_TABLES)

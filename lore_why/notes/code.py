@@ -8,8 +8,8 @@ from typing import NamedTuple
 from lore_why.errors import LoreError
 from lore_why.notes import folders
 from lore_why.notes.cache import Cache, storable
-from lore_why.store.index import transaction
-from lore_why.workspace import Workspace
+from lore_why.store.tables import transaction
+from lore_why.store.workspace import Workspace
 
 _LARGEST_SOURCE = 5_000_000
 
@@ -35,8 +35,10 @@ def list_symbols(workspace: Workspace, path: str) -> list[AnchorableSymbol]:
     if spans is not None:
         return [AnchorableSymbol(*span, f"{path}::{span.name}") for span in spans]
     if not os.path.isfile(workspace.root / path):
-        raise LoreError(f"{path or '.'} is not a file here; name a source file.")
-    raise LoreError(f"lore cannot find symbols in a file like {path}; anchor notes to the file.")
+        raise LoreError(f"{path or '.'} is not a file here; name a source file.", "not-found")
+    raise LoreError(
+        f"lore cannot find symbols in a file like {path}; anchor notes to the file.", "invalid"
+    )
 
 
 def spans_in(cache: Cache, path: str) -> list[Span] | None:

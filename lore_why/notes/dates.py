@@ -24,7 +24,9 @@ def read_moment(text: str, *, end_of_day: bool = False) -> str:
             moment += timedelta(days=1, seconds=-1)
         return iso_time(moment.timestamp())
     except (ValueError, ArithmeticError, OSError, Warning) as error:
-        raise LoreError(f"'{shorten(text, 40)}' is not a date; write it as 2026-03-31.") from error
+        raise LoreError(
+            f"'{shorten(text, 40)}' is not a date; write it as 2026-03-31.", "invalid"
+        ) from error
 
 
 def _parse(text: str) -> datetime:
@@ -53,5 +55,7 @@ def _parse_loosely(text: str) -> datetime:
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
         }
     if len(readings) > 1:
-        raise LoreError(f"'{text}' could be more than one day; write it as 2026-03-31.")
+        raise LoreError(
+            f"'{text}' could be more than one day; write it as 2026-03-31.", "ambiguous"
+        )
     return readings.pop()

@@ -17,8 +17,8 @@ from lore_why.notes.frontmatter import Document, Value
 from lore_why.notes.inputs import clean_anchors, clean_line, clean_text
 from lore_why.notes.model import KINDS, STATUSES, Note, Rewrite, Saved
 from lore_why.notes.query import get_note, list_notes
-from lore_why.store.index import transaction
-from lore_why.workspace import Workspace
+from lore_why.store.tables import transaction
+from lore_why.store.workspace import Workspace
 
 
 @contextmanager
@@ -145,7 +145,8 @@ def _status_values(note: Note, status: str) -> dict[str, Value]:
     if note.status == "superseded" and note.superseded_by:
         raise LoreError(
             f"Note {note.id} is superseded by {note.superseded_by[0]}; run "
-            f"`lore note update {note.superseded_by[0]} --supersedes ''` to bring it back."
+            f"`lore note update {note.superseded_by[0]} --supersedes ''` to bring it back.",
+            "refused",
         )
     ended = note.status in ("superseded", "archived")
     return {"status": status, "valid_until": None} if ended else {"status": status}
@@ -163,7 +164,9 @@ def changed_anchors(
     order = dict.fromkeys([*map(parse, wanted), *kept])
     for text in clean_anchors(workspace, remove):
         if kept.pop(parse(text), None) is None:
-            raise LoreError(f"{text} is not among its anchors ({', '.join(wanted) or 'none'}).")
+            raise LoreError(
+                f"{text} is not among its anchors ({', '.join(wanted) or 'none'}).", "not-found"
+            )
     return [kept[anchor] for anchor in order if anchor in kept]
 
 
@@ -171,7 +174,9 @@ def _predecessors(workspace: Workspace, note: Note, names: Iterable[str]) -> lis
     ids = list(dict.fromkeys(get_note(workspace, name).id for name in names))
     earlier = {x.id: x.supersedes for x in list_notes(workspace, statuses=None)}
     if leads_back(note.id, {**earlier, note.id: ids}):
-        raise LoreError(f"Note {note.id} would come to supersede itself; name an older note.")
+        raise LoreError(
+            f"Note {note.id} would come to supersede itself; name an older note.", "invalid"
+        )
     return ids
 
 
@@ -186,7 +191,7 @@ def replace_file(workspace: Workspace, file: str, before: bytes, after: bytes) -
     """Save what came back from an editor, unless the file has changed meanwhile."""
     with writing(workspace):
         if storage.read_bytes(workspace, file) != before:
-            raise LoreError(f"{file} was changed while you edited it.")
+            raise LoreError(f"{file} was changed while you edited it.", "refused")
         return _save(workspace, file, Document(after))
 
 
@@ -200,7 +205,7 @@ def accept_note(workspace: Workspace, note_id: str) -> Saved:
             return Saved(note)
         target = f"{folders.NOTES}/{PurePath(file).name}"
         if os.path.lexists(workspace.root / target):
-            raise LoreError(f"{target} exists already; rename or delete it first.")
+            raise LoreError(f"{target} exists already; rename or delete it first.", "refused")
         saved = _save(workspace, target, storage.read(workspace, file), new=True)
         storage.remove(workspace, file)
         return saved
@@ -233,7 +238,7 @@ def rename_anchor(
 ) -> list[Rewrite]:
     """Rewrite an anchor, and those inside it, in every note and entity."""
     if not (old.strip() and new.strip()):
-        raise LoreError("An anchor cannot be empty; name the old one and the new one.")
+        raise LoreError("An anchor cannot be empty; name the old one and the new one.", "invalid")
     [old], [new] = clean_anchors(workspace, [old]), clean_anchors(workspace, [new])
     with writing(workspace) as cache:
         query = """SELECT origin, data FROM notes_records WHERE tree = ?1 UNION ALL
@@ -265,7 +270,8 @@ def writable_note(workspace: Workspace, note_id: str) -> tuple[Note, str]:
     if note.file is None:
         raise LoreError(
             f"Note {note.id} is a trailer of a commit and cannot change; replace it with "
-            f"`lore note --supersedes {note.id}`."
+            f"`lore note --supersedes {note.id}`.",
+            "refused",
         )
     return note, note.file
 
@@ -274,7 +280,9 @@ def _save(workspace: Workspace, file: str, document: Document, *, new: bool = Fa
     document.redact(workspace.redactor.text)  # also what was typed by hand
     note = formats.read_note(Document(document.to_bytes()), file)
     if note.valid_until and note.valid_until < (note.valid_from or "") <= now():
-        raise LoreError("The note would end before it began; correct valid_from or valid_until.")
+        raise LoreError(
+            "The note would end before it began; correct valid_from or valid_until.", "invalid"
+        )
     storage.write(workspace, file, document)
     warnings = storage.show_to_git(workspace, file) if new else []
     return Saved(get_note(workspace, file), warnings=warnings)

@@ -12,7 +12,7 @@ from lore_why.notes.edit import changed_anchors, rename_anchor, writing
 from lore_why.notes.inputs import clean_anchors, clean_line, clean_text
 from lore_why.notes.model import Entity
 from lore_why.notes.query import broken_file, list_notes
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 
 def list_entities(workspace: Workspace) -> list[Entity]:
@@ -30,7 +30,9 @@ def get_entity(workspace: Workspace, name: str) -> Entity:
     if entity := find_entity(workspace, name):
         return entity
     broken = broken_file(workspace, _stem(name))
-    raise LoreError(str(broken or f"No entity is called {name}; see `lore entity list`."))
+    raise LoreError(
+        str(broken or f"No entity is called {name}; see `lore entity list`."), "not-found"
+    )
 
 
 def create_entity(
@@ -40,7 +42,7 @@ def create_entity(
         name = _free_name(workspace, name)
         file = f"{folders.ENTITIES}/{_stem(name)}.md"
         if broken := broken_file(workspace, file):
-            raise LoreError(str(broken))
+            raise LoreError(str(broken), "damaged")
         if os.path.lexists(workspace.root / file) or _stem(name) == "readme":
             file = f"{file.removesuffix('.md')}-{os.urandom(2).hex()}.md"
         code = _code_only(clean_anchors(workspace, anchors))
@@ -85,7 +87,8 @@ def remove_entity(workspace: Workspace, name: str, *, force: bool = False) -> En
         if notes and not force:
             raise LoreError(
                 f"Notes are anchored to {entity.name} ({', '.join(x.id for x in notes[:5])}); "
-                "move them with `lore rename-anchor`, or pass --force."
+                "move them with `lore rename-anchor`, or pass --force.",
+                "refused",
             )
         storage.remove(workspace, entity.file)
         return entity
@@ -98,11 +101,15 @@ def _stem(name: str) -> str:
 def _free_name(workspace: Workspace, name: str, own: Entity | None = None) -> str:
     name = clean_line(workspace, name.removeprefix(ENTITY_PREFIX), "entity's name")
     if (taken := find_entity(workspace, name)) and taken != own:
-        raise LoreError(f"The entity {taken.name} exists; change it with `lore entity update`.")
+        raise LoreError(
+            f"The entity {taken.name} exists; change it with `lore entity update`.", "refused"
+        )
     return name
 
 
 def _code_only(anchors: list[str]) -> list[str]:
     if any(parse(anchor).form == "entity" for anchor in anchors):
-        raise LoreError("An entity cannot be anchored to another; name files, globs or symbols.")
+        raise LoreError(
+            "An entity cannot be anchored to another; name files, globs or symbols.", "invalid"
+        )
     return anchors

@@ -7,7 +7,7 @@ from pathlib import Path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from lore_why.workspace import Workspace
+    from lore_why.store.workspace import Workspace
 
 NOTES = ".lore/notes"
 ENTITIES = ".lore/entities"

@@ -90,7 +90,7 @@ def choose(name: str, given: str, allowed: Sequence[str]) -> str:
     word = "rejected-approach" if word in ("rejected", "rejectedapproach") else word
     if word not in allowed:
         found = f"'{shorten(given, 40)}' is not a {name}" if given else f"{name} is missing"
-        raise LoreError(f"{found}; use {', '.join(allowed[:-1])} or {allowed[-1]}.")
+        raise LoreError(f"{found}; use {', '.join(allowed[:-1])} or {allowed[-1]}.", "invalid")
     return word
 
 

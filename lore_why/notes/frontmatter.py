@@ -1,6 +1,5 @@
 """Markdown with YAML front matter, changed one key at a time so that all else stays as typed."""
 
-import codecs
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -11,15 +10,11 @@ from typing import Any
 import yaml
 
 from lore_why.errors import LoreError
+from lore_why.files import decode_text, encoding_of
 
 Value = str | int | list[str] | None
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
@@ -31,7 +26,7 @@ _OTHER_NAMES = {"anchors": ("files", "anchor", "file"), "kind": ("type",)}
 
 class BrokenFileError(LoreError):
     def __init__(self, line: int, message: str) -> None:
-        super().__init__(f"In line {line} of the note: {message}")
+        super().__init__(f"In line {line} of the note: {message}", "damaged")
         self.line = line
         self.message = message
 
@@ -50,9 +45,8 @@ class Document:
     """Keys are looked up without regard to letter case, `-` or `_`."""
 
     def __init__(self, data: bytes) -> None:
-        self._mark = next((mark for mark in _MARKS if data.startswith(mark)), b"")
-        self._encoding = _MARKS.get(self._mark, "utf-8")
-        text = _decode(data[len(self._mark) :], self._encoding)
+        self._encoding = encoding_of(data)
+        text = _decode(data)
         self._newline = found[0] if (found := re.search(r"\r\n?|\n", text)) else "\n"
         text = re.sub(r"\r\n?", "\n", text)
         if conflict := _CONFLICT.search(text):
@@ -121,7 +115,7 @@ class Document:
 
     def to_bytes(self) -> bytes:
         text = self._whole_text().replace("\n", self._newline)
-        return self._mark + text.encode(self._encoding, "replace")
+        return text.encode(self._encoding, "replace")
 
     def redact(self, redact: Callable[[str], str]) -> None:
         self._rest = redact(self._rest)
@@ -159,9 +153,9 @@ class Document:
         self._front = front
 
 
-def _decode(data: bytes, encoding: str) -> str:
+def _decode(data: bytes) -> str:
     try:
-        return data.decode(encoding)
+        return decode_text(data)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise BrokenFileError(line, "not UTF-8 text; save it as UTF-8.") from error

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from lore_why.git.repository import GitError
-from lore_why.store.index import transaction
+from lore_why.store.tables import transaction
 from lore_why.text import iso_time
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from lore_why.errors import LoreError
 from lore_why.notes.anchors import ENTITY_PREFIX, parse
+from lore_why.store.workspace import Workspace
 from lore_why.text import printable
-from lore_why.workspace import Workspace
 
 
 def clean_text(workspace: Workspace, text: str) -> str:
@@ -18,7 +18,7 @@ def clean_text(workspace: Workspace, text: str) -> str:
 def clean_line(workspace: Workspace, text: str, what: str) -> str:
     if line := " ".join(clean_text(workspace, text).split()):
         return line
-    raise LoreError(f"The {what} is empty; give one.")
+    raise LoreError(f"The {what} is empty; give one.", "invalid")
 
 
 def clean_anchors(

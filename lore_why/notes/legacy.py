@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from lore_why.errors import LoreError, NewerFormatError
-from lore_why.files import write_atomically
+from lore_why.files import read_versioned, write_versioned
 from lore_why.notes import folders, formats, storage
 from lore_why.notes.anchors import split_list
 from lore_why.notes.dates import read_moment
 from lore_why.notes.frontmatter import BrokenFileError
 from lore_why.notes.inputs import clean_anchors, clean_line, clean_text
 from lore_why.notes.model import KINDS, Note, Problem
+from lore_why.store.workspace import Workspace
 from lore_why.text import shorten
-from lore_why.workspace import Workspace
 
 _LEDGER_VERSION = 1
 _LARGEST_FILE = 50_000_000
@@ -46,7 +46,7 @@ def _problem(message: str, line: int = 1) -> Problem:
 def _entries(workspace: Workspace) -> list[Any]:
     content = json.loads(storage.read_bytes(workspace, folders.LEGACY_FILE, _LARGEST_FILE))
     if not isinstance(content, dict) or not isinstance(content.get("notes"), list):
-        raise LoreError("it has no list of notes, so nothing was imported.")
+        raise LoreError("it has no list of notes, so nothing was imported.", "damaged")
     if content.get("schemaVersion", 1) not in (1, "1"):
         raise NewerFormatError("it", content["schemaVersion"])
     return list(content["notes"])
@@ -67,7 +67,7 @@ def _import(workspace: Workspace, entries: list[Any]) -> list[Problem]:
             note = _note(workspace, entry, predecessors)
             digest = hashlib.sha256(note.id.encode()).hexdigest()[:16]
             if digest in imported:
-                raise LoreError("an earlier note has the same id.")
+                raise LoreError("an earlier note has the same id.", "damaged")
             if digest not in done:
                 file = folder / f"{formats.file_stem(note.title) or 'note'}-{digest[:8]}.md"
                 storage.write(workspace, file.as_posix(), formats.note_document(note))
@@ -75,21 +75,19 @@ def _import(workspace: Workspace, entries: list[Any]) -> list[Problem]:
         except LoreError as error:
             problems.append(_problem(f"note {number} was not imported: {error}"))
     if imported - done:
-        content = {"version": _LEDGER_VERSION, "imported": sorted(done | imported)}
-        write_atomically(ledger, json.dumps(content).encode())
+        write_versioned(ledger, _LEDGER_VERSION, {"imported": sorted(done | imported)})
     return problems
 
 
 def _read_ledger(ledger: Path) -> set[str]:
     try:
-        content = json.loads(ledger.read_bytes())
-        if content["version"] != _LEDGER_VERSION:
-            raise NewerFormatError(ledger, content["version"])
-        return set(content["imported"])
+        return set(read_versioned(ledger.read_bytes(), ledger, _LEDGER_VERSION)["imported"])
     except FileNotFoundError:
         return set()
     except (ValueError, LookupError, TypeError) as error:
-        raise LoreError(f"{ledger} is damaged; remove it to import every note again.") from error
+        raise LoreError(
+            f"{ledger} is damaged; remove it to import every note again.", "damaged"
+        ) from error
 
 
 def _id(value: object) -> str:
@@ -107,7 +105,7 @@ def _anchors(workspace: Workspace, files: Iterable[str]) -> list[str]:
 
 def _note(workspace: Workspace, entry: Any, predecessors: dict[str, list[str]]) -> Note:
     if not isinstance(entry, dict) or not _id(entry.get("id")):
-        raise LoreError("it has no id.")
+        raise LoreError("it has no id.", "damaged")
 
     def text(key: str) -> str:
         return clean_text(workspace, str(entry.get(key) or "")).strip()

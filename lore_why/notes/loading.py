@@ -8,7 +8,7 @@ from lore_why.notes.cache import CONTENT_TABLES, Cache, files_stamp, storable
 from lore_why.notes.frontmatter import BrokenFileError, Document
 from lore_why.notes.model import Entity, Note
 from lore_why.notes.salvage import succession_rows
-from lore_why.store.index import transaction
+from lore_why.store.tables import transaction
 
 
 def load_files(cache: Cache) -> None:

@@ -11,7 +11,7 @@ from lore_why.notes.cache import Cache, refreshed
 from lore_why.notes.model import Note, Problem
 from lore_why.notes.moves import present_name
 from lore_why.notes.records import Record, read_records
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 _SHORTEST_PREFIX = 4
 
@@ -80,9 +80,11 @@ def get_note(workspace: Workspace, note_id: str) -> Note:
         return notes[0]
     if notes:
         choices = ", ".join(note.file or note.id for note in notes[:4])
-        raise LoreError(f"{note_id} fits several notes ({choices}); name one of them.")
+        raise LoreError(f"{note_id} fits several notes ({choices}); name one of them.", "ambiguous")
     broken = broken_file(workspace, name)
-    raise LoreError(str(broken or f"No note has the id {note_id}; see `lore note list --all`."))
+    raise LoreError(
+        str(broken or f"No note has the id {note_id}; see `lore note list --all`."), "not-found"
+    )
 
 
 def broken_file(workspace: Workspace, name: str) -> Problem | None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from lore_why.notes.anchors import with_parents
 from lore_why.notes.history import Change, Rows, changes, follow_head, read_changes
-from lore_why.store.index import transaction
+from lore_why.store.tables import transaction
 from lore_why.text import iso_time
 
 if TYPE_CHECKING:

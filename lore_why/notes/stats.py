@@ -8,7 +8,7 @@ from lore_why.notes.cache import Cache
 from lore_why.notes.entities import list_entities
 from lore_why.notes.model import KINDS, SOURCES, STATUSES
 from lore_why.notes.query import list_notes, problems
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 
 @dataclass(frozen=True)

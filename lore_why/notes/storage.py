@@ -7,7 +7,7 @@ from lore_why.errors import LoreError
 from lore_why.files import write_atomically
 from lore_why.notes import folders
 from lore_why.notes.frontmatter import BrokenFileError, Document
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 _LARGEST_FILE = 1_000_000
 _OTHER_TOOLS_RULES = ".lore/.gitignore"
@@ -38,7 +38,7 @@ def read(workspace: Workspace, file: str) -> Document:
 def write(workspace: Workspace, file: str, document: Document) -> None:
     data = document.to_bytes()
     if len(data) > _LARGEST_FILE:
-        raise LoreError(f"A note may have at most {_LARGEST_FILE:,} bytes; shorten it.")
+        raise LoreError(f"A note may have at most {_LARGEST_FILE:,} bytes; shorten it.", "invalid")
     Document(data)  # what could not be read again is not written
     write_atomically(_writable(workspace, file), data, private=is_private(file))
 
@@ -51,9 +51,11 @@ def _writable(workspace: Workspace, file: str) -> Path:
     path = workspace.root / file
     if not is_private(file):
         if workspace.repo.bare:
-            raise LoreError("A bare repository has no place for notes; use a checkout of it.")
+            raise LoreError(
+                "A bare repository has no place for notes; use a checkout of it.", "no-repository"
+            )
         if folders.leaves_repository(workspace, path):
-            raise LoreError(f"Cannot write {file}: {_LINK}")
+            raise LoreError(f"Cannot write {file}: {_LINK}", "refused")
     return path
 
 

@@ -6,13 +6,14 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
+from lore_why.language.trailer_keys import Trailer
+from lore_why.language.trailers import read_trailers, split_rejected
 from lore_why.notes.cache import Cache
 from lore_why.notes.history import Rows, changes, follow_head
 from lore_why.notes.model import Note
 from lore_why.notes.reverts import MENTION, Reverts
+from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time
-from lore_why.trailers.reading import Trailer, read_trailers, split_rejected
-from lore_why.workspace import Workspace
 
 _KINDS = {"Constraint": "constraint", "Directive": "constraint", "Rejected": "rejected-approach"}
 _MENTION = f"--grep=(constraint|directive|rejected|supersedes) ?:|{MENTION}"

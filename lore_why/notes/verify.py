@@ -16,7 +16,7 @@ from lore_why.notes.entities import list_entities
 from lore_why.notes.model import Entity, Note, Rewrite
 from lore_why.notes.moves import exists, present_name
 from lore_why.notes.query import get_note, list_notes, problems
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 _LEAST_LIKENESS = 70
 _MOST_FILES_SEARCHED = 200

@@ -6,7 +6,8 @@ from lore_why.notes.binding import in_force, origins_for
 from lore_why.notes.cache import Cache
 from lore_why.notes.records import Record, read_records
 from lore_why.queries.freshness import is_matched
-from lore_why.store.index import get_meta
+from lore_why.store.sessions import session_count
+from lore_why.store.tables import get_meta
 
 
 @dataclass(frozen=True)
@@ -22,9 +23,8 @@ class Briefing:
 def briefing(cache: Cache, file: str | None = None) -> Briefing:
     workspace = cache.workspace
     notes = in_force(read_records(cache, None if file is None else origins_for(cache, file)))
-    sessions = cache.db.execute("SELECT count(*) FROM sessions").fetchone()[0]
+    sessions = session_count(cache.db)
     scanned = get_meta(cache.db, "scanned") or None
     head = workspace.repo.commit_id() if scanned else None
     behind = bool(head and not is_matched(workspace, head))
-    query = "SELECT count(DISTINCT origin) FROM notes_problems WHERE tree = ?1"
-    return Briefing(file, notes, sessions, scanned, behind, cache.select(query).fetchone()[0])
+    return Briefing(file, notes, sessions, scanned, behind, cache.unreadable_count())

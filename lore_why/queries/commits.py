@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 from lore_why.git.history import CommitInfo, read_commits
+from lore_why.language.trailers import split_message
+from lore_why.store.commits import stored_commit
+from lore_why.store.makers import makers_of
+from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time
-from lore_why.trailers.reading import split_message
-from lore_why.workspace import Workspace
 
 
 @dataclass(slots=True)
@@ -20,24 +22,19 @@ class Commit:
 
 
 def commit_info(workspace: Workspace, sha: str) -> CommitInfo:
-    query = """SELECT sha, parents, author, author_time, commit_time, subject, body
-               FROM commits WHERE sha = ?"""
-    if row := workspace.db.execute(query, (sha,)).fetchone():
-        return CommitInfo(*row)
+    if stored := stored_commit(workspace.db, sha):
+        return stored
     info, redact = read_commits(workspace.repo, [sha])[0], workspace.redactor.text
     return info._replace(subject=redact(info.subject), body=redact(info.body))
 
 
 def describe_commit(workspace: Workspace, sha: str) -> Commit:
     info = commit_info(workspace, sha)
-    query = """SELECT session_id FROM anchors JOIN sessions ON id = session_id WHERE sha = ?
-               ORDER BY shared_by != '', rank, session_id"""
-    anchor = workspace.db.execute(query, (sha,)).fetchone()
     prose, trailers = split_message(f"subject\n\n{info.body}")
     return Commit(
         sha=sha,
         subject=info.subject,
-        committed_by=anchor[0] if anchor else None,
+        committed_by=next(iter(makers_of(workspace.db, sha)), None),
         author=info.author,
         date=iso_time(info.author_time),
         body=prose.removeprefix("subject").strip(),

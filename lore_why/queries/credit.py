@@ -1,11 +1,13 @@
 """An attribution as answers give it: who wrote the lines, how sure that is, and why."""
 
 from dataclasses import dataclass
-from sqlite3 import Connection, Row
+from sqlite3 import Connection
 
 from lore_matcher.model import FLOOR_LINES, Attribution, Method
-from lore_why.queries.explain.explanation import Excerpt, explain
-from lore_why.queries.runs import tier
+from lore_why.explain.excerpts import Excerpt
+from lore_why.explain.explanation import explain
+from lore_why.store.attributions import tier
+from lore_why.store.edits import edit_facts
 from lore_why.text import count, iso_time
 
 _METHODS = {
@@ -40,28 +42,20 @@ def credit(db: Connection, run: Attribution, code: list[str]) -> Credit:
     explanation = explain(db, run.edit_id, run.path, code)
     return Credit(
         session_id=run.session_id,
-        agent=edit["agent"],
+        agent=edit.agent,
         confidence=run.confidence,
         tier=tier(run.confidence),
         via=run.via,
         prompt=explanation.prompt,
         excerpts=explanation.excerpts,
-        turn=edit["turn"],
-        date=iso_time(edit["time"]),
+        turn=edit.turn,
+        date=iso_time(edit.time),
         evidence=evidence(run),
-        model=edit["model"],
-        title=edit["title"],
-        subagent=bool(edit["thread"]),
-        shared_by=edit["shared_by"] or None,
+        model=edit.model,
+        title=edit.title,
+        subagent=bool(edit.thread),
+        shared_by=edit.shared_by or None,
     )
-
-
-def edit_facts(db: Connection, edit_id: str) -> Row:
-    query = """SELECT agent, model, title, shared_by, turn, thread, edits.time FROM edits
-               JOIN steps USING (session_id, seq) JOIN sessions ON sessions.id = session_id
-               WHERE edits.id = ?"""
-    row: Row = db.execute(query, (edit_id,)).fetchone()
-    return row
 
 
 def evidence(run: Attribution) -> str:

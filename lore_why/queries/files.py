@@ -7,17 +7,17 @@ from sqlite3 import Connection
 
 from lore_matcher.model import STRONG, Attribution
 from lore_why.errors import LoreError
+from lore_why.explain.explanation import request_for
 from lore_why.git.blame import file_log
-from lore_why.interop.evidence import GitAiCredit, git_ai_credits
 from lore_why.notes.model import Note
 from lore_why.notes.query import notes_for
 from lore_why.queries.commits import Commit, describe_commit
-from lore_why.queries.credit import edit_facts
-from lore_why.queries.explain.explanation import request_for
 from lore_why.queries.freshness import ensure_current
-from lore_why.queries.runs import stored_runs, tier
+from lore_why.queries.git_ai.evidence import GitAiCredit, git_ai_credits
 from lore_why.queries.tracing import open_file, trace_lines
-from lore_why.workspace import Workspace
+from lore_why.store.attributions import stored_runs, tier
+from lore_why.store.edits import edit_facts
+from lore_why.store.workspace import Workspace
 
 
 @dataclass(slots=True)
@@ -82,7 +82,7 @@ def blame_file(
         line = BlamedLine(trace.line, texts[trace.line - 1], trace.spot.sha or None, steps)
         if (run := trace.run) and (include_weak or run.confidence >= STRONG):
             edit, line.prompt = facts(run.edit_id)
-            line.session_id, line.agent, line.turn = run.session_id, edit["agent"], edit["turn"]
+            line.session_id, line.agent, line.turn = run.session_id, edit.agent, edit.turn
             line.confidence, line.tier = run.confidence, tier(run.confidence)
         line.git_ai = noted.get(trace.line)
         lines.append(line)
@@ -99,11 +99,11 @@ def history(
 ) -> History:
     """Newest first, across renames."""
     if (workspace.root / path).is_dir():
-        raise LoreError(f"{path or '.'} is a folder; name a file in it.")
+        raise LoreError(f"{path or '.'} is a folder; name a file in it.", "invalid")
     revision = workspace.repo.require_commit(rev) if rev else workspace.repo.commit_id()
     entries = file_log(workspace.repo, path, revision) if revision else []
     if not entries and not (workspace.root / path).exists():
-        raise LoreError(f"No commit has a file {path}; check the path.")
+        raise LoreError(f"No commit has a file {path}; check the path.", "not-found")
     ensure_current(workspace)
     revisions = []
     for sha, name in entries[:limit]:
@@ -123,7 +123,7 @@ def requests_behind(db: Connection, runs: list[Attribution], include_weak: bool)
     requests: dict[tuple[str, str], Request] = {}
     for (session, edit_id), own in by_edit.items():
         edit, prompt = edit_facts(db, edit_id), request_for(db, edit_id)
-        new = Request(session, edit["agent"], edit["turn"], prompt, 0, "", 0)
+        new = Request(session, edit.agent, edit.turn, prompt, 0, "", 0)
         request = requests.setdefault((session, prompt), new)
         request.turn = min(request.turn, new.turn)
         request.lines += sum(run.last - run.first + 1 for run in own)

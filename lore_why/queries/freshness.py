@@ -1,15 +1,14 @@
 """Scans on a query's behalf when the index cannot answer yet."""
 
 import errno
-import json
 import os
 import time
 from contextlib import suppress
 
-from lore_why.store.index import get_meta
-from lore_why.workspace import Workspace
-
-_SAME_SITTING = 3600
+from lore_why.store.commits import commit_state
+from lore_why.store.sources import transcripts_active_around
+from lore_why.store.tables import get_meta
+from lore_why.store.workspace import Workspace
 
 
 def ensure_scanned(workspace: Workspace) -> None:
@@ -32,13 +31,8 @@ def catch_up(workspace: Workspace, shas: list[str]) -> bool:
 
     An agent's closing summary, and often the record of its `git commit`, come after the commit.
     """
-    query = f"""
-        SELECT DISTINCT path FROM sources WHERE state = 'archived' AND session_id IN (
-            SELECT sessions.id FROM json_each(?) CROSS JOIN commits ON sha = value, sessions
-            WHERE abs(ended - commit_time) < {_SAME_SITTING}
-               OR abs(ended - author_time) < {_SAME_SITTING})"""
     looked = float(get_meta(workspace.db, "looked") or "inf")
-    paths = [path for (path,) in workspace.db.execute(query, (json.dumps(shas),))]
+    paths = transcripts_active_around(workspace.db, shas)
     if not any(_written_since(path + suffix, looked) for path in paths for suffix in ("", "-wal")):
         return False
     from lore_why.store.lock import BusyError
@@ -57,14 +51,8 @@ def _written_since(path: str, moment: float) -> bool:
     return status.st_size > 0 and moment <= status.st_mtime <= time.time()
 
 
-def commit_state(workspace: Workspace, sha: str) -> str:
-    """A commit that the index does not have yet is pending too."""
-    row = workspace.db.execute("SELECT state FROM commits WHERE sha = ?", (sha,)).fetchone()
-    return str(row[0]) if row else "pending"
-
-
 def is_matched(workspace: Workspace, sha: str) -> bool:
-    return commit_state(workspace, sha) != "pending"
+    return commit_state(workspace.db, sha) != "pending"
 
 
 def refresh(workspace: Workspace, wait: float | None = None) -> None:

@@ -3,7 +3,7 @@
 from contextlib import AbstractContextManager
 
 from lore_why.git.blame import blame_command
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 
 def expecting_why(

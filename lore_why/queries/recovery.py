@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from lore_why.errors import LoreError
 from lore_why.store.index import discard_index, is_damage
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 Result = TypeVar("Result")
 
@@ -24,10 +24,12 @@ def surviving_damage(
             if not is_damage(error):
                 raise
         warn("The index was damaged, so it is being rebuilt from the archive.")
-        discard_index(workspace)
+        workspace.close()
+        discard_index(workspace.index_file)
         return work()
     except sqlite3.OperationalError as error:
         raise LoreError(
             f"Cannot use {workspace.index_file} ({error}); the archive is safe, so mend that and "
-            "run lore again."
+            "run lore again.",
+            "unreadable",
         ) from error

@@ -1,23 +1,18 @@
 """Sessions, and their conversations."""
 
 from dataclasses import dataclass
-from sqlite3 import Connection, Row
+from sqlite3 import Connection
 
 from lore_matcher.model import STRONG
 from lore_why.errors import LoreError
 from lore_why.queries.commits import Commit, describe_commit
 from lore_why.queries.files import Request, requests_behind
 from lore_why.queries.freshness import ensure_current, ensure_scanned, is_matched
-from lore_why.queries.runs import stored_runs
-from lore_why.queries.short_ids import short_id as short_id
+from lore_why.store.attributions import stored_runs
+from lore_why.store.sessions import SessionSummary, ids_starting, session_summaries, short_id
+from lore_why.store.steps import timeline, turns_behind
+from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time, shorten
-from lore_why.workspace import Workspace
-
-_SESSIONS = f"""
-    SELECT sessions.*, count(DISTINCT sha) AS commits, total(last - first + 1) AS lines,
-        (SELECT text FROM steps WHERE session_id = sessions.id AND role IN ('prompt', 'slash')
-         ORDER BY seq LIMIT 1) AS opening
-    FROM sessions LEFT JOIN attributions ON session_id = id AND confidence >= {STRONG}"""
 
 
 @dataclass(slots=True)
@@ -69,31 +64,29 @@ def list_sessions(
 ) -> list[Session]:
     """The latest first."""
     ensure_scanned(workspace)
-    query = (
-        f"{_SESSIONS} WHERE ?1 IS NULL OR agent = ?1 GROUP BY id ORDER BY ended DESC, id LIMIT ?2"
-    )
-    rows = workspace.db.execute(query, (agent, -1 if limit is None else limit)).fetchall()
-    return [_session(workspace.db, row) for row in rows]
+    found = session_summaries(workspace.db, agent=agent, limit=limit)
+    return [_session(workspace.db, summary) for summary in found]
 
 
 def get_session(db: Connection, session_id: str) -> Session:
-    return _session(db, db.execute(f"{_SESSIONS} WHERE id = ?", (session_id,)).fetchone())
+    return _session(db, session_summaries(db, session_id=session_id)[0])
 
 
 def find_session(workspace: Workspace, name: str) -> str | None:
     """The id that is or starts with `name`."""
     ensure_scanned(workspace)
-    query = "SELECT id FROM sessions WHERE substr(id, 1, length(?1)) = ?1 ORDER BY id LIMIT 4"
-    found: list[str] = [row[0] for row in workspace.db.execute(query, (name,))] if name else []
+    found = ids_starting(workspace.db, name, 4) if name else []
     if len(found) > 1 and name not in found:
-        raise LoreError(f"{name} fits several sessions ({', '.join(found)}); give more of the id.")
+        raise LoreError(
+            f"{name} fits several sessions ({', '.join(found)}); give more of the id.", "ambiguous"
+        )
     return found[0] if found else None
 
 
 def require_session(workspace: Workspace, name: str) -> str:
     if found := find_session(workspace, name):
         return found
-    raise LoreError(f"No session has the id {name}; `lore sessions` lists them.")
+    raise LoreError(f"No session has the id {name}; `lore sessions` lists them.", "not-found")
 
 
 def conversation(workspace: Workspace, name: str, turns: list[int] | None = None) -> Conversation:
@@ -101,15 +94,15 @@ def conversation(workspace: Workspace, name: str, turns: list[int] | None = None
     session_id = require_session(workspace, name)
     session = get_session(workspace.db, session_id)
     if turns and not 0 <= min(turns) <= max(turns) <= session.turns:
-        raise LoreError(f"Session {session.short_id} has turns 1 to {session.turns}; name one.")
-    query = """SELECT turn, role, coalesce(nullif(path, ''), text), steps.time, thread, failed
-               FROM steps LEFT JOIN edits USING (session_id, seq)
-               WHERE session_id = ? ORDER BY turn, seq"""
+        raise LoreError(
+            f"Session {session.short_id} has turns 1 to {session.turns}; name one.", "not-found"
+        )
     found: dict[int, Turn] = {}
-    for turn, role, text, time, thread, failed in workspace.db.execute(query, (session_id,)):
-        if turns is None or turn in turns:
-            entry = Entry(role, text, iso_time(time), bool(thread), bool(failed))
-            found.setdefault(turn, Turn(turn, [])).entries.append(entry)
+    for step in sorted(timeline(workspace.db, session_id), key=lambda step: step.turn):
+        if turns is None or step.turn in turns:
+            text, date = step.path or step.text, iso_time(step.time)
+            entry = Entry(step.role, text, date, bool(step.thread), bool(step.failed))
+            found.setdefault(step.turn, Turn(step.turn, [])).entries.append(entry)
     return Conversation(session, list(found.values()))
 
 
@@ -118,35 +111,27 @@ def commit_story(workspace: Workspace, revision: str, *, include_weak: bool = Fa
     if not is_matched(workspace, sha):
         ensure_current(workspace)
     commit = describe_commit(workspace, sha)
-    query = """
-        SELECT session_id, turn, time FROM steps WHERE (session_id, seq) IN (
-            SELECT edits.session_id, seq FROM attributions JOIN edits ON id = edit_id
-            WHERE sha = ?1 AND confidence >= ?2
-          UNION
-            SELECT session_id, seq FROM commits_made WHERE session_id = ?3 AND subject = ?4)
-        ORDER BY time"""
-    turns: dict[str, list[int]] = {}
-    values = (sha, 0 if include_weak else STRONG, commit.committed_by, commit.subject)
-    for session, turn, _ in workspace.db.execute(query, values).fetchall():
-        turns.setdefault(session, []).append(turn)
+    least = 0 if include_weak else STRONG
+    turns = turns_behind(workspace.db, sha, least, commit.committed_by, commit.subject)
     requests = requests_behind(workspace.db, stored_runs(workspace.db, sha), include_weak)
     return CommitStory(commit, requests, [conversation(workspace, *each) for each in turns.items()])
 
 
-def _session(db: Connection, row: Row) -> Session:
+def _session(db: Connection, summary: SessionSummary) -> Session:
+    row = summary.session
     return Session(
-        session_id=row["id"],
-        short_id=short_id(db, row["id"]),
-        agent=row["agent"],
-        title=shorten(row["title"] or _headline(row["opening"] or ""), 120),
-        model=row["model"],
-        started=iso_time(row["started"]),
-        ended=iso_time(row["ended"]),
-        turns=row["turns"],
-        branch=row["branch"],
-        commits=row["commits"],
-        lines=int(row["lines"]),
-        shared_by=row["shared_by"] or None,
+        session_id=row.id,
+        short_id=short_id(db, row.id),
+        agent=row.agent,
+        title=shorten(row.title or _headline(summary.opening), 120),
+        model=row.model,
+        started=iso_time(row.started),
+        ended=iso_time(row.ended),
+        turns=row.turns,
+        branch=row.branch,
+        commits=summary.commits,
+        lines=summary.lines,
+        shared_by=row.shared_by or None,
     )
 
 

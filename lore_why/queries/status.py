@@ -4,15 +4,17 @@ import json
 from collections import Counter
 from dataclasses import dataclass
 
-from lore_matcher.model import STRONG
 from lore_why.git.history import reachable
 from lore_why.notes.query import list_notes, problems
 from lore_why.queries.freshness import ensure_scanned
 from lore_why.scan.belonging import possible_earlier_paths
-from lore_why.scan.sources import FOREIGN, UNREADABLE, WITHHELD, changed_transcripts
+from lore_why.scan.sources import changed_transcripts
 from lore_why.store.archive import Archive
-from lore_why.store.index import get_meta
-from lore_why.workspace import Workspace
+from lore_why.store.attributions import commit_tallies
+from lore_why.store.sessions import all_sessions
+from lore_why.store.sources import FOREIGN, UNREADABLE, WITHHELD, known_sources
+from lore_why.store.tables import get_meta
+from lore_why.store.workspace import Workspace
 
 BLIND_SPOTS = {
     "older": "older than the transcripts",
@@ -63,34 +65,30 @@ def status(workspace: Workspace) -> Status:
         ensure_scanned(workspace)
     db = workspace.db
     coverage, blind_spots = _coverage(workspace)
-    if blind_spots["older"] and not db.execute("SELECT 1 FROM sessions").fetchone():
+    sessions, sources = all_sessions(db), known_sources(db)
+    if blind_spots["older"] and not sessions:
         blind_spots["no-transcripts"] = blind_spots.pop("older")
     scanned, changed = get_meta(db, "scanned"), changed_transcripts(workspace)
     skipped: Counter[str] = Counter()
-    for (found,) in db.execute("SELECT problems FROM sessions"):
-        skipped.update(json.loads(found))
-    unreadable = dict(
-        db.execute("SELECT path, problem FROM sources WHERE state = ?", (UNREADABLE,))
-    )
+    for session in sessions:
+        skipped.update(json.loads(session.problems))
+    unreadable = {path: x.problem for (_, path, _), x in sources.items() if x.state == UNREADABLE}
     for name in json.loads(get_meta(db, "damaged") or "[]"):
         unreadable[str(Archive(workspace.private_folder).folder / name)] = "damaged"
-    by_state = "SELECT count(*), count(DISTINCT session_id) FROM sources WHERE state = ?"
     return Status(
         repo=str(workspace.root),
         scanned=scanned or None,
         fresh=bool(scanned) and not changed and not blind_spots["pending"],
         new_commits=blind_spots["pending"],
         changed_transcripts=changed,
-        sessions=dict(
-            db.execute("SELECT agent, count(*) FROM sessions GROUP BY 1 ORDER BY 2 DESC")
-        ),
+        sessions=dict(Counter(session.agent for session in sessions).most_common()),
         coverage=coverage,
         blind_spots=dict(blind_spots.most_common()),
         skipped=dict(skipped.most_common()),
         unreadable=unreadable,
-        other_projects=db.execute(by_state, (FOREIGN,)).fetchone()[0],
+        other_projects=sum(source.state == FOREIGN for source in sources.values()),
         possible_earlier_paths=possible_earlier_paths(db),
-        withheld=db.execute(by_state, (WITHHELD,)).fetchone()[1],
+        withheld=len({x.session_id for x in sources.values() if x.state == WITHHELD}),
         notes=dict(Counter(note.kind for note in list_notes(workspace))),
         broken_notes=[str(problem) for problem in problems(workspace)],
     )
@@ -99,25 +97,20 @@ def status(workspace: Workspace) -> Status:
 def _coverage(workspace: Workspace) -> tuple[Coverage, Counter[str]]:
     head = workspace.repo.commit_id()
     shas = reachable(workspace.repo, [head]) if head else []
-    query = f"""
-        SELECT commits.sha, state, added, count(first) AS runs,
-            total((confidence >= {STRONG}) * (last - first + 1)) AS strong,
-            EXISTS (SELECT 1 FROM anchors WHERE sha = commits.sha) AS anchored
-        FROM commits LEFT JOIN attributions USING (sha) GROUP BY commits.sha"""
-    known = {row["sha"]: row for row in workspace.db.execute(query)}
+    known = commit_tallies(workspace.db)
     coverage, blind_spots = Coverage(len(shas), 0, 0, 0), Counter[str]()
     for row in map(known.get, shas):
         if row is None:
             blind_spots["pending"] += 1
             continue
-        coverage.lines += row["added"]
-        coverage.lines_explained += int(row["strong"])
-        if row["strong"]:
+        coverage.lines += row.added
+        coverage.lines_explained += row.strong
+        if row.strong:
             coverage.commits_explained += 1
-        elif row["state"] != "matched":
-            blind_spots[row["state"]] += 1
-        elif row["runs"] or not row["added"]:
-            blind_spots["weak" if row["runs"] else "no-lines"] += 1
+        elif row.state != "matched":
+            blind_spots[row.state] += 1
+        elif row.runs or not row.added:
+            blind_spots["weak" if row.runs else "no-lines"] += 1
         else:
-            blind_spots["committed-only" if row["anchored"] else "no-session"] += 1
+            blind_spots["committed-only" if row.has_maker else "no-session"] += 1
     return coverage, blind_spots

@@ -14,9 +14,10 @@ from lore_why.git.diffs import commit_diffs, range_diff, uncommitted_diff, whole
 from lore_why.git.names import path_text
 from lore_why.git.repository import GitError
 from lore_why.queries.commits import commit_info
-from lore_why.queries.freshness import catch_up, commit_state, ensure_scanned, is_matched, refresh
-from lore_why.queries.runs import stored_runs
-from lore_why.workspace import Workspace
+from lore_why.queries.freshness import catch_up, ensure_scanned, is_matched, refresh
+from lore_why.store.attributions import stored_runs
+from lore_why.store.commits import commit_state
+from lore_why.store.workspace import Workspace
 
 _MAX_STEPS = 12
 
@@ -55,12 +56,14 @@ def open_file(workspace: Workspace, path: str, rev: str | None = None) -> Source
         except GitError:
             continue
     where = f" at {rev}" if rev else ""
-    raise LoreError(f"There is no file {path or '.'}{where}; check the path, or try --rev.")
+    raise LoreError(
+        f"There is no file {path or '.'}{where}; check the path, or try --rev.", "not-found"
+    )
 
 
 def _source(path: str, revision: str, content: bytes) -> SourceFile:
     if b"\0" in content[:8000]:
-        raise LoreError(f"{path} is a binary file and has no lines; try `lore history`.")
+        raise LoreError(f"{path} is a binary file and has no lines; try `lore history`.", "binary")
     lines = content.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n")
     return SourceFile(path, revision, content, lines if lines[-1] else lines[:-1])
 
@@ -99,12 +102,15 @@ class Tracer:
             if "fetch" in str(error) or "blob" in str(error):
                 raise LoreError(
                     f"This clone lacks earlier versions of {file.path}; "
-                    "run `git blame` on it once to fetch them."
+                    "run `git blame` on it once to fetch them.",
+                    "incomplete-clone",
                 ) from error
             if file.revision or ("no such" not in str(error) and self._repo.commit_id()):
                 raise
         if nested := self._repo.nested_repository(file.path):
-            raise LoreError(f"{file.path} belongs to another repository; pass --repo {nested}.")
+            raise LoreError(
+                f"{file.path} belongs to another repository; pass --repo {nested}.", "no-repository"
+            )
         self._untracked = True
         path = path_text(os.fsencode(file.path))
         return {line: Spot("", path, line) for line in lines}
@@ -167,7 +173,7 @@ class Tracer:
 
     def _runs_in(self, sha: str, path: str) -> dict[int, Attribution]:
         if (sha, path) not in self._runs:
-            state = commit_state(self._workspace, sha)
+            state = commit_state(self._workspace.db, sha)
             if state == "merge":
                 runs = self._match_resolution(sha, path)
             elif state in ("pending", "incomplete"):

@@ -7,7 +7,7 @@ from lore_why.git.diffs import uncommitted_diff
 from lore_why.git.history import CommitInfo
 from lore_why.git.objects import Blobs
 from lore_why.scan.matching import Matcher
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 
 def staged_attributions(workspace: Workspace) -> list[Attribution]:

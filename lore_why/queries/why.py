@@ -1,21 +1,23 @@
 """Why a line, or a range of lines, is there."""
 
-import unicodedata
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from lore_matcher.model import STRONG
 from lore_why.errors import LoreError
 from lore_why.git.blame import Spot
-from lore_why.interop.evidence import GitAiCredit, git_ai_credits
 from lore_why.notes.model import Note
 from lore_why.notes.query import notes_for
 from lore_why.queries.commits import Commit, commit_info, describe_commit
 from lore_why.queries.credit import Credit, credit
 from lore_why.queries.freshness import can_scan
+from lore_why.queries.git_ai.evidence import GitAiCredit, git_ai_credits
 from lore_why.queries.tracing import SourceFile, Trace, open_file, trace_lines
+from lore_why.store.commits import commit_state, stored_commit
+from lore_why.store.edits import was_edited
+from lore_why.store.sessions import first_start, session_count
+from lore_why.store.workspace import Workspace
 from lore_why.text import count
-from lore_why.workspace import Workspace
 
 _NEARBY_LINES = 6
 BLIND_SPOTS = {
@@ -71,7 +73,9 @@ def why(
     """`path` is spelled from the root. Scans first if the index is older than the lines."""
     file = open_file(workspace, path, rev)
     if not 1 <= line <= len(file.lines):
-        raise LoreError(f"{path} has {count(len(file.lines), 'line')}, so no line {line}.")
+        raise LoreError(
+            f"{path} has {count(len(file.lines), 'line')}, so no line {line}.", "not-found"
+        )
     last = min(max(last_line or line, line), len(file.lines))
     traces = trace_lines(workspace, file, range(line, last + 1))
     noted = git_ai_credits(workspace, file, traces, include_weak)
@@ -131,17 +135,14 @@ def _subject(workspace: Workspace, sha: str) -> str:
 
 def _blind_spot(workspace: Workspace, spot: Spot) -> str:
     db = workspace.db
-    row = db.execute("SELECT state, commit_time FROM commits WHERE sha = ?", (spot.sha,)).fetchone()
-    state, committed = row or ("", float("inf"))
+    state, commit = commit_state(db, spot.sha), stored_commit(db, spot.sha)
+    committed = commit.commit_time if commit else float("inf")
     if state in ("boundary", "merge", "incomplete"):
         return "shallow" if state == "boundary" else state
-    if state in ("", "pending") and not can_scan(workspace):
+    if state == "pending" and not can_scan(workspace):
         return "not-scanned"
-    if not db.execute("SELECT 1 FROM sessions").fetchone():
+    if not session_count(db):
         return "no-sessions"
-    started = db.execute("SELECT min(started) FROM sessions WHERE started > 0").fetchone()[0]
-    if started and committed < started:
+    if committed < first_start(db):
         return "older"
-    query = "SELECT 1 FROM edits WHERE path = ? AND time <= ?"
-    edited = db.execute(query, (unicodedata.normalize("NFC", spot.path), committed + 1)).fetchone()
-    return "no-match" if edited else "file-not-edited"
+    return "no-match" if was_edited(db, spot.path, committed + 1) else "file-not-edited"

@@ -37,7 +37,9 @@ def resolve_range(repo: Repository, text: str | None) -> Range:
     if not text:
         text = next((name for name in _USUAL_BASES if repo.commit_id(name)), None)
         if text is None:
-            raise LoreError("There is no main or master to compare with; name a range, BASE..HEAD.")
+            raise LoreError(
+                "There is no main or master to compare with; name a range, BASE..HEAD.", "not-found"
+            )
     if one := re.fullmatch(r"(.+)\^(?:!|-(\d*))", text):
         text = f"{one[1]}^{one[2] or ''}..{one[1]}"
     left, _, right = text.partition("..." if "..." in text else "..")
@@ -45,17 +47,25 @@ def resolve_range(repo: Repository, text: str | None) -> Range:
     merge_base = repo.text("merge-base", base, head, check=False)
     commits = repo.text("rev-list", "--reverse", "--topo-order", head, f"^{base}", "--").split()
     if repo.shallow_boundary() & set(commits) or (not merge_base and repo.shallow_boundary()):
-        raise LoreError(f"The clone is shallow and lacks part of {text}; {_DEEPEN}.")
+        raise LoreError(
+            f"The clone is shallow and lacks part of {text}; {_DEEPEN}.", "incomplete-clone"
+        )
     if not merge_base:
-        raise LoreError(f"The two ends of {text} share no history; name a base that they share.")
+        raise LoreError(
+            f"The two ends of {text} share no history; name a base that they share.", "invalid"
+        )
     return Range(base, head, merge_base, commits)
 
 
 def _commit(repo: Repository, name: str) -> str:
     if repo.shallow_boundary() and not repo.commit_id(name):
-        raise LoreError(f"{name} names no commit in this shallow clone; {_DEEPEN}.")
+        raise LoreError(
+            f"{name} names no commit in this shallow clone; {_DEEPEN}.", "incomplete-clone"
+        )
     if name.endswith("^") and repo.commit_id(name[:-1]) and not repo.commit_id(name):
-        raise LoreError(f"{name[:-1]} is a first commit, so it has no base; `lore blame` reads it.")
+        raise LoreError(
+            f"{name[:-1]} is a first commit, so it has no base; `lore blame` reads it.", "invalid"
+        )
     return repo.require_commit(name)
 
 
@@ -68,7 +78,8 @@ def changed_files(repo: Repository, span: Range) -> list[ChangedFile]:
     except GitError as error:
         raise LoreError(
             f"This clone lacks files of the range; run `git diff {span.merge_base[:12]} "
-            f"{span.head[:12]}` once to fetch them."
+            f"{span.head[:12]}` once to fetch them.",
+            "incomplete-clone",
         ) from error
     files = []
     for header in fields:

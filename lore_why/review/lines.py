@@ -7,15 +7,16 @@ from functools import cache
 from lore_matcher.model import ADDED, REMOVED, STRONG, Attribution
 from lore_matcher.origins import Origins
 from lore_why.errors import LoreError
+from lore_why.explain.explanation import request_for
 from lore_why.queries.commits import describe_commit
-from lore_why.queries.credit import edit_facts
-from lore_why.queries.explain.explanation import request_for
-from lore_why.queries.runs import line_ranges, tier
-from lore_why.queries.short_ids import short_id
 from lore_why.queries.tracing import SourceFile, Trace, Tracer
 from lore_why.review.change import ChangedFile, Range
 from lore_why.review.model import Deletion, Place, PlacedRequest
-from lore_why.workspace import Workspace
+from lore_why.store.attributions import tier
+from lore_why.store.edits import edit_facts
+from lore_why.store.sessions import short_id
+from lore_why.store.workspace import Workspace
+from lore_why.text import line_ranges
 
 Located = tuple[str, Trace]  # with the file's path in the change
 
@@ -100,17 +101,17 @@ class LineReader:
         db = self._workspace.db
         runs = [trace.run for _, trace in located if trace.run]
         edits = [edit_facts(db, edit_id) for edit_id in {run.edit_id for run in runs}]
-        turn, confidence = min(x["turn"] for x in edits), max(run.confidence for run in runs)
+        turn, confidence = min(x.turn for x in edits), max(run.confidence for run in runs)
         return PlacedRequest(
             session_id=runs[0].session_id,
-            agent=edits[0]["agent"],
+            agent=edits[0].agent,
             turn=turn,
             prompt=self._request_for(runs[0].edit_id),
             confidence=confidence,
             tier=tier(confidence),
             lines=len(located),
             address=f"{short_id(db, runs[0].session_id)}:{turn}",
-            shared_by=edits[0]["shared_by"] or None,
+            shared_by=edits[0].shared_by or None,
             files=_places(located),
         )
 

@@ -5,13 +5,14 @@ from collections.abc import Collection
 from lore_why.queries.commits import Commit, describe_commit
 from lore_why.queries.files import requests_behind
 from lore_why.queries.freshness import ensure_scanned, is_matched, refresh
-from lore_why.queries.runs import stored_runs
 from lore_why.review.change import changed_files, resolve_range
 from lore_why.review.lines import LineReader
 from lore_why.review.model import Review, ReviewedCommit, Totals
 from lore_why.review.rules import touched_notes
+from lore_why.store.attributions import stored_runs
+from lore_why.store.sessions import session_count
+from lore_why.store.workspace import Workspace
 from lore_why.text import count
-from lore_why.workspace import Workspace
 
 GATES = ("constraint", "rejected-approach", "unexplained")
 _NO_SESSIONS = (
@@ -30,7 +31,7 @@ def review(workspace: Workspace, revisions: str | None, *, include_weak: bool = 
     lines = LineReader(workspace, span, include_weak).read(files)
     notes, problems = touched_notes(workspace, span, files, lines.disturbed)
     warnings = [*lines.warnings, *map(str, problems)]
-    if lines.unexplained and not workspace.db.execute("SELECT 1 FROM sessions").fetchone():
+    if lines.unexplained and not session_count(workspace.db):
         warnings.append(_NO_SESSIONS)
     totals = Totals(
         files=len(files),

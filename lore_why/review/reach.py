@@ -9,9 +9,9 @@ from lore_why.notes.cache import Cache
 from lore_why.notes.code import Span, names_touching
 from lore_why.notes.moves import former_names
 from lore_why.notes.renames import load_renames
-from lore_why.queries.runs import line_ranges
 from lore_why.review.change import ChangedFile, Range
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
+from lore_why.text import line_ranges
 
 
 class Reach:

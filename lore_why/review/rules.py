@@ -13,7 +13,7 @@ from lore_why.review.change import ChangedFile, Range
 from lore_why.review.model import TouchedNote
 from lore_why.review.reach import Reach
 from lore_why.review.snapshot import Memory, memory_at
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 _KIND_ORDER = ("constraint", "rejected-approach", "decision")
 

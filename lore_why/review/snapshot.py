@@ -1,7 +1,6 @@
 """Project memory as a commit has it, whatever the worktree holds."""
 
 import json
-import sqlite3
 from dataclasses import dataclass
 
 from lore_why.git.objects import Blobs
@@ -14,7 +13,8 @@ from lore_why.notes.loading import cache_entity, cache_note
 from lore_why.notes.model import Entity, Note, Problem
 from lore_why.notes.query import as_notes
 from lore_why.notes.records import read_records
-from lore_why.workspace import Workspace
+from lore_why.store.index import index_in_memory
+from lore_why.store.workspace import Workspace
 
 _LARGEST_FILE = 1_000_000
 
@@ -37,10 +37,8 @@ class Memory:
 
 def memory_at(workspace: Workspace, sha: str, trailers: list[Rows]) -> Memory:
     """`trailers` are the rows of the commit's history."""
-    db = sqlite3.connect(":memory:", isolation_level=None)
+    db = index_in_memory()
     try:
-        db.row_factory = sqlite3.Row
-        db.execute("CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT)")
         cache = Cache(workspace, db)
         problems = _load_files(cache, sha)
         for rows in trailers:

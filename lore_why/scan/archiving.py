@@ -83,7 +83,7 @@ def archive_session(job: SessionJob) -> Outcome:
         if own := [each for each in transcripts if not each[0].shared_by]:
             outcome.rows = session_rows(own)
         else:
-            from lore_why.share.rows import shared_rows
+            from lore_why.scan.shared_rows import shared_rows
 
             outcome.rows = shared_rows(transcripts)
         outcome.rows.stamp = archive.stamp([*parsed, *outcome.damaged])
@@ -235,9 +235,9 @@ def _parse(header: Header, records: Iterator[Record]) -> list[Event]:
 
 def _parser(header: Header) -> Callable[[Iterable[Record], str], Iterator[Event]]:
     if header.shared_by:
-        from lore_why.share.rows import parse
+        from lore_why.scan.shared_rows import parse
 
         return parse
     if header.agent not in AGENTS:
-        raise LoreError(f"unknown agent {header.agent}")
+        raise LoreError(f"unknown agent {header.agent}", "newer-format")
     return load_agent(header.agent).parse

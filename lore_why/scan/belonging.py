@@ -7,12 +7,23 @@ from collections import Counter, defaultdict
 from functools import cached_property
 
 from lore_parsers.paths import relative
-from lore_why.scan.checkouts import OURS, UNKNOWN, Checkouts
-from lore_why.scan.clues import Clue, digest
-from lore_why.store.index import transaction
+from lore_why.scan.checkouts import Checkouts
+from lore_why.scan.clues import digest
+from lore_why.store.clues import (
+    OURS,
+    UNKNOWN,
+    Clue,
+    clues_from_git,
+    doubtful_folders,
+    files_edited_from,
+    folders_with_our_files,
+    put_verdicts,
+    unjudged_folders,
+)
+from lore_why.store.commits import has_commit_starting, headlines, was_ever_file, was_ever_folder
+from lore_why.store.makers import MOMENT
 
 _SHORTEST_SHA = 7
-_MOMENT = 2  # git cuts times down to the second, and a transcript's rows are stamped late
 _COMMON_BRANCH = re.compile(
     r".{0,7}|develop(ment)?|production|gh-pages|release.*|feature|dependabot.*"
 )
@@ -22,43 +33,28 @@ _TELLING_FILES = 3
 
 def place_folders(db: sqlite3.Connection, checkouts: Checkouts) -> None:
     """Give every folder among the clues a verdict, adding to `checkouts` on the way."""
-    new = "SELECT DISTINCT directory FROM clues EXCEPT SELECT directory FROM folders"
-    verdicts = {
-        directory: checkouts.judge(directory) for (directory,) in db.execute(new).fetchall()
-    }
-    doubtful = db.execute("SELECT directory FROM folders WHERE verdict = ?", (UNKNOWN,))
-    verdicts |= {directory: UNKNOWN for (directory,) in doubtful}
+    verdicts = {directory: checkouts.judge(directory) for directory in unjudged_folders(db)}
+    verdicts |= dict.fromkeys(doubtful_folders(db), UNKNOWN)
     if not verdicts:
         return
-    detective = _Detective(db, checkouts)
-    while detective.find_roots([d for d, verdict in verdicts.items() if verdict == UNKNOWN]):
+    search = _FolderSearch(db, checkouts)
+    while search.find_roots([d for d, verdict in verdicts.items() if verdict == UNKNOWN]):
         pass  # a worktree of a checkout that was just found is ours too
     for directory in sorted(verdicts, key=len):
         if verdicts[directory] == UNKNOWN and checkouts.root_of(directory) is not None:
             verdicts[directory] = OURS
         if verdicts[directory] == OURS:
-            detective.find_inner_worktree(directory)
+            search.find_inner_worktree(directory)
     checkouts.save()
-    with transaction(db):
-        db.executemany("INSERT OR REPLACE INTO folders VALUES (?, ?)", verdicts.items())
+    put_verdicts(db, verdicts)
 
 
 def possible_earlier_paths(db: sqlite3.Connection) -> list[str]:
     """Folders that are gone, where sessions edited mostly files that this repository has too."""
-    query = """
-        SELECT directory FROM (
-            SELECT DISTINCT sources.directory,
-                substr(clues.directory || '/' || value, length(sources.directory) + 2) AS path
-            FROM sources JOIN folders USING (directory) JOIN clues USING (session_id)
-            WHERE verdict = ? AND kind = 'edit'
-            AND instr(clues.directory || '/', sources.directory || '/') = 1) AS edited
-        GROUP BY directory
-        HAVING 2 * sum(EXISTS (SELECT 1 FROM changes WHERE path = edited.path)) > count(*) + 1
-        ORDER BY count(*) DESC"""
-    return [folder for (folder,) in db.execute(query, (UNKNOWN,)) if not posixpath.isdir(folder)]
+    return [folder for folder in folders_with_our_files(db) if not posixpath.isdir(folder)]
 
 
-class _Detective:
+class _FolderSearch:
     def __init__(self, db: sqlite3.Connection, checkouts: Checkouts) -> None:
         self._db, self._checkouts = db, checkouts
 
@@ -72,7 +68,12 @@ class _Detective:
     def find_inner_worktree(self, directory: str) -> None:
         """A removed worktree inside a checkout looks like a folder that was never committed."""
         root, inside = self._checkouts.root_of(directory), self._checkouts.locate(directory)
-        if not root or not inside or self._is_folder(inside) or posixpath.isdir(directory):
+        if (
+            not root
+            or not inside
+            or was_ever_folder(self._db, inside)
+            or posixpath.isdir(directory)
+        ):
             return
         if any(clue.kind == "worktree" for clue in self._clues[directory]):
             self._checkouts.roots[directory] = ""
@@ -80,7 +81,7 @@ class _Detective:
         for inner, files in self._fits(directory).most_common():
             if below := relative(inner, root):
                 needed = 1 if _WORKTREE_FOLDER.search(below) else _TELLING_FILES
-                if files >= needed and not self._is_folder(below):
+                if files >= needed and not was_ever_folder(self._db, below):
                     self._checkouts.roots[inner] = ""
                 return
 
@@ -97,12 +98,11 @@ class _Detective:
 
     def _proves(self, clue: Clue) -> bool:
         if clue.kind == "commit" and len(clue.value) >= _SHORTEST_SHA:
-            query = "SELECT 1 FROM commits WHERE sha >= ?1 AND sha < ?1 || 'g'"
-            return self._db.execute(query, (clue.value,)).fetchone() is not None
+            return has_commit_starting(self._db, clue.value)
         if clue.kind == "made":
             subject, seconds = clue.value.split()
             ages = (clue.time - made for made in self._subjects[subject])
-            return any(-_MOMENT <= age <= int(seconds) + _MOMENT for age in ages)
+            return any(-MOMENT <= age <= int(seconds) + MOMENT for age in ages)
         if clue.kind == "worktree":
             return self._checkouts.root_of(clue.value) is not None
         return clue.kind == "remote" and clue.value in map(digest, self._checkouts.remotes)
@@ -112,51 +112,37 @@ class _Detective:
 
         Where two fit equally the outer comes first, since a longer path in common proves more.
         """
-        edited = self._db.execute(
-            """SELECT DISTINCT directory || '/' || value FROM clues WHERE kind = 'edit'
-               AND session_id IN (SELECT session_id FROM clues WHERE directory = ?)""",
-            (directory,),
-        ).fetchall()
+        edited = files_edited_from(self._db, directory)
         fits: Counter[str] = Counter()
         for root in _outermost_first(directory):
-            fits[root] = sum(self._is_file(relative(path, root)) for (path,) in edited)
+            fits[root] = sum(was_ever_file(self._db, relative(path, root) or "") for path in edited)
         return +fits
 
     def _above_known_folder(self, directory: str) -> str:
         roots = _outermost_first(directory)
-        return next((r for r in roots if self._is_folder(relative(directory, r) or "")), directory)
-
-    def _is_file(self, path: str | None) -> bool:
-        query = "SELECT 1 FROM changes WHERE path = ?"
-        return bool(path) and self._db.execute(query, (path,)).fetchone() is not None
-
-    def _is_folder(self, path: str) -> bool:
-        query = "SELECT 1 FROM changes WHERE path > ?1 || '/' AND path < ?1 || '0'"
-        return self._db.execute(query, (path,)).fetchone() is not None
+        return next(
+            (r for r in roots if was_ever_folder(self._db, relative(directory, r) or "")), directory
+        )
 
     @cached_property
     def _clues(self) -> dict[str, list[Clue]]:
         clues = defaultdict(list)
-        query = """SELECT DISTINCT directory, kind, value, time FROM clues
-                   WHERE kind NOT IN ('edit', 'place')"""
-        for row in self._db.execute(query):
-            clues[row["directory"]].append(Clue(*row))
+        for clue in clues_from_git(self._db):
+            clues[clue.directory].append(clue)
         return clues
 
     @cached_property
     def _subjects(self) -> dict[str, list[int]]:
         times: dict[str, list[int]] = defaultdict(list)
-        for subject, *both in self._db.execute(
-            "SELECT subject, author_time, commit_time FROM commits"
-        ):
-            times[digest(subject)] += both
+        for commit, _, _ in headlines(self._db):
+            times[digest(commit.subject)] += commit.author_time, commit.commit_time
         return times
 
     @cached_property
     def _branches(self) -> set[str]:
         """Digests of the less usual names, of those that exist or that a merge commit names."""
-        merges = self._db.execute("SELECT subject FROM commits WHERE state = 'merge'")
-        named = (re.findall(r"from [^/ ]+/(\S+)|branch '(.+?)'|into (\S+)", s) for (s,) in merges)
+        merges = (commit.subject for commit, state, _ in headlines(self._db) if state == "merge")
+        named = (re.findall(r"from [^/ ]+/(\S+)|branch '(.+?)'|into (\S+)", s) for s in merges)
         known = self._checkouts.refs.branches.union(*(names for found in named for names in found))
         return {digest(name) for name in known if not _COMMON_BRANCH.fullmatch(name)}
 

@@ -11,10 +11,10 @@ from lore_why.git.history import Refs, remote_urls
 from lore_why.git.names import one_per_line
 from lore_why.git.repository import Repository
 from lore_why.scan.clues import remote_name
+from lore_why.store.clues import OTHER, OURS, UNKNOWN
 from lore_why.store.corrections import load_checkouts, save_checkouts
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
-OURS, OTHER, UNKNOWN = "ours", "other", "unknown"
 _COMMITS_TRIED = 40
 
 
@@ -40,7 +40,9 @@ class Checkouts:
         for folder in folders:
             root = resolve(folder if is_windows(folder) else os.path.abspath(folder))
             if self.judge(root) == OTHER or (os.path.isdir(root) and self.root_of(root) is None):
-                raise LoreError(f"{folder} still exists; name the folder that this one replaced.")
+                raise LoreError(
+                    f"{folder} still exists; name the folder that this one replaced.", "refused"
+                )
             self.roots.setdefault(root, "")
         self._verdicts.clear()
 

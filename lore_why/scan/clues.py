@@ -5,19 +5,12 @@ import math
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from lore_parsers.events import CommitMade, Edit, Event, Place
+from lore_why.store.clues import Clue
 
 _COMMITS_PER_PLACE = 5
 _COMMIT_SECONDS = 120  # that a `git commit` with slow hooks may take
-
-
-class Clue(NamedTuple):
-    directory: str
-    kind: str  # place, edit, commit, made, remote, branch or worktree
-    value: str  # for `made`, the subject's digest and the seconds that the command took
-    time: float = 0.0
 
 
 def clues_in(events: Iterable[Event]) -> set[Clue]:

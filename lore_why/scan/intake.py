@@ -8,14 +8,16 @@ from collections.abc import Callable, Iterable
 from lore_why.scan import indexing
 from lore_why.scan.archiving import Outcome, Rules, SessionJob, archive_session
 from lore_why.scan.belonging import place_folders
-from lore_why.scan.checkouts import OTHER, OURS, Checkouts
-from lore_why.scan.clues import Clue
-from lore_why.scan.sources import ARCHIVED, FOREIGN, UNREADABLE, WITHHELD, Seen, remember
+from lore_why.scan.checkouts import Checkouts
+from lore_why.scan.sources import Seen, remember
 from lore_why.scan.survey import SurveyJob, survey
 from lore_why.scan.workers import run_jobs
 from lore_why.store.archive import Archive, slug
-from lore_why.store.index import get_meta, set_meta, transaction
-from lore_why.workspace import Workspace
+from lore_why.store.clues import OTHER, OURS, Clue, add_clues, foreign_sessions_that_worked_here
+from lore_why.store.sessions import all_sessions
+from lore_why.store.sources import ARCHIVED, FOREIGN, UNREADABLE, WITHHELD
+from lore_why.store.tables import get_meta, set_meta, transaction
+from lore_why.store.workspace import Workspace
 
 # Below this, starting workers costs more than they save.
 _HEAVY_BYTES = 16 * 1024 * 1024
@@ -31,7 +33,7 @@ class Intake:
         self._rules, self._progress = rules, workspace.progress
         self._archive = Archive(workspace.private_folder)
         self._files = self._archive.listing()
-        self._stamps: dict[str, str] = dict(workspace.db.execute("SELECT id, stamp FROM sessions"))
+        self._stamps = {session.id: session.stamp for session in all_sessions(workspace.db)}
         self.updated: set[str] = set()
         self.damaged: list[str] = []
 
@@ -62,7 +64,7 @@ class Intake:
             place_folders(self._workspace.db, self._checkouts)
             found = {
                 name: sessions[name]
-                for name in self._worked_here()
+                for name in foreign_sessions_that_worked_here(self._workspace.db)
                 if any(seen.state == FOREIGN for seen in sessions.get(name, ()))
             }
             if not found:
@@ -153,7 +155,7 @@ class Intake:
             group = sessions[job.session_id]
             clues.update(Clue(seen.directory, "place", "") for seen in group)
             with transaction(self._workspace.db):
-                indexing.add_clues(self._workspace.db, job.session_id, clues)
+                add_clues(self._workspace.db, job.session_id, clues)
                 self._mark(group, FOREIGN)
             self._progress("Looking at other folders' sessions", done, len(jobs))
 
@@ -171,15 +173,6 @@ class Intake:
                 names |= {f"{lead}{slash}{name}" for lead in (parent, "..", "~") for slash in "/\\"}
         spellings = (json.dumps(name, ensure_ascii=x) for name in names for x in (True, False))
         return sorted({spelling[1:-1].encode("utf-8", "replace") for spelling in spellings})
-
-    def _worked_here(self) -> list[str]:
-        """Sessions thought foreign that began, edited or committed in a folder of ours."""
-        query = """
-            SELECT DISTINCT session_id FROM sources WHERE state = ?1 AND (
-                directory IN (SELECT directory FROM folders WHERE verdict = ?2) OR EXISTS (
-                    SELECT 1 FROM clues JOIN folders USING (directory) WHERE verdict = ?2
-                    AND clues.session_id = sources.session_id AND kind IN ('edit', 'made')))"""
-        return [name for (name,) in self._workspace.db.execute(query, (FOREIGN, OURS))]
 
     def _mark(self, group: Iterable[Seen], state: str) -> None:
         group = list(group)

@@ -3,29 +3,36 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cache
-from operator import attrgetter
 from pathlib import Path
 
 from lore_matcher.match import match_commit
-from lore_matcher.model import ADDED, CLOCK_SLACK, Attribution, Commit, FileDiff
+from lore_matcher.model import ADDED, Attribution, Commit, FileDiff
 from lore_why.git.diffs import commit_diffs
 from lore_why.git.history import CommitInfo
 from lore_why.git.objects import Blobs
-from lore_why.scan.commits import MATCHABLE
 from lore_why.scan.indexing import HORIZON
+from lore_why.scan.library import IndexLibrary
 from lore_why.scan.workers import is_worker, run_jobs, worker_count
+from lore_why.store.attributions import as_row, replace_runs
+from lore_why.store.commits import (
+    first_appearance,
+    pending_before,
+    pending_commits,
+    settle_commit,
+    unsettle_since,
+)
 from lore_why.store.corrections import Corrections
-from lore_why.store.edits import IndexLibrary
-from lore_why.store.index import get_meta, set_meta, transaction
-from lore_why.workspace import Workspace
+from lore_why.store.edits import first_edit_time
+from lore_why.store.makers import makers_of
+from lore_why.store.sessions import has_shared_sessions
+from lore_why.store.tables import get_meta, set_meta, transaction
+from lore_why.store.workspace import Workspace
 
 _HEAVY_COMMITS = 100
 _MIN_JOB_COMMITS = 50
 _MAX_JOB_COMMITS = 1000
-_COLUMNS = attrgetter(*(field.name for field in fields(Attribution)))
-_LATEST = f"max(author_time, commit_time) + {CLOCK_SLACK}"
 
 
 class Matcher:
@@ -36,17 +43,15 @@ class Matcher:
         self._rejected = Corrections.load(workspace.private_folder).rejected_by_path()
         self.library = IndexLibrary(workspace.db)
         self._precedence = None
-        if workspace.db.execute("SELECT 1 FROM sessions WHERE shared_by != ''").fetchone():
-            from lore_why.share.precedence import Precedence
+        if has_shared_sessions(workspace.db):
+            from lore_why.scan.precedence import Precedence
 
             self._precedence = Precedence(workspace.db)
 
     def match(self, info: CommitInfo, files: list[FileDiff]) -> list[Attribution]:
         """An empty `info.sha` stands for changes that are not committed yet."""
-        db = self._workspace.db
         files = [self._prepared(diff, info) if ADDED in diff.marks else diff for diff in files]
-        anchors = db.execute("SELECT session_id FROM anchors WHERE sha = ?", (info.sha,))
-        made_by = frozenset(session for (session,) in anchors)
+        made_by = frozenset(makers_of(self._workspace.db, info.sha))
         commit = Commit(info.author_time, info.commit_time, files, made_by, self._rejected)
         self.library.trim()
         whole = _Files(self._workspace, self._blobs, info.sha)
@@ -63,7 +68,9 @@ class Matcher:
             map(library.is_redacted, {diff.path, diff.old_path})
         ):
             text = self._workspace.redactor.plain(text)
-        previous = _previous_change(self._workspace.db, diff.old_blob, info)
+        previous = (
+            first_appearance(self._workspace.db, diff.old_blob, info) if diff.old_blob else 0.0
+        )
         return replace(diff, text=text, previous_change=previous)
 
 
@@ -89,12 +96,6 @@ class _Files:
             return b""
 
 
-def _previous_change(db: sqlite3.Connection, blob: str, info: CommitInfo) -> float:
-    query = """SELECT min(min(author_time, commit_time)) FROM changes JOIN commits USING (sha)
-               WHERE new_blob = ? AND sha != ? AND commit_time <= ?"""
-    return (blob and db.execute(query, (blob, info.sha, info.commit_time)).fetchone()[0]) or 0.0
-
-
 @dataclass(slots=True)
 class _Job:
     root: Path
@@ -113,11 +114,8 @@ def match_pending(workspace: Workspace, limit: int | None) -> int:
     for results in run_jobs(workspace, _match_job, jobs, heavy=heavy):
         with transaction(db := workspace.db):
             for sha, state, added, attributions in results:
-                db.execute("DELETE FROM attributions WHERE sha = ?", (sha,))
-                db.executemany(f"INSERT INTO attributions VALUES (?{', ?' * 9})", attributions)
-                db.execute(
-                    "UPDATE commits SET state = ?, added = ? WHERE sha = ?", (state, added, sha)
-                )
+                replace_runs(db, sha, attributions)
+                settle_commit(db, sha, state, added)
         workspace.progress("Matching commits", done := done + len(results), len(commits))
     return done
 
@@ -138,19 +136,14 @@ def _shares(commits: list[CommitInfo], workers: int) -> Iterator[list[CommitInfo
 def _pending(db: sqlite3.Connection, limit: int | None) -> list[CommitInfo]:
     with transaction(db):
         if horizon := get_meta(db, HORIZON):
-            update = f"UPDATE commits SET state = 'pending' WHERE {MATCHABLE} AND {_LATEST} >= ?"
-            db.execute(update, (float(horizon),))
+            unsettle_since(db, float(horizon))
             set_meta(db, HORIZON, "")
-        if not db.execute("SELECT 1 FROM commits WHERE state = 'pending'").fetchone():
+        if not pending_commits(db, 1):
             return []
-        first = "SELECT min(time) FROM edits WHERE path IS NOT NULL AND NOT replayed AND time > 0"
-        older = f"state = 'pending' AND {_LATEST} < coalesce(({first}), 1e99)"
-        db.execute(f"DELETE FROM attributions WHERE sha IN (SELECT sha FROM commits WHERE {older})")
-        db.execute(f"UPDATE commits SET state = 'older', added = 0 WHERE {older}")
-    newest = """SELECT sha, parents, '', author_time, commit_time, '', '' FROM commits
-                WHERE state = 'pending' ORDER BY commit_time DESC, rowid DESC LIMIT ?"""
-    commits = [CommitInfo(*row) for row in db.execute(newest, (-1 if limit is None else limit,))]
-    return sorted(commits, key=lambda commit: commit.author_time)
+        for sha in pending_before(db, first_edit_time(db)):
+            replace_runs(db, sha)
+            settle_commit(db, sha, "older")
+    return sorted(pending_commits(db, limit), key=lambda commit: commit.author_time)
 
 
 def _match_job(job: _Job) -> list[_Matched]:
@@ -176,5 +169,5 @@ def _match_all(
     shas = [commit.sha for commit in commits]
     diffs = commit_diffs(workspace.repo, shas, matcher.library.has_edits)
     for diff, info in zip(diffs, commits, strict=True):
-        rows = [(info.sha, *_COLUMNS(found)) for found in matcher.match(info, diff.files)]
+        rows = list(map(as_row, matcher.match(info, diff.files)))
         yield info.sha, "matched" if diff.complete else "incomplete", diff.added, rows

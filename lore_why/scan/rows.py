@@ -4,48 +4,26 @@ import json
 from collections import Counter
 from dataclasses import dataclass, field
 from hashlib import blake2b
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from lore_matcher.borrowing import borrowed_lines
 from lore_parsers.events import Command, CommitMade, Details, Edit, Event, Message, Place, Skipped
-from lore_why.scan.clues import Clue, clues_in
+from lore_why.scan.clues import clues_in
 from lore_why.scan.timeline import in_turns
 from lore_why.store.archive import Header
-from lore_why.store.edits import encode_body
+from lore_why.store.clues import Clue
+from lore_why.store.edits import EditRow, encode_body
+from lore_why.store.makers import CommitMadeRow
+from lore_why.store.sessions import SessionRow
+from lore_why.store.steps import StepRow
 
 if TYPE_CHECKING:
-    from lore_why.share.document import Document
+    from lore_why.store.documents import Document
 
 _MAX_MESSAGE_CHARS = 100_000
 _MAX_COMMAND_CHARS = 2_000
 _UNIQUE_KEY_CHARS = 16
 _STEPS = (Message, Edit, Command, CommitMade)
-
-
-class StepRow(NamedTuple):
-    seq: int
-    turn: int
-    time: float
-    role: str
-    thread: str
-    key: str
-    identity: int | None
-    marked: bool
-    failed: bool
-    text: str
-    output: str
-
-
-class EditRow(NamedTuple):
-    id: str
-    seq: int
-    time: float
-    location: str
-    tool: str
-    overwrite: bool
-    anywhere: bool
-    body: bytes
-    borrowed: str | None = None
 
 
 @dataclass(slots=True)
@@ -62,9 +40,27 @@ class SessionRows:
     problems: Counter[str] = field(default_factory=Counter)
     steps: list[StepRow] = field(default_factory=list)
     edits: list[EditRow] = field(default_factory=list)
-    commits: list[tuple[int, str, str, str, float, float]] = field(default_factory=list)
+    commits: list[CommitMadeRow] = field(default_factory=list)
     clues: set[Clue] = field(default_factory=set)
     shared: "Document | None" = None
+
+    def session_row(self) -> SessionRow:
+        times = [step.time for step in self.steps if step.time and not step.marked] or [0.0]
+        return SessionRow(
+            id=self.id,
+            agent=self.agent,
+            title=self.title,
+            model=self.model,
+            started=min(times),
+            ended=max(times),
+            turns=max((step.turn for step in self.steps), default=0),
+            directory=self.directory,
+            branch=self.branch,
+            continues=self.continues,
+            shared_by=self.shared_by,
+            problems=json.dumps(self.problems, sort_keys=True),
+            stamp=self.stamp,
+        )
 
 
 def session_rows(transcripts: list[tuple[Header, list[Event]]]) -> SessionRows:
@@ -94,7 +90,9 @@ def session_rows(transcripts: list[tuple[Header, list[Event]]]) -> SessionRows:
             )
         elif isinstance(event, CommitMade):
             period = event.started or event.time, event.time
-            rows.commits.append((seq, event.sha, event.subject, event.directory, *period))
+            rows.commits.append(
+                CommitMadeRow(seq, event.sha, event.subject, event.directory, *period)
+            )
     return rows
 
 

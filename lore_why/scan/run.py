@@ -12,19 +12,22 @@ from lore_why.files import private_folder
 from lore_why.git.history import read_refs
 from lore_why.scan.archiving import Rules
 from lore_why.scan.checkouts import Checkouts
-from lore_why.scan.commits import MATCHABLE, retry_incomplete, update_anchors, update_commits
+from lore_why.scan.commits import find_makers, retry_incomplete, update_commits
 from lore_why.scan.indexing import relocate_edits
 from lore_why.scan.intake import UNPLACED, Intake
-from lore_why.scan.known import remember_repository
 from lore_why.scan.matching import match_pending
-from lore_why.scan.sources import UNREADABLE, look_around
-from lore_why.store import policy
+from lore_why.scan.repositories import remember_repository
+from lore_why.scan.sources import look_around
 from lore_why.store.archive import Archive
+from lore_why.store.commits import commit_count, unsettle_changes_to
 from lore_why.store.corrections import Corrections
-from lore_why.store.index import erase, get_meta, set_meta, transaction
+from lore_why.store.index import erase
 from lore_why.store.lock import WAIT_SECONDS, exclusive
+from lore_why.store.sessions import session_count
+from lore_why.store.sources import UNREADABLE
+from lore_why.store.tables import get_meta, set_meta, transaction
+from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time
-from lore_why.workspace import Workspace
 
 
 @dataclass(slots=True)
@@ -59,8 +62,8 @@ def scan(
     started = time.monotonic()
     with scan_lock(workspace, wait):
         corrections = Corrections.load(workspace.private_folder)
-        withheld = corrections.forgotten | policy.excluded_sessions(workspace)
-        rules = Rules(policy.secret_patterns(workspace), tuple(policy.excluded_paths(workspace)))
+        withheld = workspace.policy.unwanted_sessions()
+        rules = Rules(workspace.policy.patterns, workspace.policy.excluded_paths)
         _apply_decisions(workspace, rules, withheld, corrections)
         refs = read_refs(workspace.repo)
         new_commits = cache(lambda: update_commits(workspace, refs))
@@ -76,7 +79,7 @@ def scan(
         news = bool(get_meta(workspace.db, UNPLACED))
         relocate_edits(workspace.db, checkouts, news=news)
         if news:
-            update_anchors(workspace.db)
+            find_makers(workspace.db)
             set_meta(workspace.db, UNPLACED, "")
         matched = match_pending(workspace, max_commits)
         set_meta(workspace.db, "scanned", iso_time(time.time()))
@@ -87,9 +90,7 @@ def scan(
         f"Cannot read {s.source.path}: {s.problem}." for s in sources if s.state == UNREADABLE
     ]
     warnings += [f"The archive's file {name} is damaged." for name in intake.damaged]
-    sessions, commits = workspace.db.execute(
-        "SELECT (SELECT count(*) FROM sessions), (SELECT count(*) FROM commits)"
-    ).fetchone()
+    sessions, commits = session_count(workspace.db), commit_count(workspace.db)
     counts = sessions, len(intake.updated), commits, new_commits(), matched
     return ScanReport(str(workspace.root), *counts, warnings, round(time.monotonic() - started, 2))
 
@@ -108,11 +109,7 @@ def _apply_decisions(
             erase(db)  # deleted rows would linger in the file, and in the tables derived from them
         set_meta(db, "decided", decided)
     applied = set(map(tuple, json.loads(get_meta(db, "rejected") or "[]")))
-    if changed := {(rejection[0],) for rejection in applied ^ corrections.rejected}:
+    if changed := {rejection[0] for rejection in applied ^ corrections.rejected}:
         with transaction(db):
-            db.executemany(
-                f"""UPDATE commits SET state = 'pending'
-                    WHERE {MATCHABLE} AND sha IN (SELECT sha FROM changes WHERE path = ?)""",
-                changed,
-            )
+            unsettle_changes_to(db, changed)
             set_meta(db, "rejected", json.dumps(sorted(corrections.rejected)))

@@ -10,12 +10,18 @@ from lore_parsers.agent import Source, UnreadableError
 from lore_parsers.registry import AGENTS, load_agent
 from lore_why.errors import LoreError
 from lore_why.scan.archiving import describe
-from lore_why.store.index import transaction
-from lore_why.workspace import Workspace
-
-ARCHIVED, FOREIGN, WITHHELD, EMPTY, UNREADABLE = (
-    "archived", "foreign", "withheld", "empty", "unreadable",
-)  # fmt: skip
+from lore_why.store.sources import (
+    ARCHIVED,
+    EMPTY,
+    UNREADABLE,
+    SourceKey,
+    SourceRow,
+    known_sources,
+    put_sources,
+    remove_sources,
+)
+from lore_why.store.tables import transaction
+from lore_why.store.workspace import Workspace
 
 
 @dataclass(slots=True)
@@ -32,13 +38,13 @@ class Seen:
 def look_around(workspace: Workspace, folders: Sequence[Path]) -> list[Seen]:
     """Every transcript there is now. Only those that changed are opened."""
     db = workspace.db
-    known = {tuple(row[:3]): row for row in db.execute("SELECT * FROM sources")}
+    known = known_sources(db)
     found = {_key(seen.source): seen for seen in _discover(workspace, folders)}
     settled = []
     for key, seen in found.items():
         row = known.get(key)
-        if row and row["stamp"] == seen.source.stamp and row["state"] != UNREADABLE:
-            seen.session_id, seen.directory, seen.state = row[4:7]
+        if row and row.stamp == seen.source.stamp and row.state != UNREADABLE:
+            seen.session_id, seen.directory, seen.state = row.session_id, row.directory, row.state
             continue
         if not seen.state:
             _place(seen)
@@ -46,39 +52,42 @@ def look_around(workspace: Workspace, folders: Sequence[Path]) -> list[Seen]:
             settled.append(seen)
     if settled or known.keys() - found.keys():
         with transaction(db):
-            gone = "DELETE FROM sources WHERE agent = ? AND path = ? AND name = ?"
-            db.executemany(gone, known.keys() - found.keys())
+            remove_sources(db, known.keys() - found.keys())
             remember(db, settled)
     return list(found.values())
 
 
 def changed_transcripts(workspace: Workspace) -> int:
     """How many a scan would open, leaving out those known to be another project's."""
-    known = {tuple(row[:3]): row for row in workspace.db.execute("SELECT * FROM sources")}
+    known = known_sources(workspace.db)
     found = ((known.get(_key(seen.source)), seen) for seen in _discover(workspace, ()))
     return sum(
-        row["stamp"] != seen.source.stamp and row["state"] in (ARCHIVED, EMPTY) if row else True
+        row.stamp != seen.source.stamp and row.state in (ARCHIVED, EMPTY) if row else True
         for row, seen in found
     )
 
 
 def remember(db: sqlite3.Connection, sources: Iterable[Seen]) -> None:
     rows = (
-        (*_key(s.source), s.source.stamp, s.session_id, s.directory, s.state, s.problem)
+        (_key(s.source), SourceRow(s.source.stamp, s.session_id, s.directory, s.state, s.problem))
         for s in sources
     )
-    db.executemany("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    put_sources(db, rows)
 
 
-def _key(source: Source) -> tuple[str, ...]:
-    texts = (source.agent, source.path, source.name)
-    return tuple(text.encode("utf-8", "backslashreplace").decode() for text in texts)
+def _key(source: Source) -> SourceKey:
+    path, name = (
+        x.encode("utf-8", "backslashreplace").decode() for x in (source.path, source.name)
+    )
+    return source.agent, path, name
 
 
 def _discover(workspace: Workspace, folders: Sequence[Path]) -> Iterator[Seen]:
     for folder in folders:
         if not folder.exists():
-            raise LoreError(f"{folder} does not exist; name a folder that holds transcripts.")
+            raise LoreError(
+                f"{folder} does not exist; name a folder that holds transcripts.", "not-found"
+            )
     settings = workspace.user_settings
     listed = [
         settings.path.parent / os.path.expanduser(x)

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from lore_parsers.agent import Source
 from lore_parsers.registry import load_agent
-from lore_why.scan.clues import Clue, clues_in
+from lore_why.scan.clues import clues_in
+from lore_why.store.clues import Clue
 
 _BLOCK_BYTES = 4 << 20
 _OVERLAP_BYTES = 4096

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, TypeVar
 from lore_why.errors import LoreError
 
 if TYPE_CHECKING:
-    from lore_why.workspace import Workspace
+    from lore_why.store.workspace import Workspace
 
 _MAX_WORKERS = 8
 _JOBS_AHEAD = 16  # for each worker; more would let results pile up in memory
@@ -68,7 +68,9 @@ def run_jobs(
             running.extend(islice(waiting, 1))
             yield running.popleft().result()
     except BrokenProcessPool as error:
-        raise LoreError("A scan process was killed; nothing was lost, so scan again.") from error
+        raise LoreError(
+            "A scan process was killed; nothing was lost, so scan again.", "environment"
+        ) from error
     finally:
         pool.shutdown(cancel_futures=True)
 

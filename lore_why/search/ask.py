@@ -14,8 +14,8 @@ from lore_why.search.results import TYPES, Answer, Result
 from lore_why.search.scope import Filters, Scope
 from lore_why.search.tables import bring_up_to_date
 from lore_why.search.wording import Wording
+from lore_why.store.workspace import Workspace
 from lore_why.text import count, printable
-from lore_why.workspace import Workspace
 
 if TYPE_CHECKING:
     from lore_why.search.meaning.comparison import Meaning
@@ -54,9 +54,9 @@ def ask(
     for a list. By default nothing is downloaded; `announce` hears of slow steps in other modes.
     """
     if kind is not None and kind not in KINDS:
-        raise LoreError(f"{kind} is not a kind of note; use one of {', '.join(KINDS)}.")
+        raise LoreError(f"{kind} is not a kind of note; use one of {', '.join(KINDS)}.", "invalid")
     if limit is not None and limit < 1:
-        raise LoreError("The limit must be 1 or more.")
+        raise LoreError("The limit must be 1 or more.", "invalid")
     question = printable(" ".join(question.split()))[:_LONGEST_QUESTION]
     extra = {"draft": drafts, "archived": archived, "superseded": include_superseded}
     statuses = ["active", *(status for status, wanted in extra.items() if wanted)]

@@ -13,8 +13,8 @@ from lore_why.git.diffs import commit_diffs
 from lore_why.git.names import one_per_line, path_text
 from lore_why.git.objects import Blobs
 from lore_why.search import lines
-from lore_why.store.index import transaction
-from lore_why.workspace import Workspace
+from lore_why.store.tables import transaction
+from lore_why.store.workspace import Workspace
 
 _NEWEST_COMMITS = 2000
 _MOST_FILES = 20_000

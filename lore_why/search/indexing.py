@@ -12,9 +12,9 @@ from lore_why.notes.cache import Cache
 from lore_why.search import lines, passages
 from lore_why.search.tables import note_source, set_state
 from lore_why.search.terms import spellings, terms_of
-from lore_why.store.edits import decode_edit
-from lore_why.store.index import transaction
-from lore_why.workspace import Workspace
+from lore_why.store.edits import edits_by_turn
+from lore_why.store.tables import transaction
+from lore_why.store.workspace import Workspace
 
 _BATCH = {"conversation": 20, "commit": 500, "note": 500}  # so that a scan can write in between
 _MOST_FILES = 8  # a turn that edits more is about none of them
@@ -124,13 +124,11 @@ def _turns(db: Connection, session_id: str) -> Iterator[_Document]:
 
 def _edited(db: Connection, session_id: str) -> tuple[dict[int, list[str]], dict[int, set[str]]]:
     """By turn, the lines added and the names of their files."""
-    query = """SELECT turn, edits.* FROM edits JOIN steps USING (session_id, seq)
-               WHERE session_id = ? AND path IS NOT NULL AND NOT edits.replayed ORDER BY seq"""
     added: dict[int, list[str]] = defaultdict(list)
     files: dict[int, set[str]] = defaultdict(set)
-    for row in db.execute(query, (session_id,)):
-        files[row["turn"]].add(row["path"].rpartition("/")[2])
-        added[row["turn"]] += [line for hunk in decode_edit(row).hunks for line in hunk.added]
+    for turn, edit in edits_by_turn(db, session_id):
+        files[turn].add(edit.path.rpartition("/")[2])
+        added[turn] += [line for hunk in edit.hunks for line in hunk.added]
     return added, files
 
 

@@ -4,10 +4,10 @@ import re
 from sqlite3 import Connection
 
 from lore_why.notes.model import Note
-from lore_why.queries.short_ids import short_id
 from lore_why.search.ranking import Hit
 from lore_why.search.results import Result
 from lore_why.search.terms import terms_of
+from lore_why.store.sessions import short_id
 from lore_why.text import iso_time, printable, shorten
 
 GONE = 0.1  # a few lines of anything are found elsewhere too

@@ -11,7 +11,7 @@ from lore_why.notes.model import Note
 from lore_why.notes.moves import former_names
 from lore_why.notes.query import list_notes
 from lore_why.search.tables import note_source
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 # "0" follows "/", so the range holds a file or a folder, and lets the index on paths work.
 _UNDER = "path >= name AND path < name || '0' AND instr(path || '/', name || '/') = 1"

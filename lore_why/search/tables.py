@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from lore_why.notes.cache import Cache, head_stamp
 from lore_why.notes.query import fingerprint
 from lore_why.queries.freshness import ensure_scanned, is_matched, lag, refresh
-from lore_why.store.index import ensure_tables, get_meta
-from lore_why.workspace import Workspace
+from lore_why.store.tables import builder, ensure_tables, get_meta
+from lore_why.store.workspace import Workspace
 
 _VERSION = 7
 _PATIENCE_MS = 1500
@@ -63,7 +63,7 @@ def note_source(tree: str, note_id: str, origin: str) -> str:
 def bring_up_to_date(workspace: Workspace, warnings: list[str]) -> None:
     ensure_scanned(workspace)
     tree = Cache(workspace).tree
-    ensure_tables(workspace.db, "search_", _VERSION, _TABLES)
+    ensure_tables(workspace.db, "search_", _VERSION, _create)
     _follow_head(workspace, tree, warnings)
     db = workspace.db
     sessions = "SELECT group_concat(id || stamp) FROM sessions"
@@ -96,7 +96,7 @@ def _follow_head(workspace: Workspace, tree: str, warnings: list[str]) -> None:
         except BusyError:
             warnings.append(_BUSY)
             return
-        ensure_tables(workspace.db, "search_", _VERSION, _TABLES)  # a scan can empty the index
+        ensure_tables(workspace.db, "search_", _VERSION, _create)  # a scan can empty the index
     if behind := lag(workspace):
         warnings += behind
         return
@@ -124,3 +124,7 @@ def _digest(text: str) -> str:
     from hashlib import blake2b
 
     return blake2b(text.encode(), digest_size=16).hexdigest()
+
+
+def _create(db: sqlite3.Connection) -> None:
+    builder(db).executescript(_TABLES)

@@ -1,1 +1,1 @@
-"""Sharing through git, backups, and the CI job."""
+"""Sharing through git, and the CI job."""

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from lore_why.errors import LoreError
 from lore_why.notes.verify import Finding, verify
-from lore_why.queries.export import export_rows
+from lore_why.queries.audit import export_rows
 from lore_why.scan.run import scan
 from lore_why.share import remote as refs
 from lore_why.share.pull import Pulled, pull
 from lore_why.share.remote import RESULT, Person, Remote
 from lore_why.store.archive import slug
+from lore_why.store.workspace import Workspace
 from lore_why.text import json_text
-from lore_why.workspace import Workspace
 
 RESULT_VERSION = 1
 _AUTHOR = Person("lore ci", "")  # a job has no git identity
@@ -33,7 +33,8 @@ def run_ci(workspace: Workspace, remote_name: str | None, *, push: bool = False)
     if workspace.repo.shallow_boundary():
         raise LoreError(
             "The clone is shallow, so its commits cannot be matched; set `fetch-depth: 0` on "
-            "actions/checkout (`GIT_DEPTH: 0` on GitLab), or run `git fetch --unshallow`."
+            "actions/checkout (`GIT_DEPTH: 0` on GitLab), or run `git fetch --unshallow`.",
+            "incomplete-clone",
         )
     wanted = push or remote_name is not None or workspace.repo.text("remote")
     remote = Remote(workspace.repo, remote_name) if wanted else None

@@ -6,22 +6,20 @@ import orjson
 from msgspec import Struct
 from msgspec.structs import force_setattr
 
-from lore_why.privacy.exclusion import PathFilter
-from lore_why.share.document import Document, decode
-from lore_why.store.policy import excluded_paths
-from lore_why.workspace import Workspace
+from lore_why.store.documents import Document, decode
+from lore_why.store.workspace import Workspace
 
 
 class Cleaner:
     def __init__(self, workspace: Workspace) -> None:
         self._redactor = workspace.redactor
-        self._paths = PathFilter(excluded_paths(workspace))
+        self._excludes = workspace.policy.excludes
 
     def __call__(self, data: bytes) -> Document:
         """Valid, redacted, and without control characters or the edits to excluded files."""
         # Decoded first, since an escape or a control character could hide a secret.
         document = decode(data)
-        document.edits = [edit for edit in document.edits if not self._paths.excludes(edit.path)]
+        document.edits = [edit for edit in document.edits if not self._excludes(edit.path)]
         fields = list(_free_text(document))
         texts = b"".join(orjson.dumps([getattr(*field)]) + b"\n" for field in fields)
         if (redacted := self._redactor.json_lines(texts)) != texts:

@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from itertools import groupby
-from sqlite3 import Row
 from typing import Literal
 
-from lore_matcher.model import STRONG, Method
+from lore_matcher.model import STRONG, Attribution, Method
 from lore_parsers.events import Role
+from lore_why.explain.excerpts import Excerpt
 from lore_why.git.diffs import commit_diffs
 from lore_why.privacy.homes import HomeFilter
-from lore_why.queries.explain.explanation import Excerpt
-from lore_why.share.accounts import Question, Told, ask_all
-from lore_why.share.code import ShownFile, Written, all_lines
-from lore_why.share.document import (
+from lore_why.share.explanations import Question, Told, ask_all
+from lore_why.store.attributions import all_runs
+from lore_why.store.corrections import load_checkouts
+from lore_why.store.documents import (
     VERSION,
     Account,
     Document,
@@ -23,24 +23,17 @@ from lore_why.share.document import (
     Run,
     SharedCommit,
     SharedEdit,
-    Step,
+    SharedStep,
     digest,
 )
-from lore_why.store.corrections import load_checkouts
+from lore_why.store.edits import edit_facts
+from lore_why.store.makers import commits_made_by
+from lore_why.store.sessions import own_sessions
+from lore_why.store.shared_code import ShownFile, Written, all_lines
+from lore_why.store.steps import timeline
+from lore_why.store.workspace import Workspace
 from lore_why.text import shorten
-from lore_why.workspace import Workspace
 
-_OWN_RUNS = f"""
-    SELECT attributions.* FROM attributions JOIN sessions ON id = session_id
-    JOIN commits USING (sha)
-    WHERE shared_by = '' AND confidence >= {STRONG} ORDER BY commit_time, sha, path, first"""
-_COMMITS_MADE = """
-    SELECT turn, started, made.time, made.sha AS printed, commits.sha, commits.subject
-    FROM commits_made AS made JOIN steps USING (session_id, seq)
-    JOIN anchors USING (session_id) JOIN commits ON commits.sha = anchors.sha
-    WHERE session_id = ? AND NOT replayed AND (commits.subject = made.subject
-        OR (made.sha != '' AND substr(commits.sha, 1, length(made.sha)) = made.sha))
-    ORDER BY seq, commits.sha"""
 _ROLES = set(map(str, Role))
 
 
@@ -49,9 +42,11 @@ class Drafter:
         """Only lines of the commits in `public` are explained, and none of `kept_back` sessions."""
         self._workspace, self._public, self._kept_back = workspace, public, kept_back
         self._without_homes = lru_cache(1024)(HomeFilter(load_checkouts(workspace.private_folder)))
-        runs = [x for x in workspace.db.execute(_OWN_RUNS) if x["session_id"] not in kept_back]
-        self._runs = [run for run in runs if run["sha"] in public]
-        self.unpushed = {run["sha"] for run in runs} - public
+        self._sessions = [x for x in own_sessions(workspace.db) if x.id not in kept_back]
+        names = {session.id for session in self._sessions}
+        runs = [x for x in all_runs(workspace.db, STRONG) if x.run.session_id in names]
+        self._runs = [each for each in runs if each.sha in public]
+        self.unpushed = {each.sha for each in runs} - public
 
     def documents(self, whole: Collection[str]) -> Iterator[Document]:
         """One for each session, even if nothing of it is to be shared."""
@@ -62,48 +57,46 @@ class Drafter:
             for edit, code in edits.items()
         }
         told = ask_all(self._workspace, questions.values(), self._kept_back)
-        query = "SELECT * FROM sessions WHERE shared_by = '' ORDER BY started, id"
-        own = self._workspace.db.execute(query).fetchall()
-        for session in (session for session in own if session["id"] not in self._kept_back):
-            name = session["id"]
-            heading = Heading(VERSION, name, session["agent"], shorten(session["model"], 100))
+        for session in self._sessions:
+            name = session.id
+            heading = Heading(VERSION, name, session.agent, shorten(session.model, 100))
             document = Document(heading, commits=self._commits(name))
             for edit, code in written[name].items():
                 self._add_edit(document, questions[edit], code, told[questions[edit]])
             document.edits.sort(key=lambda edit: (edit.time, edit.id, edit.path))
             if name in whole:
                 # A title sums up the session, turns that wrote nothing included.
-                heading.title = shorten(self._without_homes(session["title"]), 200)
+                heading.title = shorten(self._without_homes(session.title), 200)
                 heading.whole, document.steps = True, list(self._steps(name))
             yield document
 
     def _written(self) -> dict[str, dict[tuple[str, str], Written]]:
-        by_commit = {sha: list(runs) for sha, runs in groupby(self._runs, lambda run: run["sha"])}
-        paths = {run["path"] for run in self._runs}
+        by_commit = {
+            sha: [x.run for x in runs] for sha, runs in groupby(self._runs, lambda x: x.sha)
+        }
+        paths = {each.run.path for each in self._runs}
         found: dict[str, dict[tuple[str, str], Written]] = defaultdict(lambda: defaultdict(Written))
         for diff in commit_diffs(self._workspace.repo, list(by_commit), paths.__contains__):
             files = {file.path: file for file in diff.files}
-            for path, runs in groupby(by_commit[diff.sha], lambda run: run["path"]):
+            for path, runs in groupby(by_commit[diff.sha], lambda run: run.path):
                 if path in files:
                     shown = ShownFile(files[path], self._clean_code)
                     for run in runs:
-                        hunk = shown.hunk(run["first"], run["last"])
-                        found[run["session_id"]][run["edit_id"], path].add(_run(run), hunk)
+                        hunk = shown.hunk(run.first, run.last)
+                        found[run.session_id][run.edit_id, path].add(_run(diff.sha, run), hunk)
         return found
 
     def _clean_code(self, text: bytes) -> str:
         return self._without_homes(self._workspace.redactor.plain(text).decode("utf-8", "replace"))
 
     def _add_edit(self, document: Document, question: Question, code: Written, told: Told) -> None:
-        query = """SELECT turn, edits.time, tool, thread FROM edits
-                   JOIN steps USING (session_id, seq) WHERE id = ?"""
-        turn, time, tool, thread = self._workspace.db.execute(query, (question.edit_id,)).fetchone()
+        edit = edit_facts(self._workspace.db, question.edit_id)
         accounts = []
         for explanation, lines in told:
-            request = Excerpt("user", explanation.prompt, "request", turn)
+            request = Excerpt("user", explanation.prompt, "request", edit.turn)
             prompt, *excerpts = (self._quote(document, x) for x in (request, *explanation.excerpts))
             accounts.append(Account(prompt, excerpts, [(first, last) for first, last in lines]))
-        facts = question.edit_id, turn, time, question.path, tool, bool(thread)
+        facts = question.edit_id, edit.turn, edit.time, question.path, edit.tool, bool(edit.thread)
         document.edits.append(SharedEdit(*facts, code.hunks, code.runs, accounts))
 
     def _quote(self, document: Document, excerpt: Excerpt) -> str:
@@ -114,7 +107,7 @@ class Drafter:
         return name
 
     def _commits(self, session_id: str) -> list[SharedCommit]:
-        rows = self._workspace.db.execute(_COMMITS_MADE, (session_id,))
+        rows = commits_made_by(self._workspace.db, session_id)
         found: dict[tuple[float, str], SharedCommit] = {}
         for turn, started, time, printed, sha, subject in rows:
             exact = sha if printed and sha.startswith(printed) else None
@@ -123,19 +116,23 @@ class Drafter:
                 found[time, subject] = made
         return list(found.values())
 
-    def _steps(self, session_id: str) -> Iterator[Step]:
+    def _steps(self, session_id: str) -> Iterator[SharedStep]:
         """Not the history that a fork copied, which is another session's to share or withhold."""
-        query = """SELECT turn, time, role, thread, text, output, failed FROM steps
-                   WHERE session_id = ? AND NOT replayed AND NOT marked ORDER BY seq"""
-        for turn, time, role, thread, *texts, failed in self._workspace.db.execute(
-            query, (session_id,)
-        ):
-            if role in _ROLES or role == "command":
-                speaker = Role(role) if role in _ROLES else None
-                text, output = map(self._without_homes, texts)
-                yield Step(turn, time, speaker, bool(thread), text, output, bool(failed))
+        for step in timeline(self._workspace.db, session_id):
+            if not step.copied and (step.role in _ROLES or step.role == "command"):
+                speaker = Role(step.role) if step.role in _ROLES else None
+                text, output = map(self._without_homes, (step.text, step.output))
+                yield SharedStep(
+                    step.turn,
+                    step.time,
+                    speaker,
+                    bool(step.thread),
+                    text,
+                    output,
+                    bool(step.failed),
+                )
 
 
-def _run(row: Row) -> Run:
-    facts = row["confidence"], row["via"], Method(row["method"]), row["shared"]
-    return Run(row["sha"], row["first"], row["last"], *facts)
+def _run(sha: str, run: Attribution) -> Run:
+    via: Literal["sha", "content"] = "sha" if run.via == "sha" else "content"
+    return Run(sha, run.first, run.last, run.confidence, via, Method(run.method), run.shared)

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from lore_why.share.code import SEAM
-from lore_why.share.document import Document, Passage, Step
 from lore_why.share.push import Outgoing, Plan
 from lore_why.share.remote import FETCHED, Remote
-from lore_why.share.state import load_state
+from lore_why.share.withholding import load_state
 from lore_why.store.archive import slug
+from lore_why.store.documents import Document, Passage, SharedStep
+from lore_why.store.shared_code import SEAM
+from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time
-from lore_why.workspace import Workspace
 
 
 @dataclass(slots=True)
@@ -102,11 +102,11 @@ def _leaving(outgoing: Outgoing) -> Leaving:
     )
 
 
-def _spoken(document: Document) -> list[Passage | Step]:
+def _spoken(document: Document) -> list[Passage | SharedStep]:
     return [*document.steps, *sorted(document.used_passages(), key=lambda each: each.turn)]
 
 
-def _quote(said: Passage | Step) -> Quote:
+def _quote(said: Passage | SharedStep) -> Quote:
     if isinstance(said, Passage):
         return Quote(said.turn, said.role, said.kind, said.text)
     if said.role is None:

@@ -9,14 +9,12 @@ from lore_why.git.objects import Blobs
 from lore_why.scan.archiving import Rules
 from lore_why.scan.run import scan_lock
 from lore_why.share.cleaning import Cleaner
-from lore_why.share.document import MAX_BYTES, BadDocumentError, decode
 from lore_why.share.remote import Blob, Remote, Share
-from lore_why.store import policy
 from lore_why.store.archive import Archive, DamagedArchiveError, Header, slug
-from lore_why.store.corrections import Corrections
+from lore_why.store.documents import MAX_BYTES, BadDocumentError, decode
 from lore_why.store.index import erase
+from lore_why.store.workspace import Workspace
 from lore_why.text import count
-from lore_why.workspace import Workspace
 
 # Git packs repeated content into next to nothing, so the download's size bounds neither.
 _MAX_REF_BYTES = 2 * 1024**3
@@ -45,10 +43,8 @@ class _Pull:
     def __init__(self, workspace: Workspace, remote: Remote, blobs: Blobs) -> None:
         self._workspace, self._remote, self._blobs = workspace, remote, blobs
         self._archive, self._clean = Archive(workspace.private_folder), Cleaner(workspace)
-        patterns, paths = policy.secret_patterns(workspace), policy.excluded_paths(workspace)
-        self._policy = Rules(patterns, tuple(paths)).digest
-        forgotten = Corrections.load(workspace.private_folder).forgotten
-        self._unwanted = set(map(slug, forgotten | policy.excluded_sessions(workspace)))
+        self._policy = Rules(workspace.policy.patterns, workspace.policy.excluded_paths).digest
+        self._unwanted = set(map(slug, workspace.policy.unwanted_sessions()))
         self._held: dict[tuple[str, str], tuple[str, Header]] = {}  # by clone and session
         self._authors: dict[str, str] = {}
         self._report = Pulled(remote.name)

@@ -12,15 +12,15 @@ from lore_why.queries.sessions import find_session
 from lore_why.scan.run import scan
 from lore_why.share import remote as refs
 from lore_why.share.cleaning import Cleaner
-from lore_why.share.document import MAX_BYTES, BadDocumentError, Document, decode
 from lore_why.share.drafting import Drafter
 from lore_why.share.remote import Manifest, Person, Remote, Share, tombstone
-from lore_why.share.state import changing_state, withhold
+from lore_why.share.withholding import changing_state, withhold
 from lore_why.store.archive import slug
-from lore_why.store.corrections import Corrections
-from lore_why.store.policy import excluded_sessions
+from lore_why.store.commits import commits_in_state
+from lore_why.store.documents import MAX_BYTES, BadDocumentError, Document, decode
+from lore_why.store.sessions import own_sessions
+from lore_why.store.workspace import Workspace
 from lore_why.text import count
-from lore_why.workspace import Workspace
 
 
 @dataclass(slots=True)
@@ -56,15 +56,15 @@ def plan_withdrawal(workspace: Workspace, remote: Remote) -> Plan:
     if state.clone in problems:
         raise LoreError(
             f"{refs.SHARED}/{state.clone} on {remote.name} is damaged or from a newer lore; "
-            "upgrade lore-why, or remove the ref with `git push --delete`."
+            "upgrade lore-why, or remove the ref with `git push --delete`.",
+            "damaged",
         )
     mine = [share for share in shares if share.clone == state.clone or share.belongs_to(person)]
     own = next((share for share in mine if share.clone == state.clone), None)
     if own is None:
         mine.append(own := Share(state.clone, "", Manifest(refs.VERSION, *person), {}))
-    forgotten = Corrections.load(workspace.private_folder).forgotten
     released = set(map(_tombstone_of, state.released))
-    kept_back = set(map(_tombstone_of, state.withheld | forgotten | excluded_sessions(workspace)))
+    kept_back = set(map(_tombstone_of, state.withheld | workspace.policy.unwanted_sessions()))
     kept_back |= {name for share in mine for name in share.manifest.withdrawn} - released
     removed = {name for share in mine for name in share.documents if tombstone(name) in kept_back}
     return Plan(remote, person, own, mine, kept_back, released - kept_back, removed)
@@ -84,11 +84,14 @@ def withdraw(workspace: Workspace, remote: Remote, names: Collection[str]) -> li
         fitting = sorted(key for key in published if name and key.startswith(name))
         session = find_session(workspace, name) or (fitting[0] if len(fitting) == 1 else None)
         if session is None:
-            raise LoreError(f"{name} names no one session of yours; `lore sessions` lists them.")
+            raise LoreError(
+                f"{name} names no one session of yours; `lore sessions` lists them.", "not-found"
+            )
         if slug(session) in theirs.keys() - published:
             raise LoreError(
                 f"Session {session} was shared by {theirs[slug(session)]}, under another email "
-                "than yours; ask them to withdraw it, or drop your copy with `lore forget`."
+                "than yours; ask them to withdraw it, or drop your copy with `lore forget`.",
+                "refused",
             )
         sessions.append(session)
     withhold(workspace.private_folder, sessions)
@@ -105,16 +108,20 @@ def plan_push(
     plan = plan_withdrawal(workspace, remote)
     plan.warnings = scan(workspace).warnings
     db, clean = workspace.db, Cleaner(workspace)
-    sessions = [name for (name,) in db.execute("SELECT id FROM sessions WHERE shared_by = ''")]
+    sessions = [session.id for session in own_sessions(db)]
     kept_back = {name for name in sessions if _tombstone_of(name) in plan.kept_back}
     for name in whole:
         if name not in sessions:
-            raise LoreError(f"Session {name} was pulled; only its author can share more of it.")
+            raise LoreError(
+                f"Session {name} was pulled; only its author can share more of it.", "refused"
+            )
         if name in kept_back:
-            raise LoreError(f"Session {name} is withheld; run `lore share withhold --undo` on it.")
+            raise LoreError(
+                f"Session {name} is withheld; run `lore share withhold --undo` on it.", "refused"
+            )
     published = _published(workspace, plan.own)
     earlier = {name: published.pop(slug(name)) for name in sessions if slug(name) in published}
-    known = {sha for (sha,) in db.execute("SELECT sha FROM commits WHERE state = 'matched'")}
+    known = set(commits_in_state(db, "matched"))
     on_remote = remote.commits()
     # What was shared with --include-unpushed is not taken back by a push without it.
     shared = {run.sha for each in earlier.values() for edit in each.edits for run in edit.runs}

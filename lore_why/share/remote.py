@@ -14,12 +14,12 @@ from typing import NamedTuple
 import msgspec
 
 from lore_why.errors import LoreError, NewerFormatError
+from lore_why.files import read_versioned
 from lore_why.git.history import reachable
 from lore_why.git.objects import Blobs
 from lore_why.git.repository import GitError, Repository
-from lore_why.share.document import digest
-from lore_why.share.state import read_versioned
 from lore_why.store.archive import slug
+from lore_why.store.documents import digest
 from lore_why.text import printable, shorten
 
 VERSION = 1
@@ -77,7 +77,9 @@ class Share:
 def identity(repo: Repository) -> Person:
     found = re.match(r"(.+) <(.*)> ", repo.text("var", "GIT_AUTHOR_IDENT", check=False))
     if not found:
-        raise LoreError("Shared records bear your name; set git's user.name and user.email first.")
+        raise LoreError(
+            "Shared records bear your name; set git's user.name and user.email first.", "settings"
+        )
     return Person(*found.groups())
 
 
@@ -87,12 +89,16 @@ class Remote:
         self.repo, known = repo, repo.text("remote").split()
         if name is None and "origin" not in known and len(known) != 1:
             cause = "several remotes and no origin" if known else "no remote"
-            raise LoreError(f"This repository has {cause}; pass --remote NAME or --remote URL.")
+            raise LoreError(
+                f"This repository has {cause}; pass --remote NAME or --remote URL.", "settings"
+            )
         target = name if name is not None else ("origin" if "origin" in known else known[0])
         if target not in known and os.path.exists(target):
             target = os.path.abspath(target)
         elif target[:1] in ("", "-") or (target not in known and ":" not in target):
-            raise LoreError(f"{target!r} is neither a remote nor a URL; see `git remote -v`.")
+            raise LoreError(
+                f"{target!r} is neither a remote nor a URL; see `git remote -v`.", "invalid"
+            )
         self._target = target
         self.name = re.sub(r"(?<=://)[^/]*@", "", target)  # a URL may hold a password
         self.key = slug(self.name)
@@ -148,7 +154,7 @@ class Remote:
         if top["share.json"].size > _MAX_MANIFEST_BYTES:
             raise ValueError("too large")
         data = blobs.read(top["share.json"].id) or b""
-        manifest = read_versioned(data, Manifest, f"{SHARED}/{clone}", VERSION)
+        manifest = msgspec.convert(read_versioned(data, f"{SHARED}/{clone}", VERSION), Manifest)
         files = self._files(f"{commit}:sessions").items()
         documents = {x[1]: blob for name, blob in files if (x := _DOCUMENT.fullmatch(name))}
         return Share(clone, commit, manifest, documents)
@@ -180,7 +186,7 @@ class Remote:
             cause = str(error).rstrip(".").replace(self._target, self.name)
             way_out = "write to refs/lore/ on" if arguments[0] == "push" else "reach"
             raise LoreError(
-                f"{cause}; check that you can {way_out} {self.name}, and try again."
+                f"{cause}; check that you can {way_out} {self.name}, and try again.", "remote"
             ) from error
 
 

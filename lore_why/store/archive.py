@@ -21,8 +21,8 @@ import orjson
 import zstandard
 
 from lore_parsers.agent import Record
-from lore_why.errors import LoreError, NewerFormatError
-from lore_why.files import PARTIAL_SUFFIX, replacing
+from lore_why.errors import LoreError
+from lore_why.files import PARTIAL_SUFFIX, read_versioned, replacing
 
 VERSION = 1
 SUFFIX = ".jsonl.zst"
@@ -31,7 +31,8 @@ _SKIPPABLE = 0x184D2A5C
 
 
 class DamagedArchiveError(LoreError):
-    pass
+    def __init__(self, file: str) -> None:
+        super().__init__(f"{file} is damaged; restore a backup.", "damaged")
 
 
 @dataclass(slots=True)
@@ -102,7 +103,7 @@ class Archive:
                 for line in BufferedReader(_Frames(file)):
                     yield orjson.loads(line)
             except (zstandard.ZstdError, orjson.JSONDecodeError) as error:
-                raise DamagedArchiveError(f"{file.name} is damaged; restore a backup.") from error
+                raise DamagedArchiveError(file.name) from error
 
     @contextmanager
     def writing(
@@ -171,9 +172,7 @@ def _as_dict(header: Header) -> dict[str, Any]:
 def _read_header(file: BinaryIO) -> Header:
     try:
         magic, size = _FRAME.unpack(file.read(_FRAME.size))
-        values = orjson.loads(file.read(size) if magic == _SKIPPABLE else b"")
-        if values["version"] != VERSION:
-            raise NewerFormatError(file.name, values["version"])
+        values = read_versioned(file.read(size) if magic == _SKIPPABLE else b"", file.name, VERSION)
         return Header(**{each.name: values[each.name] for each in fields(Header)})
     except (struct.error, ValueError, LookupError, TypeError) as error:
-        raise DamagedArchiveError(f"{file.name} is damaged; restore a backup.") from error
+        raise DamagedArchiveError(file.name) from error

@@ -1,12 +1,11 @@
 """What the user has told lore, and what it has learned about folders. Kept with the archive."""
 
-import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from lore_why.errors import LoreError, NewerFormatError
-from lore_why.files import write_atomically
+from lore_why.errors import LoreError
+from lore_why.files import read_versioned, write_versioned
 
 VERSION = 1
 CORRECTIONS_FILE = "corrections.json"
@@ -29,7 +28,7 @@ class Corrections:
 
     def save(self, folder: Path) -> None:
         values = {"forgotten": sorted(self.forgotten), "rejected": sorted(self.rejected)}
-        _save(folder / CORRECTIONS_FILE, values)
+        write_versioned(folder / CORRECTIONS_FILE, VERSION, values)
 
     def rejected_by_path(self) -> dict[str, set[tuple[str, str]]]:
         by_path: dict[str, set[tuple[str, str]]] = {}
@@ -44,22 +43,20 @@ def load_checkouts(folder: Path) -> dict[str, str]:
 
 
 def save_checkouts(folder: Path, checkouts: dict[str, str]) -> None:
-    _save(folder / CHECKOUTS_FILE, {"checkouts": dict(sorted(checkouts.items()))})
+    write_versioned(
+        folder / CHECKOUTS_FILE, VERSION, {"checkouts": dict(sorted(checkouts.items()))}
+    )
 
 
 def _load(path: Path, **kinds: type) -> dict[str, Any]:
     try:
-        values: dict[str, Any] = json.loads(path.read_bytes())
-        if values["version"] != VERSION:
-            raise NewerFormatError(path, values["version"])
+        values = read_versioned(path.read_bytes(), path, VERSION)
         if not all(isinstance(values[name], kind) for name, kind in kinds.items()):
             raise TypeError
     except FileNotFoundError:
         return {name: kind() for name, kind in kinds.items()}
     except (ValueError, LookupError, TypeError) as error:
-        raise LoreError(f"{path} is damaged; mend it or restore it from a backup.") from error
+        raise LoreError(
+            f"{path} is damaged; mend it or restore it from a backup.", "damaged"
+        ) from error
     return values
-
-
-def _save(path: Path, values: dict[str, Any]) -> None:
-    write_atomically(path, json.dumps({"version": VERSION, **values}, indent=1).encode() + b"\n")

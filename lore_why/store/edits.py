@@ -1,22 +1,67 @@
-"""Edits as the index holds them, and as the matcher borrows them."""
+"""`edits`: what each edit changed."""
 
-import sqlite3
+import math
 import unicodedata
-from bisect import bisect_right
-from collections import OrderedDict
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping
+from sqlite3 import Connection, Row
+from typing import Any, NamedTuple
 
 import orjson
 
-from lore_matcher.edits import Candidate, Shelf
+from lore_matcher.model import STRONG
 from lore_parsers.events import Edit, Hunk, Substitution
-from lore_why.privacy.shapes import MARK
+from lore_why.store.tables import create_table
 
-_DAY = 86400
-_MAX_SHELVED_LINES = 400_000
-_SELECT = """SELECT id, session_id, time, path, tool, overwrite, anywhere, body, borrowed
-             FROM edits WHERE NOT replayed AND path IS NOT NULL"""
-_OWN = " AND +session_id IN (SELECT id FROM sessions WHERE shared_by = '')"
+DAY = 86400
+_LIVE = "NOT replayed AND path IS NOT NULL"
+
+
+class EditRow(NamedTuple):
+    id: str  # a digest, the same after a rebuild
+    seq: int
+    time: float
+    location: str  # the path as recorded
+    tool: str
+    overwrite: bool
+    anywhere: bool
+    body: bytes  # from `encode_body`
+    borrowed: str | None = None  # JSON, as lore_matcher.borrowing gives it
+
+
+class EditLocation(NamedTuple):
+    id: str
+    time: float
+    location: str
+    path: str | None
+
+
+class EditFacts(NamedTuple):
+    session_id: str
+    agent: str
+    model: str
+    title: str
+    shared_by: str
+    turn: int
+    thread: str
+    time: float
+    tool: str
+
+
+def create(db: Connection) -> None:
+    # `path` is spelled from the root, and NULL outside this repository.
+    columns = {"session_id": str, "path": str, "replayed": bool, **EditRow.__annotations__}
+    create_table(
+        db,
+        "edits",
+        columns | {"borrowed": str},
+        unique=["id"],
+        indexes={
+            "session": ["session_id", "seq"],
+            "path": ["path", "time"],
+            "time": ["anywhere", "time"],
+        },
+        nullable=["path", "borrowed"],
+    )
 
 
 def encode_body(edit: Edit) -> bytes:
@@ -24,80 +69,117 @@ def encode_body(edit: Edit) -> bytes:
     return orjson.dumps((hunks, [(each.old, each.new) for each in edit.substitutions]))
 
 
-def decode_edit(row: sqlite3.Row) -> Edit:
-    """From a row of `edits`. Its path is spelled from the root."""
-    hunks, substitutions = orjson.loads(row["body"])
-    return Edit(
-        time=row["time"],
-        path=row["path"],
-        tool=row["tool"],
-        hunks=[Hunk(*hunk) for hunk in hunks],
-        substitutions=[Substitution(*each) for each in substitutions],
-        overwrite=bool(row["overwrite"]),
-        anywhere=bool(row["anywhere"]),
+def decode_body(body: bytes) -> tuple[list[Hunk], list[Substitution]]:
+    hunks, substitutions = orjson.loads(body)
+    return [Hunk(*each) for each in hunks], [Substitution(*each) for each in substitutions]
+
+
+def add_edits(
+    db: Connection, session_id: str, edits: Iterable[EditRow], paths: Mapping[str, str | None]
+) -> None:
+    """`paths` has each edit's location as spelled from the root."""
+    rows = ((session_id, paths[edit.location], *edit) for edit in edits)
+    db.executemany("INSERT INTO edits VALUES (?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def remove_edits(db: Connection, session_id: str) -> None:
+    db.execute("DELETE FROM edits WHERE session_id = ?", (session_id,))
+
+
+def mark_edit(db: Connection, session_id: str, seq: int, *, replayed: bool) -> None:
+    statement = "UPDATE edits SET replayed = ? WHERE session_id = ? AND seq = ?"
+    db.execute(statement, (replayed, session_id, seq))
+
+
+def edit_locations(db: Connection) -> list[EditLocation]:
+    return [EditLocation(*row) for row in db.execute("SELECT id, time, location, path FROM edits")]
+
+
+def relocate(db: Connection, paths: Mapping[str, str | None]) -> None:
+    """Give edits, by their id, another path."""
+    db.executemany("UPDATE edits SET path = ?2 WHERE id = ?1", paths.items())
+
+
+def live_edits(db: Connection, session_id: str) -> set[tuple[str, float]]:
+    """Those that the matcher would use, each as a stamp and a time."""
+    query = f"SELECT id || coalesce(borrowed, ''), time FROM edits WHERE session_id = ? AND {_LIVE}"
+    return {(stamp, time) for stamp, time in db.execute(query, (session_id,))}
+
+
+def first_edit_time(db: Connection) -> float:
+    query = f"SELECT min(time) FROM edits WHERE {_LIVE} AND time > 0"
+    return db.execute(query).fetchone()[0] or math.inf
+
+
+def was_edited(db: Connection, path: str, until: float) -> bool:
+    query = "SELECT 1 FROM edits WHERE path = ? AND time <= ?"
+    return db.execute(query, (unicodedata.normalize("NFC", path), until)).fetchone() is not None
+
+
+def edits_by_turn(db: Connection, session_id: str) -> list[tuple[int, Edit]]:
+    """A session's own edits to this repository, in order."""
+    query = """SELECT turn, edits.* FROM edits JOIN steps USING (session_id, seq)
+               WHERE session_id = ? AND path IS NOT NULL AND NOT edits.replayed ORDER BY seq"""
+    return [(row["turn"], _edit(row)) for row in db.execute(query, (session_id,))]
+
+
+def edit_facts(db: Connection, edit_id: str) -> EditFacts:
+    query = """SELECT session_id, agent, model, title, shared_by, turn, thread, edits.time, tool
+               FROM edits JOIN steps USING (session_id, seq)
+               JOIN sessions ON sessions.id = session_id WHERE edits.id = ?"""
+    return EditFacts(*db.execute(query, (edit_id,)).fetchone())
+
+
+def stored_edit(db: Connection, edit_id: str) -> Edit:
+    return _edit(db.execute("SELECT * FROM edits WHERE id = ?", (edit_id,)).fetchone())
+
+
+def credited_lines(db: Connection) -> Iterator[tuple[str, int, list[str]]]:
+    """Each strongly attributed edit: the file, when it was first committed, and what it added."""
+    query = f"""
+        SELECT credited.path, time_committed, body FROM (
+            SELECT path, edit_id, min(commit_time) AS time_committed
+            FROM attributions JOIN commits USING (sha) WHERE confidence >= {STRONG} GROUP BY 1, 2
+        ) AS credited JOIN edits ON id = edit_id"""
+    for path, time, body in db.execute(query):
+        yield path, time, [line for hunk in decode_body(body)[0] for line in hunk.added]
+
+
+def edits_to(db: Connection, path: str, *, own_only: bool) -> Iterator[Row]:
+    """Rows for `decode_row`, as are those of `edits_on`."""
+    return _live(db, "path = ? AND NOT anywhere", [unicodedata.normalize("NFC", path)], own_only)
+
+
+def edits_on(db: Connection, day: int, *, anywhere: bool, own_only: bool) -> Iterator[Row]:
+    return _live(
+        db, "anywhere = ? AND time >= ? AND time < ?", [anywhere, day, day + DAY], own_only
     )
 
 
-class IndexLibrary:
-    """A lore_matcher.edits.Library that keeps only the shelves used last."""
+def days_with_edits(db: Connection, *, anywhere: bool) -> list[int]:
+    query = f"""SELECT DISTINCT CAST(time / {DAY} AS INTEGER) * {DAY} FROM edits
+                WHERE anywhere = ? ORDER BY 1"""
+    return [day for (day,) in db.execute(query, (anywhere,))]
 
-    def __init__(self, db: sqlite3.Connection, *, own_only: bool = False) -> None:
-        self._db, self._select = db, _SELECT + _OWN * own_only
-        self._shelves: OrderedDict[tuple[str, object], Shelf] = OrderedDict()
-        self._candidates: dict[str, Candidate] = {}
-        self._redacted: set[str] = set()  # paths
-        self._size = 0
 
-    def at(self, path: str) -> Shelf:
-        return self._shelf("path = ? AND NOT anywhere", unicodedata.normalize("NFC", path))
+def decode_row(row: Row) -> tuple[Edit, Any]:
+    """The edit, and the lines that it only borrowed."""
+    return _edit(row), row["borrowed"] and orjson.loads(row["borrowed"])
 
-    def has_edits(self, path: str) -> bool:
-        return bool(self.at(path).edits)
 
-    def is_redacted(self, path: str) -> bool:
-        """Whether an edit to the file held a secret."""
-        edits = self.at(path).edits
-        return bool(edits) and edits[0].path in self._redacted
+def _live(db: Connection, condition: str, values: list[object], own_only: bool) -> Iterator[Row]:
+    own = "AND +session_id IN (SELECT id FROM sessions WHERE shared_by = '')" if own_only else ""
+    return db.execute(f"SELECT * FROM edits WHERE {_LIVE} AND {condition} {own}", values)
 
-    def scripted(self, start: float, end: float) -> list[Candidate]:
-        edits = (edit for shelf in self._days(1, start, end) for edit in shelf.edits)
-        return [edit for edit in edits if start <= edit.time <= end]
 
-    def during(self, start: float, end: float) -> list[Shelf]:
-        return self._days(0, start, end)
-
-    def trim(self) -> None:
-        """Call between commits: within one, an edit must stay the same object on every shelf."""
-        if self._size > _MAX_SHELVED_LINES:
-            while self._size > _MAX_SHELVED_LINES / 2:
-                self._size -= self._shelves.popitem(last=False)[1].size
-            self._candidates = {e.id: e for shelf in self._shelves.values() for e in shelf.edits}
-
-    def _days(self, anywhere: int, start: float, end: float) -> list[Shelf]:
-        days = self._busy_days[anywhere]
-        wanted = days[bisect_right(days, start - _DAY) : bisect_right(days, end)]
-        condition = f"anywhere = {anywhere} AND time >= ?1 AND time < ?1 + {_DAY}"
-        return [self._shelf(condition, day) for day in wanted]
-
-    @cached_property
-    def _busy_days(self) -> list[list[int]]:
-        query = f"""SELECT DISTINCT CAST(time / {_DAY} AS INTEGER) * {_DAY} FROM edits
-                    WHERE anywhere = ? ORDER BY 1"""
-        return [[day for (day,) in self._db.execute(query, (anywhere,))] for anywhere in (0, 1)]
-
-    def _shelf(self, condition: str, value: object) -> Shelf:
-        if (condition, value) not in self._shelves:
-            rows = self._db.execute(f"{self._select} AND {condition}", (value,))
-            self._shelves[condition, value] = shelf = Shelf(map(self._candidate, rows))
-            self._size += shelf.size
-        self._shelves.move_to_end((condition, value))
-        return self._shelves[condition, value]
-
-    def _candidate(self, row: sqlite3.Row) -> Candidate:
-        if row["id"] not in self._candidates:
-            if MARK in row["body"]:
-                self._redacted.add(row["path"])
-            borrowed = row["borrowed"] and orjson.loads(row["borrowed"])
-            candidate = Candidate(row["id"], row["session_id"], decode_edit(row), borrowed)
-            self._candidates[row["id"]] = candidate
-        return self._candidates[row["id"]]
+def _edit(row: Row) -> Edit:
+    hunks, substitutions = decode_body(row["body"])
+    return Edit(
+        time=row["time"],
+        path=row["location"] if row["path"] is None else row["path"],
+        tool=row["tool"],
+        hunks=hunks,
+        substitutions=substitutions,
+        overwrite=bool(row["overwrite"]),
+        anywhere=bool(row["anywhere"]),
+    )

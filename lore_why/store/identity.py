@@ -1,11 +1,10 @@
 """The format version and random id of lore's private folder."""
 
-import json
 import os
 from pathlib import Path
 
-from lore_why.errors import LoreError, NewerFormatError
-from lore_why.files import private_folder, write_atomically
+from lore_why.errors import LoreError
+from lore_why.files import private_folder, read_versioned, write_versioned
 
 VERSION = 1
 
@@ -13,17 +12,19 @@ VERSION = 1
 def archive_id(folder: Path) -> str:
     """Ties an index to the archive that it was built from. Empty if none can be started here."""
     marker = folder / "format.json"
+    return _read(marker) or _start(marker)
+
+
+def _read(marker: Path) -> str:
     try:
-        found = json.loads(marker.read_bytes())
-        version, identifier = found["version"], str(found["id"])
-    except (FileNotFoundError, ValueError, LookupError, TypeError):
-        # Each file in the folder has a version too, so a lost marker only costs a new index.
-        return _start(marker)
+        return str(
+            read_versioned(marker.read_bytes(), f"The archive in {marker.parent}", VERSION)["id"]
+        )
+    except (FileNotFoundError, ValueError, LookupError):
+        return ""  # each file in the folder has a version too, so this only costs a new index
     except OSError as error:
-        raise LoreError(f"Cannot read {marker} ({error.strerror}); check its owner.") from error
-    if version != VERSION:
-        raise NewerFormatError(f"The archive in {folder}", version)
-    return identifier
+        cause = f"Cannot read {marker} ({error.strerror}); check its owner."
+        raise LoreError(cause, "unreadable") from error
 
 
 def _start(marker: Path) -> str:
@@ -31,11 +32,8 @@ def _start(marker: Path) -> str:
 
     try:
         with exclusive(private_folder(marker.parent) / "format.lock"):
-            try:
-                return str(json.loads(marker.read_bytes())["id"])  # another process was quicker
-            except (FileNotFoundError, ValueError, LookupError, TypeError):
-                identifier = os.urandom(16).hex()
-            write_atomically(marker, json.dumps({"version": VERSION, "id": identifier}).encode())
-            return identifier
+            if not _read(marker):  # another process may have been quicker
+                write_versioned(marker, VERSION, {"id": os.urandom(16).hex()})
+            return _read(marker)
     except OSError:
         return ""

@@ -12,7 +12,8 @@ WAIT_SECONDS = 600.0
 
 
 class BusyError(LoreError):
-    pass
+    def __init__(self, message: str) -> None:
+        super().__init__(message, "busy")
 
 
 @contextmanager

@@ -9,8 +9,8 @@ from pathlib import Path
 from lore_why.errors import LoreError
 from lore_why.files import write_atomically
 from lore_why.git.repository import Repository
-from lore_why.trailers.reading import read_trailers
-from lore_why.trailers.vocabulary import ID_PATTERN
+from lore_why.language.trailer_keys import ID_PATTERN
+from lore_why.language.trailers import read_trailers
 
 
 def commit(repo: Repository, message: str, options: Sequence[str], *, keep_stdout: bool) -> str:
@@ -32,7 +32,8 @@ def commit(repo: Repository, message: str, options: Sequence[str], *, keep_stdou
     if done.returncode:
         raise LoreError(
             f"git made no commit; the message is saved, so mend the cause above and run "
-            f'`git commit -F "{saved}"`.'
+            f'`git commit -F "{saved}"`.',
+            "git",
         )
     saved.unlink()
     return repo.require_commit("HEAD")

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 
 from lore_parsers.events import Role
 from lore_why.errors import LoreError
+from lore_why.language.rules import sentences, stated_in
+from lore_why.language.trailer_keys import INTENT_LIMIT, Trailer
 from lore_why.privacy.homes import HomeFilter
 from lore_why.store.corrections import load_checkouts
+from lore_why.store.workspace import Workspace
 from lore_why.text import printable, shorten
 from lore_why.trailers.checks import Check, check_in
 from lore_why.trailers.evidence import Work, staged_work
 from lore_why.trailers.message import Message, trailer
-from lore_why.trailers.statements import sentences, stated_in
-from lore_why.trailers.vocabulary import INTENT_LIMIT, Trailer
-from lore_why.workspace import Workspace
 
 _SESSIONS_QUOTED = 3
 _QUOTES_OF_A_KIND = 3
@@ -45,10 +45,14 @@ class Draft:
 
 def draft_message(workspace: Workspace) -> Draft:
     if not workspace.repo.run("diff", "--cached", "--name-only"):
-        raise LoreError("Nothing is staged; `git add` the changes that the draft should describe.")
+        raise LoreError(
+            "Nothing is staged; `git add` the changes that the draft should describe.", "invalid"
+        )
     works = staged_work(workspace)
     if not works:
-        raise LoreError("No conversation clearly wrote the staged lines; use -m without --draft.")
+        raise LoreError(
+            "No conversation clearly wrote the staged lines; use -m without --draft.", "not-found"
+        )
     homes = HomeFilter([workspace.root.as_posix(), *load_checkouts(workspace.private_folder)])
     quotes = dict.fromkeys(
         _quote(label, homes(printable(text)))

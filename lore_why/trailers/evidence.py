@@ -4,28 +4,15 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import takewhile
 from sqlite3 import Connection
-from typing import NamedTuple
 
 from lore_matcher.model import STRONG
-from lore_why.queries.explain.explanation import request_for
+from lore_why.explain.explanation import request_for
 from lore_why.queries.freshness import refresh
 from lore_why.queries.uncommitted import staged_attributions
-from lore_why.workspace import Workspace
+from lore_why.store.steps import TimelineStep, timeline
+from lore_why.store.workspace import Workspace
 
 _TURNS_OF_DISCUSSION = 3
-
-
-class Step(NamedTuple):
-    seq: int
-    turn: int
-    time: float
-    role: str
-    thread: str
-    failed: bool
-    text: str
-    output: str
-    edit_id: str | None
-    path: str | None
 
 
 @dataclass(frozen=True)
@@ -35,10 +22,10 @@ class Work:
     session_id: str
     lines: int
     request: str  # behind most of them
-    edits: list[Step]  # the ones that are staged, in order
-    conversation: list[Step]  # their turns, and the discussion that led to each
-    commands: list[Step]  # from the first of them until the session went on to other work
-    changes: list[Step]  # the edits, and those that touched up their files in the same turn
+    edits: list[TimelineStep]  # the ones that are staged, in order
+    conversation: list[TimelineStep]  # their turns, and the discussion that led to each
+    commands: list[TimelineStep]  # from the first of them until the session went on to other work
+    changes: list[TimelineStep]  # the edits, and those that touched up their files in the same turn
 
 
 def staged_work(workspace: Workspace) -> list[Work]:
@@ -54,12 +41,7 @@ def staged_work(workspace: Workspace) -> list[Work]:
 
 
 def _work(db: Connection, session_id: str, lines: Counter[str], unstaged: set[str]) -> Work:
-    rows = db.execute(
-        """SELECT seq, turn, steps.time, role, thread, failed, text, output, edits.id, path
-           FROM steps LEFT JOIN edits USING (session_id, seq) WHERE session_id = ? ORDER BY seq""",
-        (session_id,),
-    )
-    steps = [Step(*row) for row in rows]
+    steps = timeline(db, session_id)
     edits = [step for step in steps if step.edit_id in lines]
     by_turn: Counter[int] = Counter()
     for edit in edits:
@@ -77,17 +59,17 @@ def _work(db: Connection, session_id: str, lines: Counter[str], unstaged: set[st
     return Work(session_id, lines.total(), request, edits, conversation, commands, changes)
 
 
-def _with_discussion(turns: set[int], steps: list[Step]) -> set[int]:
+def _with_discussion(turns: set[int], steps: list[TimelineStep]) -> set[int]:
     """Adds the turns just before, as long as they changed nothing."""
     busy = {step.turn for step in steps if step.path is not None or step.role == "commit"}
     earlier = (range(turn - 1, turn - 1 - _TURNS_OF_DISCUSSION, -1) for turn in turns)
     return turns.union(*(takewhile(lambda turn: turn not in busy, run) for run in earlier))
 
 
-def _commands(edits: list[Step], steps: list[Step]) -> list[Step]:
+def _commands(edits: list[TimelineStep], steps: list[TimelineStep]) -> list[TimelineStep]:
     paths, last = {edit.path for edit in edits}, edits[-1]
 
-    def is_same_work(step: Step) -> bool:
+    def is_same_work(step: TimelineStep) -> bool:
         if step.seq <= last.seq or step.path is None:
             return True
         return step.turn == last.turn and step.path not in paths

@@ -63,7 +63,9 @@ def _hook_file(repo: Repository) -> Path:
     answer = os.fsdecode(repo.run("rev-parse", "--git-path", "hooks")).rstrip("\n")
     folder = Path(os.path.realpath(repo.root / answer))
     if folder.exists() and not folder.is_dir():
-        raise LoreError(f"core.hooksPath is {folder}, which turns hooks off; unset it first.")
+        raise LoreError(
+            f"core.hooksPath is {folder}, which turns hooks off; unset it first.", "settings"
+        )
     # husky regenerates .husky/_, whose scripts call the user's own in the folder above.
     return (folder.parent if _is_husky(folder.parent) else folder) / "commit-msg"
 
@@ -85,7 +87,9 @@ def _set_aside(hook: Path) -> None:
     aside = hook.with_name(_SET_ASIDE)
     if os.path.lexists(hook):
         if os.path.lexists(aside):
-            raise LoreError(f"Both {hook} and {aside.name} exist; remove the one you don't need.")
+            raise LoreError(
+                f"Both {hook} and {aside.name} exist; remove the one you don't need.", "refused"
+            )
         hook.rename(aside)
 
 

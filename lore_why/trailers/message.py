@@ -8,8 +8,7 @@ import re
 from dataclasses import dataclass, field
 
 from lore_why.errors import LoreError
-from lore_why.text import printable, shorten
-from lore_why.trailers.vocabulary import (
+from lore_why.language.trailer_keys import (
     CHOICES,
     ID_KEYS,
     ID_PATTERN,
@@ -18,7 +17,9 @@ from lore_why.trailers.vocabulary import (
     Trailer,
     as_choice,
     known_key,
+    rejected,
 )
+from lore_why.text import printable, shorten
 
 _SHAPE = '{"intent": "…", "body": "…", "trailers": {"Constraint": ["…"], "Confidence": "high"}}'
 _FOOTER_LINE = re.compile(r"([A-Za-z][A-Za-z0-9-]*): +(\S.*)")
@@ -51,14 +52,16 @@ def finished(message: Message, lore_id: str | None = None) -> Message:
     """Ready to commit: one block of trailers in order, with a Lore-id."""
     intent, _, more = printable(message.intent).strip().partition("\n")
     if not intent:
-        raise LoreError("The message has no intent line; say why in --intent or in `intent`.")
+        raise LoreError(
+            "The message has no intent line; say why in --intent or in `intent`.", "invalid"
+        )
     body, footers = _split_footers(f"{more.strip()}\n\n{printable(message.body).strip(chr(10))}")
     trailers = list(dict.fromkeys([*message.trailers, *footers]))
     if all(key != "Lore-id" for key, _ in trailers):
         trailers.append(Trailer("Lore-id", lore_id or os.urandom(4).hex()))
     for key in SINGLE_KEYS:
         if sum(found == key for found, _ in trailers) > 1:
-            raise LoreError(f"{key} is given more than once; keep one.")
+            raise LoreError(f"{key} is given more than once; keep one.", "invalid")
     trailers.sort(key=lambda found: KEYS.index(found.key) if found.key in KEYS else len(KEYS))
     return Message(intent.strip(), body, trailers)
 
@@ -68,31 +71,32 @@ def trailer(key: str, value: str) -> Trailer:
     key = known_key(key.strip()) or key.strip()
     value = " ".join(printable(value).split())
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*", key):
-        raise LoreError(f"{shorten(key, 40)!r} is no trailer key; use letters, digits and hyphens.")
+        raise LoreError(
+            f"{shorten(key, 40)!r} is no trailer key; use letters, digits and hyphens.", "invalid"
+        )
     if not value:
-        raise LoreError(f"{key} is empty; give it a value or leave it out.")
+        raise LoreError(f"{key} is empty; give it a value or leave it out.", "invalid")
     if key in CHOICES and not as_choice(key, value):
-        raise LoreError(f"{key} cannot be {shorten(value, 40)!r}; use {', '.join(CHOICES[key])}.")
+        raise LoreError(
+            f"{key} cannot be {shorten(value, 40)!r}; use {', '.join(CHOICES[key])}.", "invalid"
+        )
     if key in ID_KEYS and not re.fullmatch(ID_PATTERN, value):
-        raise LoreError(f"{key} cannot be {shorten(value, 40)!r}; use a Lore-id of 8 hex digits.")
+        raise LoreError(
+            f"{key} cannot be {shorten(value, 40)!r}; use a Lore-id of 8 hex digits.", "invalid"
+        )
     return Trailer(key, as_choice(key, value) or value)
-
-
-def rejected(alternative: str, reason: str) -> str:
-    """The value of a Rejected trailer. Its pipe has no escape, so a broken bar stands in."""
-    return alternative.replace("|", "¦") + (f" | {reason}" if reason.strip() else "")
 
 
 def from_json(data: bytes) -> Message:
     try:
         fields = json.loads(data)
     except (ValueError, RecursionError) as error:
-        raise LoreError(f"The input is not JSON ({error}); give {_SHAPE}.") from error
+        raise LoreError(f"The input is not JSON ({error}); give {_SHAPE}.", "invalid") from error
     if not isinstance(fields, dict) or not isinstance(fields.get("trailers") or {}, dict):
-        raise LoreError(f"The JSON has the wrong shape; give {_SHAPE}.")
+        raise LoreError(f"The JSON has the wrong shape; give {_SHAPE}.", "invalid")
     # A misplaced "Constraint" must not vanish. `sources` comes with a draft, and is not committed.
     if unknown := sorted(set(fields) - {"intent", "body", "trailers", "sources"}):
-        raise LoreError(f"The JSON has the unknown field {unknown[0]!r}; give {_SHAPE}.")
+        raise LoreError(f"The JSON has the unknown field {unknown[0]!r}; give {_SHAPE}.", "invalid")
     given = dict(fields.get("trailers") or {})
     custom = given.pop("custom") if isinstance(given.get("custom"), dict) else {}
     trailers = [
@@ -111,7 +115,7 @@ def _string(name: str, value: object) -> str:
             _string("alternative", value["alternative"]), str(value.get("reason") or "")
         )
     if not isinstance(value, str):
-        raise LoreError(f"{name} in the JSON is not text; put it in quotes.")
+        raise LoreError(f"{name} in the JSON is not text; put it in quotes.", "invalid")
     return value
 
 

@@ -8,9 +8,7 @@ from typing import Literal
 
 from lore_why.errors import LoreError
 from lore_why.git.repository import GitError, Repository
-from lore_why.text import count, shorten
-from lore_why.trailers.reading import split_message, split_rejected
-from lore_why.trailers.vocabulary import (
+from lore_why.language.trailer_keys import (
     CHOICES,
     ID_KEYS,
     ID_PATTERN,
@@ -21,6 +19,8 @@ from lore_why.trailers.vocabulary import (
     as_choice,
     known_key,
 )
+from lore_why.language.trailers import split_message, split_rejected
+from lore_why.text import count, shorten
 
 # Messages that git writes, and that say nothing of their own.
 _GENERATED = {
@@ -67,7 +67,9 @@ def validate_commits(repo: Repository, revisions: str, *, strict: bool) -> list[
     try:
         log = repo.text("log", "-z", "--reverse", layout, "--end-of-options", selection, "--")
     except GitError as error:
-        raise LoreError(f"{revisions} is no range of commits here; try main..HEAD.") from error
+        raise LoreError(
+            f"{revisions} is no range of commits here; try main..HEAD.", "not-found"
+        ) from error
     fields = log.split("\0")
     return [
         _verdict(ids.split()[0], message, parsed, merge=len(ids.split()) > 2, strict=strict)

@@ -9,6 +9,7 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
+from lore_why.store.workspace import Workspace
 from lore_why.text import printable
 from lore_why.tui import look
 from lore_why.tui.code import read_code
@@ -17,7 +18,6 @@ from lore_why.tui.note_pages import follow_anchor
 from lore_why.tui.page import Page, Target
 from lore_why.tui.page_view import Follow
 from lore_why.tui.screens import Home, Reading, Source
-from lore_why.workspace import Workspace
 
 _WIDE = 100  # columns; below it, the panes lie above one another
 

@@ -12,12 +12,12 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from lore_why.queries.browse.syntax import Tokens, highlight
+from lore_why.browse.syntax import Tokens, highlight
 from lore_why.queries.files import BlamedLine
 from lore_why.queries.tracing import open_file
+from lore_why.store.workspace import Workspace
 from lore_why.text import printable
 from lore_why.tui import look
-from lore_why.workspace import Workspace
 
 _HIGHLIGHTED_LINES = 10_000
 _MARGIN = 3

@@ -3,16 +3,16 @@
 from rich.table import Table
 from rich.text import Text
 
+from lore_why.browse.tracked import Listed, list_files
 from lore_why.notes.model import KINDS, STATUSES, Note
 from lore_why.notes.query import list_notes, problems
-from lore_why.queries.browse.tracked import Listed, list_files
 from lore_why.queries.freshness import ensure_current
 from lore_why.queries.places import read_place
 from lore_why.search.ask import Result, ask
+from lore_why.store.workspace import Workspace
 from lore_why.text import local_time, shorten
 from lore_why.tui import look
 from lore_why.tui.page import Target
-from lore_why.workspace import Workspace
 
 _NOTES, _RESULTS = 15, 30
 _FILES, _FILES_IN_A_SEARCH = 100, 5

@@ -10,10 +10,10 @@ from textual.dom import DOMNode
 
 from lore_why.errors import LoreError
 from lore_why.queries.recovery import surviving_damage
+from lore_why.store.workspace import Workspace
 from lore_why.tui.note_pages import note_page
 from lore_why.tui.page import Page, Target
 from lore_why.tui.story_pages import commit_page, history_page, turn_page
-from lore_why.workspace import Workspace
 
 Result = TypeVar("Result")
 

@@ -11,10 +11,10 @@ from lore_why.notes.formats import LINK
 from lore_why.notes.model import Note
 from lore_why.notes.moves import present_name
 from lore_why.notes.query import get_note, list_notes
+from lore_why.store.workspace import Workspace
 from lore_why.text import count, local_time
 from lore_why.tui import look
 from lore_why.tui.page import Page, Target
-from lore_why.workspace import Workspace
 
 _MOST_FILES = 500
 
@@ -83,7 +83,9 @@ def follow_anchor(workspace: Workspace, text: str) -> Page | Target:
         exact = [x for x in symbols if x.name == anchor.detail]
         found = exact or [x for x in symbols if anchor.detail in spellings(x.name)]
         if not found:
-            raise LoreError(f"{path} no longer defines {anchor.detail}; see `lore verify`.")
+            raise LoreError(
+                f"{path} no longer defines {anchor.detail}; see `lore verify`.", "not-found"
+            )
         return Target("file", path, found[0].first)
     if anchor.form == "glob":
         files = [x for x in worktree_files(workspace) if glob_matches(anchor.detail, x)]

@@ -11,7 +11,7 @@ from textual.screen import Screen
 from textual.widgets import Footer, Input, OptionList
 from textual.widgets.option_list import Option
 
-from lore_why.queries.browse.syntax import Tokens
+from lore_why.browse.syntax import Tokens
 from lore_why.queries.files import Blame, blame_file
 from lore_why.text import count, printable
 from lore_why.tui import listing, look

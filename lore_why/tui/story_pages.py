@@ -6,16 +6,16 @@ from itertools import groupby
 
 from rich.text import Text
 
+from lore_why.explain.excerpts import BEFORE_THE_REQUEST, KINDS
 from lore_why.queries.commits import Commit
 from lore_why.queries.credit import Credit
-from lore_why.queries.explain.explanation import BEFORE_THE_REQUEST, KINDS
 from lore_why.queries.files import Request, history
 from lore_why.queries.sessions import Entry, commit_story, conversation
 from lore_why.queries.why import why
+from lore_why.store.workspace import Workspace
 from lore_why.text import count, local_time, shorten
 from lore_why.tui import look
 from lore_why.tui.page import Page, Target
-from lore_why.workspace import Workspace
 
 _USER_ROLES = ("prompt", "slash", "queued", "feedback", "answer")
 _ACTS = {"edit": "edited", "command": "$", "commit": "committed"}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from lore_why.queries.browse import (
+from lore_why.browse import (
     decisions,
     diff,
     graph,
@@ -13,9 +13,9 @@ from lore_why.queries.browse import (
     treemap,
 )
 from lore_why.queries.status import status
+from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time
 from lore_why.viewer.parameters import Parameters
-from lore_why.workspace import Workspace
 
 Handler = Callable[[Workspace, Parameters], object]
 

@@ -10,9 +10,8 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
+from lore_why.browse.opening import UnreadableError, opened
 from lore_why.errors import LoreError
-from lore_why.queries.browse.opening import UnreadableError, opened
-from lore_why.queries.browse.tracked import UnavailableError
 from lore_why.text import json_text
 from lore_why.viewer.api import ROUTES
 from lore_why.viewer.guard import Guard, failure
@@ -20,6 +19,8 @@ from lore_why.viewer.parameters import BadParameterError, Parameters
 
 _STATIC = Path(__file__).with_name("static")
 _SHEETS = "theme base states timeline frame text story code why charts decisions"
+# The routes have always called any other failure "not-found", and clients may count on that.
+_CODES = ("absent", "binary", "excluded", "unreadable", "untracked")
 # Windows takes these from the registry, where they are often wrong.
 _MEDIA_TYPES = {
     ".js": "text/javascript",
@@ -43,12 +44,10 @@ def create_app(repo: Path) -> ASGIApp:
                 value = handler(workspace, Parameters(request.query_params))
         except BadParameterError as error:
             return failure(400, "bad-parameter", str(error))
-        except UnavailableError as error:
-            return failure(404, error.code, str(error))
         except UnreadableError as error:
             return failure(503, "unreadable", str(error))
         except LoreError as error:
-            return failure(404, "not-found", str(error))
+            return failure(404, error.code if error.code in _CODES else "not-found", str(error))
         return Response(json_text(value), media_type="application/json")
 
     page = Mount("/", StaticFiles(directory=_STATIC, html=True))

@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 
+from lore_why.browse.contributions import seconds
 from lore_why.errors import LoreError
 from lore_why.notes.dates import read_moment
-from lore_why.queries.browse.ledger import seconds
 
 _LARGEST = 10**9
 
 
 class BadParameterError(LoreError):
-    pass
+    def __init__(self, message: str) -> None:
+        super().__init__(message, "invalid")
 
 
 class Parameters:

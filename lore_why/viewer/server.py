@@ -25,7 +25,9 @@ def listen(port: int, *, tries: int = 1) -> socket.socket:
             # Without it, each answer on a kept connection waits 40 ms for an acknowledgement.
             listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             return listener
-    raise LoreError(f"Port {port} {cause}; choose another with --port, or any with --port 0.")
+    raise LoreError(
+        f"Port {port} {cause}; choose another with --port, or any with --port 0.", "environment"
+    )
 
 
 def address(listener: socket.socket) -> str:

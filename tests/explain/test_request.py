@@ -1,8 +1,8 @@
 import pytest
 
-from lore_why.queries.explain.explanation import request_for
-from lore_why.queries.explain.wording import chosen, substance
-from lore_why.workspace import Workspace
+from lore_why.explain.explanation import request_for
+from lore_why.explain.wording import chosen, substance
+from lore_why.store.workspace import Workspace
 
 QUESTION = "The gateway times out and we lose orders. What would you do?"
 PROPOSAL = "I suggest retrying the charge with one idempotency key. Shall I?"

@@ -2,7 +2,7 @@ import pytest
 
 from lore_why.notes.edit import add_note
 from lore_why.notes.query import notes_for
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 
 @pytest.fixture

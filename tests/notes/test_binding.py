@@ -6,7 +6,7 @@ import pytest
 from lore_why.notes.anchors import glob_matches
 from lore_why.notes.entities import create_entity
 from lore_why.notes.query import fingerprint, list_notes, notes_for, problems
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 from tests.support import Repo
 
 CART = "class Cart:\n    def total(self):\n        return 1\n\n\ndef total():\n    return 2\n"
@@ -122,7 +122,7 @@ import sys
 from lore_why.notes.binding import in_force, origins_for
 from lore_why.notes.cache import refreshed
 from lore_why.notes.records import read_records
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 cache = refreshed(Workspace(sys.argv[1]))
 print(len(in_force(read_records(cache, origins_for(cache, "a.py")))))
 print(*{"yaml", "subprocess", "dataclasses", "tree_sitter", "re2"} & set(sys.modules))

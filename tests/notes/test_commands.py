@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 from tests.support import lore
 
 CART = "class Cart:\n    def total(self):\n        return 1\n"

@@ -5,10 +5,10 @@ import shutil
 
 import pytest
 
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 from tests.samples import function
 
-TABLES = ("steps", "edits", "commits_made", "commits", "changes", "anchors", "attributions")
+TABLES = ("steps", "edits", "commits_made", "commits", "changes", "makers", "attributions")
 
 
 class History:

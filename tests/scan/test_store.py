@@ -11,8 +11,8 @@ import pytest
 import zstandard
 
 from lore_why.scan.run import scan_lock
-from lore_why.store.index import transaction
-from lore_why.workspace import Workspace
+from lore_why.store.tables import transaction
+from lore_why.store.workspace import Workspace
 from tests.samples import authors, by, function
 
 TAX, SHIPPING = function("tax"), function("shipping")

@@ -3,7 +3,7 @@ from contextlib import closing
 
 from lore_why.scan.run import scan_lock
 from lore_why.search import tables
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 
 def rows(repo, query):

@@ -7,7 +7,7 @@ import pytest
 
 from lore_why.search.ask import ask
 from lore_why.search.meaning import setup
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 # Read before any test replaces the home, so that one download serves every run.
 HUB = os.environ.get("HF_HOME") or str(Path.home() / ".cache/huggingface")

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from lore_why.search.ask import ask
 from lore_why.search.passages import of_turn
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 
 @pytest.mark.parametrize(

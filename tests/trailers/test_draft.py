@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from lore_why.trailers.reading import read_trailers
+from lore_why.language.trailers import read_trailers
 
 CART = """def total_in_cents(items):
     subtotal = sum(item.cents * item.quantity for item in items)

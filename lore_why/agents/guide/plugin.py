@@ -3,10 +3,10 @@
 import json
 from pathlib import Path
 
-from lore_why import __version__
 from lore_why.agents.guide import command_files, skill_files
 from lore_why.agents.setup.hook_config import claude_code_hooks
 from lore_why.files import write_atomically
+from lore_why.version import __version__
 
 FOLDER = "plugin"
 _DESCRIPTION = (

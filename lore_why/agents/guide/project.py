@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import codecs
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lore_why.agents.guide.sections import FORMAT, Section, parse
 from lore_why.errors import LoreError
-from lore_why.files import write_atomically
+from lore_why.files import decode_text, write_atomically
 from lore_why.notes.folders import leaves_repository
 from lore_why.text import printable
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from lore_why.workspace import Workspace
+    from lore_why.store.workspace import Workspace
 
 GUIDE_FILE = ".lore/guide.md"
 _PREAMBLE = f"""\
@@ -37,7 +36,9 @@ def select(workspace: Workspace | None, names: Sequence[str]) -> list[Section]:
     """The named sections, or all of them."""
     guide = load(workspace)
     if unknown := [name for name in names if name not in guide]:
-        raise LoreError(f"The guide has no section {unknown[0]}; choose from {', '.join(guide)}.")
+        raise LoreError(
+            f"The guide has no section {unknown[0]}; choose from {', '.join(guide)}.", "not-found"
+        )
     return [guide[name] for name in dict.fromkeys(names) or guide]
 
 
@@ -78,12 +79,14 @@ def _own_sections(text: str) -> dict[str, Section]:
 def _read(workspace: Workspace) -> str:
     path = workspace.root / GUIDE_FILE
     if leaves_repository(workspace, path):
-        raise LoreError(f"{GUIDE_FILE} is a link out of the repository; make it a plain file.")
+        raise LoreError(
+            f"{GUIDE_FILE} is a link out of the repository; make it a plain file.", "refused"
+        )
     try:
-        data = path.read_bytes()
-        is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return data.decode("utf-16" if is_utf16 else "utf-8-sig")
+        return decode_text(path.read_bytes())
     except (FileNotFoundError, NotADirectoryError):
         return ""
     except (OSError, UnicodeError) as error:
-        raise LoreError(f"Cannot read {GUIDE_FILE} ({error}); save it as UTF-8 text.") from error
+        raise LoreError(
+            f"Cannot read {GUIDE_FILE} ({error}); save it as UTF-8 text.", "unreadable"
+        ) from error

@@ -46,7 +46,8 @@ def parse(text: str, source: str, file: str) -> dict[str, Section]:
     starts = list(_headings(lines, file))
     if not starts and re.sub(r"(?s)<!--.*?-->", "", text).strip():
         raise LoreError(
-            f"{file} has no section; start one with `# Instructions` or `# Skill: lore`."
+            f"{file} has no section; start one with `# Instructions` or `# Skill: lore`.",
+            "settings",
         )
     sections: dict[str, Section] = {}
     ends = [start for start, _ in starts[1:]] + [len(lines)]
@@ -87,4 +88,4 @@ def _is_described(skill: Section) -> bool:
 
 
 def _mistake(file: str, index: int, advice: str) -> LoreError:
-    return LoreError(f"In line {index + 1} of {file}: {advice}.")
+    return LoreError(f"In line {index + 1} of {file}: {advice}.", "settings")

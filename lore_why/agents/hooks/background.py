@@ -32,7 +32,7 @@ def scan_in_turn(root: Path) -> None:
     from lore_why.files import private_folder
     from lore_why.queries.recovery import surviving_damage
     from lore_why.store.lock import BusyError, exclusive
-    from lore_why.workspace import Workspace
+    from lore_why.store.workspace import Workspace
 
     with Workspace(root) as workspace, ExitStack() as running:
         folder = private_folder(workspace.private_folder)
@@ -48,7 +48,7 @@ def scan_in_turn(root: Path) -> None:
 def _update(root: Path) -> None:
     from lore_why.notes.cache import refreshed
     from lore_why.scan.run import scan
-    from lore_why.workspace import Workspace
+    from lore_why.store.workspace import Workspace
 
     with Workspace(root) as workspace:
         scan(workspace)

@@ -10,7 +10,7 @@ from lore_why.errors import LoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from lore_why.workspace import Workspace
+    from lore_why.store.workspace import Workspace
 
 _LARGEST_INPUT = 64 << 20
 
@@ -62,7 +62,7 @@ class Call:
 
 
 def workspace_around(path: str) -> Workspace | None:
-    from lore_why.workspace import Workspace
+    from lore_why.store.workspace import Workspace
 
     try:
         return Workspace(path)
@@ -93,11 +93,11 @@ def read_input() -> dict[str, object]:
     while chunk := os.read(sys.stdin.fileno(), 1 << 20):
         data += chunk
         if len(data) > _LARGEST_INPUT:
-            raise LoreError("The hook's input is larger than 64 MB.")
+            raise LoreError("The hook's input is larger than 64 MB.", "invalid")
         if chunk.rstrip(b" \r\n\0").endswith(b"}") and (fields := _decode(data)) is not None:
             return fields
     if (fields := _decode(data)) is None and data.strip():
-        raise LoreError("The hook's input is not a JSON object.")
+        raise LoreError("The hook's input is not a JSON object.", "invalid")
     return fields or {}
 
 

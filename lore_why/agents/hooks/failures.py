@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lore_why.config import user_state_folder
-from lore_why.errors import LoreError
-from lore_why.files import private_folder, write_atomically
+from lore_why.errors import LoreError, NewerFormatError
+from lore_why.files import private_folder, read_versioned, write_atomically
 from lore_why.text import iso_time, printable, shorten
 
 _VERSION = 1
@@ -49,9 +49,9 @@ def recent(days: float) -> list[Failure]:
     found = []
     with suppress(OSError):
         for line in log_file().read_bytes().splitlines():
-            with suppress(ValueError, TypeError, LookupError, AttributeError):
-                fields = json.loads(line)
-                if fields.pop("version") == _VERSION:
-                    found.append(Failure(**{key: str(value) for key, value in fields.items()}))
+            with suppress(ValueError, TypeError, NewerFormatError):
+                fields = read_versioned(line, log_file(), _VERSION)
+                del fields["version"]
+                found.append(Failure(**{key: str(value) for key, value in fields.items()}))
     since = iso_time(time.time() - days * 86400)
     return [failure for failure in found if failure.time >= since]

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from lore_why.agents.hooks.call import Call
     from lore_why.notes.cache import Cache
     from lore_why.notes.records import Record
-    from lore_why.workspace import Workspace
+    from lore_why.store.workspace import Workspace
 
 _EVENT = "PreToolUse"
 _BUDGET = 900  # tokens

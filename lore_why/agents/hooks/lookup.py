@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lore_why.agents.hooks.deadline import within
 from lore_why.notes.cache import refreshed
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from lore_why.agents.hooks.call import Call
     from lore_why.agents.hooks.touched import Touched
-    from lore_why.workspace import Workspace
+    from lore_why.store.workspace import Workspace
 
 REFUSAL = (
     "This project's notes are not read directly, since the files include superseded ones. Use "

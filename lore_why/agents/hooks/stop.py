@@ -7,7 +7,7 @@ from lore_why.agents.hooks.background import start_scan
 from lore_why.agents.hooks.call import Call
 from lore_why.agents.hooks.ledger import Ledger
 from lore_why.agents.hooks.wording import clip
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 _NUDGED = "nudged"
 _NUDGE = (

@@ -81,9 +81,13 @@ def serve_http(
     host = host.strip("[]")
     exposed = not _is_loopback(host)
     if exposed and not token:
-        raise LoreError(f"Other machines can reach {host}, so it needs a token; {_NEW_TOKEN}.")
+        raise LoreError(
+            f"Other machines can reach {host}, so it needs a token; {_NEW_TOKEN}.", "refused"
+        )
     if token and (len(token) < _SHORTEST_TOKEN or not (token.isascii() and token.isprintable())):
-        raise LoreError(f"A token needs {_SHORTEST_TOKEN} or more ASCII characters; {_NEW_TOKEN}.")
+        raise LoreError(
+            f"A token needs {_SHORTEST_TOKEN} or more ASCII characters; {_NEW_TOKEN}.", "invalid"
+        )
     # Without sessions, clients carry on across a restart.
     app = build_server(repo).streamable_http_app(
         stateless_http=True,
@@ -108,5 +112,6 @@ def _listen(host: str, port: int) -> socket.socket:
     except (OSError, TypeError) as error:
         cause = str(getattr(error, "strerror", error)).partition(" (")[0]
         raise LoreError(
-            f"Cannot listen on {host} port {port} ({cause}); choose another --port or --host."
+            f"Cannot listen on {host} port {port} ({cause}); choose another --port or --host.",
+            "environment",
         ) from error

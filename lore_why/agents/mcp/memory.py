@@ -13,8 +13,8 @@ from lore_why.notes import edit, entities, query, storage
 from lore_why.notes.model import Saved
 from lore_why.notes.verify import verify
 from lore_why.queries.freshness import can_scan
+from lore_why.store.workspace import Workspace
 from lore_why.text import count, shorten
-from lore_why.workspace import Workspace
 
 Status = Literal["draft", "active", "superseded", "archived"]
 Anchors = Annotated[
@@ -57,7 +57,9 @@ class AddNote(Tool):
 
     def answer(self, workspace: Workspace) -> Answer:
         if self.private and not can_scan(workspace):
-            raise LoreError("Private notes lie in the archive, which is read-only for this server.")
+            raise LoreError(
+                "Private notes lie in the archive, which is read-only for this server.", "refused"
+            )
         saved = edit.add_note(
             workspace,
             anchors=anchors_inside(workspace, self.files),
@@ -93,7 +95,9 @@ class UpdateNote(Tool):
     def answer(self, workspace: Workspace) -> Answer:
         changes = self.model_dump(exclude_none=True, exclude={"id", *Tool.model_fields})
         if not changes:
-            raise LoreError("Name something to change, such as title, body, status or files.")
+            raise LoreError(
+                "Name something to change, such as title, body, status or files.", "invalid"
+            )
         for name in changes.keys() & {"files", "add_anchors", "remove_anchors"}:
             changes[name.replace("files", "anchors")] = anchors_inside(workspace, changes.pop(name))
         return _saved(workspace, edit.update_note(workspace, self.id, **changes), "Updated")

@@ -9,10 +9,10 @@ from lore_why.errors import LoreError
 from lore_why.notes.code import list_symbols
 from lore_why.queries import files, status, why
 from lore_why.queries.freshness import ensure_current, lag
+from lore_why.queries.gate import require_source
 from lore_why.queries.places import read_place
-from lore_why.queries.reach import require_source
+from lore_why.store.workspace import Workspace
 from lore_why.text import count, shorten
-from lore_why.workspace import Workspace
 
 _REQUESTS_SHOWN = 3
 
@@ -56,9 +56,13 @@ class Why(Tool):
             if first is None:
                 first, last = spelled.first, last or spelled.last
         if first is None:
-            raise LoreError(f"Give a line of {file}, or call lore_history for the whole file.")
+            raise LoreError(
+                f"Give a line of {file}, or call lore_history for the whole file.", "invalid"
+            )
         if last is not None and last < first:
-            raise LoreError("The range ends before it begins; give its first line first.")
+            raise LoreError(
+                "The range ends before it begins; give its first line first.", "invalid"
+            )
         return file, first, last or first
 
 

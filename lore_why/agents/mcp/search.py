@@ -11,7 +11,7 @@ from lore_why.errors import LoreError
 from lore_why.queries.freshness import lag
 from lore_why.search.ask import Result, ask
 from lore_why.search.results import TYPES
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 _SPEAKERS = {"reply": "Agent", "plan": "Plan", "task": "Subagent's task", "summary": "Summary"}
 
@@ -38,7 +38,7 @@ class Ask(Tool):
     def answer(self, workspace: Workspace) -> Answer:
         filters = {"entity", "kind", "drafts", "archived", "include_superseded", "as_of", "limit"}
         if not (self.question.strip() or self.file or self.anchor or self.entity or self.kind):
-            raise LoreError("Give a question, or a file for the notes that bind it.")
+            raise LoreError("Give a question, or a file for the notes that bind it.", "invalid")
         file = inside(workspace, self.file) if self.file else None
         anchor = anchor_inside(workspace, self.anchor) if self.anchor else None
         context = anchors_inside(workspace, self.context)

@@ -12,13 +12,13 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
-from lore_why import __version__
 from lore_why.agents.evidence import inert, within
 from lore_why.agents.mcp import memory, recall, search
 from lore_why.agents.mcp.tool import Tool
 from lore_why.errors import LoreError
 from lore_why.queries.recovery import surviving_damage
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
+from lore_why.version import __version__
 
 INSTRUCTIONS = """\
 lore is this repository's memory: the conversations that wrote its code, and its recorded \
@@ -105,7 +105,7 @@ def _listing(tool: type[Tool]) -> types.Tool:
 
 def _call(repo: str, name: str, arguments: dict[str, Any]) -> str:
     if name not in TOOLS:
-        raise LoreError(f"There is no tool {name}; call one of {', '.join(TOOLS)}.")
+        raise LoreError(f"There is no tool {name}; call one of {', '.join(TOOLS)}.", "not-found")
     tool = TOOLS[name].model_validate({x: y for x, y in arguments.items() if x != "repo"})
     with Workspace(repo) as workspace:
         _require_this_repository(workspace, arguments.get("repo"))
@@ -115,7 +115,9 @@ def _call(repo: str, name: str, arguments: dict[str, Any]) -> str:
 def _require_this_repository(workspace: Workspace, given: object) -> None:
     """The tools of tt-a1i/lore take a `repo`. Here it can only name the one that is served."""
     if given and os.path.realpath(workspace.root / str(given)) != str(workspace.root):
-        raise LoreError(f"This server answers for {workspace.root} alone; leave out repo.")
+        raise LoreError(
+            f"This server answers for {workspace.root} alone; leave out repo.", "no-repository"
+        )
 
 
 def _cause(error: Exception, tool: str) -> str:

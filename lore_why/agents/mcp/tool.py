@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 from lore_why.agents.mcp.answer import Answer, as_json, as_markdown
 from lore_why.errors import LoreError
 from lore_why.notes.anchors import parse, split_list
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 MARKDOWN_TOKENS = 1500
 JSON_TOKENS = 6000
@@ -88,7 +88,9 @@ def inside(workspace: Workspace, path: str) -> str:
         except LoreError:
             pass
     if from_root is None:
-        raise LoreError(f"{path} is outside the repository; name a file in {workspace.root}.")
+        raise LoreError(
+            f"{path} is outside the repository; name a file in {workspace.root}.", "no-repository"
+        )
     return from_root
 
 

@@ -18,8 +18,8 @@ from lore_why.agents.setup.plan import File, Plan
 from lore_why.agents.setup.scope import Scope
 from lore_why.errors import LoreError
 from lore_why.queries.status import status
+from lore_why.store.workspace import Workspace
 from lore_why.text import count, local_time
-from lore_why.workspace import Workspace
 
 OK, WARNING, PROBLEM = "ok", "warning", "problem"
 _LOG_DAYS = 7
@@ -159,7 +159,7 @@ def _codex_trust(agent: Agent, scope: Scope) -> Findings:
     try:
         config = tomllib.loads(File(path, "").before or "")
     except ValueError as error:
-        raise LoreError(f"Cannot read {path} ({error}); correct it.") from error
+        raise LoreError(f"Cannot read {path} ({error}); correct it.", "unreadable") from error
     states = config.get("hooks", {}).get("state", {})
     file = agent.folder(scope) / "hooks.json"
     untrusted = []
@@ -179,4 +179,4 @@ def _json(path: Path) -> Document:
     try:
         return Document(File(path, "").before or "")
     except ValueError as error:
-        raise LoreError(f"Cannot read {path} ({error}); correct it.") from error
+        raise LoreError(f"Cannot read {path} ({error}); correct it.", "unreadable") from error

@@ -8,6 +8,7 @@ from pathlib import Path
 from lore_why.agents import guide
 from lore_why.agents.setup.parts import Block, Part, WholeFile
 from lore_why.agents.setup.scope import Scope
+from lore_why.files import decode_text
 
 _POINTER = (
     "This project keeps the reasons for its code in lore: `lore-why why FILE:LINE` and "
@@ -42,6 +43,6 @@ def rules_file(scope: Scope, path: Path) -> Part:
 
 def _has_own_text(path: Path) -> bool:
     with suppress(OSError, ValueError):
-        text = path.read_text("utf-8-sig", "replace")
+        text = decode_text(path.read_bytes(), "replace")
         return bool(Block("guidance", path, "").remove(text).strip())
     return path.exists()

@@ -15,7 +15,7 @@ from lore_why.agents.setup.scope import Scope
 from lore_why.agents.setup.toml_part import TomlMember
 from lore_why.config import user_config_file
 from lore_why.errors import LoreError
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 OTHER = "other"  # any agent that reads AGENTS.md
 EVERYTHING = ("hooks", "mcp", "skills", "guidance", "settings")

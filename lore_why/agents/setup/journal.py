@@ -1,12 +1,12 @@
 """What removing lore's entries cannot tell by itself, such as that a file held `{}` before."""
 
-import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+import msgspec
+
 from lore_why.config import user_state_folder
-from lore_why.errors import NewerFormatError
-from lore_why.files import write_atomically
+from lore_why.files import read_versioned, write_versioned
 
 _VERSION = 1
 
@@ -21,11 +21,8 @@ class Journal:
     @classmethod
     def load(cls) -> "Journal":
         try:
-            fields = json.loads(_file().read_bytes())
-            if (version := fields.pop("version")) != _VERSION:
-                raise NewerFormatError(_file(), version)
-            return cls(**fields)
-        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            return msgspec.convert(read_versioned(_file().read_bytes(), _file(), _VERSION), cls)
+        except (OSError, ValueError):
             return cls()  # without it, removal is only less exact
 
     def save(self) -> None:
@@ -34,7 +31,7 @@ class Journal:
         if self == Journal():
             _file().unlink()
         else:
-            write_atomically(_file(), json.dumps({"version": _VERSION, **asdict(self)}).encode())
+            write_versioned(_file(), _VERSION, asdict(self))
 
 
 def _file() -> Path:

@@ -1,6 +1,5 @@
 """Works out every change before it makes any, so that one bad file leaves all of them alone."""
 
-import codecs
 import difflib
 import os
 from collections.abc import Iterable
@@ -12,13 +11,7 @@ from lore_why.agents.setup.journal import Journal
 from lore_why.agents.setup.parts import Part
 from lore_why.agents.setup.scope import Scope
 from lore_why.errors import LoreError
-from lore_why.files import write_atomically
-
-_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
+from lore_why.files import decode_text, encoding_of, write_atomically
 
 
 @dataclass(frozen=True)
@@ -36,9 +29,8 @@ class File:
         self.path, self.name = path, name
         self.parts: list[Part] = []
         data = path.read_bytes() if path.exists() else None
-        self._mark = next((mark for mark in _MARKS if (data or b"").startswith(mark)), b"")
-        self._encoding = _MARKS.get(self._mark, "utf-8")
-        text = (data or b"")[len(self._mark) :].decode(self._encoding, "surrogateescape")
+        self._encoding = encoding_of(data or b"")
+        text = decode_text(data or b"", "surrogateescape")
         self._crlf = 0 < text.count("\r\n") == text.count("\n")
         self.before = None if data is None else text.replace("\r\n", "\n") if self._crlf else text
         self.after = self.before
@@ -48,7 +40,7 @@ class File:
             self.path.unlink()
             return
         text = self.after.replace("\n", "\r\n") if self._crlf else self.after
-        data = self._mark + text.encode(self._encoding, "surrogateescape")
+        data = text.encode(self._encoding, "surrogateescape")
         write_atomically(self.path, data, private=False)
 
 
@@ -84,7 +76,9 @@ class Plan:
             if not os.access(folder, os.W_OK) or (
                 file.before and not os.access(file.path, os.W_OK)
             ):
-                raise LoreError(f"{file.name} is read-only, so nothing was changed; mend that.")
+                raise LoreError(
+                    f"{file.name} is read-only, so nothing was changed; mend that.", "refused"
+                )
             empty = folder != self.scope.base and not any(folder.iterdir())
             if empty and str(folder) not in self.journal.empty_folders:
                 self.journal.empty_folders.append(str(folder))
@@ -110,7 +104,8 @@ class Plan:
         except (ValueError, RecursionError, OSError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             raise LoreError(
-                f"Cannot read {name} ({cause}), so nothing was changed; correct it and try again."
+                f"Cannot read {name} ({cause}), so nothing was changed; correct it and try again.",
+                "unreadable",
             ) from error
 
     def _file(self, path: Path, name: str) -> File:

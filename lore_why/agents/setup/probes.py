@@ -9,8 +9,8 @@ from lore_why.agents.hooks.runner import OFF_SWITCH
 from lore_why.errors import LoreError
 from lore_why.notes.anchors import parse
 from lore_why.notes.query import list_notes
+from lore_why.store.workspace import Workspace
 from lore_why.text import count, shorten
-from lore_why.workspace import Workspace
 
 _SECONDS = 60
 
@@ -27,9 +27,13 @@ def try_guard(program: str, workspace: Workspace) -> str:
         env={key: value for key, value in os.environ.items() if key != OFF_SWITCH},
     )
     if done.returncode:
-        raise LoreError(f"{program} fails ({_last_line(done.stderr)}); reinstall lore-why.")
+        raise LoreError(
+            f"{program} fails ({_last_line(done.stderr)}); reinstall lore-why.", "environment"
+        )
     if name and b"additionalContext" not in done.stdout:
-        raise LoreError(f"It said nothing about {name}, which has a constraint; see the hook log.")
+        raise LoreError(
+            f"It said nothing about {name}, which has a constraint; see the hook log.", "not-found"
+        )
     return f"It delivers the constraints on {name}." if name else "It runs; no file to try it on."
 
 
@@ -53,7 +57,9 @@ def try_mcp(program: str, workspace: Workspace) -> str:
             server.kill()
         complaint = server.stderr.read() if server.stderr else b""
     if not tools:
-        raise LoreError(f"The server does not answer ({_last_line(complaint)}); try `lore mcp`.")
+        raise LoreError(
+            f"The server does not answer ({_last_line(complaint)}); try `lore mcp`.", "environment"
+        )
     return f"The server starts and offers {count(len(tools), 'tool')}."
 
 

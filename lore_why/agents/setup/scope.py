@@ -4,14 +4,16 @@ import os
 from pathlib import Path
 
 from lore_why.errors import LoreError
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 
 class Scope:
     def __init__(self, workspace: Workspace | None) -> None:
         """No workspace means the user's home."""
         if workspace and workspace.repo.bare:
-            raise LoreError(f"{workspace.root} is a bare repository; run this in a worktree.")
+            raise LoreError(
+                f"{workspace.root} is a bare repository; run this in a worktree.", "no-repository"
+            )
         self.workspace = workspace
         self.base = workspace.root if workspace else Path.home()
 
@@ -32,7 +34,8 @@ class Scope:
             if suspect and self._is_tracked(place):
                 raise LoreError(
                     f"{self.name(place)} is a committed link to {os.path.realpath(place)}, outside "
-                    "the project, so nothing was changed; remove the link or leave that agent out."
+                    "the project, so nothing was changed; remove the link or leave that agent out.",
+                    "refused",
                 )
 
     def _is_tracked(self, link: Path) -> bool:

@@ -8,8 +8,8 @@ from lore_why.cli.output import say, say_json, say_lines, styled, table, warn
 from lore_why.notes import code, edit
 from lore_why.notes import verify as checks
 from lore_why.notes.model import Rewrite
+from lore_why.store.workspace import Workspace
 from lore_why.text import count
-from lore_why.workspace import Workspace
 
 
 @click.command()

@@ -15,8 +15,8 @@ from lore_why.notes.model import KINDS, Note
 from lore_why.notes.query import problems
 from lore_why.notes.records import is_upcoming
 from lore_why.notes.verify import Finding
+from lore_why.store.workspace import Workspace
 from lore_why.text import count, local_time, shorten
-from lore_why.workspace import Workspace
 
 KIND = click.Choice(KINDS, case_sensitive=False)
 _COLOURS = {"constraint": "red", "rejected-approach": "yellow", "decision": "green"}

@@ -12,7 +12,7 @@ from lore_why.cli.output import warn
 from lore_why.errors import LoreError
 from lore_why.notes import edit, query, storage
 from lore_why.notes.model import Saved
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 
 def edit_note(workspace: Workspace, note_id: str) -> tuple[Saved, bool]:
@@ -21,7 +21,8 @@ def edit_note(workspace: Workspace, note_id: str) -> tuple[Saved, bool]:
     file = broken.file if broken else edit.writable_note(workspace, note_id)[1]
     if not (sys.stdin.isatty() or os.environ.get("VISUAL") or os.environ.get("EDITOR")):
         raise LoreError(
-            "There is no terminal for an editor; use `lore note update`, or set $EDITOR."
+            "There is no terminal for an editor; use `lore note update`, or set $EDITOR.",
+            "environment",
         )
     before = storage.read_bytes(workspace, file)
     copy = Path(tempfile.mkdtemp(prefix="lore-")) / Path(file).name
@@ -33,7 +34,9 @@ def edit_note(workspace: Workspace, note_id: str) -> tuple[Saved, bool]:
             shutil.rmtree(copy.parent)
             raise
         cause = str(error).rstrip(".")
-        raise LoreError(f"{cause}. Nothing was saved; your text is in {copy}.") from error
+        raise LoreError(
+            f"{cause}. Nothing was saved; your text is in {copy}.", "invalid"
+        ) from error
     shutil.rmtree(copy.parent)
     return saved or Saved(query.get_note(workspace, file)), saved is not None
 

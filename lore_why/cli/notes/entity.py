@@ -10,8 +10,8 @@ from lore_why.cli.output import say, say_json, say_lines, styled, table, warn
 from lore_why.notes import entities, storage
 from lore_why.notes.model import Entity
 from lore_why.notes.query import list_notes
+from lore_why.store.workspace import Workspace
 from lore_why.text import shorten
-from lore_why.workspace import Workspace
 
 _description_option = click.option("--description", "-d", help="What the name means here.")
 

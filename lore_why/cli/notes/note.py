@@ -11,11 +11,12 @@ from lore_why.cli.notes import common
 from lore_why.cli.notes.editor import edit_note
 from lore_why.cli.options import json_option, repo_option, with_workspace
 from lore_why.cli.output import say, say_json, warn
+from lore_why.files import decode_text
 from lore_why.notes import edit, query
 from lore_why.notes.formats import WRITTEN_SOURCES
 from lore_why.notes.model import SOURCES, STATUSES, Saved
 from lore_why.notes.verify import verify
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 _STATUS = click.Choice(STATUSES, case_sensitive=False)
 _CONTENT_OPTIONS = (
@@ -63,7 +64,7 @@ def note(context: click.Context, /, **options: Any) -> None:
 
 
 def _body(given: str | None) -> str | None:
-    return sys.stdin.buffer.read().decode("utf-8-sig", "replace") if given == "-" else given
+    return decode_text(sys.stdin.buffer.read(), "replace") if given == "-" else given
 
 
 def _add(workspace: Workspace, as_json: bool, **options: Any) -> None:

@@ -8,8 +8,8 @@ from lore_why.cli.output import say, say_json, say_lines, styled, table
 from lore_why.notes import stats as counting
 from lore_why.notes.code import reindex_code
 from lore_why.store.index import erase
+from lore_why.store.workspace import Workspace
 from lore_why.text import count
-from lore_why.workspace import Workspace
 
 
 @click.command()

@@ -21,7 +21,10 @@ from lore_why.text import printable, shorten
 class AgentCommand(ABC):
     def __init__(self, command: str, model: str, timeout: float) -> None:
         if not (found := shutil.which(os.path.expanduser(command))):
-            raise LoreError(f"{command} was not found; install it, or give its path as --command.")
+            raise LoreError(
+                f"{command} was not found; install it, or give its path as --command.",
+                "environment",
+            )
         self._executable, self._name = os.path.abspath(found), command
         self._model, self._timeout = model, timeout
         self._model_option = ["--model", model] if model else []
@@ -141,7 +144,10 @@ class Codex(AgentCommand):
             items = found["models"] if isinstance(found, dict) else found
             if isinstance(items, list) and all(isinstance(item, dict) for item in items):
                 return items
-        raise LoreError(f"Cannot turn off the tools of this {self._name}; upgrade it or lore-why.")
+        raise LoreError(
+            f"Cannot turn off the tools of this {self._name}; upgrade it or lore-why.",
+            "environment",
+        )
 
 
 class OpenCode(AgentCommand):

@@ -30,9 +30,11 @@ class ChatServer:
     def __init__(self, url: str, model: str, key: str, timeout: float) -> None:
         parts = _checked(url)
         if not model:
-            raise LoreError("The server needs the name of a model; pass --model NAME.")
+            raise LoreError("The server needs the name of a model; pass --model NAME.", "settings")
         if not (key.isascii() and key.isprintable()):
-            raise LoreError("The API key has a character that cannot be sent; set it again.")
+            raise LoreError(
+                "The API key has a character that cannot be sent; set it again.", "settings"
+            )
         path = (parts.path.rstrip("/") or "/v1").removesuffix("/chat/completions")
         self._url = parts._replace(path=f"{path}/chat/completions").geturl()
         self._shown = f"{parts.scheme}://{parts.netloc}{path}"  # a query may hold a key
@@ -60,7 +62,8 @@ class ChatServer:
             cause = error.reason if isinstance(error, URLError) else error
             if isinstance(cause, ConnectionRefusedError | socket.gaierror | ValueError):
                 raise LoreError(
-                    f"Cannot reach {self._shown} ({cause}); start the server or correct --url."
+                    f"Cannot reach {self._shown} ({cause}); start the server or correct --url.",
+                    "model",
                 ) from error
             raise CallFailedError(f"the call broke off ({cause})") from error
 
@@ -79,7 +82,7 @@ class ChatServer:
         remedy = (
             "put the key in LORE_API_KEY" if error.code in (401, 403) else "check --url and --model"
         )
-        return LoreError(f"{self._shown} answered {cause}; {remedy}.")
+        return LoreError(f"{self._shown} answered {cause}; {remedy}.", "model")
 
 
 def _checked(url: str) -> SplitResult:
@@ -92,7 +95,8 @@ def _checked(url: str) -> SplitResult:
         pass
     raise LoreError(
         "--url needs an http or https address without a user name, such as "
-        "http://localhost:11434/v1."
+        "http://localhost:11434/v1.",
+        "settings",
     )
 
 

@@ -26,10 +26,13 @@ def choose_backend(flags: Choice, user: Settings) -> Backend:
     if not name:
         raise LoreError(
             "No model is chosen; pass --backend claude, codex or opencode, --url URL for an "
-            "OpenAI-compatible server, or --no-model."
+            "OpenAI-compatible server, or --no-model.",
+            "settings",
         )
     if name not in NAMES:
-        raise LoreError(f"In {user.path}, make distill.backend one of {', '.join(NAMES)}.")
+        raise LoreError(
+            f"In {user.path}, make distill.backend one of {', '.join(NAMES)}.", "settings"
+        )
 
     def setting(key: str) -> str:
         """The config's model, command and key belong to the back end and URL that it names."""

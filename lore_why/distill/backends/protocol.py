@@ -9,7 +9,7 @@ class CallFailedError(LoreError):
     """This call failed, and another may not. Any other LoreError ends the run."""
 
     def __init__(self, cause: str, *, final: bool = False, wait: float | None = None) -> None:
-        super().__init__(cause)
+        super().__init__(cause, "model")
         self.final = final  # the same text would fail again
         self.wait = wait  # the seconds that the server asked for
 

@@ -14,8 +14,8 @@ from lore_why.search.meaning.vectors import VectorStore
 from lore_why.search.ranking import Cosines
 from lore_why.search.scope import Scope
 from lore_why.search.terms import is_unspaced, telling_words
+from lore_why.store.workspace import Workspace
 from lore_why.text import count
-from lore_why.workspace import Workspace
 
 _BATCH = 32
 _WORTH_ANNOUNCING = 200

@@ -16,7 +16,7 @@ from lore_why.text import shorten
 
 if TYPE_CHECKING:
     from lore_why.search.meaning.encoder import Encoder
-    from lore_why.workspace import Workspace
+    from lore_why.store.workspace import Workspace
 
 # off: words only. ready: no download, and about a second of embedding. auto: whatever it takes,
 # if the extra is installed. on: the same, in spite of the settings or of an earlier failure.

@@ -6,8 +6,9 @@ from collections.abc import Collection
 from contextlib import closing
 from pathlib import Path
 
-from lore_why.store.index import is_damage, transaction
-from lore_why.workspace import Workspace
+from lore_why.store.index import is_damage
+from lore_why.store.tables import transaction
+from lore_why.store.workspace import Workspace
 
 _VERSION = 1
 # `type` and `source` are those of a document that has the text, or "word" and nothing.

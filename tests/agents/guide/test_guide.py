@@ -2,7 +2,7 @@ import pytest
 import yaml
 
 from lore_why.agents.guide import command_files, instructions, skill_files
-from lore_why.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 GUIDE = ".lore/guide.md"
 SKILLS = ["lore", *(f"lore-{x}" for x in ("note", "commit", "init", "onboard", "task", "improve"))]

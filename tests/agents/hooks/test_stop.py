@@ -4,8 +4,8 @@ import time
 import pytest
 
 from lore_why.agents.hooks.decisions import unrecorded_decision
-from lore_why.store.index import get_meta
-from lore_why.workspace import Workspace
+from lore_why.store.tables import get_meta
+from lore_why.store.workspace import Workspace
 
 DECIDED = "We decided to keep SQLite, since the shop runs on one machine."
 

@@ -1,0 +1,218 @@
+"""Sessions, commits, files and notes as a graph that stays small.
+
+The largest sessions and files keep a node of their own. The other sessions are grouped by
+period, the other files by folder, and many commits by session. Any node can be the focus, which
+narrows the graph to it and so opens the groups.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from lore_why.browse.contributions import Authorship, read_authorship, seconds
+from lore_why.browse.decisions import notes_at
+from lore_why.errors import LoreError
+from lore_why.notes.anchors import parse
+from lore_why.notes.model import Note
+from lore_why.store.attributions import Contribution
+from lore_why.store.workspace import Workspace
+from lore_why.text import iso_time
+
+_SESSIONS, _PERIODS, _COMMITS, _FILES, _FOLDERS, _NOTES = 20, 5, 40, 22, 8, 16
+_MAIN_LINKS = 2
+
+
+@dataclass(slots=True)
+class Node:
+    id: str  # "kind:key"
+    kind: str  # session, commit, file or note; or a group: period, commits or folder
+    label: str
+    lines: int = 0
+    members: int = 1
+    date: str | None = None
+    status: str | None = None  # of a note
+
+
+@dataclass(slots=True)
+class Link:
+    source: str
+    target: str
+    lines: int
+    main: bool  # among the heaviest of one of its ends; the rest are for a closer look
+
+
+@dataclass(slots=True)
+class Graph:
+    focus: Node | None
+    nodes: list[Node]
+    links: list[Link]
+    sessions: int
+    commits: int
+    files: int
+    notes: int
+
+
+def graph(workspace: Workspace, focus: str | None, until: int | None) -> Graph:
+    authorship, notes = read_authorship(workspace), notes_at(workspace, until)
+    shares = [
+        s for s in authorship.shares if until is None or authorship.commits[s.sha].time <= until
+    ]
+    centre = None
+    if focus:
+        centre, belongs = _focus(authorship, notes, focus)
+        shares = list(filter(belongs, shares))
+        centre.lines = sum(share.lines for share in shares)
+    drawing = _Drawing(authorship, shares, centre)
+    linked = [note for note in notes if not focus or drawing.ties(note) or _id(note) == focus]
+    linked.sort(key=lambda note: (_id(note) != focus, note.status != "active"))
+    drawing.add_notes(linked[:_NOTES])
+    return Graph(
+        focus=centre,
+        nodes=list(drawing.nodes.values()),
+        links=drawing.links(),
+        sessions=len({share.session_id for share in shares}),
+        commits=len({share.sha for share in shares}),
+        files=len({share.path for share in shares}),
+        notes=len(linked),
+    )
+
+
+def _focus(
+    authorship: Authorship, notes: list[Note], focus: str
+) -> tuple[Node, Callable[[Contribution], bool]]:
+    kind, _, key = focus.partition(":")
+    if kind == "session" and key in authorship.sessions:
+        return Node(focus, kind, authorship.sessions[key].title), lambda s: s.session_id == key
+    if kind == "commit" and key in authorship.commits:
+        return Node(focus, kind, authorship.commits[key].subject), lambda s: s.sha == key
+    if kind == "file":
+        return Node(focus, kind, key), lambda s: s.path == key
+    if kind == "folder":
+        return Node(focus, kind, key), lambda s: _within(s.path, key)
+    first, _, last = key.partition("-")
+    if kind == "period" and all(x.isdecimal() and len(x) < 12 for x in (first, last)):
+        span = range(int(first), int(last) + 1)
+        inside = {
+            x for x, session in authorship.sessions.items() if seconds(session.started) in span
+        }
+        return Node(focus, kind, key), lambda s: s.session_id in inside
+    if note := next((note for note in notes if _id(note) == focus), None):
+        places = _places(note)
+        return Node(focus, kind, note.title), lambda s: any(_within(s.path, x) for x in places)
+    raise LoreError(f"Nothing in the graph is called {focus}; leave the focus out.", "not-found")
+
+
+class _Drawing:
+    def __init__(
+        self, authorship: Authorship, shares: list[Contribution], centre: Node | None
+    ) -> None:
+        self.nodes: dict[str, Node] = {}
+        self._weights = Counter[tuple[str, str]]()
+        self._fixed: set[tuple[str, str]] = set()
+        self._sessions = self._group_sessions(
+            authorship, _ranked((s.session_id, s) for s in shares)
+        )
+        self._files = self._group_files(_ranked((s.path, s) for s in shares))
+        crowded = len({share.sha for share in shares}) > _COMMITS
+        members = defaultdict(set)
+        for share in shares:
+            members[self._sessions[share.session_id]].add(share.sha)
+        for share in shares:
+            session, file = self._sessions[share.session_id], self._files[share.path]
+            grouped = crowded and len(members[session]) > 1
+            commit = f"commits:{session}" if grouped else f"commit:{share.sha}"
+            if commit not in self.nodes:
+                entry = authorship.commits[share.sha]
+                self.nodes[commit] = (
+                    Node(commit, "commits", "", members=len(members[session]))
+                    if grouped
+                    else Node(commit, "commit", entry.subject, date=iso_time(entry.time))
+                )
+            self._fixed.add((session, commit))
+            self._weights[session, commit] += share.lines
+            self._weights[commit, file] += share.lines
+            for name in (session, commit, file):
+                self.nodes[name].lines += share.lines
+        if centre and centre.kind in ("session", "commit", "file"):
+            self.nodes.setdefault(centre.id, centre)
+
+    def ties(self, note: Note) -> set[str]:
+        found = {self._sessions.get(note.session_id or ""), f"commit:{note.commit}"}
+        for place in _places(note):
+            found.add(f"file:{place}")
+            inside = (node for path, node in self._files.items() if _within(path, place))
+            found.add(self._files.get(place) or next(inside, None))
+        return {name for name in found if name and name in self.nodes}
+
+    def add_notes(self, notes: list[Note]) -> None:
+        for note in notes:
+            node = Node(_id(note), "note", note.title, date=note.valid_from, status=note.status)
+            self.nodes[node.id] = node
+        for note in notes:
+            others = {f"note:{other}" for other in (*note.superseded_by, *note.links)}
+            for name in sorted(self.ties(note) | others & self.nodes.keys()):
+                self._weights[_id(note), name] = 0
+                self._fixed.add((_id(note), name))
+
+    def links(self) -> list[Link]:
+        links, seen = [], Counter[str]()
+        for (source, target), lines in self._weights.most_common():
+            main = (source, target) in self._fixed
+            if not main:
+                main = seen[source] < _MAIN_LINKS or not seen[target]
+                seen.update((source, target))
+            links.append(Link(source, target, lines, main))
+        return links
+
+    def _group_sessions(self, authorship: Authorship, ranked: list[str]) -> dict[str, str]:
+        alone = ranked if len(ranked) <= _SESSIONS + _PERIODS else ranked[:_SESSIONS]
+        names = {session_id: f"session:{session_id}" for session_id in alone}
+        for session_id, name in names.items():
+            session = authorship.sessions[session_id]
+            self.nodes[name] = Node(name, "session", session.title, date=session.started)
+        rest = sorted((seconds(authorship.sessions[x].started), x) for x in ranked[len(alone) :])
+        size = -(-len(rest) // _PERIODS) or 1
+        for start in range(0, len(rest), size):
+            period = rest[start : start + size]
+            key = f"{period[0][0]}-{period[-1][0]}"
+            self.nodes[f"period:{key}"] = Node(f"period:{key}", "period", key, members=len(period))
+            names.update((session_id, f"period:{key}") for _, session_id in period)
+        return names
+
+    def _group_files(self, ranked: list[str]) -> dict[str, str]:
+        alone = ranked if len(ranked) <= _FILES + _FOLDERS else ranked[:_FILES]
+        names = {path: f"file:{path}" for path in alone}
+        self.nodes.update((name, Node(name, "file", path)) for path, name in names.items())
+        homes = {path: _parent(path) for path in ranked[len(alone) :]}
+        while len(sizes := Counter(homes.values())) > _FOLDERS:
+            # The deepest of the smaller folders join their parents.
+            small = [folder for folder, _ in sizes.most_common()[_FOLDERS - 1 :] if folder]
+            depth = max(folder.count("/") for folder in small)
+            merged = {folder for folder in small if folder.count("/") == depth}
+            homes = {path: _parent(x) if x in merged else x for path, x in homes.items()}
+        for folder, size in sizes.items():
+            self.nodes[f"folder:{folder}"] = Node(f"folder:{folder}", "folder", folder, 0, size)
+        return names | {path: f"folder:{folder}" for path, folder in homes.items()}
+
+
+def _ranked(shares: Iterable[tuple[str, Contribution]]) -> list[str]:
+    lines = Counter[str]()
+    for key, share in shares:
+        lines[key] += share.lines
+    return [key for key, _ in lines.most_common()]
+
+
+def _id(note: Note) -> str:
+    return f"note:{note.id}"
+
+
+def _places(note: Note) -> list[str]:
+    return [anchor.target for anchor in map(parse, note.anchors) if anchor.form != "entity"]
+
+
+def _parent(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def _within(path: str, place: str) -> bool:
+    return not place or path == place or path.startswith(f"{place}/")

@@ -1,0 +1,58 @@
+"""Keeps answers between requests, for as long as the index holds the same findings."""
+
+import functools
+from collections.abc import Callable, Hashable
+from sqlite3 import Connection
+from threading import Lock
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from lore_why.queries.freshness import ensure_scanned
+from lore_why.store.attributions import run_count
+from lore_why.store.commits import commits_stamp
+from lore_why.store.sessions import sessions_stamp
+from lore_why.store.tables import get_meta
+from lore_why.store.workspace import Workspace
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class _Slot:
+    def __init__(self) -> None:
+        self.lock = Lock()  # requests that arrive together wait for one answer
+        self.values: list[Any] = []
+
+
+def remembered(
+    size: int,
+) -> Callable[[Callable[Concatenate[Workspace, P], T]], Callable[Concatenate[Workspace, P], T]]:
+    """The arguments must be hashable, and what is returned is shared between threads."""
+
+    def decorate(
+        query: Callable[Concatenate[Workspace, P], T],
+    ) -> Callable[Concatenate[Workspace, P], T]:
+        guard = Lock()
+
+        @functools.lru_cache(size)
+        def slot_for(_: Hashable) -> _Slot:
+            return _Slot()
+
+        def answer(workspace: Workspace, /, *args: P.args, **named: P.kwargs) -> T:
+            ensure_scanned(workspace)
+            findings = _findings(workspace.db)
+            with guard:
+                slot = slot_for((workspace.root, findings, args, *named.items()))
+            with slot.lock:
+                if not slot.values:
+                    slot.values.append(query(workspace, *args, **named))
+            value: T = slot.values[0]
+            return value
+
+        return answer
+
+    return decorate
+
+
+def _findings(db: Connection) -> int:
+    scans = get_meta(db, "index"), get_meta(db, "scanned")
+    return hash((scans, sessions_stamp(db), commits_stamp(db), run_count(db)))

@@ -1,0 +1,138 @@
+"""Commits under the sessions that wrote them."""
+
+import math
+import time
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+
+from lore_why.browse.contributions import Authorship, CommitHeadline, read_authorship, seconds
+from lore_why.browse.memo import remembered
+from lore_why.browse.paging import Page, after, page_of
+from lore_why.git.history import reachable
+from lore_why.queries.commits import Commit
+from lore_why.queries.files import Request
+from lore_why.queries.gate import known_commit
+from lore_why.queries.sessions import Session, Turn, commit_story, conversation, require_session
+from lore_why.store.workspace import Workspace
+from lore_why.text import iso_time
+
+_MOST_COMMITS = 200
+_MOST_FILES = 4
+
+
+@dataclass(slots=True)
+class CommitRow:
+    sha: str
+    subject: str
+    author: str
+    date: str
+    added: int
+    lines: int  # of those added, how many the chapter's session wrote
+    in_head: bool
+
+
+@dataclass(slots=True)
+class Chapter:
+    """A session with its commits or, without a session, a day's commits that none wrote."""
+
+    session: Session | None
+    date: str
+    commits: list[CommitRow]
+    commit_count: int
+    files: list[str]  # where the session wrote most
+
+
+@dataclass(slots=True)
+class Source:
+    session: Session
+    turns: list[int]
+
+
+@dataclass(slots=True)
+class CommitDetail:
+    commit: Commit
+    requests: list[Request]
+    sources: list[Source]  # the turns that wrote or made it
+
+
+def story(workspace: Workspace, until: int | None, offset: int, limit: int) -> Page[Chapter]:
+    """The latest first. A commit that two sessions wrote is under both."""
+    authorship, cutoff = read_authorship(workspace), math.inf if until is None else until
+    groups: dict[str | tuple[int, ...], list[CommitHeadline]] = defaultdict(list)
+    for commit in authorship.commits.values():
+        if commit.time <= cutoff:
+            for key in authorship.writers.get(commit.sha) or [_day(commit.time)]:
+                groups[key].append(commit)
+    moments = {key: commits[0].time for key, commits in groups.items()}
+    for session_id, session in authorship.sessions.items():
+        if session_id not in moments and (started := seconds(session.started)) <= cutoff:
+            moments[session_id] = started
+    page = page_of(sorted(moments, key=lambda key: -moments[key]), offset, limit)
+    in_head = _history(workspace, workspace.repo.commit_id())
+    chapters = [
+        _chapter(
+            authorship, key if isinstance(key, str) else "", moments[key], groups[key], in_head
+        )
+        for key in page.items
+    ]
+    return Page(chapters, page.total, page.next_offset)
+
+
+def session_chapter(workspace: Workspace, name: str) -> Chapter:
+    session_id, authorship = require_session(workspace, name), read_authorship(workspace)
+    commits = [
+        c for c in authorship.commits.values() if session_id in authorship.writers.get(c.sha, ())
+    ]
+    moment = commits[0].time if commits else seconds(authorship.sessions[session_id].started)
+    in_head = _history(workspace, workspace.repo.commit_id())
+    return _chapter(authorship, session_id, moment, commits, in_head)
+
+
+def session_turns(workspace: Workspace, name: str, offset: int, limit: int) -> Page[Turn]:
+    """The offset is a turn's number. Turn 0 is whatever precedes the first prompt."""
+    turns = conversation(workspace, name).turns
+    chosen = [turn for turn in turns if offset <= turn.number < offset + limit]
+    last = turns[-1].number if turns else 0
+    return Page(chosen, last, after(offset + limit, last + 1))
+
+
+def commit_detail(workspace: Workspace, revision: str) -> CommitDetail:
+    found = commit_story(workspace, known_commit(workspace, revision))
+    sources = [Source(c.session, [turn.number for turn in c.turns]) for c in found.conversations]
+    return CommitDetail(found.commit, found.requests, sources)
+
+
+def _chapter(
+    authorship: Authorship,
+    session_id: str,
+    moment: int,
+    commits: list[CommitHeadline],
+    in_head: frozenset[str],
+) -> Chapter:
+    rows = [
+        CommitRow(
+            sha=commit.sha,
+            subject=commit.subject,
+            author=commit.author,
+            date=iso_time(commit.time),
+            added=commit.added,
+            lines=authorship.writers[commit.sha][session_id] if session_id else 0,
+            in_head=commit.sha in in_head,
+        )
+        for commit in commits[:_MOST_COMMITS]
+    ]
+    shas, files = {commit.sha for commit in commits}, Counter[str]()
+    for share in authorship.shares if session_id and commits else ():
+        if share.session_id == session_id and share.sha in shas:
+            files[share.path] += share.lines
+    paths = [path for path, _ in files.most_common(_MOST_FILES)]
+    return Chapter(authorship.sessions.get(session_id), iso_time(moment), rows, len(commits), paths)
+
+
+def _day(moment: int) -> tuple[int, ...]:
+    return time.localtime(min(moment, 2**34))[:3]
+
+
+@remembered(2)
+def _history(workspace: Workspace, head: str | None) -> frozenset[str]:
+    return frozenset(reachable(workspace.repo, [head]) if head else ())

@@ -1,0 +1,91 @@
+"""What may be shown: files that git tracks, in commits that the index knows."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass
+
+from lore_why.browse.memo import remembered
+from lore_why.browse.paging import Page, page_of
+from lore_why.errors import LoreError
+from lore_why.git.names import path_text
+from lore_why.queries.gate import known_commit
+from lore_why.store.attributions import contributions
+from lore_why.store.workspace import Workspace
+from lore_why.text import iso_time
+
+_SUBMODULE = b"160000"
+
+
+@dataclass(slots=True)
+class Listed:
+    path: str
+    folder: bool
+    written: int  # lines that sessions ever wrote there
+
+
+def revision_at(workspace: Workspace, until: int | None) -> str | None:
+    """What HEAD's own line of history had reached by then."""
+    head = workspace.repo.commit_id()
+    if until is None or head is None:
+        return head
+    options = ("-1", "--first-parent", f"--min-age={until}")
+    return workspace.repo.text("rev-list", *options, head) or None
+
+
+def last_change(workspace: Workspace, path: str, until: int) -> str:
+    """The commit that made a file what it was at that moment."""
+    revision = revision_at(workspace, until)
+    if not revision or path not in tracked_paths(workspace, revision):
+        raise LoreError(f"There was no {path} at {iso_time(until)}.", "absent")
+    return workspace.repo.text("rev-list", "-1", revision, "--", path) or revision
+
+
+def tracked_paths(workspace: Workspace, revision: str | None = None) -> list[str]:
+    """Those of a commit, or those that are tracked now."""
+    repo = workspace.repo
+    revision = revision or (repo.commit_id() if repo.bare else None)
+    command = ("ls-tree", "-rz", revision) if revision else ("ls-files", "-sz")
+    rows = (row for row in repo.run(*command).split(b"\0") if row[:6] not in (b"", _SUBMODULE))
+    return list(dict.fromkeys(path_text(row.partition(b"\t")[2]) for row in rows))
+
+
+def require_tracked(workspace: Workspace, path: str, revision: str | None) -> str | None:
+    """Refuses a file that must not be shown. Returns the revision's full id."""
+    sha = known_commit(workspace, revision) if revision else None
+    folder = (workspace.root / path).parent
+    tracked = path in tracked_paths(workspace, sha)
+    # A tracked file's folder may since have been replaced by a link to anywhere.
+    if not tracked or (not sha and os.path.realpath(folder) != str(folder)):
+        raise LoreError(f"git tracks no file {path}; check the path.", "untracked")
+    if workspace.policy.excludes(path):
+        raise LoreError(f"{path} is in exclude.paths, so it is not shown.", "excluded")
+    return sha
+
+
+def list_files(
+    workspace: Workspace, folder: str | None, words: str, until: int | None, offset: int, limit: int
+) -> Page[Listed]:
+    """One folder's entries by name or, without a folder, all files with the most written first."""
+    revision = None if until is None else revision_at(workspace, until)
+    paths = tracked_paths(workspace, revision) if revision or until is None else []
+    written = _lines_written(workspace)
+    wanted = words.casefold().split()
+    paths = [path for path in paths if all(word in path.casefold() for word in wanted)]
+    if folder is None:
+        files = (Listed(path, False, written[path]) for path in paths)
+        return page_of(sorted(files, key=lambda file: -file.written), offset, limit)
+    prefix, entries = f"{folder}/".lstrip("/"), dict[str, Listed]()
+    for path in paths:
+        if path.startswith(prefix):
+            name, below, _ = path.removeprefix(prefix).partition("/")
+            entries.setdefault(name, Listed(prefix + name, bool(below), 0)).written += written[path]
+    ordered = sorted(entries.values(), key=lambda entry: (not entry.folder, entry.path.casefold()))
+    return page_of(ordered, offset, limit)
+
+
+@remembered(1)
+def _lines_written(workspace: Workspace) -> Counter[str]:
+    written = Counter[str]()
+    for each in contributions(workspace.db):
+        written[each.path] += each.lines
+    return written

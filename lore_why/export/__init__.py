@@ -1,0 +1,1 @@
+"""Attributions in the formats of other tools."""

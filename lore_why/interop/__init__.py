@@ -1,1 +1,0 @@
-"""The formats of other tools that record who wrote a line."""

@@ -1,0 +1,1 @@
+"""What git-ai's notes say of lines that lore cannot attribute itself."""

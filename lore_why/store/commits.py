@@ -1,0 +1,159 @@
+"""`commits`: those on any branch, tag or worktree, redacted. `changes`: the files of each."""
+
+import json
+from collections.abc import Iterable
+from sqlite3 import Connection
+
+from lore_matcher.model import CLOCK_SLACK
+from lore_why.git.history import Change, CommitInfo
+from lore_why.store.tables import create_table
+
+# A commit's state is one of these, or "merge" or "boundary", which are never matched.
+_MATCHABLE = "state IN ('pending', 'matched', 'older', 'incomplete')"
+_UNSETTLE = "UPDATE commits SET state = 'pending' WHERE"
+_LATEST = f"max(author_time, commit_time) + {CLOCK_SLACK}"
+_INFO = ", ".join(CommitInfo._fields)
+
+
+def create(db: Connection) -> None:
+    create_table(
+        db,
+        "commits",
+        {**CommitInfo.__annotations__, "state": str, "added": int},  # lines, once it is matched
+        unique=["sha"],
+        indexes={"time": ["commit_time"], "subject": ["subject"], "state": ["state"]},
+    )
+    # A merge's are those that differ from all its parents. Renames are not paired.
+    create_table(
+        db,
+        "changes",
+        dict.fromkeys(["sha", "path", "old_blob", "new_blob"], str),
+        key=["sha", "path"],
+        indexes={name: [name] for name in ("path", "new_blob", "old_blob")},
+    )
+
+
+def add_commits(
+    db: Connection, commits: Iterable[tuple[CommitInfo, str]], changes: Iterable[Change]
+) -> None:
+    """Each comes with its state."""
+    rows = ((*commit, state) for commit, state in commits)
+    db.executemany("INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)", rows)
+    db.executemany("INSERT OR REPLACE INTO changes VALUES (?, ?, ?, ?)", changes)
+
+
+def remove_commits(db: Connection, shas: list[str]) -> None:
+    db.executemany("DELETE FROM commits WHERE sha = ?", zip(shas))
+    db.executemany("DELETE FROM changes WHERE sha = ?", zip(shas))
+
+
+def settle_commit(db: Connection, sha: str, state: str, added: int = 0) -> None:
+    db.execute("UPDATE commits SET state = ?, added = ? WHERE sha = ?", (state, added, sha))
+
+
+def unsettle_commits(db: Connection, shas: Iterable[str]) -> None:
+    db.executemany(f"{_UNSETTLE} sha = ? AND {_MATCHABLE}", zip(shas))
+
+
+def unsettle_since(db: Connection, moment: float) -> None:
+    db.execute(f"{_UNSETTLE} {_MATCHABLE} AND {_LATEST} >= ?", (moment,))
+
+
+def unsettle_changes_to(db: Connection, paths: Iterable[str]) -> None:
+    changing = "SELECT sha FROM changes WHERE path = ?"
+    db.executemany(f"{_UNSETTLE} {_MATCHABLE} AND sha IN ({changing})", zip(paths))
+
+
+def unsettle_followers(db: Connection, shas: list[str]) -> None:
+    """A commit dates the versions that it brings, for the commits that change them next."""
+    followers = """
+        SELECT later.sha FROM json_each(?) CROSS JOIN changes AS these ON these.sha = value
+        CROSS JOIN changes AS later ON later.old_blob = these.new_blob WHERE these.new_blob != ''"""
+    db.execute(f"{_UNSETTLE} +{_MATCHABLE} AND sha IN ({followers})", (json.dumps(shas),))
+
+
+def stored_commit(db: Connection, sha: str) -> CommitInfo | None:
+    row = db.execute(f"SELECT {_INFO} FROM commits WHERE sha = ?", (sha,)).fetchone()
+    return CommitInfo(*row) if row else None
+
+
+def commit_state(db: Connection, sha: str) -> str:
+    """A commit that the index does not have yet is pending too."""
+    row = db.execute("SELECT state FROM commits WHERE sha = ?", (sha,)).fetchone()
+    return str(row[0]) if row else "pending"
+
+
+def commit_states(db: Connection) -> dict[str, str]:
+    return dict(db.execute("SELECT sha, state FROM commits"))
+
+
+def commits_in_state(db: Connection, state: str) -> list[str]:
+    return [sha for (sha,) in db.execute("SELECT sha FROM commits WHERE state = ?", (state,))]
+
+
+def commit_count(db: Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM commits").fetchone()[0])
+
+
+def commits_stamp(db: Connection) -> tuple[int, ...]:
+    """Changes whenever a commit comes, goes or is matched."""
+    query = """SELECT count(*), max(rowid), (SELECT count(*) FROM commits WHERE state = 'pending')
+               FROM commits"""
+    return tuple(db.execute(query).fetchone())
+
+
+def headlines(db: Connection) -> list[tuple[CommitInfo, str, int]]:
+    """Every commit without its body, the newest first, with its state and its added lines."""
+    query = """SELECT sha, parents, author, author_time, commit_time, subject, '', state, added
+               FROM commits ORDER BY commit_time DESC, rowid"""
+    return [(CommitInfo(*info), state, added) for *info, state, added in db.execute(query)]
+
+
+def pending_commits(db: Connection, limit: int | None) -> list[CommitInfo]:
+    """The newest first, without their words."""
+    query = """SELECT sha, parents, '', author_time, commit_time, '', '' FROM commits
+               WHERE state = 'pending' ORDER BY commit_time DESC, rowid DESC
+               LIMIT coalesce(?, -1)"""
+    return [CommitInfo(*row) for row in db.execute(query, (limit,))]
+
+
+def pending_before(db: Connection, moment: float) -> list[str]:
+    query = f"SELECT sha FROM commits WHERE state = 'pending' AND {_LATEST} < ?"
+    return [sha for (sha,) in db.execute(query, (moment,))]
+
+
+def commits_that_may_rename(db: Connection) -> list[str]:
+    """Those that both remove a file and add one, the oldest first."""
+    query = """SELECT sha FROM commits WHERE state = 'matched'
+               AND sha IN (SELECT sha FROM changes WHERE new_blob = '')
+               AND sha IN (SELECT sha FROM changes WHERE old_blob = '') ORDER BY commit_time"""
+    return [sha for (sha,) in db.execute(query)]
+
+
+def has_commit_starting(db: Connection, start: str) -> bool:
+    query = "SELECT 1 FROM commits WHERE sha >= ?1 AND sha < ?1 || 'g'"
+    return db.execute(query, (start,)).fetchone() is not None
+
+
+def first_appearance(db: Connection, blob: str, before: CommitInfo) -> float:
+    """When another commit first brought this version of a file. Zero if none did."""
+    query = """SELECT min(min(author_time, commit_time)) FROM changes JOIN commits USING (sha)
+               WHERE new_blob = ? AND sha != ? AND commit_time <= ?"""
+    return db.execute(query, (blob, before.sha, before.commit_time)).fetchone()[0] or 0.0
+
+
+def changed_paths(db: Connection, sha: str) -> list[str]:
+    return [path for (path,) in db.execute("SELECT path FROM changes WHERE sha = ?", (sha,))]
+
+
+def all_paths(db: Connection) -> set[str]:
+    return {path for (path,) in db.execute("SELECT DISTINCT path FROM changes")}
+
+
+def was_ever_file(db: Connection, path: str) -> bool:
+    return db.execute("SELECT 1 FROM changes WHERE path = ?", (path,)).fetchone() is not None
+
+
+def was_ever_folder(db: Connection, path: str) -> bool:
+    query = "SELECT 1 FROM changes WHERE path > ?1 || '/' AND path < ?1 || '0'"
+    return db.execute(query, (path,)).fetchone() is not None

@@ -1,0 +1,114 @@
+"""`sessions`: one row for each conversation, the user's own or a teammate's."""
+
+from os.path import commonprefix
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from lore_matcher.model import STRONG
+from lore_why.store.tables import create_table
+
+_TELLING_CHARACTERS = 8
+
+
+class SessionRow(NamedTuple):
+    id: str
+    agent: str
+    title: str
+    model: str
+    started: float
+    ended: float
+    turns: int
+    directory: str
+    branch: str
+    continues: str  # a session whose history precedes this one's
+    shared_by: str  # empty for the user's own sessions
+    problems: str  # JSON: {what was skipped: how often}
+    stamp: str  # changes whenever the session's rows do
+
+
+class SessionSummary(NamedTuple):
+    session: SessionRow
+    commits: int  # in which it wrote lines
+    lines: int
+    opening: str  # its first prompt
+
+
+def create(db: Connection) -> None:
+    create_table(db, "sessions", SessionRow.__annotations__, key=["id"])
+
+
+def add_session(db: Connection, row: SessionRow) -> None:
+    db.execute("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+
+def remove_session(db: Connection, session_id: str) -> None:
+    db.execute("DELETE FROM sessions WHERE id = ?", (session_id,))
+
+
+def session_row(db: Connection, session_id: str | None) -> SessionRow | None:
+    row = db.execute("SELECT * FROM sessions WHERE id = ?", (session_id,)).fetchone()
+    return SessionRow(*row) if row else None
+
+
+def all_sessions(db: Connection) -> list[SessionRow]:
+    """The oldest first."""
+    return [SessionRow(*row) for row in db.execute("SELECT * FROM sessions ORDER BY started, id")]
+
+
+def own_sessions(db: Connection) -> list[SessionRow]:
+    return [session for session in all_sessions(db) if not session.shared_by]
+
+
+def session_count(db: Connection) -> int:
+    return int(db.execute("SELECT count(*) FROM sessions").fetchone()[0])
+
+
+def has_shared_sessions(db: Connection) -> bool:
+    return db.execute("SELECT 1 FROM sessions WHERE shared_by != ''").fetchone() is not None
+
+
+def first_start(db: Connection) -> float:
+    """Zero if no session has a time."""
+    return db.execute("SELECT min(started) FROM sessions WHERE started > 0").fetchone()[0] or 0.0
+
+
+def sessions_stamp(db: Connection) -> str:
+    """Changes whenever a session comes, goes or changes."""
+    return db.execute("SELECT group_concat(id || stamp) FROM sessions").fetchone()[0] or ""
+
+
+def ids_starting(db: Connection, start: str, limit: int) -> list[str]:
+    query = "SELECT id FROM sessions WHERE substr(id, 1, length(?1)) = ?1 ORDER BY id LIMIT ?2"
+    return [name for (name,) in db.execute(query, (start, limit))]
+
+
+def short_id(db: Connection, session_id: str) -> str:
+    """Long enough to tell it apart: ids that begin with a time have much in common."""
+    query = """SELECT (SELECT max(id) FROM sessions WHERE id < ?1),
+                      (SELECT min(id) FROM sessions WHERE id > ?1)"""
+    neighbours = db.execute(query, (session_id,)).fetchone()
+    shared = max(len(commonprefix([session_id, x or ""])) for x in neighbours)  # noqa: RUF071
+    label = session_id.find("_", 0, _TELLING_CHARACTERS) + 1  # such as `ses_`, which all ids have
+    return session_id[: max(shared + 2, label + _TELLING_CHARACTERS)]
+
+
+def session_summaries(
+    db: Connection,
+    *,
+    session_id: str | None = None,
+    agent: str | None = None,
+    limit: int | None = None,
+) -> list[SessionSummary]:
+    """The latest first."""
+    wanted = "id = :id" if session_id else ":agent IS NULL OR agent = :agent"
+    query = f"""
+        SELECT sessions.*, count(DISTINCT sha), CAST(total(last - first + 1) AS INTEGER),
+            (SELECT text FROM steps WHERE session_id = sessions.id AND role IN ('prompt', 'slash')
+             ORDER BY seq LIMIT 1)
+        FROM sessions LEFT JOIN attributions ON session_id = id AND confidence >= {STRONG}
+        WHERE {wanted} GROUP BY id ORDER BY ended DESC, id LIMIT coalesce(:limit, -1)"""
+    rows = db.execute(query, {"id": session_id, "agent": agent, "limit": limit})
+    return [
+        SessionSummary(SessionRow(*session), commits, lines, opening or "")
+        for *session, commits, lines, opening in rows
+    ]

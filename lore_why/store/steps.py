@@ -1,0 +1,224 @@
+"""`steps`: each conversation in order, with a row for every message, command, edit and commit."""
+
+import json
+from collections.abc import Collection, Iterable, Iterator
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from lore_parsers.events import Role
+from lore_why.store.sessions import session_row
+from lore_why.store.tables import create_table
+
+OPENERS = (Role.PROMPT, Role.SLASH)  # of a turn
+REMARKS = (Role.QUEUED, Role.FEEDBACK, Role.ANSWER)  # the user's words within one
+_MAX_SESSIONS = 4  # that a conversation is followed back through
+_MAX_CHARS = 30_000
+_STEP = f"session_id, seq, turn, role, thread, substr(text, 1, {_MAX_CHARS})"
+_WORDS_AND_EDITS = f"""SELECT {_STEP} FROM steps
+                       WHERE role NOT IN ('command', 'commit') AND session_id = :session_id"""
+# A fork's copy of history is left to the original, and a subagent hears nothing from the user.
+_DIALOGUE = "NOT replayed AND thread = '' AND role IN (SELECT value FROM json_each(:roles))"
+
+
+class StepRow(NamedTuple):
+    seq: int  # can shift when a subagent's transcript grows
+    turn: int  # from 1
+    time: float
+    role: str  # a Role, or "command", "edit" or "commit"
+    thread: str  # a subagent's id, or empty
+    key: str  # the agent's id for it, which a fork's copy shares
+    identity: int | None  # a digest of key and content; none without a key
+    marked: bool  # the transcript itself calls it a copy
+    failed: bool  # of a command
+    text: str  # the words, command, edited path as recorded, or commit subject
+    output: str  # both ends of a command's output
+
+
+class Step(NamedTuple):
+    """A message or an edit, with no more than it takes to find its neighbours and quote it."""
+
+    session_id: str
+    seq: int
+    turn: int
+    role: str
+    thread: str
+    text: str
+
+
+class TimelineStep(NamedTuple):
+    seq: int
+    turn: int
+    time: float
+    role: str
+    thread: str
+    failed: bool
+    text: str
+    output: str
+    edit_id: str | None
+    path: str | None  # of an edit in this repository, from the root
+    copied: bool  # from another session's history
+
+
+class Copy(NamedTuple):
+    identity: int
+    session_id: str
+    seq: int
+    time: float
+    role: str
+    replayed: bool
+
+
+def create(db: Connection) -> None:
+    # `replayed`: another session in the index holds the original.
+    columns = {"session_id": str, **StepRow.__annotations__, "identity": int, "replayed": bool}
+    create_table(
+        db,
+        "steps",
+        columns,
+        unique=["session_id", "seq"],
+        indexes={"identity": ["identity", "session_id"]},
+        nullable=["identity"],
+    )
+
+
+def add_steps(db: Connection, session_id: str, steps: Iterable[StepRow]) -> None:
+    rows = ((session_id, *step) for step in steps)
+    db.executemany("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)", rows)
+
+
+def remove_steps(db: Connection, session_id: str) -> None:
+    db.execute("DELETE FROM steps WHERE session_id = ?", (session_id,))
+
+
+def mark_step(db: Connection, session_id: str, seq: int, *, replayed: bool) -> None:
+    statement = "UPDATE steps SET replayed = ? WHERE session_id = ? AND seq = ?"
+    db.execute(statement, (replayed, session_id, seq))
+
+
+def contested_identities(db: Connection, session_id: str) -> set[int]:
+    """Those of the session's steps that another session holds too."""
+    query = """SELECT identity FROM steps AS mine WHERE session_id = ?1 AND EXISTS (
+                   SELECT 1 FROM steps WHERE identity = mine.identity AND session_id != ?1)"""
+    return {identity for (identity,) in db.execute(query, (session_id,))}
+
+
+def copies_of(db: Connection, identities: Collection[int]) -> list[Copy]:
+    """For each identity, the likeliest original comes first."""
+    query = """SELECT identity, session_id, seq, time, role, replayed FROM steps
+               JOIN sessions ON sessions.id = session_id
+               WHERE identity IN (SELECT value FROM json_each(?))
+               ORDER BY identity, marked, time, shared_by != '', started, ended, session_id"""
+    return [Copy(*row) for row in db.execute(query, (json.dumps(list(identities)),))]
+
+
+def forks_of(db: Connection, session_id: str) -> list[str]:
+    query = """SELECT DISTINCT session_id FROM steps WHERE replayed AND identity IN (
+                   SELECT identity FROM steps WHERE session_id = ? AND NOT replayed)"""
+    return [name for (name,) in db.execute(query, (session_id,))]
+
+
+def hide_sessions(db: Connection, session_ids: Collection[str]) -> None:
+    """On this connection, a fork or a sequel can no longer quote those sessions."""
+    if not session_ids:
+        return
+    db.execute("CREATE TEMP TABLE hidden (id TEXT PRIMARY KEY)")
+    db.executemany("INSERT INTO hidden VALUES (?)", ((name,) for name in session_ids))
+    db.execute(
+        """CREATE TEMP VIEW steps AS SELECT * FROM main.steps AS step
+           WHERE session_id NOT IN hidden AND NOT (replayed AND EXISTS (
+               SELECT 1 FROM main.steps
+               WHERE identity = step.identity AND NOT replayed AND session_id IN hidden))"""
+    )
+
+
+def timeline(db: Connection, session_id: str) -> list[TimelineStep]:
+    query = """SELECT seq, turn, steps.time, role, thread, failed, text, output, edits.id, path,
+                   steps.replayed OR marked
+               FROM steps LEFT JOIN edits USING (session_id, seq)
+               WHERE session_id = ? ORDER BY seq"""
+    return [TimelineStep(*row) for row in db.execute(query, (session_id,))]
+
+
+def dialogue(db: Connection, session_id: str, roles: Collection[str], skip: int) -> list[StepRow]:
+    query = f"""SELECT {", ".join(StepRow._fields)} FROM steps
+                WHERE session_id = :id AND {_DIALOGUE} ORDER BY seq LIMIT -1 OFFSET :skip"""
+    values = {"id": session_id, "roles": json.dumps(list(roles)), "skip": skip}
+    return [StepRow(*row) for row in db.execute(query, values)]
+
+
+def dialogue_lengths(db: Connection, roles: Collection[str]) -> dict[str, int]:
+    query = f"SELECT session_id, count(*) FROM steps WHERE {_DIALOGUE} GROUP BY session_id"
+    return dict(db.execute(query, {"roles": json.dumps(list(roles))}))
+
+
+def history_size(db: Connection, step: Step) -> tuple[int, float, bool]:
+    """The steps and characters up to the end of its turn, and whether another session has some."""
+    query = """SELECT count(*), total(length(text)), max(replayed) OR continues != ''
+               FROM steps JOIN sessions ON id = session_id WHERE session_id = ? AND turn <= ?"""
+    steps, characters, borrows = db.execute(query, (step.session_id, step.turn)).fetchone()
+    return steps, characters, bool(borrows)
+
+
+def step_of_edit(db: Connection, edit_id: str) -> Step:
+    query = f"SELECT {_STEP} FROM edits JOIN steps USING (session_id, seq) WHERE edits.id = ?"
+    return Step(*db.execute(query, (edit_id,)).fetchone())
+
+
+def task_of(db: Connection, edit: Step) -> Step | None:
+    """What the subagent that made this edit was last told to do."""
+    query = f"""{_WORDS_AND_EDITS} AND thread = :thread AND role = 'task' AND seq < :seq
+                ORDER BY seq DESC LIMIT 1"""
+    row = db.execute(query, edit._asdict()).fetchone() if edit.thread else None
+    return Step(*row) if row else None
+
+
+def leading_to(db: Connection, step: Step) -> Iterator[Step]:
+    """The main conversation backwards, and on into the sessions that it continues."""
+    main = f"{_WORDS_AND_EDITS} AND thread = ''"
+    query = f"{main} AND seq < :seq AND turn <= :turn ORDER BY seq DESC"
+    yield from (Step(*row) for row in db.execute(query, step._asdict()))
+    session_id = step.session_id
+    for _ in range(_MAX_SESSIONS):
+        session = session_row(db, session_id)
+        if not (session and (session_id := session.continues)):
+            return
+        query = f"{main} AND time <= :started ORDER BY seq DESC"
+        rows = db.execute(query, {"session_id": session_id, "started": session.started})
+        yield from (Step(*row) for row in rows)
+
+
+def around(db: Connection, edit: Step, reach: int) -> tuple[list[Step], list[Step]]:
+    """The steps of the edit's turn and thread before it and after it, the nearest first."""
+    query = f"{_WORDS_AND_EDITS} AND turn = :turn AND thread = :thread AND seq"
+    values = {**edit._asdict(), "reach": reach}
+    before = db.execute(f"{query} < :seq ORDER BY seq DESC LIMIT :reach", values).fetchall()
+    after = db.execute(f"{query} > :seq ORDER BY seq LIMIT :reach", values).fetchall()
+    if len(after) == reach:  # the closing words count, however far away
+        last = f"{query} > :seq AND role = 'reply' ORDER BY seq DESC LIMIT 1"
+        after += db.execute(last, {**values, "seq": after[-1][1]})
+    return [Step(*row) for row in before], [Step(*row) for row in after]
+
+
+def ticking_edits(db: Connection, edit: Step) -> list[tuple[Step, str]]:
+    """The turn's next few edits that may have ticked a box, each with its id."""
+    query = f"""SELECT {_STEP}, edits.id FROM edits JOIN steps USING (session_id, seq)
+                WHERE session_id = :session_id AND seq > :seq AND turn = :turn AND path LIKE '%.md'
+                AND instr(CAST(body AS TEXT), '[x] ') ORDER BY seq LIMIT 3"""
+    return [(Step(*row[:-1]), row[-1]) for row in db.execute(query, edit._asdict())]
+
+
+def turns_behind(
+    db: Connection, sha: str, least: float, maker: str | None, subject: str
+) -> dict[str, list[int]]:
+    """By session, the turns that wrote a commit's lines with `least` confidence, or made it."""
+    query = """
+        SELECT session_id, turn FROM steps WHERE (session_id, seq) IN (
+            SELECT edits.session_id, seq FROM attributions JOIN edits ON id = edit_id
+            WHERE sha = ?1 AND confidence >= ?2
+          UNION
+            SELECT session_id, seq FROM commits_made WHERE session_id = ?3 AND subject = ?4)
+        ORDER BY time"""
+    turns: dict[str, list[int]] = {}
+    for session_id, turn in db.execute(query, (sha, least, maker, subject)):
+        turns.setdefault(session_id, []).append(turn)
+    return turns

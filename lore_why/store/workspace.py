@@ -1,0 +1,87 @@
+"""A repository together with what lore keeps for it. Every query starts from one."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+from lore_why.config import Settings, user_config_file
+from lore_why.errors import LoreError
+from lore_why.git.repository import Repository
+from lore_why.progress import Progress, silent
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+
+    from lore_why.privacy.redaction import Redactor
+    from lore_why.store.policy import Policy
+
+
+class Workspace:
+    """Cheap to open, and meant for one thread: a server opens one for each request."""
+
+    def __init__(self, path: Path | str = ".", progress: Progress = silent) -> None:
+        self.progress = progress
+        self.repo = Repository.find(path)
+        self.root = self.repo.root
+        self.project_folder = self.root / ".lore"  # committed with the code
+        self.private_folder = self.repo.common_dir / "lore"  # shared by worktrees, never committed
+        main = self.repo.main_worktree
+        self.index_file = (main / ".lore" if main else self.private_folder) / "lore.db"
+
+    def __enter__(self) -> Workspace:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if db := self.__dict__.pop("db", None):
+            db.close()
+
+    @cached_property
+    def db(self) -> Connection:
+        """The index, created empty if there is none. It commits by itself outside `transaction`."""
+        from lore_why.store.index import open_index
+
+        return open_index(self.index_file, self.private_folder, self.repo.common_dir)
+
+    @cached_property
+    def user_settings(self) -> Settings:
+        return Settings(user_config_file())
+
+    @cached_property
+    def repo_settings(self) -> Settings:
+        """Never a source of commands, URLs or folders to read."""
+        return Settings(self.project_folder / "config.toml")
+
+    @cached_property
+    def policy(self) -> Policy:
+        from lore_why.store.policy import Policy
+
+        return Policy(self.user_settings, self.repo_settings, self.private_folder)
+
+    @property
+    def redactor(self) -> Redactor:
+        return self.policy.redactor
+
+    def relative_path(self, path: str, directory: Path | None = None) -> str:
+        """A path as the user gave it, spelled from the root (which is itself the empty string).
+
+        A relative one starts at `directory` or the working directory, or at the root if that
+        lies outside the repository.
+        """
+        start = Path(os.path.realpath(directory or os.getcwd()))
+        start = start if start.is_relative_to(self.root) else self.root
+        if "\0" not in path:
+            full = Path(os.path.normpath(start / path))
+            # The last part stays unresolved at first: a tracked link is a file of its own.
+            for place in (Path(os.path.realpath(full.parent), full.name), full.resolve()):
+                if place.is_relative_to(self.root):
+                    return "/".join(place.relative_to(self.root).parts)
+        raise LoreError(
+            f"{path} is outside {self.root}; name a file in it, or pass --repo PATH.",
+            "no-repository",
+        )
