@@ -54,6 +54,7 @@ def _record_command(world, command, listing):
         choices = re.search(r"[a-z-]+(\|[a-z-]+)+", line)
         for flag in re.findall(r"(?<!\S)--?\w[\w-]*", line):
             flags[flag] = choices[0].split("|") if choices else _MORE_CHOICES.get((command, flag))
+    assert "--help" in flags, f"the help of `lore {command}` has a layout that is not known here"
     record = {"flags": {flag: kind_of(world, command, flag) for flag in flags}}
     if command in _ONLY_TOURED or "--repo" not in flags:
         return record
