@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
+from lore_why.explain.assent import points_back, refers_back, substance
 from lore_why.explain.gist import gist, is_plan
 from lore_why.explain.proposal import proposal_before
 from lore_why.explain.request import Request, Turns, find_request
 from lore_why.explain.topic import Topic
-from lore_why.explain.wording import points_back, refers_back, substance
 from lore_why.store.steps import REMARKS, Step
 from lore_why.text import shorten
 

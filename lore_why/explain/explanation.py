@@ -7,13 +7,13 @@ from sqlite3 import Connection
 
 from lore_parsers.events import Edit
 from lore_why.explain import remarks
+from lore_why.explain.assent import substance
 from lore_why.explain.background import Found, agreement, background
 from lore_why.explain.excerpts import KINDS, Excerpt, Explanation
 from lore_why.explain.gist import WHOLE, gist, is_plan, is_standing
 from lore_why.explain.passages import Passage, best, elide, plain, quote, split
 from lore_why.explain.request import Request, Turns, find_request
 from lore_why.explain.topic import Topic, terms
-from lore_why.explain.wording import substance
 from lore_why.store.edits import edit_facts, stored_edit
 from lore_why.store.steps import (
     REMARKS,

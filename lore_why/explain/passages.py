@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from lore_why.explain.topic import Topic
+from lore_why.language.words import is_unspaced, sentences_of, words_of
 from lore_why.text import shorten
 
 _HEADING = re.compile(r"\s{0,3}#{1,6}\s+(.+)|\s{0,3}(\*\*[^*]{2,90}\*\*):?\s*$")
@@ -15,7 +16,6 @@ _LABEL = re.compile(
     r"|#?(\d{1,2}|[a-f])[.):](?:\s|$))",
     re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?])(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[。！？])|(?<=;)\s+")
 _DIRECTIVE = re.compile(r"::[\w-]+\{")  # Codex's orders to its own window
 _MAX_PASSAGES = 400
 
@@ -40,7 +40,7 @@ class Passage:
     @cached_property
     def wordiness(self) -> float:
         """Up to 1. A bare file name, a signature or a log says where, and not why."""
-        if re.search(r"[\u3040-\u9fff]", self.prose):
+        if not self.prose.isascii() and any(map(is_unspaced, words_of(self.prose))):
             return 1
         words = len(re.findall(r"(?<!\S)[^\W\d_]{2,}[,.:;]?(?!\S)", self.prose))
         share = min(1, 0.3 + words / 10, 0.2 + 2 * words / (len(self.prose.split()) + 1))
@@ -150,9 +150,10 @@ def focus(text: str, topic: Topic, limit: int) -> str:
     """`text`, or if that is too long its first sentence and the part most about the topic."""
     if len(text) <= limit:
         return text
-    sentences = _SENTENCE_END.split(text)
+    # The items nested in a passage are joined by semicolons.
+    sentences = sentences_of(text.replace("; ", ";\n"))
     scores = topic.scores(sentences)
-    at = max(range(len(scores)), key=scores.__getitem__)
+    at = max(range(len(scores)), key=scores.__getitem__, default=0)
     if len(" ".join(sentences[: at + 1])) <= limit:
         return shorten(text, limit)
     opening = sentences[0] if len(sentences[0]) < limit / 3 else ""

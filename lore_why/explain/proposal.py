@@ -3,10 +3,10 @@
 import re
 from itertools import islice
 
+from lore_why.explain.assent import chosen
 from lore_why.explain.passages import Passage, best, elide, join, quote, split, weigh
 from lore_why.explain.request import Turns
 from lore_why.explain.topic import Topic
-from lore_why.explain.wording import chosen
 from lore_why.store.steps import Step
 from lore_why.text import shorten
 

@@ -3,9 +3,9 @@
 import re
 from itertools import takewhile
 
+from lore_why.explain.assent import substance
 from lore_why.explain.passages import Passage, quote, split, weigh
 from lore_why.explain.topic import Topic
-from lore_why.explain.wording import substance
 from lore_why.store.steps import REMARKS, Step
 
 _REASONING = (

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
+from lore_why.explain.assent import substance
 from lore_why.explain.topic import Topic
-from lore_why.explain.wording import substance
 from lore_why.store.steps import OPENERS, REMARKS, Step
 
 _MAX_TURNS = 60

@@ -7,49 +7,38 @@ from functools import lru_cache
 from itertools import chain
 from math import log
 
-_COMMON = frozenset(
-    """the and for not with that this from are was were has have had but its can will would should
-    into when then than they them there these those also only just now let use used uses using all
-    any one new get set out our you your what which how why does did been being each some more
-    func function def class const var return else elif import package type struct interface string
-    int bool true false nil null none err error errorf fatalf fmt self ctx context len range want
-    got public private static void async await export expect assert cmd src lib internal file
-    """.split()  # noqa: SIM905
-)
+from lore_why.language.stopwords import STOP_WORDS
+from lore_why.language.words import is_unspaced, letter_pairs, name_parts, stem, words_of
+
+_IN_ANY_CODE = """new get set func function def class const var return elif import package type
+struct interface string int bool true false nil null none err error errorf fatalf fmt self ctx
+context len range want public private static void async await export expect assert cmd src lib
+internal file"""
+_IGNORED = STOP_WORDS.union(_IN_ANY_CODE.split())
 _DECLARATION = re.compile(
     r"\s*(?:(?:export|default|pub|async|public|private|protected|static)\s+)*"
     r"(?:func(?:\s*\([^)]*\))?|def|class|function|fn|type|struct|interface|enum|impl)\s+(\w+)"
     r"|(?:export\s+)?(?:const|var|let)\s+(\w+)\s*[=:]|#{1,4} (.+)"
 )
-_WORD = re.compile(r"\w+(?:-\w+)*")
-_STEM_LETTERS = 6
 _MAX_EDIT_CHARS = 6_000
 
 
 @lru_cache(maxsize=4096)  # each line of an edit is weighed against the same passages
 def terms(text: str) -> frozenset[str]:
     """The stems of its words. A compound name also counts whole, marked by a leading `=`."""
-    return frozenset().union(*map(_terms_of_name, set(_WORD.findall(text))))
+    names = set(words_of(text.replace("-", "_")))
+    return frozenset().union(*map(_terms_of_name, names))
 
 
 @lru_cache(maxsize=16384)
 def _terms_of_name(name: str) -> tuple[str, ...]:
-    found = []
-    if name.isascii():
-        parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name)
-    else:  # scripts without spaces are compared by pairs of letters
-        found += re.findall(r"(?=([\u3040-\u9fff]{2}))", name)
-        parts = re.findall(r"[^\W_\u3040-\u9fff]+", name)
+    if is_unspaced(name):
+        return tuple(letter_pairs(name))
+    parts = [part.lower() for part in name_parts(name)]
+    found = [stem(part) for part in parts if len(part) > 2 and part not in _IGNORED]
     if len(parts) > 1 and len(name) > 4:
-        found.append("=" + "".join(parts).lower())
-    return *found, *(_stem(x) for x in map(str.lower, parts) if len(x) > 2 and x not in _COMMON)
-
-
-@lru_cache(maxsize=4096)
-def _stem(word: str) -> str:
-    root = re.sub(r"(?:ies|ied|ing|ed|es|s|e|y)$", "", word)
-    root = root[:-1] if len(root) > 3 and root[-1] == root[-2] else root
-    return (root if len(root) > 2 else word)[:_STEM_LETTERS]
+        found.append("=" + "".join(parts))
+    return tuple(found)
 
 
 class Topic:

@@ -5,9 +5,11 @@ import re
 from rapidfuzz.distance import OSA
 from rapidfuzz.fuzz import token_sort_ratio
 
+from lore_why.language.words import stem
 from lore_why.notes.anchors import parse
 from lore_why.notes.model import Note
 
+# Far fewer than the stop words: "convert to UTC" is not "convert from UTC".
 _FILLER = re.compile("an?|all|always|are|as|be|do|does|for|in|is|it|must|of|our|should|the|we")
 _NEGATION = re.compile(
     r"\b(?:not|no|never|cannot|dont|avoid|не|нет|нельзя|никогда)\b|\b\w+n['’]t\b|[不没勿别禁]"
@@ -50,12 +52,10 @@ def _same_words(first: list[str], second: list[str]) -> bool:
 def _same_word(first: str, second: str) -> bool:
     if first == second or not (first + second).isalpha():
         return first == second
-    if len(min(first, second, key=len)) > 2 and _stem(first) == _stem(second):
-        return "https" not in (first, second)
+    shorter, longer = sorted((first, second), key=len)
+    # A stem alone would also join "product" with "production".
+    if len(shorter) > 2 and longer.endswith(("s", "ed", "ing")) and stem(first) == stem(second):
+        return True
     # A slip of one letter, but not at the start, where it makes "synchronous" its opposite.
-    long = min(len(first), len(second)) >= 7 and (first + second).isascii()
+    long = len(shorter) >= 7 and (first + second).isascii()
     return long and first[:3] == second[:3] and OSA.distance(first, second) == 1
-
-
-def _stem(word: str) -> str:
-    return re.sub(r"(?:ing|ed|es|e|s)$", "", re.sub(r"ie[sd]$", "y", word))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from lore_why.explain.wording import substance
+from lore_why.explain.assent import substance
 from lore_why.text import shorten
 
 _PASSAGE_CHARS = 600

@@ -3,6 +3,7 @@
 import re
 from sqlite3 import Connection
 
+from lore_why.language.words import sentences_of
 from lore_why.notes.model import Note
 from lore_why.search.ranking import Hit
 from lore_why.search.results import Result
@@ -68,7 +69,7 @@ def _excerpt(passage: str, weights: dict[str, float]) -> str:
     """The run of sentences that has most of the question."""
     passage = re.sub(r"(?m)\*\*|^#+ |^```\w*$|^[-|: ]+$", "", passage)
     passage = re.sub(r"\[([^][\n]+)\]\([^)\s]+\)", r"\1", passage)
-    sentences = [x for x in re.split(r"(?<=[^\d][.!?])\s+|(?<=[。！？])|\n+", passage) if x.strip()]
+    sentences = sentences_of(passage)
     if len(passage) <= _EXCERPT_CHARS or not sentences:
         return shorten(passage, _EXCERPT_CHARS)
     found = [weights.keys() & terms_of(sentence).split() for sentence in sentences]

@@ -10,7 +10,7 @@ from lore_why.queries.freshness import ensure_scanned, is_matched, lag, refresh
 from lore_why.store.tables import builder, ensure_tables, get_meta
 from lore_why.store.workspace import Workspace
 
-_VERSION = 7
+_VERSION = 8
 _PATIENCE_MS = 1500
 _BUSY = "Another lore is writing to the index, so the newest changes may be missing."
 _TABLES = """

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 from lore_parsers.events import Role
 from lore_why.errors import LoreError
-from lore_why.language.rules import sentences, stated_in
-from lore_why.language.trailer_keys import INTENT_LIMIT, Trailer
+from lore_why.language.rules import Statement, own_sentences, stated_in
+from lore_why.language.trailer_keys import INTENT_LIMIT, Trailer, rejected
+from lore_why.language.words import capitalised
 from lore_why.privacy.homes import HomeFilter
 from lore_why.store.corrections import load_checkouts
 from lore_why.store.workspace import Workspace
@@ -59,8 +60,7 @@ def draft_message(workspace: Workspace) -> Draft:
         for work in works[:_SESSIONS_QUOTED]
         for label, text in _quotable(work)
     )
-    said = (step.text for work in works for step in work.conversation if step.role in _USER_ROLES)
-    found = [*(statement for text in said for statement in stated_in(text)), *_tested(works)]
+    found = [*_rules_and_refusals(works), *_tested(works)]
     trailers = [trailer(key, homes(value)) for key, value in found]
     sources = [Source(x.session_id, x.lines, sorted({e.turn for e in x.edits})) for x in works]
     return Draft(Message(_intent(works[0], homes), "\n\n".join(quotes), trailers), sources)
@@ -72,20 +72,39 @@ def _intent(work: Work, homes: HomeFilter) -> str:
     titles = (
         found[1] for text in plans[-1:] + openings if (found := _PLAN_TITLE.search(text[:200]))
     )
-    words = (sentence for sentence in sentences(work.request) if len(sentence.split()) > 2)
+    words = (sentence for sentence in own_sentences(work.request) if len(sentence.split()) > 2)
     text = next(titles, "") or next(words, work.request) or f"Change {work.edits[0].path}"
-    text = shorten(homes(printable(text)), INTENT_LIMIT).rstrip(".?!:")
-    # An identifier keeps its case.
-    return text[:1].upper() + text[1:] if re.match(r"[a-z']+ ", text) else text
+    return capitalised(shorten(homes(printable(text)), INTENT_LIMIT).rstrip(".?!:"))
+
+
+def _statements(work: Work) -> Iterator[Statement]:
+    for step in work.conversation:
+        if step.role in _USER_ROLES:
+            yield from stated_in(step.text)
+
+
+def _rules_and_refusals(works: list[Work]) -> Iterator[Trailer]:
+    for statement in (each for work in works for each in _statements(work)):
+        if statement.kind == "constraint":
+            yield Trailer("Constraint", statement.subject)
+        elif statement.kind == "rejected-approach":
+            yield Trailer("Rejected", rejected(statement.subject, statement.reason))
 
 
 def _quotable(work: Work) -> Iterator[tuple[str, str]]:
     if work.request:
         yield "Asked", work.request.removeprefix(_PLAN_OPENING)
-    for role, label in _LABELS.items():
-        texts = [step.text for step in work.conversation if step.role == role]
-        fresh = [text for text in texts if shorten(text, 80) not in shorten(work.request, 10_000)]
-        yield from ((label, text) for text in fresh[-_QUOTES_OF_A_KIND:])
+    said = {
+        label: [step.text for step in work.conversation if step.role == role]
+        for role, label in _LABELS.items()
+    }
+    # No trailer holds a decision.
+    said["Decided"] = [each.sentence for each in _statements(work) if each.kind == "decision"]
+    quoted = shorten(work.request, 10_000)
+    for label, texts in said.items():
+        fresh = [text for text in texts if shorten(text, 80) not in quoted][-_QUOTES_OF_A_KIND:]
+        quoted = " ".join([quoted, *(shorten(text, _QUOTE_CHARS) for text in fresh)])
+        yield from ((label, text) for text in fresh)
     if summary := _closing_words(work):
         yield "The agent reported", summary
 

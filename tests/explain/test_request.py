@@ -1,7 +1,7 @@
 import pytest
 
+from lore_why.explain.assent import chosen, substance
 from lore_why.explain.explanation import request_for
-from lore_why.explain.wording import chosen, substance
 from lore_why.store.workspace import Workspace
 
 QUESTION = "The gateway times out and we lose orders. What would you do?"

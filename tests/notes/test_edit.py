@@ -27,6 +27,7 @@ def titles(workspace, **filters):
         ("Keep size < 10", "Keep size > 10", False),
         ("Prefer Postgres to MySQL", "Prefer MySQL to Postgres", False),
         ("Writes are synchronous", "Writes are asynchronous", False),
+        ("Never log products", "Never log production", False),
         ("Write it in C++", "Write it in C#", False),
         ("使用缓存", "不使用缓存", False),
     ],

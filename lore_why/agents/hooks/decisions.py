@@ -11,12 +11,12 @@ from lore_parsers.agent import Record
 from lore_parsers.events import Command, Message, Role
 from lore_parsers.registry import load_agent
 from lore_why.agents.hooks.call import Call
-from lore_why.agents.hooks.signs import QUESTION, SIGNS
+from lore_why.language.rules import choices_in, stated_in
 
 Words = list[tuple[str, str]]  # who (user, assistant or tool), and what
 
 _TAIL = 2_000_000  # bytes; earlier turns were looked at when they ended
-_LONGEST_TYPED = 1500  # a longer prompt is a pasted plan or log
+_DETECTORS = {"user": stated_in, "assistant": choices_in}
 _USER_ROLES = (Role.PROMPT, Role.QUEUED, Role.FEEDBACK)
 _NOTE_TOOL = rb'"(?:name|tool)": ?"([\w-]*lore_(?:update_)?note)", ?"(?:input|arguments)"'
 _RECORDS = re.compile(
@@ -30,18 +30,8 @@ def unrecorded_decision(words: Words) -> str:
     if any(who == "tool" and _RECORDS.search(text) for who, text in words):
         return ""
     for who, text in reversed(words):
-        if who not in SIGNS or (who == "user" and len(text) > _LONGEST_TYPED):
-            continue
-        prose = "\n".join(text[:20_000].replace("’", "'").split("```")[::2])
-        for sentence in re.split(r"(?<=[.!?])\s+|(?<=[。！？])|\n", prose):
-            sentence = sentence.strip(" -*")
-            plain = (
-                len(sentence) < 500
-                and not sentence.startswith(">")
-                and not QUESTION.search(sentence)
-            )
-            if plain and SIGNS[who].search(sentence):
-                return sentence
+        if who in _DETECTORS and (statement := next(_DETECTORS[who](text), None)):
+            return statement.sentence
     return ""
 
 

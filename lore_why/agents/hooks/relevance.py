@@ -2,25 +2,20 @@
 
 import re
 from collections import Counter, defaultdict
-from functools import cache
 
+from lore_why.language.stopwords import STOP_WORDS, VAGUE
+from lore_why.language.words import is_unspaced, letter_pairs, stem, words_of
 from lore_why.notes.records import Record
 
 _OPENING = 600  # characters; the rest of a long prompt is mostly pasted
 _WINDOW = 6  # telling words; further apart, any two will turn up somewhere
 _NOT_PROSE = re.compile(r"```[\s\S]*?(?:```|\Z)|(?<!\S)\S*/\S*[/.]\w\S*")  # code, paths and URLs
-_WORD = re.compile(r"[^\W_]+")
 _NAME = re.compile(r"(?<=\w )[A-Z][A-Za-z0-9]{2,}|\b[A-Z]?[a-z]+[A-Z][A-Za-z]*")
-_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]+")  # Chinese and Japanese
-_COMMON = """
-    about add after again all also always and any are avoid because been before being both but can
-    change check code could did does don done each every file fix for from get had has have how
-    instead into its just keep let like make may more must need never new not now off once one only
-    other our out over own per please rather reject remove run same see set should some stay still
-    such than that the their them then there these they this those through too try update use used
-    uses using via want was way were what when where which while who why will with without work
-    would yes you your
-"""
+# Any request or rule might have these.
+_INSTRUCTING = """add after always avoid change check code every file fix keep make more need never
+new now off once out own per reject remove run same see set stay through try update via want without
+work yes"""
+_IGNORED_STEMS = frozenset(map(stem, _INSTRUCTING.split()))
 
 
 def touched_by(prompt: str, notes: list[Record]) -> list[Record]:
@@ -67,33 +62,10 @@ def _close_together(places: dict[str, list[int]]) -> set[str]:
 
 
 def _telling_words(text: str) -> list[str]:
-    pairs = []
-    if not text.isascii():
-        runs = _UNSPACED.findall(text)
-        pairs = [run[start : start + 2] for run in runs for start in range(len(run) - 1)]
-        text = _UNSPACED.sub(" ", text)
-    common = _common_stems()
-    stems = (_stem(word) for word in _WORD.findall(text.lower()) if len(word) > 2)
-    return [stem for stem in stems if stem not in common] + pairs
-
-
-@cache
-def _common_stems() -> set[str]:
-    return set(map(_stem, _COMMON.split()))
-
-
-@cache
-def _stem(word: str) -> str:
-    for ending, rest in (
-        ("ies", "y"),
-        ("ied", "y"),
-        ("ie", "y"),
-        ("ing", ""),
-        ("ed", ""),
-        ("s", ""),
-    ):
-        if word.endswith(ending) and len(word) - len(ending) >= 3:
-            word = word.removesuffix(ending) + rest
-            break
-    word = word.removesuffix("e") if len(word) > 3 else word
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
+    found = []
+    for word in words_of(text.lower().replace("_", " ")):
+        if is_unspaced(word):
+            found += letter_pairs(word)
+        elif len(word) > 2 and word not in STOP_WORDS and word not in VAGUE:
+            found.append(stem(word))
+    return [word for word in found if word not in _IGNORED_STEMS]

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from lore_why.language.words import is_unspaced
 from lore_why.search.indexing import digest
 from lore_why.search.meaning.encoder import DIMENSIONS, Encoder
 from lore_why.search.meaning.vectors import VectorStore
 from lore_why.search.ranking import Cosines
 from lore_why.search.scope import Scope
-from lore_why.search.terms import is_unspaced, telling_words
+from lore_why.search.terms import telling_words
 from lore_why.store.workspace import Workspace
 from lore_why.text import count
 

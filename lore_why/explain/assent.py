@@ -4,6 +4,9 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from lore_why.language.stopwords import ASKING, STOP_WORDS
+from lore_why.language.words import is_unspaced, words_of
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -20,22 +23,19 @@ _ASSENT = _words("""
     да ок ага хорошо ладно конечно отлично спасибо так добре ναι כן نعم تمام vang duoc iya oke
     네 예 응 좋아 좋아요 좋습니다 그래
 """)
-_FILLER = _words("""
-    a an the and or but so then now also too just please pls plz lets let us we you i im ill id it
-    its this that thats these those them they all both each everything one ones of to for with on
-    in up at as is are be was can could would will should shall do does did doing done go going
-    ahead for proceed continue continuing keep carry resume next again try retry give make made
-    sounds sound looks look seems like me my your our sense idea way thing things stuff rest first
-    second third last option options approach plan step steps number item items point phase no not
-    dont skip except only well oh ah hm hmm sorry hi hello hey there here until when if what know
+_GOING_ON = _words("""
+    now pls plz lets im ill id thats everything ones go going ahead proceed continue continuing
+    keep carry resume next try retry give make made sounds sound looks look seems like sense idea
+    way thing things stuff rest first second third last option options approach plan step steps
+    number item items point phase dont skip except well oh ah hm hmm sorry hi hello hey until know
     recommended recommendation suggested suggestion suggestions proposed proposal said want think
-    left off where from back ready finish finished through out need necessary use get some more
-    bitte mach machen mache das es so weiter los und wir lass uns fortfahren einverstanden
-    vas allez fais faites le la ca continuez sil te vous plait et on
-    hazlo adelante sigue continua continuar por favor de acuerdo lo eso pode faca fazer prossiga
-    seguir va vai procedi fallo pure avanti per favore doe maar ga door verder graag dalej prosze
-    zrob kontynuuj devam et lutfen opcion opcao opzione lanjut lanjutkan tiep tuc
-    давай давайте делай сделай продолжай продолжить дальше пожалуйста это вариант
+    left off back ready finish finished through out need necessary more
+    what when where use
+    bitte mach machen mache weiter lass uns fortfahren einverstanden vas allez fais faites ca
+    continuez sil te vous plait hazlo adelante sigue continua continuar favor acuerdo lo eso pode
+    faca fazer prossiga seguir va vai procedi fallo pure avanti per favore doe maar ga door verder
+    graag dalej prosze zrob kontynuuj devam lutfen opcion opcao opzione lanjut lanjutkan tiep tuc
+    давай давайте делай сделай продолжай продолжить дальше пожалуйста вариант
     계속 계속해 계속해줘 진행 진행해 진행해줘 진행해주세요 해줘 해주세요
 """)
 # These say how to go about the work, and nothing of what it is for.
@@ -44,12 +44,13 @@ _PROCESS = _words("""
     execute commit commits push pr branch new meaningful open create draft ship issue issues
     finding findings subagent subagents
 """)
+# "Why?" asks for something, but "do what you think" does not.
+_EMPTY = (STOP_WORDS - ASKING) | _ASSENT | _GOING_ON | _PROCESS
 _UNSPACED_ASSENT = (
     "好的|好吧|可以|是的|没问题|沒問題|继续|繼續|同意|确认|確認|开始|開始|执行|執行|谢谢|就这样|这样做|"
     "方案|选项|はい|ええ|うん|お願いします|お願い|おねがいします|続けて|進めて|続行|ください|それで|"
     "了解です|了解|いいよ|いいです|どうぞ|やって|[好行对對是嗯请請吧啊了做第个选用番で]"
 )
-_UNSPACED = r"[\u3040-\u30ff\u3400-\u9fff]"
 _ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5"}
 _POINTING = (
     r"\b(?:do|fix|add|implement|try|apply|address|change|with|for) (?:it|that|this|them|those|these"
@@ -61,14 +62,10 @@ _POINTING = (
 def substance(text: str) -> int:
     """How many words say what is wanted. A slash command's name does not."""
     plain = _plain(re.sub(r"^/[\w:.-]+(?=\s|$)", "", text[:600]))
-    unspaced = 0
-    if not plain.isascii():
-        plain = re.sub(_plain(_UNSPACED_ASSENT), " ", plain)
-        plain, unspaced = re.subn(_UNSPACED, " ", plain)
-    words = re.findall(r"[^\W_]+", plain)
-    empty = (_ASSENT, _FILLER, _PROCESS)
-    said = [w for w in words if not any(w in each for each in empty) and not _is_label(w)]
-    return len(said) + (unspaced + 1) // 2
+    words = [word for word in words_of(plain.replace("_", " ")) if not _is_empty(word)]
+    unspaced = [word for word in words if is_unspaced(word)]
+    letters = sum(len(re.sub(_UNSPACED_ASSENT, "", run)) for run in unspaced)
+    return len(words) - len(unspaced) + (letters + 1) // 2
 
 
 def agrees(text: str) -> bool:
@@ -101,8 +98,8 @@ def chosen(text: str) -> list[str]:
     return re.findall(r"\d+|\b[b-f]\b", picked[1]) if picked else []
 
 
-def _is_label(word: str) -> bool:
-    return bool(re.fullmatch(r"[a-z]|1?[0-9]번?", word))
+def _is_empty(word: str) -> bool:
+    return word in _EMPTY or re.fullmatch(r"[a-z]|1?[0-9]|번", word) is not None  # or a label
 
 
 def _plain(text: str) -> str:
