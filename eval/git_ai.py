@@ -16,6 +16,7 @@ from lore_why.export.agent_trace import trace_records
 from lore_why.git.notes import REF, read_note
 from lore_why.git.objects import Blobs
 from lore_why.git.repository import Repository
+from lore_why.git.trees import files_at
 from lore_why.queries.git_ai.authorship import UnreadableNoteError, parse, serialize
 from lore_why.store.workspace import Workspace
 
@@ -23,7 +24,7 @@ from lore_why.store.workspace import Workspace
 def check_notes(clone: str) -> bool:
     repo, counts = Repository.find(clone), Counter[str]()
     with Blobs(repo) as blobs:
-        for name in repo.text("ls-tree", "-r", "--name-only", REF).split("\n"):
+        for name in files_at(repo, REF):
             counts["notes"] += 1
             try:
                 note = parse(read_note(blobs, name.replace("/", "")) or b"")

@@ -75,3 +75,12 @@ def replacing(path: Path, *, private: bool = True, durable: bool = True) -> Iter
 def write_atomically(path: Path, data: bytes, *, private: bool = True) -> None:
     with replacing(path, private=private) as file:
         file.write(data)
+
+
+def stamp(path: Path | os.DirEntry[str]) -> str:
+    """Differs after any write, even one that restores the time. Empty if there is no file."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return ""
+    return str(hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)))

@@ -9,8 +9,7 @@ import msgspec
 from lore_why.distill.bookmarks import Bookmarks, Mark
 from lore_why.errors import LoreError
 from lore_why.files import replacing
-from lore_why.git.history import read_refs
-from lore_why.git.names import one_per_line
+from lore_why.git import history
 from lore_why.git.repository import Repository
 from lore_why.notes.folders import private_notes
 from lore_why.scan.run import scan, scan_lock
@@ -49,8 +48,7 @@ def first_commits(repo: Repository) -> set[str]:
     """None are known in a shallow clone."""
     if repo.shallow_boundary():
         return set()
-    tips = one_per_line(read_refs(repo).tips)
-    return set(repo.text("rev-list", "--max-parents=0", "--stdin", stdin=tips).split())
+    return set(history.first_commits(repo, history.read_refs(repo).tips))
 
 
 def back_up(workspace: Workspace, target: Path, *, force: bool = False) -> Backup:

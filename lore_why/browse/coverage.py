@@ -4,20 +4,19 @@ Blame takes a git process and a tenth of a second for each file. This looks a fi
 the edits that were strongly attributed in its history, which is quick enough for a whole tree.
 """
 
-import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from lore_why.browse.memo import remembered
-from lore_why.git.names import one_per_line, path_text
+from lore_why.git.changes import renames_by
 from lore_why.git.objects import Blobs
+from lore_why.git.trees import line_counts
 from lore_why.store.commits import commits_that_may_rename, stored_commit
 from lore_why.store.edits import credited_lines
 from lore_why.store.workspace import Workspace
 
 _DISTINCTIVE = 16  # characters without layout; shorter lines go with their neighbours
 _LAYOUT = b" \t\r\"';,"
-_COUNT = re.compile(rb"[0-9a-f]+:([^\0]*)\0(\d+)\n")
 
 Written = list[tuple[int, bytes]]  # each edit: when it was committed, and its lines without layout
 
@@ -30,17 +29,14 @@ class Measure(NamedTuple):
 @remembered(8)
 def measure_tree(workspace: Workspace, revision: str) -> dict[str, Measure]:
     """Each text file of a commit."""
-    options = ("-I", "-c", "-z", "-F", "--no-textconv", "--no-recurse-submodules")
-    listing = workspace.repo.run("grep", *options, "-e", "", revision, "--", check=False)
     commit = stored_commit(workspace.db, revision)
     cutoff = commit.commit_time if commit else 2**40
     written, measures = _written(workspace), {}
     with Blobs(workspace.repo) as blobs:
-        for name, lines in _COUNT.findall(listing):
-            path = path_text(name)
+        for path, lines in line_counts(workspace.repo, revision).items():
             content = blobs.read(f"{revision}:{path}") if path in written else None
             traced = _traced(content, written[path], cutoff) if content else 0
-            measures[path] = Measure(int(lines), min(traced, int(lines)))
+            measures[path] = Measure(lines, min(traced, lines))
     return measures
 
 
@@ -68,16 +64,8 @@ def _written(workspace: Workspace) -> dict[str, Written]:
     written: dict[str, Written] = defaultdict(list)
     for path, time, lines in credited_lines(workspace.db):
         written[path].append((time, "\n".join(lines).encode().translate(None, _LAYOUT)))
-    for old, new in _renames(workspace):
-        if old in written:
-            written[new] = list({*written[new], *written[old]})
+    oldest_first = commits_that_may_rename(workspace.db)
+    for rename in renames_by(workspace.repo, oldest_first, likeness=30):
+        if rename.old in written:
+            written[rename.new] = list({*written[rename.new], *written[rename.old]})
     return dict(written)
-
-
-def _renames(workspace: Workspace) -> list[tuple[str, str]]:
-    """Oldest first."""
-    shas = one_per_line(commits_that_may_rename(workspace.db))
-    options = ("-r", "-z", "-M30%", "-l1000", "--diff-filter=R", "--name-status", "--no-commit-id")
-    fields = workspace.repo.run("diff-tree", "--stdin", *options, stdin=shas, check=False)
-    names = list(map(path_text, fields.split(b"\0")))
-    return list(zip(names[1::3], names[2::3], strict=False))

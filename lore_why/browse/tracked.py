@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from lore_why.browse.memo import remembered
 from lore_why.browse.paging import Page, page_of
 from lore_why.errors import LoreError
-from lore_why.git.names import path_text
+from lore_why.git.history import commit_before, commits_changing
+from lore_why.git.trees import files_at
+from lore_why.git.worktree import tracked_files
 from lore_why.queries.gate import known_commit
 from lore_why.store.attributions import contributions
 from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time
-
-_SUBMODULE = b"160000"
 
 
 @dataclass(slots=True)
@@ -28,8 +28,7 @@ def revision_at(workspace: Workspace, until: int | None) -> str | None:
     head = workspace.repo.commit_id()
     if until is None or head is None:
         return head
-    options = ("-1", "--first-parent", f"--min-age={until}")
-    return workspace.repo.text("rev-list", *options, head) or None
+    return commit_before(workspace.repo, head, until)
 
 
 def last_change(workspace: Workspace, path: str, until: int) -> str:
@@ -37,16 +36,14 @@ def last_change(workspace: Workspace, path: str, until: int) -> str:
     revision = revision_at(workspace, until)
     if not revision or path not in tracked_paths(workspace, revision):
         raise LoreError(f"There was no {path} at {iso_time(until)}.", "absent")
-    return workspace.repo.text("rev-list", "-1", revision, "--", path) or revision
+    return next(iter(commits_changing(workspace.repo, path, revision, 1)), revision)
 
 
 def tracked_paths(workspace: Workspace, revision: str | None = None) -> list[str]:
     """Those of a commit, or those that are tracked now."""
     repo = workspace.repo
     revision = revision or (repo.commit_id() if repo.bare else None)
-    command = ("ls-tree", "-rz", revision) if revision else ("ls-files", "-sz")
-    rows = (row for row in repo.run(*command).split(b"\0") if row[:6] not in (b"", _SUBMODULE))
-    return list(dict.fromkeys(path_text(row.partition(b"\t")[2]) for row in rows))
+    return list(files_at(repo, revision)) if revision else tracked_files(repo)
 
 
 def require_tracked(workspace: Workspace, path: str, revision: str | None) -> str | None:

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
-from lore_why.git.names import path_text, unquoted
-from lore_why.git.repository import Repository
+from lore_why.errors import LoreError
+from lore_why.git.paths import path_text, unquoted
+from lore_why.git.repository import GitError, Repository
+from lore_why.git.worktree import nested_repository
 
 _HEADER = re.compile(rb"([0-9a-f]{40,64}) (\d+) (\d+)")
 
@@ -18,17 +21,26 @@ class Spot(NamedTuple):
     line: int
 
 
-def blame_command(path: str, revision: str, first: int, last: int) -> tuple[str, ...]:
-    # The user's list of revisions to ignore may be missing, and makes git guess at origins.
-    options = ("--porcelain", "--no-ignore-revs-file", "--no-textconv", "--indent-heuristic")
-    return ("blame", *options, f"-L{first},{last}", *filter(None, [revision]), "--", path)
+def expecting_blame(
+    repo: Repository, path: str, first: int, last: int
+) -> AbstractContextManager[None]:
+    """Starts git on lines of the worktree, for a `blame` of them that may come inside the block."""
+    return repo.anticipating(*_command(path, "", first, last))
 
 
 def blame(repo: Repository, path: str, revision: str, lines: Iterable[int]) -> dict[int, Spot]:
-    """Where each of `lines` was last changed. An empty revision is the worktree."""
+    """Where each of `lines` was last changed. An empty revision is the worktree.
+
+    The error's code is "untracked" for a file of the worktree that git has no history of.
+    """
     wanted = sorted(set(lines))
+    try:
+        output = repo.run(*_command(path, revision, wanted[0], wanted[-1]))
+    except GitError as error:
+        _name_cause(repo, path, revision, str(error))
+        raise
     spots, paths, header = {}, dict[bytes, str](), None
-    for row in repo.run(*blame_command(path, revision, wanted[0], wanted[-1])).split(b"\n"):
+    for row in output.split(b"\n"):
         if header is None:
             header = _HEADER.match(row)
         elif row.startswith(b"filename "):
@@ -38,6 +50,28 @@ def blame(repo: Repository, path: str, revision: str, lines: Iterable[int]) -> d
             spots[int(header[3])] = Spot(sha, paths[header[1]], int(header[2]))
             header = None
     return {line: spots[line] for line in wanted if line in spots}
+
+
+def _command(path: str, revision: str, first: int, last: int) -> tuple[str, ...]:
+    # The user's list of revisions to ignore may be missing, and makes git guess at origins.
+    options = ("--porcelain", "--no-ignore-revs-file", "--no-textconv", "--indent-heuristic")
+    return ("blame", *options, f"-L{first},{last}", *filter(None, [revision]), "--", path)
+
+
+def _name_cause(repo: Repository, path: str, revision: str, complaint: str) -> None:
+    """Git's exit status is the same for every cause, so only its words tell them apart."""
+    if not revision and ("no such" in complaint or not repo.commit_id()):
+        if nested := nested_repository(repo, path):
+            raise LoreError(
+                f"{path} belongs to another repository; pass --repo {nested}.", "no-repository"
+            )
+        raise LoreError(f"git tracks no file {path}; check the path.", "untracked")
+    if "fetch" in complaint or "blob" in complaint:
+        raise LoreError(
+            f"This clone lacks earlier versions of {path}; "
+            "run `git blame` on it once to fetch them.",
+            "incomplete-clone",
+        )
 
 
 def file_log(repo: Repository, path: str, revision: str) -> list[tuple[str, str]]:

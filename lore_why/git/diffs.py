@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from operator import itemgetter
 
 from lore_matcher.model import ADDED, FileDiff
-from lore_why.git.gaps import incomplete_commits
-from lore_why.git.names import path_text, unquoted
+from lore_why.git.changes import incomplete_commits
+from lore_why.git.paths import path_text, unquoted
 from lore_why.git.repository import GitError, Repository
 from lore_why.git.streams import sections
 

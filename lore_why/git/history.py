@@ -1,17 +1,15 @@
-"""Which commits there are, what they say and which files they touch."""
+"""Which commits there are, and how they are related."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from lore_why.git.names import one_per_line, path_text
-from lore_why.git.repository import GitError, Repository
+from lore_why.git.repository import Repository, one_per_line
 
 # Branches on which the Entire CLI keeps transcripts. They hold no code.
 _NOT_CODE = re.compile(r"refs/(heads|remotes/[^/]+)/entire/")
 _FORMAT = "%x00%H%x00%P%x00%an%x00%at%x00%ct%x00%s%x00%b"
 _FIELDS = 7
-_NO_FILE = ("000000", "160000")  # the modes of nothing, and of a submodule
 
 
 class CommitInfo(NamedTuple):
@@ -22,13 +20,6 @@ class CommitInfo(NamedTuple):
     commit_time: int
     subject: str
     body: str
-
-
-class Change(NamedTuple):
-    sha: str
-    path: str
-    old_blob: str
-    new_blob: str
 
 
 class Refs(NamedTuple):
@@ -61,6 +52,48 @@ def reachable(repo: Repository, tips: Iterable[str]) -> list[str]:
     return repo.text("rev-list", "--ignore-missing", "--stdin", stdin=one_per_line(tips)).split()
 
 
+def first_commits(repo: Repository, tips: Iterable[str]) -> list[str]:
+    """Those without a parent, newest first."""
+    return repo.text("rev-list", "--max-parents=0", "--stdin", stdin=one_per_line(tips)).split()
+
+
+def commits_between(repo: Repository, base: str, head: str) -> list[str]:
+    """Those that `head` has and `base` lacks, parents first."""
+    return repo.text("rev-list", "--reverse", "--topo-order", head, f"^{base}", "--").split()
+
+
+def newest_commits(repo: Repository, revisions: list[str], limit: int) -> list[str]:
+    """Without merges. In `revisions`, ^ leaves one out."""
+    return repo.text("rev-list", "--no-merges", f"-{limit}", *revisions, "--").split()
+
+
+def commits_changing(repo: Repository, path: str, revision: str, limit: int) -> list[str]:
+    """Newest first, and only while the file had this name."""
+    return repo.text("rev-list", f"-{limit}", revision, "--", path, check=False).split()
+
+
+def commit_before(repo: Repository, revision: str, moment: int) -> str | None:
+    """What the line of first parents had reached by then."""
+    options = ("-1", "--first-parent", f"--min-age={moment}")
+    return repo.text("rev-list", *options, revision, "--") or None
+
+
+def merge_base(repo: Repository, one: str, other: str) -> str | None:
+    return repo.text("merge-base", one, other, check=False) or None
+
+
+def ref_tips(repo: Repository, *prefixes: str) -> dict[str, str]:
+    """The object that each ref at or below `prefixes` names."""
+    rows = repo.text("for-each-ref", "--format=%(refname) %(objectname)", *prefixes).split("\n")
+    return dict(row.split(" ") for row in rows if row)
+
+
+def author_emails(repo: Repository, shas: Iterable[str]) -> list[str]:
+    """Of those that the repository has."""
+    command = ("rev-list", "--no-walk", "--ignore-missing", "--format=%ae", "--stdin")
+    return repo.text(*command, stdin=one_per_line(shas), check=False).split("\n")[1::2]
+
+
 def read_commits(repo: Repository, shas: Iterable[str]) -> list[CommitInfo]:
     command = ("rev-list", "--no-walk=unsorted", f"--format={_FORMAT}", "--stdin")
     output = repo.text(*command, stdin=wanted) if (wanted := one_per_line(shas)) else ""
@@ -70,31 +103,13 @@ def read_commits(repo: Repository, shas: Iterable[str]) -> list[CommitInfo]:
         sha, parents, author, authored, committed, subject, body = fields[start : start + _FIELDS]
         if start + _FIELDS < len(fields):
             body = body.rpartition("\ncommit ")[0]  # the heading of the next one
-        times = _seconds(authored), _seconds(committed)
+        times = seconds(authored), seconds(committed)
         commits.append(CommitInfo(sha, parents, author, *times, subject, body.strip()))
     return commits
 
 
-def read_changes(repo: Repository, shas: list[str]) -> Iterator[Change]:
-    """Needs no file's content. A commit whose trees a partial clone lacks has no changes."""
-    command = ("diff-tree", "--stdin", "-r", "-z", "-c", "--raw", "--root", "--no-renames")
-    try:
-        fields = iter(repo.run(*command, "--no-abbrev", stdin=one_per_line(shas)).split(b"\0"))
-    except GitError:
-        if len(shas) > 1:
-            yield from read_changes(repo, shas[: len(shas) // 2])
-            yield from read_changes(repo, shas[len(shas) // 2 :])
-        return
-    sha = ""
-    for field in fields:
-        if not field.startswith(b":"):
-            sha = field.decode()
-            continue
-        words = field.decode().split()
-        middle = len(words) // 2
-        sides = (words[0].lstrip(":"), words[middle]), (words[middle - 1], words[-2])
-        old, new = ("" if mode in _NO_FILE else blob for mode, blob in sides)
-        yield Change(sha, path_text(next(fields)), old, new)
+def remote_names(repo: Repository) -> list[str]:
+    return repo.text("remote").split()
 
 
 def remote_urls(repo: Repository) -> list[str]:
@@ -102,5 +117,6 @@ def remote_urls(repo: Repository) -> list[str]:
     return [row.partition(" ")[2] for row in settings.split("\n") if row]
 
 
-def _seconds(text: str) -> int:
+def seconds(text: str) -> int:
+    """A commit's date, which may be missing or absurd."""
     return min(int(text), 2**40) if text.isdigit() else 0

@@ -4,8 +4,10 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 
+from lore_why.git.history import ref_tips
 from lore_why.git.objects import Blobs
 from lore_why.git.repository import Repository
+from lore_why.git.trees import files_at
 
 REF = "refs/notes/ai"
 _FETCHED = "refs/notes/ai-remote/"  # where git-ai puts a remote's notes before it merges them
@@ -34,9 +36,8 @@ def read_note(blobs: Blobs, sha: str) -> bytes | None:
 
 def annotated(repo: Repository) -> set[str]:
     """Fetched notes count too: in git-ai's merge, a local note would win over a teammate's."""
-    tips = repo.text("for-each-ref", "--format=%(objectname)", REF, _FETCHED).split()
-    listings = (repo.text("ls-tree", "-r", "--name-only", tip) for tip in tips)
-    return {name.replace("/", "") for listing in listings for name in listing.split("\n")}
+    tips = ref_tips(repo, REF, _FETCHED).values()
+    return {path.replace("/", "") for tip in tips for path in files_at(repo, tip)}
 
 
 def add_notes(repo: Repository, notes: Mapping[str, str], parent: str | None) -> None:

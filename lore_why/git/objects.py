@@ -1,23 +1,48 @@
-"""Reads files as of a commit, through one git process."""
-
-from __future__ import annotations
+"""Reads git's objects: whether they are here, and what files hold."""
 
 import os
+from collections.abc import Collection
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from subprocess import Popen
+from typing import NamedTuple, Self
 
-if TYPE_CHECKING:
-    from subprocess import Popen
+from lore_why.git.repository import GitError, Repository, one_per_line
 
-    from lore_why.git.repository import Repository
+
+class ObjectFacts(NamedTuple):
+    kind: str  # "blob", "tree", "commit" or "tag"
+    size: int
+
+
+def probe(repo: Repository, names: Collection[str]) -> dict[str, ObjectFacts]:
+    """Those that the repository has. Each name is an id or `commit:path`, on one line."""
+    if not names:
+        return {}
+    command = ("cat-file", "--batch-check=%(objecttype) %(objectsize)")
+    answers = repo.text(*command, stdin=one_per_line(names), check=False).split("\n")
+    found = {}
+    for name, answer in zip(names, answers, strict=False):
+        kind, _, size = answer.rpartition(" ")
+        if size.isdigit():
+            found[name] = ObjectFacts(kind, int(size))
+    return found
+
+
+def read_file(repo: Repository, revision: str, path: str) -> bytes | None:
+    """None if the commit has no such file, or this clone lacks it."""
+    with suppress(GitError):
+        return repo.run("cat-file", "blob", f"{revision}:{path}")
+    return None
 
 
 class Blobs:
+    """Reads many files through one git process."""
+
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
         self._process: Popen[bytes] | None = None
 
-    def __enter__(self) -> Blobs:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -10,7 +10,7 @@ from lore_why.errors import LoreError
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
+    from collections.abc import Iterable, Iterator, Mapping
     from subprocess import Popen
     from typing import IO
 
@@ -92,6 +92,16 @@ class Repository:
             return self.common_dir.parent
         return self.root if self.git_dir == self.common_dir and not self.bare else None
 
+    @property
+    def worktree_name(self) -> str:
+        """Tells linked worktrees apart. That of the main one is empty."""
+        return "" if self.git_dir == self.common_dir else self.git_dir.name
+
+    @property
+    def exclude_file(self) -> Path:
+        """Where the rules go for files that only this clone ignores."""
+        return self.common_dir / "info/exclude"
+
     def shallow_boundary(self) -> set[str]:
         """Commits whose parents a shallow clone lacks, so that they seem to add every line."""
         marker = self.common_dir / "shallow"
@@ -111,11 +121,6 @@ class Repository:
             return sha
         self.run("rev-parse", "--git-dir")  # if git refuses the repository, that is the cause
         raise LoreError(f"{revision} names no commit here; check it with `git log`.", "not-found")
-
-    def nested_repository(self, path: str) -> Path | None:
-        """The submodule or inner clone that holds `path`, which is spelled from the root."""
-        folders = (self.root / folder for folder in Path(path).parents[:-1])
-        return next((folder for folder in folders if (folder / ".git").exists()), None)
 
     def tracks(self, path: str) -> bool:
         return bool(self.run("ls-files", "--", path))
@@ -189,6 +194,11 @@ class Repository:
             raise LoreError(
                 "git was not found; install it and put it on PATH.", "environment"
             ) from error
+
+
+def one_per_line(names: Iterable[str]) -> bytes:
+    """For a git command that reads object names on its stdin."""
+    return "".join(f"{name}\n" for name in names).encode()
 
 
 def _follow(pointer: Path, base: Path) -> Path:

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import IO
 
-from lore_why.git.names import one_per_line
-from lore_why.git.repository import GitError, Repository
+from lore_why.git.repository import GitError, Repository, one_per_line
 
 _BLOCK_BYTES = 1 << 20
 _LOOKAHEAD_BYTES = 128

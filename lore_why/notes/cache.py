@@ -6,10 +6,11 @@ Hooks come through here. Until something has changed, nothing heavy is imported 
 from __future__ import annotations
 
 import os
-from contextlib import suppress
-from pathlib import Path
 
+from lore_why import files
 from lore_why.config import user_config_file
+from lore_why.git.paths import path_text
+from lore_why.git.stamps import head_stamp, index_stamp
 from lore_why.notes import folders
 from lore_why.store.tables import builder, ensure_tables, transaction
 
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from sqlite3 import Connection, Cursor
     from typing import Any
 
-    from lore_why.git.repository import Repository
     from lore_why.store.workspace import Workspace
 
 _VERSION = 2
@@ -61,8 +61,7 @@ class Cache:
     def __init__(self, workspace: Workspace, db: Connection | None = None) -> None:
         self.workspace = workspace
         self.db = db or workspace.db
-        repo = workspace.repo
-        self.tree = "" if repo.git_dir == repo.common_dir else storable(repo.git_dir.name)
+        self.tree = storable(workspace.repo.worktree_name)
         ensure_tables(self.db, "notes_", _VERSION, _create)
 
     def select(self, statement: str, *values: object) -> Cursor:
@@ -99,7 +98,7 @@ class Cache:
 
 def storable(path: str) -> str:
     """A file name need not be Unicode, but SQLite's text must."""
-    return path if path.isascii() else os.fsencode(path).decode("utf-8", "replace")
+    return path if path.isascii() else path_text(os.fsencode(path))
 
 
 def files_stamp(listing: dict[str, str]) -> str:
@@ -115,35 +114,18 @@ def refreshed(workspace: Workspace, *, renames: bool = True) -> Cache:
         load_files(cache)
     head = head_stamp(workspace.repo)
     settings = (user_config_file(), workspace.project_folder / "config.toml")
-    stamp = " ".join([head, *map(folders.stamp, settings)])  # they say what to redact
+    stamp = " ".join([head, *map(files.stamp, settings)])  # they say what to redact
     if cache.state("trailers") != stamp:
         from lore_why.notes.trailer_notes import load_trailers
 
         load_trailers(cache, stamp)
     if renames and cache.select("SELECT 1 FROM notes_anchors WHERE tree = ?1").fetchone():
-        stamp = f"{head} {folders.stamp(workspace.repo.git_dir / 'index')}"
+        stamp = f"{head} {index_stamp(workspace.repo)}"
         if cache.state("moves") != stamp:
             from lore_why.notes.renames import load_renames
 
             load_renames(cache, stamp)
     return cache
-
-
-def head_stamp(repo: Repository) -> str:
-    """Changes whenever the commits reachable from HEAD do."""
-    head = _content(repo.git_dir / "HEAD")
-    while head.startswith("ref: ") and head.count("ref: ") < 5:
-        target = _content(repo.common_dir / head.partition("\n")[0].removeprefix("ref: "))
-        head = f"{target}\n{head}"
-    tables = [folder / "reftable/tables.list" for folder in (repo.git_dir, repo.common_dir)]
-    others = (repo.common_dir / "packed-refs", repo.common_dir / "shallow", *tables)
-    return " ".join([storable(head), *map(folders.stamp, others)])
-
-
-def _content(path: Path) -> str:
-    with suppress(OSError):
-        return os.fsdecode(path.read_bytes()).strip()
-    return ""
 
 
 def _create(db: Connection) -> None:

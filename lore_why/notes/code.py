@@ -5,7 +5,9 @@ import os
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from lore_why import files
 from lore_why.errors import LoreError
+from lore_why.git.worktree import unignored_files
 from lore_why.notes import folders
 from lore_why.notes.cache import Cache, storable
 from lore_why.store.tables import transaction
@@ -43,7 +45,7 @@ def list_symbols(workspace: Workspace, path: str) -> list[AnchorableSymbol]:
 
 def spans_in(cache: Cache, path: str) -> list[Span] | None:
     """None if lore cannot tell: the file is absent, huge, or in a language that it lacks."""
-    stamp = folders.stamp(cache.workspace.root / path)
+    stamp = files.stamp(cache.workspace.root / path)
     query = "SELECT data FROM notes_symbols WHERE tree = ?1 AND origin = ?2 AND stamp = ?3"
     if row := cache.select(query, storable(path), stamp).fetchone():
         return [Span(*fields) for fields in json.loads(row[0])]
@@ -85,9 +87,8 @@ def names_touching(spans: list[Span], lines: tuple[int, int]) -> set[str]:
 
 def worktree_files(workspace: Workspace) -> list[str]:
     """The files that git tracks or could add."""
-    output = workspace.repo.text("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    files = sorted(set(output.split("\0")) - {""})
-    return [file for file in files if os.path.lexists(workspace.root / file)]
+    listed = unignored_files(workspace.repo)
+    return [file for file in listed if os.path.lexists(workspace.root / file)]
 
 
 def reindex_code(workspace: Workspace) -> tuple[int, int]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from lore_why.files import stamp
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from lore_why.store.workspace import Workspace
@@ -50,15 +52,6 @@ def _list_folder(folder: str, shown_as: str, stamps: dict[str, str]) -> None:
             stamps[f"{shown_as}/{entry.name}"] = stamp(entry)
         elif entry.is_dir(follow_symlinks=False):
             _list_folder(entry.path, f"{shown_as}/{entry.name}", stamps)
-
-
-def stamp(path: Path | os.DirEntry[str]) -> str:
-    """Differs after any write, even one that restores the time. Empty if there is no file."""
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return ""
-    return str(hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)))
 
 
 def leaves_repository(workspace: Workspace, path: Path) -> bool:

@@ -3,27 +3,18 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
+from lore_why.git.history import commits_between
 from lore_why.git.repository import GitError
 from lore_why.store.tables import transaction
-from lore_why.text import iso_time
 
 if TYPE_CHECKING:
-    from lore_why.git.repository import Repository
     from lore_why.notes.cache import Cache
 
 Rows = dict[str, list[tuple[object, ...]]]  # by table
 _FROM_A_COMMIT = "origin != '' AND instr(origin, '/') = 0"
-
-
-class Change(NamedTuple):
-    commit: str
-    time: str  # the author's, which a rebase leaves alone
-    status: str  # git's letter
-    old: str
-    new: str
 
 
 def follow_head(
@@ -43,7 +34,7 @@ def follow_head(
         return
     tree, start = _starting_point(cache, key, conditions) if head else (cache.tree, None)
     try:
-        gone = repo.text("rev-list", start, f"^{head}", "--").split() if start else []
+        gone = commits_between(repo, head, start) if head and start else []
     except GitError:  # that commit has been pruned
         start, gone = None, []
     # Git runs outside the transaction, so that a long history holds up no other writer.
@@ -82,27 +73,3 @@ def _head_of(cache: Cache, tree: str, key: str) -> str | None:
 def _copy(cache: Cache, table: str, tree: str) -> None:
     query = f"SELECT * FROM notes_{table} WHERE tree = ? AND {_FROM_A_COMMIT}"
     cache.insert(table, [tuple(row)[1:] for row in cache.db.execute(query, (tree,))])
-
-
-def changes(repo: Repository, commits: list[str], *options: str) -> list[Change]:
-    """What each commit did to files."""
-    if not commits:
-        return []
-    command = ("log", "--no-walk=unsorted", "--stdin", "--format=%x01%H %at", "--name-status", "-z")
-    stdin = "\n".join(commits).encode() + b"\n"
-    try:
-        output = repo.run(*command, "-M", *options, stdin=stdin)
-    except GitError:  # a partial clone can only tell the renames that changed nothing
-        output = repo.run(*command, "-M100%", *options, stdin=stdin, check=False)
-    return list(read_changes(output))
-
-
-def read_changes(output: bytes, commit: str = "", time: str = "") -> Iterator[Change]:
-    words = iter(output.decode("utf-8", "replace").split("\0"))
-    for word in words:
-        if (word := word.lstrip("\n")).startswith("\x01"):
-            commit, _, seconds = word[1:].partition(" ")
-            time = iso_time(int(seconds or 0))
-        elif word:
-            old = next(words, "")
-            yield Change(commit, time, word[0], old, next(words, "") if word[0] in "RC" else old)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import time
 from collections import Counter
 from typing import TYPE_CHECKING
 
+from lore_why.git.changes import PathChange, renames_by, staged_renames
+from lore_why.git.history import newest_commits
+from lore_why.git.objects import probe
 from lore_why.notes.anchors import with_parents
-from lore_why.notes.history import Change, Rows, changes, follow_head, read_changes
+from lore_why.notes.history import Rows, follow_head
 from lore_why.store.tables import transaction
 from lore_why.text import iso_time
 
@@ -23,35 +25,33 @@ def load_renames(cache: Cache, stamp: str) -> None:
     repo = cache.workspace.repo
 
     def read(revisions: list[str]) -> Rows:
-        commits = repo.text("rev-list", "--no-merges", f"-{_MOST_COMMITS}", *revisions, "--")
-        return {"moves": _moves(repo, changes(repo, commits.split(), "--diff-filter=R"))}
+        commits = newest_commits(repo, revisions, _MOST_COMMITS)
+        return {"moves": _moves(repo, renames_by(repo, commits))}
 
     follow_head(cache, "moves", ("moves",), "", read)
-    command = ("diff-index", "--cached", "-M", "--diff-filter=R", "--name-status", "-z")
-    output = repo.run(*command, "HEAD", "--", check=False)
-    staged = _moves(repo, list(read_changes(output, _STAGED, iso_time(time.time()))))
+    staged = _moves(repo, staged_renames(repo))
     with transaction(cache.db):
         cache.remove(("moves",), [_STAGED])
         cache.insert("moves", staged)
         cache.set_state("moves", stamp)
 
 
-def _moves(repo: Repository, renames: list[Change]) -> list[tuple[object, ...]]:
+def _moves(repo: Repository, renames: list[PathChange]) -> list[tuple[object, ...]]:
     return [
-        *((x.commit, x.old, x.new, x.time, False) for x in renames),
-        *((x.commit, x.old, x.new, x.time, True) for x in _folder_renames(repo, renames)),
+        *((x.commit, x.old, x.new, iso_time(x.time), False) for x in renames),
+        *((x.commit, x.old, x.new, iso_time(x.time), True) for x in _folder_renames(repo, renames)),
     ]
 
 
-def _folder_renames(repo: Repository, renames: list[Change]) -> list[Change]:
+def _folder_renames(repo: Repository, renames: list[PathChange]) -> list[PathChange]:
     """A folder was renamed if it vanished, and most of its files went to one that is new."""
-    votes: Counter[Change] = Counter()
+    votes: Counter[PathChange] = Counter()
     departures: Counter[tuple[str, str]] = Counter()
     for rename in renames:
         departures.update((rename.commit, folder) for folder in with_parents(rename.old))
         old, new = rename.old.split("/"), rename.new.split("/")
         while old.pop() == new.pop() and old and new:
-            votes[rename._replace(old="/".join(old), new="/".join(new))] += 1
+            votes[rename._replace(old="/".join(old), new="/".join(new), rewritten=False)] += 1
     likely = [x for x, count in votes.items() if 2 * count > departures[x.commit, x.old]]
     likely = [x for x in likely if (x.old + x.new).isprintable()]  # git is asked line by line
     if not likely:
@@ -66,5 +66,5 @@ def _folder_renames(repo: Repository, renames: list[Change]) -> list[Change]:
 
 
 def _absent(repo: Repository, names: list[str]) -> list[bool]:
-    answers = repo.text("cat-file", "--batch-check", stdin="\n".join(names).encode() + b"\n")
-    return [answer.endswith(" missing") for answer in answers.split("\n")]
+    present = probe(repo, names)
+    return [name not in present for name in names]

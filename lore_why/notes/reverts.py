@@ -3,11 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 
-from lore_why.git.repository import Repository
+from lore_why.git import messages
+from lore_why.git.history import commits_between
+from lore_why.git.repository import GitError, Repository
 
-MENTION = '^This reverts commit |^(Revert|Reapply) "'  # for `git log --grep`
+MENTION = '^This reverts commit |^(Revert|Reapply) "'  # a POSIX pattern
 _NAMED = re.compile(
     r"^This reverts commit ([0-9a-f]{7,64})\b"
     r"(?:[^\n]*, reversing\s+changes made to ([0-9a-f]{7,64}))?",
@@ -28,8 +31,8 @@ class Reverts:
         named = [(self._full(x[1]), x[2]) for x in _NAMED.finditer(message)]
         for commit, mainline in named:
             if commit and mainline:  # a merge takes along all that it brought in
-                span = (commit, f"^{mainline}", "--")
-                yield from self._repo.text("rev-list", *span, check=False).split()
+                with suppress(GitError):  # the message may name a commit that is not here
+                    yield from commits_between(self._repo, mainline, commit)
             elif commit:
                 yield commit
         if not any(commit for commit, _ in named):
@@ -53,9 +56,7 @@ class Reverts:
         """The place of each commit, children first, and the commits that have each subject."""
         places: dict[str, int] = {}
         subjects = defaultdict(list)
-        log = self._repo.text("log", "-z", "--date-order", "--format=%H %s", self._tip, "--")
-        for entry in filter(None, log.split("\0")):
-            sha, _, subject = entry.partition(" ")
+        for sha, subject in messages.subjects(self._repo, self._tip).items():
             places[sha] = len(places)
             subjects[_subject(subject)].append(sha)
         return places, subjects

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from lore_why.errors import LoreError
 from lore_why.files import write_atomically
+from lore_why.git.worktree import ignoring_rule
 from lore_why.notes import folders
 from lore_why.notes.frontmatter import BrokenFileError, Document
 from lore_why.store.workspace import Workspace
@@ -61,7 +62,7 @@ def _writable(workspace: Workspace, file: str) -> Path:
 
 def show_to_git(workspace: Workspace, file: str) -> list[str]:
     """See that git can commit a new file. Returns what the user should know about that."""
-    if is_private(file) or not (rule := _ignoring_rule(workspace, file)):
+    if is_private(file) or not (rule := ignoring_rule(workspace.repo, file)):
         return []
     rules = workspace.root / _OTHER_TOOLS_RULES
     # tt-a1i/lore hides its whole folder. Any other rule is the user's own choice.
@@ -77,11 +78,3 @@ def show_to_git(workspace: Workspace, file: str) -> list[str]:
             *show_to_git(workspace, file),
         ]
     return [f"git ignores {file} ({rule}), so it won't reach your team; use `git add -f` on it."]
-
-
-def _ignoring_rule(workspace: Workspace, file: str) -> str:
-    output = workspace.repo.run(
-        "check-ignore", "-v", "--", file, check=False, env={"GIT_LITERAL_PATHSPECS": "0"}
-    )
-    rule = output.decode("utf-8", "replace").partition("\t")[0]
-    return "" if ":!" in rule else rule

@@ -6,17 +6,19 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 
+from lore_why.git.changes import changes_by
+from lore_why.git.messages import messages_matching
 from lore_why.language.trailer_keys import Trailer
 from lore_why.language.trailers import read_trailers, split_rejected
 from lore_why.notes.cache import Cache
-from lore_why.notes.history import Rows, changes, follow_head
+from lore_why.notes.history import Rows, follow_head
 from lore_why.notes.model import Note
 from lore_why.notes.reverts import MENTION, Reverts
 from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time
 
 _KINDS = {"Constraint": "constraint", "Directive": "constraint", "Rejected": "rejected-approach"}
-_MENTION = f"--grep=(constraint|directive|rejected|supersedes) ?:|{MENTION}"
+_MENTION = f"(constraint|directive|rejected|supersedes) ?:|{MENTION}"
 _TABLES = ("records", "anchors", "links")
 
 
@@ -63,20 +65,18 @@ def trailer_rows(workspace: Workspace, revisions: list[str]) -> Rows:
             anchored.add(commit.sha)
     # The first commit of a shallow clone seems to have added every file.
     anchored -= workspace.repo.shallow_boundary()
-    for change in changes(workspace.repo, sorted(anchored), "--diff-merges=first-parent"):
+    for change in changes_by(workspace.repo, sorted(anchored)):
         if not change.new.startswith(".lore/"):
-            rows["anchors"].append((change.commit, "commit", change.new, "", change.time))
+            rows["anchors"].append((change.commit, "commit", change.new, "", iso_time(change.time)))
     return rows
 
 
 def _commits(workspace: Workspace, revisions: list[str]) -> list[_Commit]:
-    options = ("-z", "--format=%H %at %ct %B", "--extended-regexp", "-i", _MENTION)
     commits = []
-    for entry in filter(None, workspace.repo.text("log", *options, *revisions, "--").split("\0")):
-        sha, authored, committed, message = entry.split(" ", 3)
+    for sha, authored, committed, message in messages_matching(workspace.repo, revisions, _MENTION):
         # Values only: a pattern in the repository's config must not be able to hide a key.
         trailers = [Trailer(key, workspace.redactor.text(x)) for key, x in read_trailers(message)]
-        moments = (iso_time(int(authored or 0)), iso_time(int(committed or 0)))
+        moments = (iso_time(authored), iso_time(committed))
         commits.append(_Commit(sha, *moments, message, trailers))
     return commits
 

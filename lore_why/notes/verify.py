@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 
 from rapidfuzz import fuzz, process
 
+from lore_why.git.worktree import files_containing, sparse_files
 from lore_why.notes import storage
 from lore_why.notes.anchors import ENTITY_PREFIX, Anchor, entity_key, glob_matches, parse
 from lore_why.notes.cache import refreshed
@@ -95,8 +96,7 @@ class _Checker:
     @cached_property
     def files(self) -> list[str]:
         """With those that a sparse checkout leaves out, which are absent but not gone."""
-        tagged = self.workspace.repo.text("ls-files", "-z", "-t").split("\0")
-        return worktree_files(self.workspace) + [x[2:] for x in tagged if x.startswith("S ")]
+        return worktree_files(self.workspace) + sparse_files(self.workspace.repo)
 
     def note(self, note: Note) -> Iterator[Finding]:
         if not note.file:
@@ -191,8 +191,7 @@ class _Checker:
         )
 
     def _find_definition(self, name: str) -> str | None:
-        search = ("grep", "-lzIF", "--untracked", "-e", spellings(name)[-1])
-        mentions = self.workspace.repo.text(*search, check=False).split("\0")[:-1]
+        mentions = files_containing(self.workspace.repo, spellings(name)[-1])
         places = {
             f"{path}::{span.name}"
             for path in mentions[:_MOST_FILES_SEARCHED]

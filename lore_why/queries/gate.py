@@ -1,6 +1,7 @@
 """Which files a server may read out to its clients."""
 
 from lore_why.errors import LoreError
+from lore_why.git.worktree import unignored_files
 from lore_why.queries.freshness import ensure_current, is_matched
 from lore_why.store.commits import stored_commit
 from lore_why.store.workspace import Workspace
@@ -15,9 +16,8 @@ def require_source(workspace: Workspace, path: str, rev: str | None = None) -> s
         raise LoreError(f"{path} is in exclude.paths, so it is not shown.", "excluded")
     if rev:
         known_commit(workspace, rev)
-    elif path and not workspace.repo.bare and (workspace.root / path).is_file():
-        listed = ("ls-files", "--cached", "--others", "--exclude-standard", "--", path)
-        if not workspace.repo.run(*listed):
+    elif path and not workspace.repo.bare and (workspace.root / path).is_file():  # noqa: SIM102
+        if not unignored_files(workspace.repo, path):
             raise LoreError(
                 f"{path} is ignored by git, or in another repository; name a file of the project.",
                 "untracked",

@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager
 
-from lore_why.git.blame import blame_command
+from lore_why.git.blame import expecting_blame
 from lore_why.store.workspace import Workspace
 
 
@@ -10,4 +10,4 @@ def expecting_why(
     workspace: Workspace, path: str, first: int, last: int
 ) -> AbstractContextManager[None]:
     """For lines of the worktree. A question about anything else is only not sped up."""
-    return workspace.repo.anticipating(*blame_command(path, "", first, last))
+    return expecting_blame(workspace.repo, path, first, last)

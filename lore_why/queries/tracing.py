@@ -11,8 +11,8 @@ from lore_matcher.origins import Origin, Origins
 from lore_why.errors import LoreError
 from lore_why.git.blame import Spot, blame
 from lore_why.git.diffs import commit_diffs, range_diff, uncommitted_diff, whole_file
-from lore_why.git.names import path_text
-from lore_why.git.repository import GitError
+from lore_why.git.objects import read_file
+from lore_why.git.paths import path_text
 from lore_why.queries.commits import commit_info
 from lore_why.queries.freshness import catch_up, ensure_scanned, is_matched, refresh
 from lore_why.store.attributions import stored_runs
@@ -51,10 +51,8 @@ def open_file(workspace: Workspace, path: str, rev: str | None = None) -> Source
             return _source(name, "", content)
     revision = revision or repo.commit_id() or ""
     for name in spellings if revision else ():
-        try:
-            return _source(name, revision, repo.run("cat-file", "blob", f"{revision}:{name}"))
-        except GitError:
-            continue
+        if (committed := read_file(repo, revision, name)) is not None:
+            return _source(name, revision, committed)
     where = f" at {rev}" if rev else ""
     raise LoreError(
         f"There is no file {path or '.'}{where}; check the path, or try --rev.", "not-found"
@@ -98,19 +96,9 @@ class Tracer:
         file = self._file
         try:
             return blame(self._repo, file.path, file.revision, lines)
-        except GitError as error:
-            if "fetch" in str(error) or "blob" in str(error):
-                raise LoreError(
-                    f"This clone lacks earlier versions of {file.path}; "
-                    "run `git blame` on it once to fetch them.",
-                    "incomplete-clone",
-                ) from error
-            if file.revision or ("no such" not in str(error) and self._repo.commit_id()):
+        except LoreError as error:
+            if error.code != "untracked":
                 raise
-        if nested := self._repo.nested_repository(file.path):
-            raise LoreError(
-                f"{file.path} belongs to another repository; pass --repo {nested}.", "no-repository"
-            )
         self._untracked = True
         path = path_text(os.fsencode(file.path))
         return {line: Spot("", path, line) for line in lines}
@@ -140,7 +128,7 @@ class Tracer:
             sha, path, lines = job
             try:
                 return blame(self._repo, path, f"{sha}^" if sha else "HEAD", lines)
-            except GitError:
+            except LoreError:
                 return {}
 
         if len(jobs) < 2:

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from lore_matcher.model import ADDED, CONTEXT, REMOVED, FileDiff
 from lore_why.errors import LoreError
+from lore_why.git import history
+from lore_why.git.changes import changes_between
 from lore_why.git.diffs import range_diff
-from lore_why.git.names import path_text
 from lore_why.git.repository import GitError, Repository
 
 _USUAL_BASES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
@@ -44,8 +45,8 @@ def resolve_range(repo: Repository, text: str | None) -> Range:
         text = f"{one[1]}^{one[2] or ''}..{one[1]}"
     left, _, right = text.partition("..." if "..." in text else "..")
     base, head = (_commit(repo, name or "HEAD") for name in (left, right))
-    merge_base = repo.text("merge-base", base, head, check=False)
-    commits = repo.text("rev-list", "--reverse", "--topo-order", head, f"^{base}", "--").split()
+    merge_base = history.merge_base(repo, base, head)
+    commits = history.commits_between(repo, base, head)
     if repo.shallow_boundary() & set(commits) or (not merge_base and repo.shallow_boundary()):
         raise LoreError(
             f"The clone is shallow and lacks part of {text}; {_DEEPEN}.", "incomplete-clone"
@@ -71,9 +72,8 @@ def _commit(repo: Repository, name: str) -> str:
 
 def changed_files(repo: Repository, span: Range) -> list[ChangedFile]:
     """Without the files of notes and entities, which are reviewed as what they say."""
-    command = ("diff-tree", "-r", "-z", "--raw", "--no-abbrev", "-M", "-l1000")
     try:
-        fields = iter(repo.run(*command, span.merge_base, span.head, "--").split(b"\0")[:-1])
+        changes = changes_between(repo, span.merge_base, span.head)
         diffs = {diff.path: diff for diff in range_diff(repo, span.merge_base, span.head)}
     except GitError as error:
         raise LoreError(
@@ -81,14 +81,11 @@ def changed_files(repo: Repository, span: Range) -> list[ChangedFile]:
             f"{span.head[:12]}` once to fetch them.",
             "incomplete-clone",
         ) from error
-    files = []
-    for header in fields:
-        _, _, old_blob, new_blob, status = header.split()
-        old_path = path_text(next(fields))
-        path = path_text(next(fields)) if status.startswith(b"R") else old_path
-        if not (_is_memory(path) and _is_memory(old_path)):
-            files.append(_with_lines(ChangedFile(path, old_path, old_blob != new_blob), diffs))
-    return files
+    return [
+        _with_lines(ChangedFile(change.new, change.old, change.rewritten), diffs)
+        for change in changes
+        if not (_is_memory(change.new) and _is_memory(change.old))
+    ]
 
 
 def _is_memory(path: str) -> bool:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from functools import cached_property
 
 from lore_why.git.objects import Blobs
+from lore_why.git.trees import list_tree
 from lore_why.notes.anchors import Anchor, glob_matches, with_parents
 from lore_why.notes.cache import Cache
 from lore_why.notes.code import Span, names_touching
@@ -33,8 +34,7 @@ class Reach:
 
     @cached_property
     def _paths_before(self) -> set[str]:
-        command = ("ls-tree", "-r", "-t", "-z", "--name-only", self._span.merge_base)
-        return set(self._workspace.repo.text(*command).split("\0"))
+        return {entry.path for entry in list_tree(self._workspace.repo, self._span.merge_base)}
 
     @cached_property
     def _formerly_below(self) -> dict[str, list[tuple[str, ChangedFile]]]:

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 
 from lore_why.git.objects import Blobs
+from lore_why.git.trees import files_at
 from lore_why.notes import folders, formats
 from lore_why.notes.anchors import Anchor, entity_key, parse
 from lore_why.notes.cache import Cache
@@ -53,14 +54,13 @@ def memory_at(workspace: Workspace, sha: str, trailers: list[Rows]) -> Memory:
 
 def _load_files(cache: Cache, sha: str) -> list[Problem]:
     repo, problems = cache.workspace.repo, []
-    listing = repo.text("ls-tree", "-r", "-z", sha, "--", folders.NOTES, folders.ENTITIES)
+    listing = files_at(repo, sha, folders.NOTES, folders.ENTITIES)
     with Blobs(repo) as blobs:
-        for entry in filter(None, listing.split("\0")):
-            facts, _, file = entry.partition("\t")
+        for file, blob in listing.items():
             if not _is_listed(file):
                 continue
             try:
-                data = blobs.read(facts.split()[2])
+                data = blobs.read(blob)
                 if data is None or len(data) > _LARGEST_FILE:
                     raise BrokenFileError(1, "it is too large, or missing from this clone.")
                 if file.startswith(folders.ENTITIES):

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from lore_parsers.paths import is_windows, relative, resolve
 from lore_why.errors import LoreError
-from lore_why.git.history import Refs, remote_urls
-from lore_why.git.names import one_per_line
+from lore_why.git.history import Refs, first_commits, remote_urls
+from lore_why.git.objects import probe
 from lore_why.git.repository import Repository
 from lore_why.scan.clues import remote_name
 from lore_why.store.clues import OTHER, OURS, UNKNOWN
@@ -91,8 +91,7 @@ class Checkouts:
     @cached_property
     def _landmarks(self) -> list[str]:
         """Commits that another clone would have too."""
-        tips = one_per_line(self.refs.tips)
-        first = self._repo.text("rev-list", "--max-parents=0", "--stdin", stdin=tips).split()
+        first = first_commits(self._repo, self.refs.tips)
         return [*first[-_COMMITS_TRIED:], *self.refs.tips[:_COMMITS_TRIED]]
 
     def _is_related(self, other: Repository) -> bool:
@@ -106,5 +105,4 @@ class Checkouts:
 
 
 def _has_any(repo: Repository, commits: list[str]) -> bool:
-    names = one_per_line(commits)
-    return b" commit " in repo.run("cat-file", "--batch-check", stdin=names, check=False)
+    return any(facts.kind == "commit" for facts in probe(repo, commits).values())

@@ -4,8 +4,9 @@ import hashlib
 import json
 import sqlite3
 
-from lore_why.git.gaps import incomplete_commits, objects_stamp
-from lore_why.git.history import CommitInfo, Refs, reachable, read_changes, read_commits
+from lore_why.git.changes import incomplete_commits, read_changes
+from lore_why.git.history import CommitInfo, Refs, reachable, read_commits
+from lore_why.git.stamps import objects_stamp
 from lore_why.scan.intake import UNPLACED
 from lore_why.store.attributions import replace_runs
 from lore_why.store.commits import (

@@ -12,6 +12,7 @@ from lore_matcher.model import ADDED, Attribution, Commit, FileDiff
 from lore_why.git.diffs import commit_diffs
 from lore_why.git.history import CommitInfo
 from lore_why.git.objects import Blobs
+from lore_why.git.worktree import nested_repository
 from lore_why.scan.indexing import HORIZON
 from lore_why.scan.library import IndexLibrary
 from lore_why.scan.workers import is_worker, run_jobs, worker_count
@@ -88,7 +89,7 @@ class _Files:
         if self.sha:
             committed = self.blobs.read(f"{self.sha}:{path}")
             # No commit has the files of a submodule or a nested clone, yet they have not moved.
-            if committed or not self.workspace.repo.nested_repository(path):
+            if committed or not nested_repository(self.workspace.repo, path):
                 return committed or b""
         try:
             return (root / path).read_bytes() if (root / path).is_file() else b""

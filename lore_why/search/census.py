@@ -5,13 +5,13 @@ where `git blame` would walk its history.
 """
 
 import json
-from collections.abc import Collection
 from itertools import compress
 
 from lore_matcher.model import ADDED, STRONG
 from lore_why.git.diffs import commit_diffs
-from lore_why.git.names import one_per_line, path_text
-from lore_why.git.objects import Blobs
+from lore_why.git.objects import Blobs, probe
+from lore_why.git.repository import GitError
+from lore_why.git.trees import files_at
 from lore_why.search import lines
 from lore_why.store.tables import transaction
 from lore_why.store.workspace import Workspace
@@ -60,7 +60,7 @@ def count_survivors(workspace: Workspace, tree: str, *, head_moved: bool) -> Non
 def _sample_commits(workspace: Workspace) -> None:
     documents = dict(workspace.db.execute(_UNSAMPLED).fetchall())
     # One may have been pruned since the scan, and a shallow clone's first seems to add everything.
-    readable = sorted(_sizes(workspace, documents).keys() - workspace.repo.shallow_boundary())
+    readable = sorted(probe(workspace.repo, documents).keys() - workspace.repo.shallow_boundary())
     samples = {}
     for diff in commit_diffs(workspace.repo, readable, lambda _: False):
         added: list[bytes] = []
@@ -75,19 +75,22 @@ def _sample_commits(workspace: Workspace) -> None:
 
 def _files_at_head(workspace: Workspace) -> tuple[set[str], bool]:
     """Their blobs, and whether that is all. Of a huge tree, those that scanned commits changed."""
-    listing = workspace.repo.run("ls-tree", "-r", "-z", "HEAD", check=False)
-    entries = [entry.split(b"\t", 1) for entry in listing.split(b"\0") if entry]
-    complete = len(entries) <= _MOST_FILES
+    try:
+        files = files_at(workspace.repo, "HEAD")
+    except GitError:  # there is no commit yet, or this clone lacks its trees
+        files = {}
+    complete = len(files) <= _MOST_FILES
     if not complete:
         changed = {row[0] for row in workspace.db.execute("SELECT DISTINCT path FROM changes")}
-        entries = [entry for entry in entries if path_text(entry[1]) in changed]
-    return {facts.split()[2].decode() for facts, _ in entries if b" blob " in facts}, complete
+        files = {path: blob for path, blob in files.items() if path in changed}
+    return set(files.values()), complete
 
 
 def _read_files(workspace: Workspace, blobs: set[str]) -> None:
     db = workspace.db
     new = blobs.difference(row[0] for row in db.execute("SELECT blob FROM search_blobs"))
-    huge = {blob for blob, size in _sizes(workspace, new).items() if size > _LARGEST_FILE}
+    present = probe(workspace.repo, new)
+    huge = {blob for blob, facts in present.items() if facts.size > _LARGEST_FILE}
     names = sorted(new)
     with Blobs(workspace.repo) as reader:
         for start in range(0, len(names), _BATCH):
@@ -97,12 +100,3 @@ def _read_files(workspace: Workspace, blobs: set[str]) -> None:
             with transaction(db):
                 db.executemany("INSERT OR REPLACE INTO search_blobs VALUES (?, ?)", rows)
             workspace.progress("Reading files", start + len(batch), len(names))
-
-
-def _sizes(workspace: Workspace, objects: Collection[str]) -> dict[str, int]:
-    """Of those that the repository has."""
-    if not objects:
-        return {}
-    asked = one_per_line(objects)
-    facts = workspace.repo.text("cat-file", "--batch-check", stdin=asked, check=False)
-    return {x[0]: int(x[2]) for x in map(str.split, facts.splitlines()) if len(x) == 3}

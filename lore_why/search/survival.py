@@ -2,8 +2,10 @@
 
 import json
 
+from lore_why.git.stamps import head_stamp
+from lore_why.git.trees import list_tree
 from lore_why.notes.anchors import parse
-from lore_why.notes.cache import Cache, head_stamp
+from lore_why.notes.cache import Cache
 from lore_why.notes.model import Note
 from lore_why.notes.moves import exists, present_name
 from lore_why.search.ranking import Hit
@@ -68,7 +70,8 @@ def _holds(cache: Cache, text: str, since: str) -> bool | None:
     path = present_name(cache, anchor.target, since)
     if not exists(cache, path):
         # A sparse checkout lacks files that HEAD has.
-        return bool(cache.workspace.repo.run("ls-tree", "HEAD", "--", path, check=False))
+        repo = cache.workspace.repo
+        return bool(repo.commit_id() and list_tree(repo, "HEAD", path, recursive=False))
     if anchor.form != "symbol":
         return True
     from lore_why.notes.code import spans_in, spellings

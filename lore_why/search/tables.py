@@ -4,7 +4,8 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from lore_why.notes.cache import Cache, head_stamp
+from lore_why.git.stamps import head_stamp
+from lore_why.notes.cache import Cache
 from lore_why.notes.query import fingerprint
 from lore_why.queries.freshness import ensure_scanned, is_matched, lag, refresh
 from lore_why.store.tables import builder, ensure_tables, get_meta

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from lore_why.errors import LoreError
+from lore_why.git.history import remote_names
 from lore_why.notes.verify import Finding, verify
 from lore_why.queries.audit import export_rows
 from lore_why.scan.run import scan
@@ -36,7 +37,7 @@ def run_ci(workspace: Workspace, remote_name: str | None, *, push: bool = False)
             "actions/checkout (`GIT_DEPTH: 0` on GitLab), or run `git fetch --unshallow`.",
             "incomplete-clone",
         )
-    wanted = push or remote_name is not None or workspace.repo.text("remote")
+    wanted = push or remote_name is not None or remote_names(workspace.repo)
     remote = Remote(workspace.repo, remote_name) if wanted else None
     pulled = pull(workspace, remote) if remote else None
     scanned, checked = scan(workspace), verify(workspace)

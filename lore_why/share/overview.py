@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from lore_why.git.history import ref_tips
+from lore_why.git.objects import probe
 from lore_why.share.push import Outgoing, Plan
 from lore_why.share.remote import FETCHED, Remote
 from lore_why.share.withholding import load_state
@@ -128,6 +130,5 @@ def sharing(workspace: Workspace, remote: Remote) -> Sharing:
 
 def was_shared(workspace: Workspace, session_id: str) -> bool:
     """Whether a remote had the session at the last push or pull."""
-    tips = workspace.repo.text("for-each-ref", "--format=%(objectname)", FETCHED).split()
-    names = "".join(f"{tip}:sessions/{slug(session_id)}.jsonl\n" for tip in tips).encode()
-    return " blob " in workspace.repo.text("cat-file", "--batch-check", stdin=names)
+    tips = ref_tips(workspace.repo, FETCHED).values()
+    return bool(probe(workspace.repo, [f"{tip}:sessions/{slug(session_id)}.jsonl" for tip in tips]))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from lore_why.errors import LoreError
+from lore_why.git.history import author_emails, remote_names
 from lore_why.git.objects import Blobs
 from lore_why.scan.archiving import Rules
 from lore_why.scan.run import scan_lock
@@ -73,7 +74,7 @@ class _Pull:
 
     def _take_stock(self, clones: set[str]) -> None:
         """What came from these clones through a remote since renamed is now this remote's."""
-        remotes = set(map(slug, self._workspace.repo.text("remote").split()))
+        remotes = set(map(slug, remote_names(self._workspace.repo)))
         for key, names in self._archive.listing().items():
             for name in names:
                 try:
@@ -106,10 +107,9 @@ class _Pull:
             document = decode(self._read(blob))
         except LoreError:
             return -1
-        shas = "".join({f"{run.sha}\n" for edit in document.edits for run in edit.runs})
-        command = ("rev-list", "--no-walk", "--ignore-missing", "--format=%ae", "--stdin")
-        emails = self._workspace.repo.text(*command, stdin=shas.encode(), check=False)
-        return emails.casefold().splitlines().count(share.manifest.email.casefold())
+        shas = {run.sha for edit in document.edits for run in edit.runs}
+        emails = map(str.casefold, author_emails(self._workspace.repo, shas))
+        return list(emails).count(share.manifest.email.casefold())
 
     def _read(self, blob: Blob) -> bytes:
         if blob.size > MAX_BYTES:

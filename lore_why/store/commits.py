@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from sqlite3 import Connection
 
 from lore_matcher.model import CLOCK_SLACK
-from lore_why.git.history import Change, CommitInfo
+from lore_why.git.changes import FileChange
+from lore_why.git.history import CommitInfo
 from lore_why.store.tables import create_table
 
 # A commit's state is one of these, or "merge" or "boundary", which are never matched.
@@ -34,7 +35,7 @@ def create(db: Connection) -> None:
 
 
 def add_commits(
-    db: Connection, commits: Iterable[tuple[CommitInfo, str]], changes: Iterable[Change]
+    db: Connection, commits: Iterable[tuple[CommitInfo, str]], changes: Iterable[FileChange]
 ) -> None:
     """Each comes with its state."""
     rows = ((*commit, state) for commit, state in commits)

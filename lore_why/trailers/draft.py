@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from lore_parsers.events import Role
 from lore_why.errors import LoreError
+from lore_why.git.worktree import staged_files
 from lore_why.language.rules import Statement, own_sentences, stated_in
 from lore_why.language.trailer_keys import INTENT_LIMIT, Trailer, rejected
 from lore_why.language.words import capitalised
@@ -45,7 +46,7 @@ class Draft:
 
 
 def draft_message(workspace: Workspace) -> Draft:
-    if not workspace.repo.run("diff", "--cached", "--name-only"):
+    if not staged_files(workspace.repo):
         raise LoreError(
             "Nothing is staged; `git add` the changes that the draft should describe.", "invalid"
         )

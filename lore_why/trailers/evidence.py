@@ -7,6 +7,7 @@ from sqlite3 import Connection
 
 from lore_matcher.model import STRONG
 from lore_why.explain.explanation import request_for
+from lore_why.git.worktree import unstaged_files
 from lore_why.queries.freshness import refresh
 from lore_why.queries.uncommitted import staged_attributions
 from lore_why.store.steps import TimelineStep, timeline
@@ -35,7 +36,7 @@ def staged_work(workspace: Workspace) -> list[Work]:
     for run in staged_attributions(workspace):
         if run.confidence >= STRONG:
             lines.setdefault(run.session_id, Counter())[run.edit_id] += run.last - run.first + 1
-    unstaged = set(workspace.repo.text("diff", "--name-only", "-z").split("\0"))
+    unstaged = set(unstaged_files(workspace.repo))
     found = [_work(workspace.db, session, by_edit, unstaged) for session, by_edit in lines.items()]
     return sorted(found, key=lambda work: -work.lines)
 

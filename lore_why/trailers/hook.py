@@ -12,6 +12,7 @@ from pathlib import Path
 
 from lore_why.errors import LoreError
 from lore_why.files import write_atomically
+from lore_why.git.messages import hooks_folder
 from lore_why.git.repository import Repository
 
 _SET_ASIDE = "commit-msg.before-lore"
@@ -60,8 +61,7 @@ def uninstall_hook(repo: Repository) -> Path | None:
 
 
 def _hook_file(repo: Repository) -> Path:
-    answer = os.fsdecode(repo.run("rev-parse", "--git-path", "hooks")).rstrip("\n")
-    folder = Path(os.path.realpath(repo.root / answer))
+    folder = hooks_folder(repo)
     if folder.exists() and not folder.is_dir():
         raise LoreError(
             f"core.hooksPath is {folder}, which turns hooks off; unset it first.", "settings"

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Literal
 
-from lore_why.errors import LoreError
-from lore_why.git.repository import GitError, Repository
+from lore_why.git.messages import ParsedMessage, parse_committed, parse_edited
+from lore_why.git.repository import Repository
 from lore_why.language.trailer_keys import (
     CHOICES,
     ID_KEYS,
@@ -28,7 +28,6 @@ _GENERATED = {
     "revert": r'(?:Revert|Reapply) "',
     "fixup": r"(?:fixup|squash|amend)! ",
 }
-_SCISSORS = " ------------------------ >8 ------------------------"
 
 
 @dataclass(frozen=True)
@@ -52,51 +51,23 @@ class Verdict:
 
 def validate_text(repo: Repository, text: str, *, strict: bool) -> Verdict:
     """A message as it leaves the editor, with git's comments still in it."""
-    message = _without_comments(repo, text.removeprefix("\ufeff").replace("\r\n", "\n"))
-    parsed = repo.text(
-        "interpret-trailers", "--parse", "--no-divider", stdin=f"{message}\n".encode()
-    )
-    merging = (repo.git_dir / "MERGE_HEAD").exists()
-    return _verdict(None, message, parsed, merge=merging, strict=strict)
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    return _verdict(parse_edited(repo, text), strict=strict)
 
 
 def validate_commits(repo: Repository, revisions: str, *, strict: bool) -> list[Verdict]:
     """One commit, or a range such as main..HEAD, oldest first."""
-    selection = revisions if ".." in revisions else f"{repo.require_commit(revisions)}^!"
-    layout = "--format=%H %P%x00%B%x00%(trailers:only,unfold)"
-    try:
-        log = repo.text("log", "-z", "--reverse", layout, "--end-of-options", selection, "--")
-    except GitError as error:
-        raise LoreError(
-            f"{revisions} is no range of commits here; try main..HEAD.", "not-found"
-        ) from error
-    fields = log.split("\0")
-    return [
-        _verdict(ids.split()[0], message, parsed, merge=len(ids.split()) > 2, strict=strict)
-        for ids, message, parsed in zip(fields[::3], fields[1::3], fields[2::3], strict=False)
-    ]
+    return [_verdict(parsed, strict=strict) for parsed in parse_committed(repo, revisions)]
 
 
-def _without_comments(repo: Repository, text: str) -> str:
-    setting = repo.text("config", "--get-regexp", r"^core\.comment(char|string)$", check=False)
-    mark = setting.rpartition("\n")[2].partition(" ")[2] or "#"
-    if mark == "auto":  # git took one that the message did not use; its own lines come last
-        used = re.findall(r"(?m)^([#;@!$%^&|:])(?: |$)", text)
-        mark = used[-1] if used else "#"
-    first, *others = text.partition(mark + _SCISSORS)[0].split("\n")
-    # `git commit -m "#12 Fix it"` keeps its subject, and git's own comments have a space.
-    subject = "" if f"{first} ".startswith(f"{mark} ") else first
-    return "\n".join([subject, *(line for line in others if not line.startswith(mark))]).strip()
-
-
-def _verdict(sha: str | None, message: str, parsed: str, *, merge: bool, strict: bool) -> Verdict:
+def _verdict(parsed: ParsedMessage, *, strict: bool) -> Verdict:
+    sha, message = parsed.sha, parsed.text
     subject, _, rest = message.strip().partition("\n")
     kinds = (kind for kind, pattern in _GENERATED.items() if re.match(pattern, subject))
-    if skipped := "merge" if merge else next(kinds, None):
+    if skipped := "merge" if parsed.merge else next(kinds, None):
         return Verdict(sha, subject, skipped, [])
     prose, trailers = split_message(message)
-    pairs = (line.partition(":") for line in parsed.split("\n") if line)
-    seen_by_git = [Trailer(key.strip(), value.strip()) for key, _, value in pairs]
+    seen_by_git = [Trailer(*pair) for pair in parsed.trailers]
     problems = [
         *_check_intent(prose.partition("\n")[0] if subject else "", rest),
         *_check_values(trailers),

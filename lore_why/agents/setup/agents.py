@@ -53,7 +53,7 @@ def _claude_code(scope: Scope, folder: Path) -> Iterator[Part]:
     if scope.workspace:
         # A session that starts in a subfolder loads only this one of the two.
         yield JsonHooks("hooks", folder / "settings.local.json", claude_code_hooks())
-        exclude = scope.workspace.repo.common_dir / "info/exclude"
+        exclude = scope.workspace.repo.exclude_file
         yield Block("hooks", exclude, "/.claude/settings.local.json\n", "# lore-why", "# /lore-why")
         servers = scope.base / ".mcp.json"
     else:

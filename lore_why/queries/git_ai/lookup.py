@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from lore_matcher.keys import is_distinctive, keys_of, rejection_key
+from lore_why.git.history import commits_changing
 from lore_why.git.notes import read_note
 from lore_why.git.objects import Blobs
 from lore_why.queries.git_ai.authorship import MARK, TOOLS, Authorship, UnreadableNoteError, parse
@@ -63,8 +64,7 @@ class _Reader:
         if record := self._note(sha).record(key):
             return record
         # An old note may leave the record to an earlier one.
-        command = ("rev-list", f"-{_EARLIER_COMMITS}", sha, "--", path)
-        earlier = self._workspace.repo.text(*command, check=False).split()
+        earlier = commits_changing(self._workspace.repo, path, sha, _EARLIER_COMMITS)
         return next(filter(None, (self._note(other).record(key) for other in earlier)), None)
 
     def credit(self, record: Record) -> GitAiCredit | None:

@@ -1,0 +1,54 @@
+"""Which files of the worktree git tracks, ignores or has staged."""
+
+from pathlib import Path
+
+from lore_why.git.paths import path_list
+from lore_why.git.repository import Repository
+
+_SUBMODULE = "160000"
+
+
+def tracked_files(repo: Repository, *paths: str) -> list[str]:
+    """All that the index has, or those at `paths`. A submodule is not a file."""
+    rows = path_list(repo.run("ls-files", "-z", "--stage", "--", *paths))
+    names = (row.partition("\t")[2] for row in rows if not row.startswith(_SUBMODULE))
+    return list(dict.fromkeys(names))  # a file in conflict is listed for each side
+
+
+def unignored_files(repo: Repository, *paths: str) -> list[str]:
+    """Those that git tracks or could add: all, or those at `paths`."""
+    options = ("-z", "--cached", "--others", "--exclude-standard")
+    return sorted(set(path_list(repo.run("ls-files", *options, "--", *paths))))
+
+
+def sparse_files(repo: Repository) -> list[str]:
+    """Those that a sparse checkout leaves out."""
+    rows = path_list(repo.run("ls-files", "-z", "-t"))
+    return [row.removeprefix("S ") for row in rows if row.startswith("S ")]
+
+
+def files_containing(repo: Repository, text: str) -> list[str]:
+    """Among the text files that git tracks or could add."""
+    return path_list(repo.run("grep", "-lzIF", "--untracked", "-e", text, check=False))
+
+
+def staged_files(repo: Repository) -> list[str]:
+    return path_list(repo.run("diff", "--cached", "--name-only", "-z"))
+
+
+def unstaged_files(repo: Repository) -> list[str]:
+    return path_list(repo.run("diff", "--name-only", "-z"))
+
+
+def ignoring_rule(repo: Repository, path: str) -> str:
+    """The rule by which git ignores a file, as FILE:LINE:PATTERN. Empty if there is none."""
+    env = {"GIT_LITERAL_PATHSPECS": "0"}  # check-ignore refuses the setting
+    output = repo.run("check-ignore", "-v", "--", path, check=False, env=env)
+    rule = output.decode("utf-8", "replace").partition("\t")[0]
+    return "" if ":!" in rule else rule
+
+
+def nested_repository(repo: Repository, path: str) -> Path | None:
+    """The submodule or inner clone that holds `path`, which is spelled from the root."""
+    folders = (repo.root / folder for folder in Path(path).parents[:-1])
+    return next((folder for folder in folders if (folder / ".git").exists()), None)
