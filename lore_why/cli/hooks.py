@@ -10,8 +10,7 @@ from lore_why.agents.hooks.runner import run_and_exit
 from lore_why.cli.options import chosen_repo, json_option, repo_option, with_workspace
 from lore_why.cli.output import say, say_json
 from lore_why.notes.binding import in_force
-from lore_why.notes.cache import refreshed
-from lore_why.notes.records import read_records
+from lore_why.notes.refresh import refreshed
 from lore_why.queries.briefing import Briefing, briefing
 from lore_why.store.workspace import Workspace
 
@@ -115,7 +114,7 @@ def remind(workspace: Workspace, prompt: tuple[str, ...], as_json: bool) -> None
     if not prompt:
         click.echo(click.get_current_context().get_help(), err=True)
         return
-    notes = remind_hook.best_for(" ".join(prompt), in_force(read_records(refreshed(workspace))))
+    notes = remind_hook.best_for(" ".join(prompt), in_force(refreshed(workspace)))
     if as_json:
         say_json({"notes": notes})
     else:

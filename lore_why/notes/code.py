@@ -9,8 +9,8 @@ from lore_why import files
 from lore_why.errors import LoreError
 from lore_why.git.worktree import unignored_files
 from lore_why.notes import folders
-from lore_why.notes.cache import Cache, storable
-from lore_why.store.tables import transaction
+from lore_why.notes.rows import SymbolsRow
+from lore_why.notes.tables import NoteTables, storable
 from lore_why.store.workspace import Workspace
 
 _LARGEST_SOURCE = 5_000_000
@@ -33,7 +33,7 @@ class AnchorableSymbol:
 
 
 def list_symbols(workspace: Workspace, path: str) -> list[AnchorableSymbol]:
-    spans = spans_in(Cache(workspace), path)
+    spans = spans_in(NoteTables(workspace), path)
     if spans is not None:
         return [AnchorableSymbol(*span, f"{path}::{span.name}") for span in spans]
     if not os.path.isfile(workspace.root / path):
@@ -43,15 +43,14 @@ def list_symbols(workspace: Workspace, path: str) -> list[AnchorableSymbol]:
     )
 
 
-def spans_in(cache: Cache, path: str) -> list[Span] | None:
+def spans_in(tables: NoteTables, path: str) -> list[Span] | None:
     """None if lore cannot tell: the file is absent, huge, or in a language that it lacks."""
-    stamp = files.stamp(cache.workspace.root / path)
-    query = "SELECT data FROM notes_symbols WHERE tree = ?1 AND origin = ?2 AND stamp = ?3"
-    if row := cache.select(query, storable(path), stamp).fetchone():
-        return [Span(*fields) for fields in json.loads(row[0])]
-    spans = _parse(cache.workspace, path)
+    stamp = files.stamp(tables.workspace.root / path)
+    if row := tables.symbols(storable(path), stamp):
+        return [Span(*fields) for fields in json.loads(row.data)]
+    spans = _parse(tables.workspace, path)
     if spans is not None:
-        cache.insert("symbols", [(storable(path), stamp, json.dumps(spans))])
+        tables.add([SymbolsRow(origin=storable(path), stamp=stamp, data=json.dumps(spans))])
     return spans
 
 
@@ -72,9 +71,9 @@ def spellings(name: str) -> list[str]:
     return [".".join(parts[start:]) for start in range(len(parts))]
 
 
-def names_at(cache: Cache, path: str, lines: tuple[int, int]) -> set[str] | None:
+def names_at(tables: NoteTables, path: str, lines: tuple[int, int]) -> set[str] | None:
     """Every way to name a symbol that touches these lines."""
-    spans = spans_in(cache, path)
+    spans = spans_in(tables, path)
     return None if spans is None else names_touching(spans, lines)
 
 
@@ -93,9 +92,8 @@ def worktree_files(workspace: Workspace) -> list[str]:
 
 def reindex_code(workspace: Workspace) -> tuple[int, int]:
     """Parse every source file anew. Returns the number of files and of symbols."""
-    cache = Cache(workspace)
-    with transaction(cache.db):
-        cache.select("DELETE FROM notes_symbols WHERE tree = ?1")
-    found = (spans_in(cache, path) for path in worktree_files(workspace))
+    tables = NoteTables(workspace)
+    tables.remove_symbols()
+    found = (spans_in(tables, path) for path in worktree_files(workspace))
     counts = [len(spans) for spans in found if spans is not None]
     return len(counts), sum(counts)

@@ -1,6 +1,5 @@
 """Writes notes. Anchors are spelled from the root, or absolute, and all text is redacted."""
 
-import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,23 +9,24 @@ from pathlib import PurePath
 from lore_why.errors import LoreError
 from lore_why.notes import folders, formats, storage
 from lore_why.notes.anchors import parse, renamed
-from lore_why.notes.cache import Cache, refreshed
+from lore_why.notes.cleaning import clean_anchors, clean_line, clean_text
 from lore_why.notes.dates import now, read_moment
 from lore_why.notes.duplicates import is_duplicate, is_similar
 from lore_why.notes.frontmatter import Document, Value
-from lore_why.notes.inputs import clean_anchors, clean_line, clean_text
 from lore_why.notes.model import KINDS, STATUSES, Note, Rewrite, Saved
 from lore_why.notes.query import get_note, list_notes
+from lore_why.notes.refresh import refreshed
+from lore_why.notes.tables import NoteTables
 from lore_why.store.tables import transaction
 from lore_why.store.workspace import Workspace
 
 
 @contextmanager
-def writing(workspace: Workspace) -> Iterator[Cache]:
+def writing(workspace: Workspace) -> Iterator[NoteTables]:
     """One writer at a time. The index is the lock, since it may be all that is writable."""
-    cache = refreshed(workspace)
-    with transaction(cache.db):
-        yield cache
+    tables = refreshed(workspace)
+    with transaction(tables.db):
+        yield tables
 
 
 def add_note(
@@ -224,12 +224,12 @@ def delete_note(workspace: Workspace, note_id: str) -> Saved:
 
 def forget_session(workspace: Workspace, session_id: str) -> list[Note]:
     """Remove the private notes made from a session, and return them. Accepted ones stay."""
-    with writing(workspace) as cache:
+    with writing(workspace) as tables:
         notes = list_notes(workspace, statuses=None, session_id=session_id, private=True)
         for file in filter(None, (note.file for note in notes)):
             storage.remove(workspace, file)
         if notes:
-            cache.clear()  # every worktree has a copy
+            tables.clear()  # every worktree has a copy
     return notes
 
 
@@ -240,13 +240,12 @@ def rename_anchor(
     if not (old.strip() and new.strip()):
         raise LoreError("An anchor cannot be empty; name the old one and the new one.", "invalid")
     [old], [new] = clean_anchors(workspace, [old]), clean_anchors(workspace, [new])
-    with writing(workspace) as cache:
-        query = """SELECT origin, data FROM notes_records WHERE tree = ?1 UNION ALL
-                   SELECT origin, data FROM notes_entities WHERE tree = ?1 ORDER BY origin"""
+    with writing(workspace) as tables:
+        written = [x for x in (*tables.entities(), *tables.records()) if x["file"]]
         rewrites = [
-            Rewrite(file, text, result)
-            for file, data in cache.select(query)
-            for text in json.loads(data)["anchors"]
+            Rewrite(fields["file"], text, result)
+            for fields in sorted(written, key=lambda fields: fields["file"])
+            for text in fields["anchors"]
             if (result := renamed(text, old, new)) != text
         ]
         if not dry_run:

@@ -1,24 +1,16 @@
 """The registry of domain entities. A note anchored to one binds the code that it lists."""
 
-import json
 import os
 from collections.abc import Sequence
 
 from lore_why.errors import LoreError
 from lore_why.notes import folders, formats, storage
 from lore_why.notes.anchors import ENTITY_PREFIX, entity_key, parse
-from lore_why.notes.cache import refreshed
+from lore_why.notes.cleaning import clean_anchors, clean_line, clean_text
 from lore_why.notes.edit import changed_anchors, rename_anchor, writing
-from lore_why.notes.inputs import clean_anchors, clean_line, clean_text
 from lore_why.notes.model import Entity
-from lore_why.notes.query import broken_file, list_notes
+from lore_why.notes.query import broken_file, list_entities, list_notes
 from lore_why.store.workspace import Workspace
-
-
-def list_entities(workspace: Workspace) -> list[Entity]:
-    cache = refreshed(workspace, renames=False)
-    rows = cache.select("SELECT data FROM notes_entities WHERE tree = ?1 ORDER BY key")
-    return [Entity(**json.loads(row[0])) for row in rows]
 
 
 def find_entity(workspace: Workspace, name: str) -> Entity | None:

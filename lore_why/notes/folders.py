@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import zlib
 from pathlib import Path
 
 from lore_why.files import stamp
@@ -35,6 +36,22 @@ def listing(workspace: Workspace) -> dict[str, str]:
     return stamps
 
 
+def digest(stamps: dict[str, str]) -> str:
+    """Of a listing, and short enough for every hook to fetch and compare."""
+    data = os.fsencode("\0".join([*stamps, *stamps.values()]))
+    return f"{len(data)} {zlib.crc32(data)}"
+
+
+def is_listed(file: str) -> bool:
+    """Whether `listing` would have this path, which lies in the folder of notes or entities."""
+    names = file.lower().split("/")[2:]
+    return bool(names) and names[-1].endswith(".md") and not any(map(_is_skipped, names))
+
+
+def _is_skipped(name: str) -> bool:
+    return name[0] == "." or name == "readme.md"
+
+
 def _list_folder(folder: str, shown_as: str, stamps: dict[str, str]) -> None:
     try:
         with os.scandir(folder) as found:
@@ -46,7 +63,7 @@ def _list_folder(folder: str, shown_as: str, stamps: dict[str, str]) -> None:
         return
     for entry in entries:
         name = entry.name.lower()
-        if name[0] == "." or name == "readme.md":
+        if _is_skipped(name):
             continue
         if name.endswith(".md"):
             stamps[f"{shown_as}/{entry.name}"] = stamp(entry)

@@ -11,65 +11,50 @@ from lore_why.git.repository import GitError
 from lore_why.store.tables import transaction
 
 if TYPE_CHECKING:
-    from lore_why.notes.cache import Cache
-
-Rows = dict[str, list[tuple[object, ...]]]  # by table
-_FROM_A_COMMIT = "origin != '' AND instr(origin, '/') = 0"
+    from lore_why.notes.rows import Row
+    from lore_why.notes.tables import NoteTables
 
 
 def follow_head(
-    cache: Cache,
+    tables: NoteTables,
     subject: str,
-    tables: tuple[str, ...],
+    kinds: tuple[type[Row], ...],
     basis: str,
-    read: Callable[[list[str]], Rows],
+    read: Callable[[list[str]], list[Row]],
 ) -> None:
     """`read` turns a range of revisions into rows. Another `basis` voids all that was read."""
-    repo = cache.workspace.repo
+    repo = tables.workspace.repo
     head = repo.commit_id()
-    key = f"{subject}:head"
+    key = f"{subject}_head"
     conditions = " ".join([basis, *sorted(repo.shallow_boundary())])
-    before, after = cache.state(key), json.dumps([head, conditions])
-    if before == after:
+    before, after = tables.state_by_tree(key), json.dumps([head, conditions])
+    if before.get(tables.tree) == after:
         return
-    tree, start = _starting_point(cache, key, conditions) if head else (cache.tree, None)
+    tree, start = _starting_point(before, tables.tree, conditions) if head else (tables.tree, None)
     try:
         gone = commits_between(repo, head, start) if head and start else []
     except GitError:  # that commit has been pruned
         start, gone = None, []
     # Git runs outside the transaction, so that a long history holds up no other writer.
-    rows = read([head, *([f"^{start}"] if start else [])]) if head else {}
-    with transaction(cache.db):
-        if cache.state(key) != before or (start and _head_of(cache, tree, key) != start):
-            follow_head(cache, subject, tables, basis, read)  # another process came first
+    rows = read([head, *([f"^{start}"] if start else [])]) if head else []
+    with transaction(tables.db):
+        now = tables.state_by_tree(key)
+        if any(now.get(name) != before.get(name) for name in (tree, tables.tree)):
+            follow_head(tables, subject, kinds, basis, read)  # another process came first
             return
-        for table in tables:
-            if not start or tree != cache.tree:
-                cache.select(f"DELETE FROM notes_{table} WHERE tree = ?1 AND {_FROM_A_COMMIT}")
-            if start and tree != cache.tree:
-                _copy(cache, table, tree)
-        cache.remove(tables, gone)
-        for table, found in rows.items():
-            cache.insert(table, found)
-        cache.set_state(key, after)
+        if not start or tree != tables.tree:
+            tables.remove_commits(kinds)
+        if start and tree != tables.tree:
+            tables.copy_commits(tree, kinds)
+        tables.remove(gone, kinds)
+        tables.add(rows)
+        tables.set_state(key, after)
 
 
-def _starting_point(cache: Cache, key: str, basis: str) -> tuple[str, str | None]:
-    """This worktree's last HEAD or, for a new worktree, that of another."""
-    query = "SELECT tree, value FROM notes_state WHERE key = ?2 ORDER BY tree != ?1"
-    for tree, value in cache.select(query, key).fetchall():
-        head, its_basis = json.loads(value)
-        if head and its_basis == basis:
+def _starting_point(states: dict[str, str], own: str, conditions: str) -> tuple[str, str | None]:
+    """This worktree and its last HEAD or, for a new worktree, another and its HEAD."""
+    for tree in sorted(states, key=lambda tree: tree != own):
+        head, its_conditions = json.loads(states[tree])
+        if head and its_conditions == conditions:
             return tree, head
-    return cache.tree, None
-
-
-def _head_of(cache: Cache, tree: str, key: str) -> str | None:
-    query = "SELECT value FROM notes_state WHERE tree = ? AND key = ?"
-    row = cache.db.execute(query, (tree, key)).fetchone()
-    return json.loads(row[0])[0] if row else None
-
-
-def _copy(cache: Cache, table: str, tree: str) -> None:
-    query = f"SELECT * FROM notes_{table} WHERE tree = ? AND {_FROM_A_COMMIT}"
-    cache.insert(table, [tuple(row)[1:] for row in cache.db.execute(query, (tree,))])
+    return own, None

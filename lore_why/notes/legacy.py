@@ -12,9 +12,9 @@ from lore_why.errors import LoreError, NewerFormatError
 from lore_why.files import read_versioned, write_versioned
 from lore_why.notes import folders, formats, storage
 from lore_why.notes.anchors import split_list
+from lore_why.notes.cleaning import clean_anchors, clean_line, clean_text
 from lore_why.notes.dates import read_moment
 from lore_why.notes.frontmatter import BrokenFileError
-from lore_why.notes.inputs import clean_anchors, clean_line, clean_text
 from lore_why.notes.model import KINDS, Note, Problem
 from lore_why.store.workspace import Workspace
 from lore_why.text import shorten

@@ -1,70 +1,123 @@
-"""Reads the files that have changed into the cache."""
+"""Reads the files of notes and entities into rows."""
 
 import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import PurePath
 
+from lore_why.errors import LoreError
+from lore_why.files import decode_text
 from lore_why.notes import folders, formats, storage
 from lore_why.notes.anchors import entity_key, parse
-from lore_why.notes.cache import CONTENT_TABLES, Cache, files_stamp, storable
+from lore_why.notes.dates import read_moment
 from lore_why.notes.frontmatter import BrokenFileError, Document
 from lore_why.notes.model import Entity, Note
-from lore_why.notes.salvage import succession_rows
+from lore_why.notes.rows import AnchorRow, EntityRow, FileRow, LinkRow, NoteRow, ProblemRow, Row
+from lore_why.notes.tables import NoteTables, storable
 from lore_why.store.tables import transaction
 
+_NAME = re.compile(r"[^\s,\[\]'\"]+")
 
-def load_files(cache: Cache) -> None:
-    with transaction(cache.db):
-        words = cache.state("files").split("\0")
-        known = dict(zip(words[::2], words[1::2], strict=False))
-        listing = folders.listing(cache.workspace)
+
+def load_files(tables: NoteTables) -> None:
+    """Those of the worktree that have changed."""
+    workspace = tables.workspace
+    with transaction(tables.db):
+        known = tables.file_stamps()
+        listing = folders.listing(workspace)
         legacy = listing.get(folders.LEGACY_FILE)
-        if legacy != known.get(folders.LEGACY_FILE):
-            _import_legacy(cache, exists=bool(legacy))
-            listing = folders.listing(cache.workspace)
-        present = set(map(storable, listing))
-        cache.remove(CONTENT_TABLES, [file for file in known if file not in present])
+        if legacy and legacy != known.get(folders.LEGACY_FILE):
+            _import_legacy(tables, legacy)
+            listing = folders.listing(workspace)
+        present = {storable(file): stamp for file, stamp in listing.items()}
+        tables.remove([origin for origin in known if origin not in present])
         for file, stamp in listing.items():
-            if file != folders.LEGACY_FILE and known.get(storable(file)) != stamp:
-                _load(cache, file)
-        cache.set_state("files", files_stamp(listing))
+            origin = storable(file)
+            if file != folders.LEGACY_FILE and known.get(origin) != stamp:
+                if origin in known:
+                    tables.remove([origin])
+                rows = file_rows(file, partial(storage.read_bytes, workspace, file))
+                tables.add([FileRow(origin=origin, stamp=stamp), *rows])
+        tables.set_state("files", folders.digest(listing))
 
 
-def _import_legacy(cache: Cache, *, exists: bool) -> None:
+def _import_legacy(tables: NoteTables, stamp: str) -> None:
     from lore_why.notes.legacy import import_notes
 
-    cache.remove(("problems",), [folders.LEGACY_FILE])
-    found = import_notes(cache.workspace) if exists else []
-    cache.insert("problems", [(problem.file, problem.line, problem.message) for problem in found])
+    tables.remove([folders.LEGACY_FILE])
+    tables.add([FileRow(origin=folders.LEGACY_FILE, stamp=stamp)])
+    problems = import_notes(tables.workspace)
+    tables.add(ProblemRow(origin=x.file, line=x.line, message=x.message) for x in problems)
 
 
-def _load(cache: Cache, file: str) -> None:
-    origin = storable(file)
-    cache.remove(CONTENT_TABLES, [origin])
-    data = b""
+def file_rows(file: str, read: Callable[[], bytes]) -> list[Row]:
+    """`read` gives the file's content, from the worktree or a commit, or raises BrokenFileError."""
+    origin, data = storable(file), b""
     try:
         if origin != file:
             raise BrokenFileError(1, "its name is not UTF-8; rename it.")
-        document = Document(data := storage.read_bytes(cache.workspace, file))
+        data = read()
         if file.startswith(folders.ENTITIES):
-            cache_entity(cache, formats.read_entity(document, file))
-        else:
-            note = formats.read_note(document, file, private=storage.is_private(file))
-            cache_note(cache, file, note)
+            return _entity_rows(formats.read_entity(Document(data), file))
+        note = formats.read_note(Document(data), file, private=storage.is_private(file))
+        return _note_rows(file, note)
     except BrokenFileError as error:
-        cache.insert("problems", [(origin, error.line, error.message)])
-        cache.insert("links", succession_rows(origin, data))
+        problem = ProblemRow(origin=origin, line=error.line, message=error.message)
+        return [problem, *_links_of_broken_note(origin, decode_text(data, "replace"))]
 
 
-def cache_entity(cache: Cache, entity: Entity) -> None:
-    cache.insert("entities", [(entity.file, entity_key(entity.name), json.dumps(vars(entity)))])
-    cache.insert("anchors", [(entity.file, *parse(anchor), "") for anchor in entity.anchors])
+def _entity_rows(entity: Entity) -> list[Row]:
+    row = EntityRow(origin=entity.file, key=entity_key(entity.name), data=json.dumps(vars(entity)))
+    return [row, *_anchor_rows(entity.file, entity.anchors, "")]
 
 
-def cache_note(cache: Cache, file: str, note: Note) -> None:
-    cache.insert("records", [(file, note.id, json.dumps(vars(note)))])
-    written = note.updated_at or note.recorded_at or ""
-    cache.insert("anchors", [(file, *parse(anchor), written) for anchor in note.anchors])
-    links = [("links", target) for target in note.links]
-    if note.status != "draft":
-        links += [("supersedes", target) for target in note.supersedes]
-    moments = (note.valid_from, note.recorded_at)
-    cache.insert("links", [(file, how, note.id, target, *moments) for how, target in links])
+def _note_rows(file: str, note: Note) -> list[Row]:
+    link = partial(
+        LinkRow, origin=file, id=note.id, valid_from=note.valid_from, recorded_at=note.recorded_at
+    )
+    superseded = [] if note.status == "draft" else note.supersedes
+    return [
+        NoteRow(origin=file, id=note.id, data=json.dumps(vars(note))),
+        *_anchor_rows(file, note.anchors, note.updated_at or note.recorded_at or ""),
+        *(link(relation="links", target=target) for target in note.links),
+        *(link(relation="supersedes", target=target) for target in superseded),
+    ]
+
+
+def _anchor_rows(file: str, anchors: list[str], time: str) -> list[AnchorRow]:
+    return [AnchorRow(origin=file, time=time, **parse(text)._asdict()) for text in anchors]
+
+
+def _links_of_broken_note(file: str, text: str) -> list[LinkRow]:
+    """A conflict in a note must not revive the one that it replaced."""
+    text = text.replace("\r", "")
+    if set(_names_under(text, "status")) == {"draft"}:
+        return []
+    recorded = _moment_under(text, "recorded_at")
+    return [
+        LinkRow(
+            origin=file,
+            relation="supersedes",
+            id=next(iter(_names_under(text, "id")), PurePath(file).stem.lower()),
+            target=name,
+            valid_from=_moment_under(text, "valid_from") or recorded,
+            recorded_at=recorded,
+        )
+        for name in _names_under(text, "supersedes")
+    ]
+
+
+def _names_under(text: str, key: str) -> list[str]:
+    """From both sides of a conflict."""
+    entries = re.findall(rf"(?im)^{key}:(.*(?:\n *- .*)*)", text)
+    names = (_NAME.findall(re.sub(r"(?m)\s#.*|^ *- ", " ", entry.lower())) for entry in entries)
+    return list(dict.fromkeys(name for found in names for name in found))
+
+
+def _moment_under(text: str, key: str) -> str | None:
+    with suppress(LoreError):
+        if found := re.search(rf"(?im)^{key}: *['\"]?([^'\"\n]+)", text):
+            return read_moment(found[1])
+    return None

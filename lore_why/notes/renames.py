@@ -1,4 +1,4 @@
-"""Reads git's renames of files, and of whole folders, into the cache."""
+"""Reads git's renames of files, and of whole folders, into the tables."""
 
 from __future__ import annotations
 
@@ -9,37 +9,38 @@ from lore_why.git.changes import PathChange, renames_by, staged_renames
 from lore_why.git.history import newest_commits
 from lore_why.git.objects import probe
 from lore_why.notes.anchors import with_parents
-from lore_why.notes.history import Rows, follow_head
+from lore_why.notes.history import follow_head
+from lore_why.notes.rows import RenameRow, Row
 from lore_why.store.tables import transaction
 from lore_why.text import iso_time
 
 if TYPE_CHECKING:
     from lore_why.git.repository import Repository
-    from lore_why.notes.cache import Cache
+    from lore_why.notes.tables import NoteTables
 
 _MOST_COMMITS = 10_000  # bounds the first reading of a long history
 _STAGED = ""  # in place of a commit
 
 
-def load_renames(cache: Cache, stamp: str) -> None:
-    repo = cache.workspace.repo
+def load_renames(tables: NoteTables, stamp: str) -> None:
+    repo = tables.workspace.repo
 
-    def read(revisions: list[str]) -> Rows:
-        commits = newest_commits(repo, revisions, _MOST_COMMITS)
-        return {"moves": _moves(repo, renames_by(repo, commits))}
+    def read(revisions: list[str]) -> list[Row]:
+        return _rows(repo, renames_by(repo, newest_commits(repo, revisions, _MOST_COMMITS)))
 
-    follow_head(cache, "moves", ("moves",), "", read)
-    staged = _moves(repo, staged_renames(repo))
-    with transaction(cache.db):
-        cache.remove(("moves",), [_STAGED])
-        cache.insert("moves", staged)
-        cache.set_state("moves", stamp)
+    follow_head(tables, "renames", (RenameRow,), "", read)
+    staged = _rows(repo, staged_renames(repo))
+    with transaction(tables.db):
+        tables.remove([_STAGED], [RenameRow])
+        tables.add(staged)
+        tables.set_state("renames", stamp)
 
 
-def _moves(repo: Repository, renames: list[PathChange]) -> list[tuple[object, ...]]:
+def _rows(repo: Repository, renames: list[PathChange]) -> list[Row]:
     return [
-        *((x.commit, x.old, x.new, iso_time(x.time), False) for x in renames),
-        *((x.commit, x.old, x.new, iso_time(x.time), True) for x in _folder_renames(repo, renames)),
+        RenameRow(origin=x.commit, old=x.old, new=x.new, time=iso_time(x.time), folder=folder)
+        for folder, found in ((False, renames), (True, _folder_renames(repo, renames)))
+        for x in found
     ]
 
 

@@ -4,10 +4,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 from lore_why.notes.anchors import parse
-from lore_why.notes.cache import Cache
-from lore_why.notes.entities import list_entities
 from lore_why.notes.model import KINDS, SOURCES, STATUSES
-from lore_why.notes.query import list_notes, problems
+from lore_why.notes.query import list_entities, list_notes, problems
+from lore_why.notes.tables import NoteTables
 from lore_why.store.workspace import Workspace
 
 
@@ -42,5 +41,5 @@ def stats(workspace: Workspace) -> Stats:
 
 def reindex_notes(workspace: Workspace) -> Stats:
     """Read every file, trailer and rename anew."""
-    Cache(workspace).clear()
+    NoteTables(workspace).clear()
     return stats(workspace)

@@ -3,23 +3,24 @@
 import hashlib
 import json
 import re
-from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 
 from lore_why.git.changes import changes_by
 from lore_why.git.messages import messages_matching
 from lore_why.language.trailer_keys import Trailer
 from lore_why.language.trailers import read_trailers, split_rejected
-from lore_why.notes.cache import Cache
-from lore_why.notes.history import Rows, follow_head
+from lore_why.notes.history import follow_head
 from lore_why.notes.model import Note
 from lore_why.notes.reverts import MENTION, Reverts
+from lore_why.notes.rows import AnchorRow, LinkRow, NoteRow, Row
+from lore_why.notes.tables import NoteTables
 from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time
 
 _KINDS = {"Constraint": "constraint", "Directive": "constraint", "Rejected": "rejected-approach"}
 _MENTION = f"(constraint|directive|rejected|supersedes) ?:|{MENTION}"
-_TABLES = ("records", "anchors", "links")
 
 
 @dataclass(frozen=True)
@@ -34,41 +35,42 @@ class _Commit:
         values = (trailer.value.lower() for trailer in self.trailers if trailer.key == key)
         return [name for value in values for name in re.findall(r"[^\s,;()]+", value)]
 
+    def links(self, relation: str, source: str, targets: Iterable[str]) -> list[LinkRow]:
+        moments = {"valid_from": self.authored, "recorded_at": self.committed}
+        return [
+            LinkRow(origin=self.sha, relation=relation, id=source, target=target, **moments)
+            for target in targets
+        ]
 
-def load_trailers(cache: Cache, stamp: str) -> None:
-    workspace = cache.workspace
+
+def load_trailers(tables: NoteTables, stamp: str) -> None:
+    workspace = tables.workspace
     basis = workspace.redactor.fingerprint
-    follow_head(
-        cache, "trailers", _TABLES, basis, lambda revisions: trailer_rows(workspace, revisions)
-    )
-    cache.set_state("trailers", stamp)
+    kinds = (NoteRow, AnchorRow, LinkRow)
+    follow_head(tables, "trailers", kinds, basis, partial(trailer_rows, workspace))
+    tables.set_state("trailers", stamp)
 
 
-def trailer_rows(workspace: Workspace, revisions: list[str]) -> Rows:
+def trailer_rows(workspace: Workspace, revisions: list[str]) -> list[Row]:
     """`revisions` are a commit, and then any to leave out with their ancestors."""
-    rows: Rows = defaultdict(list)
+    rows: list[Row] = []
     reverts = Reverts(workspace.repo, revisions[0])
     anchored = set()
     for commit in _commits(workspace, revisions):
         notes = [_note(commit, trailer) for trailer in commit.trailers if trailer.key in _KINDS]
-        rows["records"] += [(commit.sha, note.id, json.dumps(vars(note))) for note in notes]
+        rows += [NoteRow(origin=commit.sha, id=x.id, data=json.dumps(vars(x))) for x in notes]
         successor = notes[0].id if notes else commit.sha[:12]
-        rows["links"] += [
-            (commit.sha, "supersedes", successor, name, commit.authored, commit.committed)
-            for name in commit.names("Supersedes")
-        ]
-        rows["links"] += [
-            (commit.sha, "reverts", commit.sha, undone, commit.authored, commit.committed)
-            for undone in reverts.undone_by(commit.sha, commit.message)
-        ]
+        rows += commit.links("supersedes", successor, commit.names("Supersedes"))
+        rows += commit.links("reverts", commit.sha, reverts.undone_by(commit.sha, commit.message))
         if notes:
             anchored.add(commit.sha)
     # The first commit of a shallow clone seems to have added every file.
     anchored -= workspace.repo.shallow_boundary()
-    for change in changes_by(workspace.repo, sorted(anchored)):
-        if not change.new.startswith(".lore/"):
-            rows["anchors"].append((change.commit, "commit", change.new, "", iso_time(change.time)))
-    return rows
+    return rows + [
+        AnchorRow(origin=x.commit, form="commit", target=x.new, detail="", time=iso_time(x.time))
+        for x in changes_by(workspace.repo, sorted(anchored))
+        if not x.new.startswith(".lore/")
+    ]
 
 
 def _commits(workspace: Workspace, revisions: list[str]) -> list[_Commit]:

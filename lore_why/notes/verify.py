@@ -10,13 +10,12 @@ from rapidfuzz import fuzz, process
 from lore_why.git.worktree import files_containing, sparse_files
 from lore_why.notes import storage
 from lore_why.notes.anchors import ENTITY_PREFIX, Anchor, entity_key, glob_matches, parse
-from lore_why.notes.cache import refreshed
 from lore_why.notes.code import spans_in, spellings, worktree_files
 from lore_why.notes.edit import apply_rewrites, leads_back, writing
-from lore_why.notes.entities import list_entities
 from lore_why.notes.model import Entity, Note, Rewrite
-from lore_why.notes.moves import exists, present_name
-from lore_why.notes.query import get_note, list_notes, problems
+from lore_why.notes.query import get_note, list_entities, list_notes, problems
+from lore_why.notes.refresh import refreshed
+from lore_why.notes.renamed_paths import exists, present_name
 from lore_why.store.workspace import Workspace
 
 _LEAST_LIKENESS = 70
@@ -78,7 +77,7 @@ def follow_renames(workspace: Workspace, note_id: str | None = None) -> list[Rew
 class _Checker:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.cache = refreshed(workspace)
+        self.tables = refreshed(workspace)
         self._defined_elsewhere = cache(self._find_definition)
 
     @cached_property
@@ -153,7 +152,7 @@ class _Checker:
             return _Fault("no such entity", names.get(_closest(anchor.target, [*names]) or ""))
         if anchor.target.split("/")[0] == "..":
             return _Fault("outside the repository")
-        place = present_name(self.cache, anchor.target, since)
+        place = present_name(self.tables, anchor.target, since)
         if place != anchor.target and self._exists(place):
             return self._moved(anchor, place, text)
         if anchor.form == "glob":
@@ -167,7 +166,7 @@ class _Checker:
         return _Fault("no such file or folder", self._namesake(anchor.target))
 
     def _exists(self, path: str) -> bool:
-        return exists(self.cache, path) or any(f"{x}/".startswith(f"{path}/") for x in self.files)
+        return exists(self.tables, path) or any(f"{x}/".startswith(f"{path}/") for x in self.files)
 
     def _moved(self, anchor: Anchor, place: str, text: str) -> _Fault:
         if anchor.form == "symbol":
@@ -179,7 +178,7 @@ class _Checker:
     def _symbol(self, path: str, name: str) -> _Fault | None:
         if not self._exists(path):
             return _Fault("no such file", self._defined_elsewhere(name))
-        spans = spans_in(self.cache, path)
+        spans = spans_in(self.tables, path)
         if spans is None or any(name in spellings(span.name) for span in spans):
             return None
         names = [span.name for span in spans]
@@ -195,7 +194,7 @@ class _Checker:
         places = {
             f"{path}::{span.name}"
             for path in mentions[:_MOST_FILES_SEARCHED]
-            for span in spans_in(self.cache, path) or ()
+            for span in spans_in(self.tables, path) or ()
             if name in spellings(span.name)
         }
         return places.pop() if len(places) == 1 else None

@@ -6,10 +6,10 @@ from functools import cached_property
 from lore_why.git.objects import Blobs
 from lore_why.git.trees import list_tree
 from lore_why.notes.anchors import Anchor, glob_matches, with_parents
-from lore_why.notes.cache import Cache
 from lore_why.notes.code import Span, names_touching
-from lore_why.notes.moves import former_names
+from lore_why.notes.renamed_paths import former_names
 from lore_why.notes.renames import load_renames
+from lore_why.notes.tables import NoteTables
 from lore_why.review.change import ChangedFile, Range
 from lore_why.store.workspace import Workspace
 from lore_why.text import line_ranges
@@ -38,11 +38,11 @@ class Reach:
 
     @cached_property
     def _formerly_below(self) -> dict[str, list[tuple[str, ChangedFile]]]:
-        cache = Cache(self._workspace)
-        if not cache.select("SELECT 1 FROM notes_anchors WHERE tree = ?1").fetchone():
-            load_renames(cache, "")  # they are kept current only while the worktree has anchors
+        tables = NoteTables(self._workspace)
+        if not tables.has_anchors():
+            load_renames(tables, "")  # they are kept current only while the worktree has anchors
         return _by_folder(
-            [(old.path, file) for name, file in self._names for old in former_names(cache, name)]
+            [(old.path, file) for name, file in self._names for old in former_names(tables, name)]
         )
 
     def _has(self, file: ChangedFile, symbol: str) -> bool:

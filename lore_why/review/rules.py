@@ -5,9 +5,8 @@ They are read from the base, so a change cannot get past a note by editing or de
 
 from collections.abc import Iterator
 
-from lore_why.notes.entities import list_entities
 from lore_why.notes.model import Note, Problem
-from lore_why.notes.query import list_notes
+from lore_why.notes.query import list_entities, list_notes
 from lore_why.notes.trailer_notes import trailer_rows
 from lore_why.review.change import ChangedFile, Range
 from lore_why.review.model import TouchedNote
@@ -55,9 +54,9 @@ class _Memories:
 
         def at(sha: str) -> Memory:
             later = trailer_rows(workspace, [sha, f"^{span.merge_base}"])
-            return memory_at(workspace, sha, [shared, later])
+            return memory_at(workspace, sha, shared + later)
 
-        self.fork = memory_at(workspace, span.merge_base, [shared])
+        self.fork = memory_at(workspace, span.merge_base, shared)
         self.base = self.fork if span.base == span.merge_base else at(span.base)
         self.head = at(span.head)
         self.here = Memory(list_notes(workspace), list_entities(workspace), [])

@@ -1,19 +1,20 @@
 """Project memory as a commit has it, whatever the worktree holds."""
 
-import json
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from lore_why.git.objects import Blobs
 from lore_why.git.trees import files_at
-from lore_why.notes import folders, formats
+from lore_why.notes import folders
 from lore_why.notes.anchors import Anchor, entity_key, parse
-from lore_why.notes.cache import Cache
-from lore_why.notes.frontmatter import BrokenFileError, Document
-from lore_why.notes.history import Rows
-from lore_why.notes.loading import cache_entity, cache_note
+from lore_why.notes.frontmatter import BrokenFileError
+from lore_why.notes.loading import file_rows
 from lore_why.notes.model import Entity, Note, Problem
-from lore_why.notes.query import as_notes
-from lore_why.notes.records import read_records
+from lore_why.notes.query import as_notes, unreadable
+from lore_why.notes.rows import Row
+from lore_why.notes.standing import read_records
+from lore_why.notes.tables import NoteTables
 from lore_why.store.index import index_in_memory
 from lore_why.store.workspace import Workspace
 
@@ -36,44 +37,27 @@ class Memory:
         return [anchor for anchor in (*anchors, *map(parse, listed)) if anchor.form != "entity"]
 
 
-def memory_at(workspace: Workspace, sha: str, trailers: list[Rows]) -> Memory:
+def memory_at(workspace: Workspace, sha: str, trailers: list[Row]) -> Memory:
     """`trailers` are the rows of the commit's history."""
     db = index_in_memory()
     try:
-        cache = Cache(workspace, db)
-        problems = _load_files(cache, sha)
-        for rows in trailers:
-            for table, found in rows.items():
-                cache.insert(table, found)
-        entities = cache.select("SELECT data FROM notes_entities WHERE tree = ?1")
-        known = [Entity(**json.loads(row[0])) for row in entities]
-        return Memory(as_notes(cache, read_records(cache)), known, problems)
+        tables = NoteTables(workspace, db)
+        tables.add([*_file_rows(workspace, sha), *trailers])
+        entities = [Entity(**fields) for fields in tables.entities()]
+        return Memory(as_notes(tables, read_records(tables)), entities, unreadable(tables))
     finally:
         db.close()
 
 
-def _load_files(cache: Cache, sha: str) -> list[Problem]:
-    repo, problems = cache.workspace.repo, []
-    listing = files_at(repo, sha, folders.NOTES, folders.ENTITIES)
-    with Blobs(repo) as blobs:
-        for file, blob in listing.items():
-            if not _is_listed(file):
-                continue
-            try:
-                data = blobs.read(blob)
-                if data is None or len(data) > _LARGEST_FILE:
-                    raise BrokenFileError(1, "it is too large, or missing from this clone.")
-                if file.startswith(folders.ENTITIES):
-                    cache_entity(cache, formats.read_entity(Document(data), file))
-                else:
-                    cache_note(cache, file, formats.read_note(Document(data), file))
-            except BrokenFileError as error:
-                problems.append(Problem(file, error.line, error.message))
-    return problems
+def _file_rows(workspace: Workspace, sha: str) -> Iterator[Row]:
+    with Blobs(workspace.repo) as blobs:
+        for file, blob in files_at(workspace.repo, sha, folders.NOTES, folders.ENTITIES).items():
+            if folders.is_listed(file):
+                yield from file_rows(file, partial(_read, blobs, blob))
 
 
-def _is_listed(file: str) -> bool:
-    """As in `folders.listing`."""
-    names = file.lower().split("/")[2:]
-    hidden = any(name.startswith(".") or name == "readme.md" for name in names)
-    return bool(names) and names[-1].endswith(".md") and not hidden
+def _read(blobs: Blobs, blob: str) -> bytes:
+    data = blobs.read(blob)
+    if data is None or len(data) > _LARGEST_FILE:
+        raise BrokenFileError(1, "it is too large, or missing from this clone.")
+    return data

@@ -80,7 +80,7 @@ def ask(
         answer.unknown_words = [] if hits else wording.unknown_words()
     else:
         limit, hits = limit or _LIST_LIMIT, _listing(scope, near if context else None)
-        survival.mark(scope.cache, hits[:limit], answer.warnings)
+        survival.mark(scope.note_tables, hits[:limit], answer.warnings)
     results = (present(workspace.db, hit, weights) for hit in hits[:limit])
     answer.results = [result for result in results if result]
     answer.more = len(hits[limit:])
@@ -111,7 +111,7 @@ def _meaning(
 
 def _by_survival(hits: list[Hit], scope: Scope, answer: Answer) -> list[Hit]:
     """Of a session its best turn, and of a message that several commits repeat, one."""
-    survival.mark(scope.cache, hits, answer.warnings)
+    survival.mark(scope.note_tables, hits, answer.warnings)
     for hit in hits:
         hit.score *= survival.weight(hit.survival)
     distinct: dict[object, Hit] = {}

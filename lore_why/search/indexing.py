@@ -8,7 +8,7 @@ from itertools import groupby
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from lore_why.notes.cache import Cache
+from lore_why.notes.tables import NoteTables
 from lore_why.search import lines, passages
 from lore_why.search.tables import note_source, set_state
 from lore_why.search.terms import spellings, terms_of
@@ -37,13 +37,13 @@ class _Document(NamedTuple):
 
 def update(workspace: Workspace, kind: str) -> None:
     db = workspace.db
-    notes = _notes(Cache(workspace)) if kind == "note" else {}
+    notes = _notes(NoteTables(workspace)) if kind == "note" else {}
     if kind == "note":
         wanted = {source: str(digest(data)) for source, data in notes.items()}
     else:
         query = _SESSIONS if kind == "conversation" else "SELECT sha, '' FROM commits"
         wanted = dict(db.execute(query).fetchall())
-    own = f"{Cache(workspace).tree}\n" if kind == "note" else ""
+    own = f"{NoteTables(workspace).tree}\n" if kind == "note" else ""
     known = db.execute("SELECT source, stamp FROM search_sources WHERE type = ?", (kind,))
     held = {source: stamp for source, stamp in known if source.startswith(own)}
     changed = sorted(x for x in wanted.keys() | held.keys() if wanted.get(x) != held.get(x))
@@ -66,9 +66,8 @@ def digest(text: str) -> int:
     return int.from_bytes(blake2b(text.encode("utf-8", "replace"), digest_size=7).digest())
 
 
-def _notes(cache: Cache) -> dict[str, str]:
-    rows = cache.select("SELECT id, origin, data FROM notes_records WHERE tree = ?1")
-    return {note_source(cache.tree, note_id, origin): data for note_id, origin, data in rows}
+def _notes(tables: NoteTables) -> dict[str, str]:
+    return {note_source(tables.tree, x.id, x.origin): x.data for x in tables.notes()}
 
 
 def _remove(db: Connection, kind: str, source: str) -> None:

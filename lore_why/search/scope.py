@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from lore_why.notes.anchors import parse, with_parents
-from lore_why.notes.cache import refreshed, storable
 from lore_why.notes.model import Note
-from lore_why.notes.moves import former_names
 from lore_why.notes.query import list_notes
+from lore_why.notes.refresh import refreshed
+from lore_why.notes.renamed_paths import former_names
+from lore_why.notes.tables import storable
 from lore_why.search.tables import note_source
 from lore_why.store.workspace import Workspace
 
@@ -41,8 +42,8 @@ class Scope:
 
     def __init__(self, workspace: Workspace, filters: Filters) -> None:
         self._workspace, self.filters = workspace, filters
-        self.cache = refreshed(workspace)
-        self.tree = self.cache.tree
+        self.note_tables = refreshed(workspace)
+        self.tree = self.note_tables.tree
         self.until = _end_of(filters.as_of) if filters.as_of else None
         notes_only = filters.anchor or filters.entity or filters.kind
         types = [name for name in filters.types if name == "note" or not notes_only]
@@ -101,12 +102,12 @@ class Scope:
         query = """SELECT source, id FROM search_documents
                    WHERE type = 'note' AND source IN (SELECT value FROM json_each(?))"""
         sources = json.dumps([self.source_of(note) for note in notes])
-        return dict(self.cache.db.execute(query, (sources,)).fetchall())
+        return dict(self.note_tables.db.execute(query, (sources,)).fetchall())
 
     def _touching(self, paths: list[str]) -> set[int]:
         paths = [storable(path).strip("/") for path in paths]
-        paths += [name.path for path in paths for name in former_names(self.cache, path)]
-        return {row[0] for row in self.cache.db.execute(_TOUCHING, (json.dumps(paths),))}
+        paths += [name.path for path in paths for name in former_names(self.note_tables, path)]
+        return {row[0] for row in self.note_tables.db.execute(_TOUCHING, (json.dumps(paths),))}
 
 
 def _end_of(day: str) -> float:

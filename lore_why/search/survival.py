@@ -5,9 +5,9 @@ import json
 from lore_why.git.stamps import head_stamp
 from lore_why.git.trees import list_tree
 from lore_why.notes.anchors import parse
-from lore_why.notes.cache import Cache
 from lore_why.notes.model import Note
-from lore_why.notes.moves import exists, present_name
+from lore_why.notes.renamed_paths import exists, present_name
+from lore_why.notes.tables import NoteTables
 from lore_why.search.ranking import Hit
 from lore_why.search.tables import set_state, state, unless_busy
 
@@ -22,59 +22,63 @@ def weight(survival: float | None) -> float:
     return float(_WEIGHT_WHEN_GONE + (1 - _WEIGHT_WHEN_GONE) * survival**0.5)
 
 
-def mark(cache: Cache, hits: list[Hit], warnings: list[str]) -> None:
+def mark(tables: NoteTables, hits: list[Hit], warnings: list[str]) -> None:
     if not hits:
         return
     query = """SELECT document, share FROM search_survival
                WHERE tree = ?1 AND document IN (SELECT value FROM json_each(?2))"""
-    with unless_busy(cache.db, warnings):
-        _bring_up_to_date(cache)
-    with unless_busy(cache.db, warnings):  # a file's symbols are cached as they are read
-        shares = dict(cache.select(query, json.dumps([hit.document for hit in hits])).fetchall())
+    with unless_busy(tables.db, warnings):
+        _bring_up_to_date(tables)
+    with unless_busy(tables.db, warnings):  # a file's symbols are cached as they are read
+        shares = dict(
+            tables.db.execute(query, (tables.tree, json.dumps([hit.document for hit in hits])))
+        )
         for hit in hits:
-            hit.survival = _of_note(cache, hit.note) if hit.note else shares.get(hit.document)
+            hit.survival = _of_note(tables, hit.note) if hit.note else shares.get(hit.document)
 
 
-def _bring_up_to_date(cache: Cache) -> None:
-    db = cache.db
-    head = head_stamp(cache.workspace.repo)
+def _bring_up_to_date(tables: NoteTables) -> None:
+    db = tables.db
+    head = head_stamp(tables.workspace.repo)
     (attributions,) = db.execute("SELECT count(*) FROM attributions").fetchone()
     stamp = f"{head}\0{state(db, 'conversation')} {state(db, 'commit')} {attributions}"
-    before = state(db, f"survival:{cache.tree}")
+    before = state(db, f"survival:{tables.tree}")
     if before != stamp:
         from lore_why.search.census import count_survivors
 
-        count_survivors(cache.workspace, cache.tree, head_moved=not before.startswith(f"{head}\0"))
-        set_state(db, f"survival:{cache.tree}", stamp)
+        count_survivors(
+            tables.workspace, tables.tree, head_moved=not before.startswith(f"{head}\0")
+        )
+        set_state(db, f"survival:{tables.tree}", stamp)
 
 
-def _of_note(cache: Cache, note: Note) -> float | None:
+def _of_note(tables: NoteTables, note: Note) -> float | None:
     """That of the commit or session that it came from, and no more than that of its anchors."""
     query = """SELECT avg(share) FROM search_documents CROSS JOIN search_survival
                ON tree = ?1 AND document = id WHERE type = ?2 AND source = ?3"""
     origin = ("commit", note.commit) if note.commit else ("conversation", note.session_id)
-    written: float | None = cache.select(query, *origin).fetchone()[0]
+    written: float | None = tables.db.execute(query, (tables.tree, *origin)).fetchone()[0]
     if note.commit and written is not None:
         return written
     since = note.updated_at or note.recorded_at or ""
-    found = [_holds(cache, text, since) for text in note.anchors[:_MOST_ANCHORS]]
+    found = [_holds(tables, text, since) for text in note.anchors[:_MOST_ANCHORS]]
     judged = [holds for holds in found if holds is not None]
     anchored = sum(judged) / len(judged) if judged else None
     return min((share for share in (written, anchored) if share is not None), default=None)
 
 
-def _holds(cache: Cache, text: str, since: str) -> bool | None:
+def _holds(tables: NoteTables, text: str, since: str) -> bool | None:
     anchor = parse(text)
-    if anchor.form == "entity" or not anchor.target or cache.workspace.repo.bare:
+    if anchor.form == "entity" or not anchor.target or tables.workspace.repo.bare:
         return None
-    path = present_name(cache, anchor.target, since)
-    if not exists(cache, path):
+    path = present_name(tables, anchor.target, since)
+    if not exists(tables, path):
         # A sparse checkout lacks files that HEAD has.
-        repo = cache.workspace.repo
+        repo = tables.workspace.repo
         return bool(repo.commit_id() and list_tree(repo, "HEAD", path, recursive=False))
     if anchor.form != "symbol":
         return True
     from lore_why.notes.code import spans_in, spellings
 
-    spans = spans_in(cache, path)
+    spans = spans_in(tables, path)
     return spans is None or any(anchor.detail in spellings(span.name) for span in spans)

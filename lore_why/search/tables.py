@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from lore_why.git.stamps import head_stamp
-from lore_why.notes.cache import Cache
 from lore_why.notes.query import fingerprint
+from lore_why.notes.tables import NoteTables
 from lore_why.queries.freshness import ensure_scanned, is_matched, lag, refresh
 from lore_why.store.tables import builder, ensure_tables, get_meta
 from lore_why.store.workspace import Workspace
@@ -63,7 +63,7 @@ def note_source(tree: str, note_id: str, origin: str) -> str:
 
 def bring_up_to_date(workspace: Workspace, warnings: list[str]) -> None:
     ensure_scanned(workspace)
-    tree = Cache(workspace).tree
+    tree = NoteTables(workspace).tree
     ensure_tables(workspace.db, "search_", _VERSION, _create)
     _follow_head(workspace, tree, warnings)
     db = workspace.db

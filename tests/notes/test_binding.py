@@ -119,13 +119,12 @@ def test_the_hook_path_imports_nothing_heavy_and_runs_no_git(repo, add, binding)
     add("Rule", "a.py::Cart")
     script = """
 import sys
-from lore_why.notes.binding import in_force, origins_for
-from lore_why.notes.cache import refreshed
-from lore_why.notes.records import read_records
+from lore_why.notes.binding import in_force
+from lore_why.notes.refresh import refreshed
 from lore_why.store.workspace import Workspace
-cache = refreshed(Workspace(sys.argv[1]))
-print(len(in_force(read_records(cache, origins_for(cache, "a.py")))))
-print(*{"yaml", "subprocess", "dataclasses", "tree_sitter", "re2"} & set(sys.modules))
+print(len(in_force(refreshed(Workspace(sys.argv[1])), "a.py")))
+heavy = {"yaml", "subprocess", "dataclasses", "typing", "sqlite_utils", "tree_sitter", "re2"}
+print(*heavy & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", script, repo.path]).split() == [b"2"]
 

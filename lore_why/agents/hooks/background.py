@@ -46,7 +46,7 @@ def scan_in_turn(root: Path) -> None:
 
 
 def _update(root: Path) -> None:
-    from lore_why.notes.cache import refreshed
+    from lore_why.notes.refresh import refreshed
     from lore_why.scan.run import scan
     from lore_why.store.workspace import Workspace
 

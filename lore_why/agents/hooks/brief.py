@@ -15,7 +15,7 @@ from lore_why.agents.hooks.wording import (
     key_of,
     without_old_trailers,
 )
-from lore_why.notes.records import Record
+from lore_why.notes.rows import Record
 from lore_why.queries.briefing import Briefing, briefing
 from lore_why.text import count, local_time
 
@@ -36,7 +36,7 @@ def respond(call: Call) -> str:
         return ""
     given = call.options.get("--file")
     file = workspace.relative_path(given, Path(call.directory)) if given else None
-    found = look_up("brief", workspace.root, lambda cache: briefing(cache, file))
+    found = look_up("brief", workspace.root, lambda tables: briefing(tables, file))
     if not found.notes and (file is not None or not (found.sessions or found.unreadable)):
         return ""
     return call.context("SessionStart", render(found, ledger.ever()))

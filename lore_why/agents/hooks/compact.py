@@ -7,7 +7,6 @@ from lore_why.agents.hooks.ledger import Ledger
 from lore_why.agents.hooks.lookup import look_up
 from lore_why.agents.hooks.wording import describe, fitting, key_of
 from lore_why.notes.binding import in_force
-from lore_why.notes.records import read_records
 
 _BUDGET = 400  # tokens
 
@@ -21,7 +20,7 @@ def respond(call: Call) -> str:
     start_scan(workspace.root)
     if "turn_id" in call.fields:  # Codex, which takes nothing from this hook
         return ""
-    notes = look_up("compact", workspace.root, lambda cache: in_force(read_records(cache)))
+    notes = look_up("compact", workspace.root, in_force)
     constraints = {key_of(note): note for note in notes if note["kind"] == "constraint"}
     in_play = [constraints[key] for key in ledger.ever() if key in constraints]
     if not (lines := fitting((describe(note, anchors=True) for note in in_play), _BUDGET)):

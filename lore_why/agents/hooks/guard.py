@@ -10,8 +10,8 @@ from lore_why.agents.hooks.touched import Touched
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from lore_why.agents.hooks.call import Call
-    from lore_why.notes.cache import Cache
-    from lore_why.notes.records import Record
+    from lore_why.notes.rows import Record
+    from lore_why.notes.tables import NoteTables
     from lore_why.store.workspace import Workspace
 
 _EVENT = "PreToolUse"
@@ -66,11 +66,10 @@ def _files(call: Call, paths: list[str]) -> list[_File]:
 
 def _find_notes(files: list[_File]) -> None:
     from lore_why.agents.hooks.lookup import look_up
-    from lore_why.notes.binding import in_force, origins_for
-    from lore_why.notes.records import read_records
+    from lore_why.notes.binding import in_force
 
-    def query(cache: Cache) -> list[list[Record]]:
-        return [in_force(read_records(cache, origins_for(cache, file.name))) for file in files]
+    def query(tables: NoteTables) -> list[list[Record]]:
+        return [in_force(tables, file.name) for file in files]
 
     for file, notes in zip(files, look_up("guard", files[0].workspace.root, query), strict=True):
         notes = [note for note in notes if note["kind"] != "decision"]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from lore_why.agents.hooks.deadline import within
-from lore_why.notes.cache import refreshed
+from lore_why.notes.refresh import refreshed, without_index
 from lore_why.store.workspace import Workspace
 
 TYPE_CHECKING = False
@@ -12,14 +12,14 @@ if TYPE_CHECKING:
     from pathlib import Path
     from typing import TypeVar
 
-    from lore_why.notes.cache import Cache
+    from lore_why.notes.tables import NoteTables
 
     T = TypeVar("T")
 
 _INDEX_SECONDS = 2.5
 
 
-def look_up(hook: str, root: Path, query: Callable[[Cache], T]) -> T:
+def look_up(hook: str, root: Path, query: Callable[[NoteTables], T]) -> T:
     """An index that is locked, damaged, read-only or slow to fill gives way to the notes' files."""
 
     def from_index() -> T:
@@ -30,7 +30,6 @@ def look_up(hook: str, root: Path, query: Callable[[Cache], T]) -> T:
         return within(_INDEX_SECONDS, from_index)
     except Exception as error:
         from lore_why.agents.hooks import background, failures
-        from lore_why.notes.files_only import cache_of_files
         from lore_why.store.index import is_damage
 
         late = isinstance(error, TimeoutError)
@@ -38,4 +37,4 @@ def look_up(hook: str, root: Path, query: Callable[[Cache], T]) -> T:
         if late or is_damage(error):
             background.start_scan(root)
         with Workspace(root) as workspace:
-            return query(cache_of_files(workspace))
+            return query(without_index(workspace))

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 
 from lore_why.language.stopwords import STOP_WORDS, VAGUE
 from lore_why.language.words import is_unspaced, letter_pairs, stem, words_of
-from lore_why.notes.records import Record
+from lore_why.notes.rows import Record
 
 _OPENING = 600  # characters; the rest of a long prompt is mostly pasted
 _WINDOW = 6  # telling words; further apart, any two will turn up somewhere

@@ -7,7 +7,7 @@ from lore_why.agents.hooks.lookup import look_up
 from lore_why.agents.hooks.relevance import touched_by
 from lore_why.agents.hooks.wording import describe, key_of
 from lore_why.notes.binding import in_force
-from lore_why.notes.records import Record, read_records
+from lore_why.notes.rows import Record
 
 _MOST = 2
 
@@ -18,7 +18,7 @@ def respond(call: Call) -> str:
         return ""
     if not (workspace := call.workspace()):
         return ""
-    notes = look_up("remind", workspace.root, lambda cache: in_force(read_records(cache)))
+    notes = look_up("remind", workspace.root, in_force)
     ledger = Ledger(call)
     told = ledger.current()
     # Under a key of its own: a reminder is too short to stand in for guard.

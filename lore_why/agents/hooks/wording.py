@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from lore_why.notes.records import Record
+    from lore_why.notes.rows import Record
 
 _LABELS = {"constraint": "Constraint", "rejected-approach": "Rejected", "decision": "Decision"}
 _MOST_TRAILERS = 3

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lore_why.agents.mcp.answer import Block
 from lore_why.explain.excerpts import BEFORE_THE_REQUEST, KINDS
 from lore_why.notes.model import Note
-from lore_why.notes.records import is_upcoming
+from lore_why.notes.standing import is_upcoming
 from lore_why.queries.credit import Credit
 from lore_why.queries.why import Why
 from lore_why.text import shorten

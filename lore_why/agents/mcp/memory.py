@@ -189,7 +189,7 @@ class ListEntities(Tool):
     tool_name = "lore_list_entities"
 
     def answer(self, workspace: Workspace) -> Answer:
-        found = entities.list_entities(workspace)
+        found = query.list_entities(workspace)
         entries = [
             f"- **{x.name}** {shorten(x.description, 300)}"
             + (f" (on {markdown.some(x.anchors, 5)})" if x.anchors else "")

@@ -10,10 +10,10 @@ from click.core import ParameterSource
 
 from lore_why.cli.output import say_lines, styled, table, warn
 from lore_why.notes.anchors import split_list
-from lore_why.notes.inputs import clean_anchors
+from lore_why.notes.cleaning import clean_anchors
 from lore_why.notes.model import KINDS, Note
 from lore_why.notes.query import problems
-from lore_why.notes.records import is_upcoming
+from lore_why.notes.standing import is_upcoming
 from lore_why.notes.verify import Finding
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, local_time, shorten

@@ -9,7 +9,7 @@ from lore_why.cli.options import json_option, repo_option, with_workspace
 from lore_why.cli.output import say, say_json, say_lines, styled, table, warn
 from lore_why.notes import entities, storage
 from lore_why.notes.model import Entity
-from lore_why.notes.query import list_notes
+from lore_why.notes.query import list_entities, list_notes
 from lore_why.store.workspace import Workspace
 from lore_why.text import shorten
 
@@ -59,7 +59,7 @@ def create(
 @with_workspace
 def list_(workspace: Workspace, as_json: bool) -> None:
     """List the entities."""
-    found = entities.list_entities(workspace)
+    found = list_entities(workspace)
     if as_json:
         say_json({"entities": found})
     elif found:

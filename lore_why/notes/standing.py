@@ -1,4 +1,4 @@
-"""Notes as plain dictionaries with the fields of `model.Note`, and their standing at a moment.
+"""Works out which notes hold at a moment, and which were superseded, reverted or have ended.
 
 A superseded note's file is never touched, so two branches can both supersede it and still merge.
 Its status is worked out here, from the notes that name it.
@@ -6,7 +6,6 @@ Its status is worked out here, from the notes that name it.
 
 from __future__ import annotations
 
-import json
 import time
 from collections import defaultdict
 
@@ -14,32 +13,24 @@ from lore_why.text import iso_time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from sqlite3 import Row
-    from typing import Any
+    from collections.abc import Collection
 
-    from lore_why.notes.cache import Cache
+    from lore_why.notes.rows import LinkRow, Record
+    from lore_why.notes.tables import NoteTables
 
-Record = dict[str, "Any"]
 _KIND_ORDER = {"constraint": 0, "rejected-approach": 1, "decision": 2}
 _SHORTEST_SHA = 7
 
 
 def read_records(
-    cache: Cache,
-    origins: Iterable[str] | None = None,
+    tables: NoteTables,
+    origins: Collection[str] | None = None,
     *,
     as_of: str | None = None,
     known_at: str | None = None,
 ) -> list[Record]:
     """Newest first. `as_of` is the time of the facts, and `known_at` that of the knowledge."""
-    query = "SELECT data FROM notes_records WHERE tree = ?1"
-    if origins is None:
-        rows = cache.select(f"{query} ORDER BY origin, rowid")
-    else:
-        among = "AND origin IN (SELECT value FROM json_each(?2)) ORDER BY origin, rowid"
-        rows = cache.select(f"{query} {among}", json.dumps(list(origins)))
-    records: list[Record] = json.loads(f"[{','.join(row[0] for row in rows)}]")
+    records = tables.records(origins)
     if known_at:
         records = [x for x in records if (x["recorded_at"] or "") <= known_at]
     if then := as_of or known_at:
@@ -47,10 +38,10 @@ def read_records(
     if not records:
         return []
     moment = then or iso_time(time.time())
-    reverted = _reverted(_links(cache, "reverts", known_at), then)
+    reverted = _reverted(_links(tables, "reverts", known_at), then)
     successions = {
-        name: [row for row in rows if row["origin"] not in reverted]
-        for name, rows in _links(cache, "supersedes", known_at).items()
+        name: [row for row in rows if row.origin not in reverted]
+        for name, rows in _links(tables, "supersedes", known_at).items()
     }
     for record in records:
         if record["commit"] in reverted:
@@ -71,47 +62,46 @@ def is_upcoming(valid_from: str | None, recorded_at: str | None) -> bool:
     return (valid_from or "") > max(recorded_at or "", iso_time(time.time()))
 
 
-def _links(cache: Cache, relation: str, known_at: str | None) -> dict[str, list[Row]]:
+def _links(tables: NoteTables, relation: str, known_at: str | None) -> dict[str, list[LinkRow]]:
     """By their target."""
     links = defaultdict(list)
-    query = "SELECT * FROM notes_links WHERE tree = ?1 AND relation = ?2"
-    for row in cache.select(query, relation):
-        if not known_at or (row["recorded_at"] or "") <= known_at:
-            links[row["target"]].append(row)
+    for row in tables.links(relation):
+        if not known_at or (row.recorded_at or "") <= known_at:
+            links[row.target].append(row)
     return links
 
 
-def _reverted(reverts: dict[str, list[Row]], then: str | None) -> dict[str, str]:
+def _reverted(reverts: dict[str, list[LinkRow]], then: str | None) -> dict[str, str]:
     """When each commit was undone, by a revert that has not been undone in turn."""
     ends: dict[str, str] = {}
 
     def end_of(commit: str) -> str:
         if commit not in ends:
             ends[commit] = ""
-            standing = (x["valid_from"] for x in reverts.get(commit, ()) if not end_of(x["origin"]))
+            standing = (x.valid_from or "" for x in reverts.get(commit, ()) if not end_of(x.origin))
             ends[commit] = min((x for x in standing if not then or x <= then), default="")
         return ends[commit]
 
     return {commit: end for commit in reverts if (end := end_of(commit))}
 
 
-def _successors(record: Record, successions: dict[str, list[Row]]) -> list[Row]:
+def _successors(record: Record, successions: dict[str, list[LinkRow]]) -> list[LinkRow]:
     names = [record["id"], *record["lore_ids"]]
     if successions and (sha := record["commit"]):
         names += [sha[:length] for length in range(_SHORTEST_SHA, len(sha) + 1)]
     origin = record["commit"] or record["file"]
-    return [row for name in names for row in successions.get(name, ()) if row["origin"] != origin]
+    return [row for name in names for row in successions.get(name, ()) if row.origin != origin]
 
 
-def _settle(record: Record, successors: list[Row], moment: str, *, past: bool) -> None:
-    ends = [(row["valid_from"] or "", "superseded") for row in successors]
+def _settle(record: Record, successors: list[LinkRow], moment: str, *, past: bool) -> None:
+    ends = [(row.valid_from or "", "superseded") for row in successors]
     closed = record["status"] in ("superseded", "archived")
     if record["valid_until"]:
         ends.append((record["valid_until"], record["status"] if closed else "archived"))
     if not ends:
         return
     end, status = min(ends, key=lambda pair: pair[0])
-    record["superseded_by"] = sorted({row["id"] for row in successors})
+    record["superseded_by"] = sorted({row.id for row in successors})
     record["valid_until"] = end or None
     if end <= moment:
         record["status"] = record["status"] if closed else status

@@ -1,0 +1,54 @@
+"""Brings the notes' tables up to date whenever they are read.
+
+Hooks come through here. Until something has changed, nothing heavy is imported and git is not run.
+"""
+
+from __future__ import annotations
+
+from lore_why import files
+from lore_why.config import user_config_file
+from lore_why.git.stamps import head_stamp, index_stamp
+from lore_why.notes import folders
+from lore_why.notes.tables import NoteTables
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from lore_why.store.workspace import Workspace
+
+
+def refreshed(workspace: Workspace, *, renames: bool = True) -> NoteTables:
+    """The tables, after noticing hand edits, pulls, branch switches, new commits and `git mv`."""
+    tables = NoteTables(workspace)
+    if tables.state("files") != folders.digest(folders.listing(workspace)):
+        from lore_why.notes.loading import load_files
+
+        load_files(tables)
+    head = head_stamp(workspace.repo)
+    settings = (user_config_file(), workspace.project_folder / "config.toml")
+    stamp = " ".join([head, *map(files.stamp, settings)])  # they say what to redact
+    if tables.state("trailers") != stamp:
+        from lore_why.notes.trailer_notes import load_trailers
+
+        load_trailers(tables, stamp)
+    if renames and tables.has_anchors():
+        stamp = f"{head} {index_stamp(workspace.repo)}"
+        if tables.state("renames") != stamp:
+            from lore_why.notes.renames import load_renames
+
+            load_renames(tables, stamp)
+    return tables
+
+
+def without_index(workspace: Workspace) -> NoteTables:
+    """The notes' files alone, with no trailers or renames, for when the index cannot be used.
+
+    Gives `workspace` an index in memory, until it is closed.
+    """
+    from lore_why.notes.loading import load_files
+    from lore_why.store.index import index_in_memory
+
+    workspace.close()
+    workspace.db = index_in_memory()
+    tables = NoteTables(workspace)
+    load_files(tables)
+    return tables
