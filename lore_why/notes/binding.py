@@ -47,7 +47,7 @@ def origins_for(
     if commits is not None:
         anchors = [x for x in anchors if x.form != "commit"]
     if lines and any(x.form == "symbol" for x in anchors):
-        from lore_why.notes.code import names_at
+        from lore_why.notes.worktree_symbols import names_at
 
         if (names := names_at(tables, path, lines)) is not None:
             anchors = [x for x in anchors if x.form != "symbol" or x.detail in names]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from lore_why.errors import LoreError
-from lore_why.notes import folders, formats, storage
+from lore_why.notes import folders, formats, note_files
 from lore_why.notes.anchors import parse, renamed
 from lore_why.notes.cleaning import clean_anchors, clean_line, clean_text
 from lore_why.notes.dates import now, read_moment
@@ -112,7 +112,7 @@ def update_note(
     """Change what is given, and leave the rest of the file as it was typed."""
     with writing(workspace):
         note, file = writable_note(workspace, note_id)
-        document = storage.read(workspace, file)
+        document = note_files.read(workspace, file)
         before = document.to_bytes()
         values: dict[str, Value] = {}
         if kind is not None:
@@ -190,7 +190,7 @@ def leads_back(start: str, supersedes: dict[str, list[str]]) -> bool:
 def replace_file(workspace: Workspace, file: str, before: bytes, after: bytes) -> Saved:
     """Save what came back from an editor, unless the file has changed meanwhile."""
     with writing(workspace):
-        if storage.read_bytes(workspace, file) != before:
+        if note_files.read_bytes(workspace, file) != before:
             raise LoreError(f"{file} was changed while you edited it.", "refused")
         return _save(workspace, file, Document(after))
 
@@ -206,15 +206,15 @@ def accept_note(workspace: Workspace, note_id: str) -> Saved:
         target = f"{folders.NOTES}/{PurePath(file).name}"
         if os.path.lexists(workspace.root / target):
             raise LoreError(f"{target} exists already; rename or delete it first.", "refused")
-        saved = _save(workspace, target, storage.read(workspace, file), new=True)
-        storage.remove(workspace, file)
+        saved = _save(workspace, target, note_files.read(workspace, file), new=True)
+        note_files.remove(workspace, file)
         return saved
 
 
 def delete_note(workspace: Workspace, note_id: str) -> Saved:
     with writing(workspace):
         note, file = writable_note(workspace, note_id)
-        storage.remove(workspace, file)
+        note_files.remove(workspace, file)
         active = {x.id for x in list_notes(workspace)}
     warnings = [f"Note {name} holds again." for name in note.supersedes if name in active]
     referring = dict.fromkeys([*note.backlinks, *note.superseded_by])
@@ -227,7 +227,7 @@ def forget_session(workspace: Workspace, session_id: str) -> list[Note]:
     with writing(workspace) as tables:
         notes = list_notes(workspace, statuses=None, session_id=session_id, private=True)
         for file in filter(None, (note.file for note in notes)):
-            storage.remove(workspace, file)
+            note_files.remove(workspace, file)
         if notes:
             tables.clear()  # every worktree has a copy
     return notes
@@ -256,12 +256,12 @@ def rename_anchor(
 def apply_rewrites(workspace: Workspace, rewrites: list[Rewrite]) -> None:
     for file in dict.fromkeys(rewrite.file for rewrite in rewrites):
         new = {rewrite.old: rewrite.new for rewrite in rewrites if rewrite.file == file}
-        document = storage.read(workspace, file)
+        document = note_files.read(workspace, file)
         anchors = (new.get(text, text) for text in formats.anchors_of(document))
         document.set("anchors", list(dict.fromkeys(anchors)))
         if not file.startswith(folders.ENTITIES):
             document.set("updated_at", now())  # earlier renames of the new path are not its own
-        storage.write(workspace, file, document)
+        note_files.write(workspace, file, document)
 
 
 def writable_note(workspace: Workspace, note_id: str) -> tuple[Note, str]:
@@ -282,6 +282,6 @@ def _save(workspace: Workspace, file: str, document: Document, *, new: bool = Fa
         raise LoreError(
             "The note would end before it began; correct valid_from or valid_until.", "invalid"
         )
-    storage.write(workspace, file, document)
-    warnings = storage.show_to_git(workspace, file) if new else []
+    note_files.write(workspace, file, document)
+    warnings = note_files.show_to_git(workspace, file) if new else []
     return Saved(get_note(workspace, file), warnings=warnings)

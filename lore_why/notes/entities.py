@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 
 from lore_why.errors import LoreError
-from lore_why.notes import folders, formats, storage
+from lore_why.notes import folders, formats, note_files
 from lore_why.notes.anchors import ENTITY_PREFIX, entity_key, parse
 from lore_why.notes.cleaning import clean_anchors, clean_line, clean_text
 from lore_why.notes.edit import changed_anchors, rename_anchor, writing
@@ -39,7 +39,7 @@ def create_entity(
             file = f"{file.removesuffix('.md')}-{os.urandom(2).hex()}.md"
         code = _code_only(clean_anchors(workspace, anchors))
         document = formats.entity_document(name, clean_text(workspace, description), code)
-        storage.write(workspace, file, document)
+        note_files.write(workspace, file, document)
         return get_entity(workspace, name)
 
 
@@ -56,7 +56,7 @@ def update_entity(
     """A new name is carried into the notes that are anchored to the entity."""
     with writing(workspace):
         entity = get_entity(workspace, name)
-        document = storage.read(workspace, entity.file)
+        document = note_files.read(workspace, entity.file)
         name = entity.name if new_name is None else _free_name(workspace, new_name, entity)
         code = changed_anchors(workspace, entity.anchors, anchors, add_anchors, remove_anchors)
         if code != entity.anchors:
@@ -66,7 +66,7 @@ def update_entity(
             document.set_body(clean_text(workspace, description))
         if name != entity.name:
             document.set("name", name)
-        storage.write(workspace, entity.file, document)
+        note_files.write(workspace, entity.file, document)
         if name != entity.name:
             rename_anchor(workspace, ENTITY_PREFIX + entity.name, ENTITY_PREFIX + name)
         return get_entity(workspace, name)
@@ -82,7 +82,7 @@ def remove_entity(workspace: Workspace, name: str, *, force: bool = False) -> En
                 "move them with `lore rename-anchor`, or pass --force.",
                 "refused",
             )
-        storage.remove(workspace, entity.file)
+        note_files.remove(workspace, entity.file)
         return entity
 
 

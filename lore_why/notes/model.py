@@ -44,6 +44,14 @@ class Entity:
 
 
 @dataclass(frozen=True)
+class Symbol:
+    name: str  # with dots between scopes in every language: Cart.total
+    kind: str
+    first: int  # lines count from 1 and include decorators
+    last: int
+
+
+@dataclass(frozen=True)
 class Problem:
     """A file that cannot be read. It is left as it is, and stops nothing else."""
 
@@ -71,3 +79,16 @@ class Saved:
     note: Note
     duplicate: bool = False  # nothing was written: `note` is the one that says it already
     warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Stats:
+    notes: int
+    by_kind: dict[str, int]
+    by_status: dict[str, int]
+    by_source: dict[str, int]
+    unreviewed: int
+    anchors: dict[str, int]  # by form; the files of a trailer's commit are not counted
+    links: int
+    entities: int
+    problems: int

@@ -1,12 +1,12 @@
 """Reads notes. Paths are spelled from the root, and dates in any way that `dates` reads."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 
 from lore_why.errors import LoreError
 from lore_why.notes.anchors import ENTITY_PREFIX, parse
 from lore_why.notes.binding import Lines, in_force, origins_for
-from lore_why.notes.model import Entity, Note, Problem
+from lore_why.notes.model import KINDS, SOURCES, STATUSES, Entity, Note, Problem, Stats
 from lore_why.notes.refresh import refreshed
 from lore_why.notes.renamed_paths import present_name
 from lore_why.notes.rows import Record
@@ -112,6 +112,28 @@ def problems(workspace: Workspace) -> list[Problem]:
         Problem(file, 1, f"{other} has the same {what}; change one of them.")
         for file, other, what in tables.clashes()
     ]
+
+
+def stats(workspace: Workspace) -> Stats:
+    notes = list_notes(workspace, statuses=None)
+    forms = Counter(parse(text).form for note in notes if note.file for text in note.anchors)
+    return Stats(
+        notes=len(notes),
+        by_kind={kind: sum(x.kind == kind for x in notes) for kind in KINDS},
+        by_status={status: sum(x.status == status for x in notes) for status in STATUSES},
+        by_source={source: sum(x.source == source for x in notes) for source in SOURCES},
+        unreviewed=sum(not note.reviewed for note in notes),
+        anchors={form: forms[form] for form in ("path", "glob", "symbol", "entity")},
+        links=sum(len(note.links) for note in notes),
+        entities=len(list_entities(workspace)),
+        problems=len(problems(workspace)),
+    )
+
+
+def reindex_notes(workspace: Workspace) -> Stats:
+    """Read every file, trailer and rename anew."""
+    NoteTables(workspace).clear()
+    return stats(workspace)
 
 
 def fingerprint(workspace: Workspace) -> str:

@@ -20,20 +20,20 @@ def refreshed(workspace: Workspace, *, renames: bool = True) -> NoteTables:
     """The tables, after noticing hand edits, pulls, branch switches, new commits and `git mv`."""
     tables = NoteTables(workspace)
     if tables.state("files") != folders.digest(folders.listing(workspace)):
-        from lore_why.notes.loading import load_files
+        from lore_why.notes.loading.files import load_files
 
         load_files(tables)
     head = head_stamp(workspace.repo)
     settings = (user_config_file(), workspace.project_folder / "config.toml")
     stamp = " ".join([head, *map(files.stamp, settings)])  # they say what to redact
     if tables.state("trailers") != stamp:
-        from lore_why.notes.trailer_notes import load_trailers
+        from lore_why.notes.loading.trailers import load_trailers
 
         load_trailers(tables, stamp)
     if renames and tables.has_anchors():
         stamp = f"{head} {index_stamp(workspace.repo)}"
         if tables.state("renames") != stamp:
-            from lore_why.notes.renames import load_renames
+            from lore_why.notes.loading.renames import load_renames
 
             load_renames(tables, stamp)
     return tables
@@ -44,7 +44,7 @@ def without_index(workspace: Workspace) -> NoteTables:
 
     Gives `workspace` an index in memory, until it is closed.
     """
-    from lore_why.notes.loading import load_files
+    from lore_why.notes.loading.files import load_files
     from lore_why.store.index import index_in_memory
 
     workspace.close()

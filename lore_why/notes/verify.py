@@ -8,14 +8,14 @@ from pathlib import PurePosixPath
 from rapidfuzz import fuzz, process
 
 from lore_why.git.worktree import files_containing, sparse_files
-from lore_why.notes import storage
+from lore_why.notes import note_files
 from lore_why.notes.anchors import ENTITY_PREFIX, Anchor, entity_key, glob_matches, parse
-from lore_why.notes.code import spans_in, spellings, worktree_files
 from lore_why.notes.edit import apply_rewrites, leads_back, writing
 from lore_why.notes.model import Entity, Note, Rewrite
 from lore_why.notes.query import get_note, list_entities, list_notes, problems
 from lore_why.notes.refresh import refreshed
 from lore_why.notes.renamed_paths import exists, present_name
+from lore_why.notes.worktree_symbols import spellings, symbols_of, worktree_files
 from lore_why.store.workspace import Workspace
 
 _LEAST_LIKENESS = 70
@@ -35,7 +35,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Report:
+class Verification:
     notes: int  # how many were checked
     entities: int
     findings: list[Finding]
@@ -48,18 +48,18 @@ class _Fault:
     renamed: bool = False
 
 
-def verify(workspace: Workspace, note_id: str | None = None) -> Report:
+def verify(workspace: Workspace, note_id: str | None = None) -> Verification:
     """Check one note, or all that hold. Old notes and trailers may well speak of code long gone."""
     checker = _Checker(workspace)
     if note_id:
-        return Report(1, 0, list(checker.note(get_note(workspace, note_id))))
+        return Verification(1, 0, list(checker.note(get_note(workspace, note_id))))
     unreadable = problems(workspace)
     findings = [Finding("file", x.file, x.line, None, None, x.message) for x in unreadable]
     notes = [x for x in checker.notes if x.file and x.status in ("active", "draft")]
     findings += [finding for note in notes for finding in checker.note(note)]
     findings += [finding for entity in checker.entities for finding in checker.entity(entity)]
     findings += checker.circles()
-    return Report(len(notes), len(checker.entities), findings)
+    return Verification(len(notes), len(checker.entities), findings)
 
 
 def follow_renames(workspace: Workspace, note_id: str | None = None) -> list[Rewrite]:
@@ -127,7 +127,7 @@ class _Checker:
         self, type_: str, file: str, note_id: str | None, target: str, fault: _Fault
     ) -> Finding:
         key = "anchors" if type_ == "anchor" else "supersedes"
-        line = storage.read(self.workspace, file).line_with(target, key)
+        line = note_files.read(self.workspace, file).line_with(target, key)
         return Finding(type_, file, line, note_id, target, **vars(fault))
 
     def _link(self, note: Note, target: str) -> _Fault | None:
@@ -178,10 +178,10 @@ class _Checker:
     def _symbol(self, path: str, name: str) -> _Fault | None:
         if not self._exists(path):
             return _Fault("no such file", self._defined_elsewhere(name))
-        spans = spans_in(self.tables, path)
-        if spans is None or any(name in spellings(span.name) for span in spans):
+        symbols = symbols_of(self.tables, path)
+        if symbols is None or any(name in spellings(symbol.name) for symbol in symbols):
             return None
-        names = [span.name for span in spans]
+        names = [symbol.name for symbol in symbols]
         # The same method of a class that has been renamed, or else a name much like it.
         same = [other for other in names if spellings(other)[-1] == spellings(name)[-1]]
         near = same[0] if len(same) == 1 else _closest(name, names)
@@ -192,10 +192,10 @@ class _Checker:
     def _find_definition(self, name: str) -> str | None:
         mentions = files_containing(self.workspace.repo, spellings(name)[-1])
         places = {
-            f"{path}::{span.name}"
+            f"{path}::{symbol.name}"
             for path in mentions[:_MOST_FILES_SEARCHED]
-            for span in spans_in(self.tables, path) or ()
-            if name in spellings(span.name)
+            for symbol in symbols_of(self.tables, path) or ()
+            if name in spellings(symbol.name)
         }
         return places.pop() if len(places) == 1 else None
 

@@ -5,13 +5,13 @@ They are read from the base, so a change cannot get past a note by editing or de
 
 from collections.abc import Iterator
 
+from lore_why.notes.at_commit import Memory, memory_at
+from lore_why.notes.loading.trailers import trailer_rows
 from lore_why.notes.model import Note, Problem
 from lore_why.notes.query import list_entities, list_notes
-from lore_why.notes.trailer_notes import trailer_rows
+from lore_why.review.bound_files import BoundFiles
 from lore_why.review.change import ChangedFile, Range
 from lore_why.review.model import TouchedNote
-from lore_why.review.reach import Reach
-from lore_why.review.snapshot import Memory, memory_at
 from lore_why.store.workspace import Workspace
 
 _KIND_ORDER = ("constraint", "rejected-approach", "decision")
@@ -22,10 +22,10 @@ def touched_notes(
 ) -> tuple[list[TouchedNote], list[Problem]]:
     """`disturbed` names, for each file, the commits whose lines the change disturbs."""
     memories = _Memories(workspace, span)
-    reach = Reach(workspace, span, files)
+    bound = BoundFiles(workspace, span, files)
     found: dict[object, TouchedNote] = {}
     for note, memory, change in memories.in_force():
-        hits = [(anchor, file) for anchor in memory.code_of(note) for file in reach.files(anchor)]
+        hits = [(anchor, file) for anchor in memory.code_of(note) for file in bound.of(anchor)]
         near = [hit for hit in hits if note.commit in disturbed.get(hit[1].path, ())]
         names = (
             f"{file.path}::{anchor.detail}" if anchor.form == "symbol" else file.path

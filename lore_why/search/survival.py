@@ -78,7 +78,7 @@ def _holds(tables: NoteTables, text: str, since: str) -> bool | None:
         return bool(repo.commit_id() and list_tree(repo, "HEAD", path, recursive=False))
     if anchor.form != "symbol":
         return True
-    from lore_why.notes.code import spans_in, spellings
+    from lore_why.notes.worktree_symbols import spellings, symbols_of
 
-    spans = spans_in(tables, path)
-    return spans is None or any(anchor.detail in spellings(span.name) for span in spans)
+    symbols = symbols_of(tables, path)
+    return symbols is None or any(anchor.detail in spellings(symbol.name) for symbol in symbols)

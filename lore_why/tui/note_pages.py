@@ -4,13 +4,13 @@ from rich.text import Text
 
 from lore_why.errors import LoreError
 from lore_why.notes.anchors import glob_matches, parse
-from lore_why.notes.code import list_symbols, spellings, worktree_files
 from lore_why.notes.entities import get_entity
 from lore_why.notes.formats import LINK
 from lore_why.notes.model import Note
 from lore_why.notes.query import get_note, list_notes
 from lore_why.notes.refresh import refreshed
 from lore_why.notes.renamed_paths import present_name
+from lore_why.notes.worktree_symbols import list_symbols, spellings, worktree_files
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, local_time
 from lore_why.tui import look

@@ -9,7 +9,7 @@ from lore_why.agents.mcp import markdown
 from lore_why.agents.mcp.answer import Answer, Block
 from lore_why.agents.mcp.tool import Day, Kind, Names, Tool, anchor_inside, anchors_inside, inside
 from lore_why.errors import LoreError
-from lore_why.notes import edit, entities, query, storage
+from lore_why.notes import edit, entities, note_files, query
 from lore_why.notes.model import Saved
 from lore_why.notes.verify import verify
 from lore_why.queries.freshness import can_scan
@@ -180,7 +180,7 @@ class CreateEntity(Tool):
         code = anchors_inside(workspace, self.files)
         entity = entities.create_entity(workspace, self.name, self.description, code)
         summary = f"Created {entity.file}; anchor notes to it as `entity:{entity.name}`."
-        return Answer(entity, summary, warnings=storage.show_to_git(workspace, entity.file))
+        return Answer(entity, summary, warnings=note_files.show_to_git(workspace, entity.file))
 
 
 class ListEntities(Tool):

@@ -6,7 +6,7 @@ from lore_why.agents.mcp import markdown
 from lore_why.agents.mcp.answer import Answer, Block
 from lore_why.agents.mcp.tool import File, IncludeWeak, Rev, Tool, inside
 from lore_why.errors import LoreError
-from lore_why.notes.code import list_symbols
+from lore_why.notes.worktree_symbols import list_symbols
 from lore_why.queries import files, status, why
 from lore_why.queries.freshness import ensure_current, lag
 from lore_why.queries.gate import require_source

@@ -5,7 +5,7 @@ import click
 from lore_why.cli.notes import common
 from lore_why.cli.options import json_option, with_workspace
 from lore_why.cli.output import say, say_json, say_lines, styled, table, warn
-from lore_why.notes import code, edit
+from lore_why.notes import edit, worktree_symbols
 from lore_why.notes import verify as checks
 from lore_why.notes.model import Rewrite
 from lore_why.store.workspace import Workspace
@@ -90,7 +90,7 @@ def symbols(workspace: Workspace, file: str, as_json: bool) -> None:
       lore symbols src/cart.py
     """
     path = workspace.relative_path(file)
-    found = code.list_symbols(workspace, path)
+    found = worktree_symbols.list_symbols(workspace, path)
     if as_json:
         say_json({"file": path, "symbols": found})
     elif found:

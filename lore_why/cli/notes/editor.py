@@ -10,7 +10,7 @@ import click
 
 from lore_why.cli.output import warn
 from lore_why.errors import LoreError
-from lore_why.notes import edit, query, storage
+from lore_why.notes import edit, note_files, query
 from lore_why.notes.model import Saved
 from lore_why.store.workspace import Workspace
 
@@ -24,7 +24,7 @@ def edit_note(workspace: Workspace, note_id: str) -> tuple[Saved, bool]:
             "There is no terminal for an editor; use `lore note update`, or set $EDITOR.",
             "environment",
         )
-    before = storage.read_bytes(workspace, file)
+    before = note_files.read_bytes(workspace, file)
     copy = Path(tempfile.mkdtemp(prefix="lore-")) / Path(file).name
     copy.write_bytes(before)
     try:

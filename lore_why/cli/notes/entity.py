@@ -7,7 +7,7 @@ import click
 from lore_why.cli.notes import common
 from lore_why.cli.options import json_option, repo_option, with_workspace
 from lore_why.cli.output import say, say_json, say_lines, styled, table, warn
-from lore_why.notes import entities, storage
+from lore_why.notes import entities, note_files
 from lore_why.notes.model import Entity
 from lore_why.notes.query import list_entities, list_notes
 from lore_why.store.workspace import Workspace
@@ -50,7 +50,7 @@ def create(
     code = common.anchors_from_here(workspace, anchors)
     created = entities.create_entity(workspace, name, description or "", code)
     _report(created, "Created", as_json)
-    for warning in storage.show_to_git(workspace, created.file):
+    for warning in note_files.show_to_git(workspace, created.file):
         warn(warning)
 
 

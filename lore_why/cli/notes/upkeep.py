@@ -5,8 +5,8 @@ import click
 from lore_why.cli.notes import common
 from lore_why.cli.options import json_option, with_workspace
 from lore_why.cli.output import say, say_json, say_lines, styled, table
-from lore_why.notes import stats as counting
-from lore_why.notes.code import reindex_code
+from lore_why.notes import query
+from lore_why.notes.worktree_symbols import reindex_code
 from lore_why.store.index import erase
 from lore_why.store.workspace import Workspace
 from lore_why.text import count
@@ -34,7 +34,7 @@ def reindex(workspace: Workspace, notes: bool, code: bool, everything: bool, as_
             erase(workspace.db)
         scan(workspace)
     if everything or notes or not code:
-        counts["notes"] = counting.reindex_notes(workspace).notes
+        counts["notes"] = query.reindex_notes(workspace).notes
     if everything or code:
         counts["files"], counts["symbols"] = reindex_code(workspace)
     if as_json:
@@ -56,7 +56,7 @@ def stats(workspace: Workspace, as_json: bool) -> None:
       lore stats
       lore stats --json
     """
-    found = counting.stats(workspace)
+    found = query.stats(workspace)
     if as_json:
         say_json(found)
     else:

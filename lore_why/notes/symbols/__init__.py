@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import posixpath
 import re
-from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from lore_why.notes.model import Symbol
 from lore_why.notes.symbols import c_family, go, java, javascript, python, rust
 from lore_why.notes.symbols.grammar import Grammar
 
@@ -34,14 +34,6 @@ _GRAMMARS = {
 }
 _TYPES = frozenset({"class", "enum", "impl", "interface", "object", "struct", "trait", "union"})
 _VALUES = frozenset({"constant", "object", "variable"})
-
-
-@dataclass(frozen=True)
-class Symbol:
-    name: str  # with dots between scopes in every language: Cart.total
-    kind: str
-    first: int  # lines count from 1 and include decorators
-    last: int
 
 
 def supported(path: str) -> bool:

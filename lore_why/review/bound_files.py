@@ -6,23 +6,23 @@ from functools import cached_property
 from lore_why.git.objects import Blobs
 from lore_why.git.trees import list_tree
 from lore_why.notes.anchors import Anchor, glob_matches, with_parents
-from lore_why.notes.code import Span, names_touching
+from lore_why.notes.loading.renames import load_renames
 from lore_why.notes.renamed_paths import former_names
-from lore_why.notes.renames import load_renames
 from lore_why.notes.tables import NoteTables
+from lore_why.notes.worktree_symbols import names_touching
 from lore_why.review.change import ChangedFile, Range
 from lore_why.store.workspace import Workspace
 from lore_why.text import line_ranges
 
 
-class Reach:
+class BoundFiles:
     def __init__(self, workspace: Workspace, span: Range, files: list[ChangedFile]) -> None:
         self._workspace, self._span = workspace, span
         self._names = [(name, file) for file in files for name in {file.path, file.old_path}]
         self._below = _by_folder(self._names)
         self._symbols: dict[str, set[str] | None] = {}
 
-    def files(self, anchor: Anchor) -> list[ChangedFile]:
+    def of(self, anchor: Anchor) -> list[ChangedFile]:
         found = self._below.get(anchor.target, [])
         if anchor.target not in self._paths_before:  # it may have been renamed since it was written
             found = found + self._formerly_below.get(anchor.target, [])
@@ -67,9 +67,8 @@ class Reach:
         with Blobs(self._workspace.repo) as blobs:
             for sha, path, lines in sides:
                 found = symbols_in(path, blobs.read(f"{sha}:{path}") or b"") if lines else []
-                spans = [Span(x.name, x.kind, x.first, x.last) for x in found]
                 for first, last in line_ranges([(line, line) for line in lines]):
-                    names |= names_touching(spans, (first, last))
+                    names |= names_touching(found, (first, last))
         return names
 
 

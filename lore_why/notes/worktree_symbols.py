@@ -3,12 +3,12 @@
 import json
 import os
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from lore_why import files
 from lore_why.errors import LoreError
 from lore_why.git.worktree import unignored_files
 from lore_why.notes import folders
+from lore_why.notes.model import Symbol
 from lore_why.notes.rows import SymbolsRow
 from lore_why.notes.tables import NoteTables, storable
 from lore_why.store.workspace import Workspace
@@ -16,26 +16,15 @@ from lore_why.store.workspace import Workspace
 _LARGEST_SOURCE = 5_000_000
 
 
-class Span(NamedTuple):
-    name: str
-    kind: str
-    first: int
-    last: int
-
-
 @dataclass(frozen=True)
-class AnchorableSymbol:
-    name: str
-    kind: str
-    first: int
-    last: int
+class AnchorableSymbol(Symbol):
     anchor: str
 
 
 def list_symbols(workspace: Workspace, path: str) -> list[AnchorableSymbol]:
-    spans = spans_in(NoteTables(workspace), path)
-    if spans is not None:
-        return [AnchorableSymbol(*span, f"{path}::{span.name}") for span in spans]
+    symbols = symbols_of(NoteTables(workspace), path)
+    if symbols is not None:
+        return [AnchorableSymbol(**vars(x), anchor=f"{path}::{x.name}") for x in symbols]
     if not os.path.isfile(workspace.root / path):
         raise LoreError(f"{path or '.'} is not a file here; name a source file.", "not-found")
     raise LoreError(
@@ -43,18 +32,19 @@ def list_symbols(workspace: Workspace, path: str) -> list[AnchorableSymbol]:
     )
 
 
-def spans_in(tables: NoteTables, path: str) -> list[Span] | None:
+def symbols_of(tables: NoteTables, path: str) -> list[Symbol] | None:
     """None if lore cannot tell: the file is absent, huge, or in a language that it lacks."""
     stamp = files.stamp(tables.workspace.root / path)
     if row := tables.symbols(storable(path), stamp):
-        return [Span(*fields) for fields in json.loads(row.data)]
-    spans = _parse(tables.workspace, path)
-    if spans is not None:
-        tables.add([SymbolsRow(origin=storable(path), stamp=stamp, data=json.dumps(spans))])
-    return spans
+        return [Symbol(*fields) for fields in json.loads(row.data)]
+    symbols = _parse(tables.workspace, path)
+    if symbols is not None:
+        data = json.dumps([[x.name, x.kind, x.first, x.last] for x in symbols])
+        tables.add([SymbolsRow(origin=storable(path), stamp=stamp, data=data)])
+    return symbols
 
 
-def _parse(workspace: Workspace, path: str) -> list[Span] | None:
+def _parse(workspace: Workspace, path: str) -> list[Symbol] | None:
     from lore_why.notes.symbols import supported, symbols_in
 
     file = workspace.root / path
@@ -62,7 +52,7 @@ def _parse(workspace: Workspace, path: str) -> list[Span] | None:
         return None
     if folders.leaves_repository(workspace, file) or file.stat().st_size > _LARGEST_SOURCE:
         return None
-    return [Span(x.name, x.kind, x.first, x.last) for x in symbols_in(path, file.read_bytes())]
+    return symbols_in(path, file.read_bytes())
 
 
 def spellings(name: str) -> list[str]:
@@ -73,14 +63,16 @@ def spellings(name: str) -> list[str]:
 
 def names_at(tables: NoteTables, path: str, lines: tuple[int, int]) -> set[str] | None:
     """Every way to name a symbol that touches these lines."""
-    spans = spans_in(tables, path)
-    return None if spans is None else names_touching(spans, lines)
+    symbols = symbols_of(tables, path)
+    return None if symbols is None else names_touching(symbols, lines)
 
 
-def names_touching(spans: list[Span], lines: tuple[int, int]) -> set[str]:
-    touching = [span.name for span in spans if span.first <= lines[1] and lines[0] <= span.last]
+def names_touching(symbols: list[Symbol], lines: tuple[int, int]) -> set[str]:
+    touching = [
+        symbol.name for symbol in symbols if symbol.first <= lines[1] and lines[0] <= symbol.last
+    ]
     # A full name means that symbol alone, even if another ends the same way.
-    elsewhere = {span.name for span in spans} - set(touching)
+    elsewhere = {symbol.name for symbol in symbols} - set(touching)
     return {spelling for name in touching for spelling in spellings(name)} - elsewhere
 
 
@@ -94,6 +86,6 @@ def reindex_code(workspace: Workspace) -> tuple[int, int]:
     """Parse every source file anew. Returns the number of files and of symbols."""
     tables = NoteTables(workspace)
     tables.remove_symbols()
-    found = (spans_in(tables, path) for path in worktree_files(workspace))
-    counts = [len(spans) for spans in found if spans is not None]
+    found = (symbols_of(tables, path) for path in worktree_files(workspace))
+    counts = [len(symbols) for symbols in found if symbols is not None]
     return len(counts), sum(counts)

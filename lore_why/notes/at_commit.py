@@ -9,7 +9,7 @@ from lore_why.git.trees import files_at
 from lore_why.notes import folders
 from lore_why.notes.anchors import Anchor, entity_key, parse
 from lore_why.notes.frontmatter import BrokenFileError
-from lore_why.notes.loading import file_rows
+from lore_why.notes.loading.files import file_rows
 from lore_why.notes.model import Entity, Note, Problem
 from lore_why.notes.query import as_notes, unreadable
 from lore_why.notes.rows import Row

@@ -11,9 +11,9 @@ from lore_why.git.changes import changes_by
 from lore_why.git.messages import messages_matching
 from lore_why.language.trailer_keys import Trailer
 from lore_why.language.trailers import read_trailers, split_rejected
-from lore_why.notes.history import follow_head
+from lore_why.notes.loading.following_head import follow_head
+from lore_why.notes.loading.reverts import MENTION, Reverts
 from lore_why.notes.model import Note
-from lore_why.notes.reverts import MENTION, Reverts
 from lore_why.notes.rows import AnchorRow, LinkRow, NoteRow, Row
 from lore_why.notes.tables import NoteTables
 from lore_why.store.workspace import Workspace

@@ -9,7 +9,7 @@ from pathlib import PurePath
 
 from lore_why.errors import LoreError
 from lore_why.files import decode_text
-from lore_why.notes import folders, formats, storage
+from lore_why.notes import folders, formats, note_files
 from lore_why.notes.anchors import entity_key, parse
 from lore_why.notes.dates import read_moment
 from lore_why.notes.frontmatter import BrokenFileError, Document
@@ -38,13 +38,13 @@ def load_files(tables: NoteTables) -> None:
             if file != folders.LEGACY_FILE and known.get(origin) != stamp:
                 if origin in known:
                     tables.remove([origin])
-                rows = file_rows(file, partial(storage.read_bytes, workspace, file))
+                rows = file_rows(file, partial(note_files.read_bytes, workspace, file))
                 tables.add([FileRow(origin=origin, stamp=stamp), *rows])
         tables.set_state("files", folders.digest(listing))
 
 
 def _import_legacy(tables: NoteTables, stamp: str) -> None:
-    from lore_why.notes.legacy import import_notes
+    from lore_why.notes.loading.legacy import import_notes
 
     tables.remove([folders.LEGACY_FILE])
     tables.add([FileRow(origin=folders.LEGACY_FILE, stamp=stamp)])
@@ -61,7 +61,7 @@ def file_rows(file: str, read: Callable[[], bytes]) -> list[Row]:
         data = read()
         if file.startswith(folders.ENTITIES):
             return _entity_rows(formats.read_entity(Document(data), file))
-        note = formats.read_note(Document(data), file, private=storage.is_private(file))
+        note = formats.read_note(Document(data), file, private=note_files.is_private(file))
         return _note_rows(file, note)
     except BrokenFileError as error:
         problem = ProblemRow(origin=origin, line=error.line, message=error.message)

@@ -9,7 +9,7 @@ from lore_why.git.changes import PathChange, renames_by, staged_renames
 from lore_why.git.history import newest_commits
 from lore_why.git.objects import probe
 from lore_why.notes.anchors import with_parents
-from lore_why.notes.history import follow_head
+from lore_why.notes.loading.following_head import follow_head
 from lore_why.notes.rows import RenameRow, Row
 from lore_why.store.tables import transaction
 from lore_why.text import iso_time

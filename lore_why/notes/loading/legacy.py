@@ -10,7 +10,7 @@ from typing import Any
 
 from lore_why.errors import LoreError, NewerFormatError
 from lore_why.files import read_versioned, write_versioned
-from lore_why.notes import folders, formats, storage
+from lore_why.notes import folders, formats, note_files
 from lore_why.notes.anchors import split_list
 from lore_why.notes.cleaning import clean_anchors, clean_line, clean_text
 from lore_why.notes.dates import read_moment
@@ -44,7 +44,7 @@ def _problem(message: str, line: int = 1) -> Problem:
 
 
 def _entries(workspace: Workspace) -> list[Any]:
-    content = json.loads(storage.read_bytes(workspace, folders.LEGACY_FILE, _LARGEST_FILE))
+    content = json.loads(note_files.read_bytes(workspace, folders.LEGACY_FILE, _LARGEST_FILE))
     if not isinstance(content, dict) or not isinstance(content.get("notes"), list):
         raise LoreError("it has no list of notes, so nothing was imported.", "damaged")
     if content.get("schemaVersion", 1) not in (1, "1"):
@@ -70,7 +70,7 @@ def _import(workspace: Workspace, entries: list[Any]) -> list[Problem]:
                 raise LoreError("an earlier note has the same id.", "damaged")
             if digest not in done:
                 file = folder / f"{formats.file_stem(note.title) or 'note'}-{digest[:8]}.md"
-                storage.write(workspace, file.as_posix(), formats.note_document(note))
+                note_files.write(workspace, file.as_posix(), formats.note_document(note))
             imported.add(digest)
         except LoreError as error:
             problems.append(_problem(f"note {number} was not imported: {error}"))

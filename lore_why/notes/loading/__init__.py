@@ -1,0 +1,1 @@
+"""Fills the notes' tables from files and commits. Imported only when something has changed."""
