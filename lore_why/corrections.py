@@ -8,6 +8,7 @@ from lore_why.git.objects import Blobs
 from lore_why.notes.edit import forget_session
 from lore_why.queries.tracing import SourceFile, Trace, open_file, trace_lines
 from lore_why.scan.run import scan, scan_lock
+from lore_why.search.meaning.vectors import VectorStore
 from lore_why.store.corrections import Corrections
 from lore_why.store.steps import forks_of
 from lore_why.store.workspace import Workspace
@@ -30,13 +31,19 @@ class Rejection:
 def forget(workspace: Workspace, session_id: str) -> Forgotten:
     """The agent's own transcript stays where it is, but no scan reads it again."""
     copies = forks_of(workspace.db, session_id)
-    notes = [note.id for note in forget_session(workspace, session_id)]
+    notes = erase_derived(workspace, session_id)
     with scan_lock(workspace):
         corrections = Corrections.load(workspace.private_folder)
         corrections.forgotten.add(session_id)
         corrections.save(workspace.private_folder)
-    scan(workspace)  # this does the erasing, as the next would if it were cut short
+    scan(workspace)  # this erases it from archive and index, as the next would if it were cut short
     return Forgotten(session_id, notes, copies)
+
+
+def erase_derived(workspace: Workspace, session_id: str) -> list[str]:
+    """What was made from a session and lies outside archive and index. Returns the notes' ids."""
+    VectorStore(workspace).forget(session_id)
+    return [note.id for note in forget_session(workspace, session_id)]
 
 
 def reject(

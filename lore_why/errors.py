@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
     from typing import Literal
@@ -51,3 +53,9 @@ class NewerFormatError(LoreError):
             "upgrade lore-why.",
             "newer-format",
         )
+
+
+def from_os_error(error: OSError) -> LoreError:
+    where = f" at {os.fsdecode(error.filename)}" if isinstance(error.filename, str | bytes) else ""
+    cause = f"{error.strerror or error}{where}"
+    return LoreError(f"{cause}; nothing was lost, so mend that and run lore again.", "unreadable")

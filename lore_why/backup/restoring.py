@@ -12,11 +12,11 @@ from lore_parsers.agent import Record
 from lore_parsers.registry import AGENTS, load_agent
 from lore_why.backup.saving import NOTES, Manifest, first_commits
 from lore_why.backup.unpacking import unpack
+from lore_why.corrections import erase_derived
 from lore_why.distill.bookmarks import Bookmarks, Mark
 from lore_why.errors import LoreError
 from lore_why.files import private_folder, write_atomically
 from lore_why.notes import folders
-from lore_why.notes.edit import forget_session
 from lore_why.scan.run import scan, scan_lock
 from lore_why.share.withholding import changing_state
 from lore_why.store.archive import Archive, DamagedArchiveError, slug
@@ -52,7 +52,7 @@ def restore(workspace: Workspace, backup: Path, *, force: bool = False) -> Resto
             _merge_notes(workspace, Path(scratch, NOTES), report)
     report.warnings += scan(workspace).warnings
     for session_id in forgotten:
-        forget_session(workspace, session_id)
+        erase_derived(workspace, session_id)
     return report
 
 

@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 from lore_why.browse.paging import page_of
-from lore_why.browse.tracked import tracked_paths
 from lore_why.notes.anchors import parse
 from lore_why.notes.model import Note
 from lore_why.notes.query import get_note, list_notes
+from lore_why.queries.gate import tracked_paths
 from lore_why.store.sessions import session_row
 from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time

@@ -3,7 +3,7 @@
 from difflib import get_close_matches
 from posixpath import basename
 
-from lore_why.browse.tracked import tracked_paths
+from lore_why.queries.gate import tracked_paths
 from lore_why.store.workspace import Workspace
 
 _MOST = 3

@@ -1,8 +1,9 @@
 """The repository in a few numbers, and its commits over time."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from lore_parsers.registry import display_names
 from lore_why.queries.freshness import ensure_current
 from lore_why.store.attributions import commit_tallies
 from lore_why.store.sessions import all_sessions
@@ -28,6 +29,7 @@ class Overview:
     commits: int  # on any branch, without merges
     traced: int
     timeline: Timeline | None
+    agents: dict[str, str] = field(default_factory=display_names)  # by id
 
 
 def overview(workspace: Workspace) -> Overview:

@@ -1,19 +1,19 @@
 """A tracked file: its text a page at a time, who wrote which stretch, and why."""
 
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
 from hashlib import sha256
 
-from lore_matcher.model import STRONG
 from lore_why.browse.memo import remembered
 from lore_why.browse.paging import after
 from lore_why.browse.syntax import Tokens, highlight
-from lore_why.browse.tracked import last_change, require_tracked
-from lore_why.explain.explanation import request_for
+from lore_why.browse.tracked import last_change
+from lore_why.queries.credit import Credit, SessionCredit
+from lore_why.queries.crediting import Credits
+from lore_why.queries.gate import require_shown, shown_lines
+from lore_why.queries.rows import Row, why_rows
 from lore_why.queries.sessions import Session, get_session
 from lore_why.queries.tracing import SourceFile, open_file, trace_lines
 from lore_why.queries.why import Why, why
-from lore_why.store.edits import edit_facts
 from lore_why.store.workspace import Workspace
 
 _LEXED_FROM_START = 6000  # a later page is lexed alone, at the risk of starting inside a string
@@ -39,6 +39,7 @@ class Stretch:
     session_id: str | None
     turn: int | None
     request: int | None  # a position in `requests`
+    git_ai: Credit | None  # with no session: what refs/notes/ai says
 
 
 @dataclass(slots=True)
@@ -49,13 +50,18 @@ class Gutter:
     sessions: list[Session]
 
 
+@dataclass(kw_only=True)
+class WhyWithRows(Why):
+    rows: list[Row]
+
+
 def file_page(
     workspace: Workspace, path: str, rev: str | None, until: int | None, offset: int, limit: int
 ) -> FilePage:
     if not rev and until is not None:
         rev = last_change(workspace, path, until)
     file = _open(workspace, path, rev)
-    lines = workspace.redactor.text("\n".join(file.lines)).split("\n") if file.lines else []
+    lines = shown_lines(workspace, file)
     start = 0 if offset <= _LEXED_FROM_START else offset
     rows = highlight(path, lines[start : offset + limit + _LOOKAHEAD])[offset - start :][:limit]
     return FilePage(
@@ -75,12 +81,18 @@ def gutter(
     return _gutter(workspace, path, file.revision or None, lines, state)
 
 
-def line_why(workspace: Workspace, path: str, line: int, rev: str | None, weak: bool) -> Why:
-    return why(workspace, path, line, rev=require_tracked(workspace, path, rev), include_weak=weak)
+def line_why(
+    workspace: Workspace, path: str, line: int, rev: str | None, *, weak: bool, rows: bool
+) -> Why:
+    sha = require_shown(workspace, path, rev, tracked_only=True)
+    answer = why(workspace, path, line, rev=sha, include_weak=weak)
+    if not rows:
+        return answer
+    return WhyWithRows(**vars(answer), rows=why_rows(workspace.db, answer, "the button"))
 
 
 def _open(workspace: Workspace, path: str, rev: str | None) -> SourceFile:
-    return open_file(workspace, path, require_tracked(workspace, path, rev))
+    return open_file(workspace, path, require_shown(workspace, path, rev, tracked_only=True))
 
 
 @remembered(64)
@@ -88,20 +100,20 @@ def _gutter(workspace: Workspace, path: str, sha: str | None, lines: range, _sta
     stretches: list[Stretch] = []
     requests: dict[str, int] = {}
     previous = None
-
-    @cache
-    def asked(edit_id: str) -> tuple[int, int]:
-        request = requests.setdefault(request_for(workspace.db, edit_id), len(requests))
-        return edit_facts(workspace.db, edit_id).turn, request
-
-    for line in trace_lines(workspace, open_file(workspace, path, sha), lines):
-        run = line.run if line.run and line.run.confidence >= STRONG else None
-        turn, request = asked(run.edit_id) if run else (None, None)
-        origin = line.spot.sha or None, run.session_id if run else None, turn, request
-        if origin == previous:
-            stretches[-1].last = line.line
+    file = open_file(workspace, path, sha)
+    traces = trace_lines(workspace, file, lines)
+    credits = Credits(workspace).of_lines(file, traces)
+    for trace in traces:
+        credit, commit = credits.get(trace.line), trace.spot.sha or None
+        if isinstance(credit, SessionCredit):
+            request = requests.setdefault(credit.prompt, len(requests))
+            origin = Stretch(0, 0, commit, credit.session_id, credit.turn, request, None)
         else:
-            stretches.append(Stretch(line.line, line.line, *origin))
+            origin = Stretch(0, 0, commit, None, None, None, credit)
+        if origin == previous:
+            stretches[-1].last = trace.line
+        else:
+            stretches.append(replace(origin, first=trace.line, last=trace.line))
         previous = origin
     present = dict.fromkeys(stretch.session_id for stretch in stretches)
     sessions = [get_session(workspace.db, session_id) for session_id in present if session_id]

@@ -10,7 +10,7 @@ from lore_why.browse.memo import remembered
 from lore_why.browse.paging import Page, after, page_of
 from lore_why.git.history import reachable
 from lore_why.queries.commits import Commit
-from lore_why.queries.files import Request
+from lore_why.queries.credit import Request
 from lore_why.queries.gate import known_commit
 from lore_why.queries.sessions import Session, Turn, commit_story, conversation, require_session
 from lore_why.store.workspace import Workspace

@@ -1,6 +1,5 @@
-"""What may be shown: files that git tracks, in commits that the index knows."""
+"""The files that git tracks, now or at an earlier moment."""
 
-import os
 from collections import Counter
 from dataclasses import dataclass
 
@@ -8,9 +7,7 @@ from lore_why.browse.memo import remembered
 from lore_why.browse.paging import Page, page_of
 from lore_why.errors import LoreError
 from lore_why.git.history import commit_before, commits_changing
-from lore_why.git.trees import files_at
-from lore_why.git.worktree import tracked_files
-from lore_why.queries.gate import known_commit
+from lore_why.queries.gate import tracked_paths
 from lore_why.store.attributions import contributions
 from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time
@@ -37,26 +34,6 @@ def last_change(workspace: Workspace, path: str, until: int) -> str:
     if not revision or path not in tracked_paths(workspace, revision):
         raise LoreError(f"There was no {path} at {iso_time(until)}.", "absent")
     return next(iter(commits_changing(workspace.repo, path, revision, 1)), revision)
-
-
-def tracked_paths(workspace: Workspace, revision: str | None = None) -> list[str]:
-    """Those of a commit, or those that are tracked now."""
-    repo = workspace.repo
-    revision = revision or (repo.commit_id() if repo.bare else None)
-    return list(files_at(repo, revision)) if revision else tracked_files(repo)
-
-
-def require_tracked(workspace: Workspace, path: str, revision: str | None) -> str | None:
-    """Refuses a file that must not be shown. Returns the revision's full id."""
-    sha = known_commit(workspace, revision) if revision else None
-    folder = (workspace.root / path).parent
-    tracked = path in tracked_paths(workspace, sha)
-    # A tracked file's folder may since have been replaced by a link to anywhere.
-    if not tracked or (not sha and os.path.realpath(folder) != str(folder)):
-        raise LoreError(f"git tracks no file {path}; check the path.", "untracked")
-    if workspace.policy.excludes(path):
-        raise LoreError(f"{path} is in exclude.paths, so it is not shown.", "excluded")
-    return sha
 
 
 def list_files(

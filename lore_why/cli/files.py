@@ -11,6 +11,7 @@ from lore_why.cli.output import folded, line, page, say_json, styled, terminal_s
 from lore_why.cli.places import rev_option
 from lore_why.cli.wrapping import wrap
 from lore_why.queries import files
+from lore_why.queries.credit import Request
 from lore_why.store.sessions import short_id
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, local_time
@@ -135,7 +136,7 @@ def commit_lines(sha: str, headline: str, byline: str) -> Iterator[str]:
     yield from (line(" " * 8, *row) for row in rows[1:])
 
 
-def request_lines(workspace: Workspace, requests: list[files.Request]) -> Iterator[str]:
+def request_lines(workspace: Workspace, requests: list[Request]) -> Iterator[str]:
     for request in requests:
         name = f"{request.agent} {short_id(workspace.db, request.session_id)}:{request.turn}"
         size = f"({count(request.lines, 'line')}{', weak' if request.tier == 'weak' else ''})"

@@ -9,7 +9,7 @@ import click
 
 from lore_why.cli.options import json_option, weak_option, with_workspace
 from lore_why.cli.output import line, page, say, say_json, styled, terminal_size, warn
-from lore_why.cli.sheet import wrap
+from lore_why.cli.wrapping import wrap
 from lore_why.review.markdown import review_markdown
 from lore_why.review.outline import HINT, Part, Row, headline, sections
 from lore_why.review.query import GATES, gate_failure

@@ -1,17 +1,18 @@
 """Labelled rows of text, wrapped and cut to fit a number of lines."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lore_why.cli.output import Styled, line, styled
-from lore_why.cli.wrapping import wrap as wrap
+from lore_why.cli.wrapping import wrap
 
 LABEL_WIDTH = 10
 
 
 @dataclass(slots=True)
-class Row:
-    label: str
-    text: str
+class Entry:
+    label: str = ""
+    text: str = ""
     colour: str = "dim"  # of the label
     style: str = ""  # of the text
     most: int = 1  # lines, when there is room
@@ -20,7 +21,7 @@ class Row:
     keeps_end: bool = False  # a cut takes out the middle
 
 
-def lay_out(rows: list[Row | None], width: int, height: int, slack: int = 0) -> list[Styled]:
+def lay_out(rows: Sequence[Entry | None], width: int, height: int, slack: int = 0) -> list[Styled]:
     """None is a blank line. Rows give up lines, the tallest first, to fit in `height`.
 
     A whole row is left out only if they are still more than `slack` lines over.
@@ -43,7 +44,7 @@ def lay_out(rows: list[Row | None], width: int, height: int, slack: int = 0) -> 
     return lines
 
 
-def _sizes(rows: list[Row | None], room: int, height: int) -> list[int]:
+def _sizes(rows: list[Entry | None], room: int, height: int) -> list[int]:
     sizes = [len(wrap(row.text, room, row.most)) if row else 1 for row in rows]
     slack = [size - row.least if row else 0 for row, size in zip(rows, sizes, strict=True)]
     while sum(sizes) > height and max(slack) > 0:
@@ -53,7 +54,7 @@ def _sizes(rows: list[Row | None], room: int, height: int) -> list[int]:
     return sizes
 
 
-def _cut(row: Row, room: int, size: int) -> list[str]:
+def _cut(row: Entry, room: int, size: int) -> list[str]:
     lines = wrap(row.text, room, size)
     start, _, end = row.text.rpartition(" … ")
     if not (

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
+from lore_parsers.registry import git_ai_name
 from lore_why.export.written import WrittenCommit, written_commits
 from lore_why.git import notes as notes_ref
 from lore_why.queries.git_ai.authorship import (
     MARK,
     SCHEMA,
-    TOOLS,
     Authorship,
     Entry,
     can_hold,
@@ -50,7 +50,7 @@ def _authorship(commit: WrittenCommit) -> Authorship:
     sessions = {}
     for path, writers in commit.files.items():
         for writer, ranges in writers.items() if can_hold(path) else ():
-            tool = TOOLS.get(writer.agent, writer.agent)
+            tool = git_ai_name(writer.agent)
             key = session_key(tool, writer.session_id)
             agent = {"tool": tool, "id": writer.session_id, "model": writer.model or "unknown"}
             sessions[key] = {"agent_id": agent, "custom_attributes": MARK}

@@ -8,7 +8,8 @@ from itertools import groupby
 from lore_matcher.model import STRONG, Attribution
 from lore_why.git.objects import Blobs
 from lore_why.queries.commits import commit_info
-from lore_why.queries.credit import Credit, credit
+from lore_why.queries.credit import SessionCredit
+from lore_why.queries.crediting import Credits
 from lore_why.queries.freshness import ensure_scanned
 from lore_why.store.attributions import all_runs, tier
 from lore_why.store.sessions import all_sessions
@@ -36,7 +37,7 @@ class Sample:
     path: str
     lines: list[list[int]]
     text: str
-    attribution: Credit
+    attribution: SessionCredit
 
 
 def export_rows(workspace: Workspace) -> Iterator[ExportRow]:
@@ -73,5 +74,6 @@ def _sample(workspace: Workspace, sha: str, run: Attribution, content: bytes) ->
     lines = content.decode("utf-8", "replace").split("\n")[run.first - 1 : run.last]
     text = workspace.redactor.text("\n".join(lines[:_SAMPLED_LINES]))
     subject = commit_info(workspace, sha).subject
-    explained = credit(workspace.db, run, [text])
+    explained = Credits(workspace, include_weak=True).explained(run, [text])
+    assert explained
     return Sample(sha, subject, run.path, [[run.first, run.last]], text, explained)

@@ -11,6 +11,12 @@ from lore_why.text import iso_time
 
 
 @dataclass(slots=True)
+class CommitTrailer:
+    key: str
+    value: str
+
+
+@dataclass
 class Commit:
     sha: str
     subject: str
@@ -18,7 +24,7 @@ class Commit:
     author: str
     date: str
     body: str  # without the Lore trailers
-    trailers: list[dict[str, str]]  # each with `key` and `value`
+    trailers: list[CommitTrailer]
 
 
 def commit_info(workspace: Workspace, sha: str) -> CommitInfo:
@@ -38,5 +44,5 @@ def describe_commit(workspace: Workspace, sha: str) -> Commit:
         author=info.author,
         date=iso_time(info.author_time),
         body=prose.removeprefix("subject").strip(),
-        trailers=[{"key": trailer.key, "value": trailer.value} for trailer in trailers],
+        trailers=[CommitTrailer(*trailer) for trailer in trailers],
     )

@@ -1,36 +1,18 @@
 """A whole file: who wrote each line, and the commits that made it."""
 
-from collections import defaultdict
 from dataclasses import dataclass
-from functools import cache
-from sqlite3 import Connection
 
-from lore_matcher.model import STRONG, Attribution
 from lore_why.errors import LoreError
-from lore_why.explain.explanation import request_for
 from lore_why.git.blame import file_log
 from lore_why.notes.model import Note
 from lore_why.notes.query import notes_for
 from lore_why.queries.commits import Commit, describe_commit
+from lore_why.queries.credit import Credit, Request, SessionCredit
+from lore_why.queries.crediting import Credits
 from lore_why.queries.freshness import ensure_current
-from lore_why.queries.git_ai.evidence import GitAiCredit, git_ai_credits
+from lore_why.queries.gate import shown_lines
 from lore_why.queries.tracing import open_file, trace_lines
-from lore_why.store.attributions import stored_runs, tier
-from lore_why.store.edits import edit_facts
 from lore_why.store.workspace import Workspace
-
-
-@dataclass(slots=True)
-class Request:
-    """One thing that a user asked for, and how many lines came of it."""
-
-    session_id: str
-    agent: str
-    turn: int
-    prompt: str
-    confidence: float
-    tier: str
-    lines: int
 
 
 @dataclass(slots=True)
@@ -45,7 +27,7 @@ class BlamedLine:
     prompt: str | None = None
     confidence: float | None = None
     tier: str | None = None
-    git_ai: GitAiCredit | None = None  # with no attribution: what refs/notes/ai says
+    git_ai: Credit | None = None  # with no attribution: what refs/notes/ai says
 
 
 @dataclass(slots=True)
@@ -72,19 +54,16 @@ def blame_file(
 ) -> Blame:
     file = open_file(workspace, path, rev)
     traces = trace_lines(workspace, file, range(1, len(file.lines) + 1))
-    texts = workspace.redactor.text("\n".join(file.lines)).split("\n")
-    db = workspace.db
-    facts = cache(lambda edit_id: (edit_facts(db, edit_id), request_for(db, edit_id)))
-    noted = git_ai_credits(workspace, file, traces, include_weak)
-    lines = []
+    credits = Credits(workspace, include_weak=include_weak).of_lines(file, traces)
+    texts, lines = shown_lines(workspace, file), []
     for trace in traces:
         steps = [origin.step for _, origin in trace.steps]
         line = BlamedLine(trace.line, texts[trace.line - 1], trace.spot.sha or None, steps)
-        if (run := trace.run) and (include_weak or run.confidence >= STRONG):
-            edit, line.prompt = facts(run.edit_id)
-            line.session_id, line.agent, line.turn = run.session_id, edit.agent, edit.turn
-            line.confidence, line.tier = run.confidence, tier(run.confidence)
-        line.git_ai = noted.get(trace.line)
+        if isinstance(credit := credits.get(trace.line), SessionCredit):
+            line.session_id, line.agent, line.turn = credit.session_id, credit.agent, credit.turn
+            line.prompt, line.confidence, line.tier = credit.prompt, credit.confidence, credit.tier
+        else:
+            line.git_ai = credit
         lines.append(line)
     return Blame(file.path, lines)
 
@@ -105,28 +84,13 @@ def history(
     if not entries and not (workspace.root / path).exists():
         raise LoreError(f"No commit has a file {path}; check the path.", "not-found")
     ensure_current(workspace)
-    revisions = []
-    for sha, name in entries[:limit]:
-        commit = describe_commit(workspace, sha)
-        requests = requests_behind(workspace.db, stored_runs(workspace.db, sha, name), include_weak)
-        fields = {field: getattr(commit, field) for field in Commit.__dataclass_fields__}
-        revisions.append(Revision(**fields, file=name, requests=requests))
+    credits = Credits(workspace, include_weak=include_weak)
+    revisions = [
+        Revision(
+            **vars(describe_commit(workspace, sha)),
+            file=name,
+            requests=credits.behind_commit(sha, name),
+        )
+        for sha, name in entries[:limit]
+    ]
     return History(path, revisions, notes_for(workspace, path))
-
-
-def requests_behind(db: Connection, runs: list[Attribution], include_weak: bool) -> list[Request]:
-    """Those that explain most lines come first."""
-    by_edit = defaultdict(list)
-    for run in runs:
-        if include_weak or run.confidence >= STRONG:
-            by_edit[run.session_id, run.edit_id].append(run)
-    requests: dict[tuple[str, str], Request] = {}
-    for (session, edit_id), own in by_edit.items():
-        edit, prompt = edit_facts(db, edit_id), request_for(db, edit_id)
-        new = Request(session, edit.agent, edit.turn, prompt, 0, "", 0)
-        request = requests.setdefault((session, prompt), new)
-        request.turn = min(request.turn, new.turn)
-        request.lines += sum(run.last - run.first + 1 for run in own)
-        request.confidence = max(request.confidence, *(run.confidence for run in own))
-        request.tier = tier(request.confidence)
-    return sorted(requests.values(), key=lambda request: -request.lines)

@@ -6,9 +6,9 @@ from sqlite3 import Connection
 from lore_matcher.model import STRONG
 from lore_why.errors import LoreError
 from lore_why.queries.commits import Commit, describe_commit
-from lore_why.queries.files import Request, requests_behind
+from lore_why.queries.credit import Request
+from lore_why.queries.crediting import Credits
 from lore_why.queries.freshness import ensure_current, ensure_scanned, is_matched
-from lore_why.store.attributions import stored_runs
 from lore_why.store.sessions import SessionSummary, ids_starting, session_summaries, short_id
 from lore_why.store.steps import timeline, turns_behind
 from lore_why.store.workspace import Workspace
@@ -113,7 +113,7 @@ def commit_story(workspace: Workspace, revision: str, *, include_weak: bool = Fa
     commit = describe_commit(workspace, sha)
     least = 0 if include_weak else STRONG
     turns = turns_behind(workspace.db, sha, least, commit.committed_by, commit.subject)
-    requests = requests_behind(workspace.db, stored_runs(workspace.db, sha), include_weak)
+    requests = Credits(workspace, include_weak=include_weak).behind_commit(sha)
     return CommitStory(commit, requests, [conversation(workspace, *each) for each in turns.items()])
 
 

@@ -3,15 +3,14 @@
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from lore_matcher.model import STRONG
 from lore_why.errors import LoreError
 from lore_why.git.blame import Spot
 from lore_why.notes.model import Note
 from lore_why.notes.query import notes_for
 from lore_why.queries.commits import Commit, commit_info, describe_commit
-from lore_why.queries.credit import Credit, credit
+from lore_why.queries.credit import Credit, SessionCredit
+from lore_why.queries.crediting import Credits
 from lore_why.queries.freshness import can_scan
-from lore_why.queries.git_ai.evidence import GitAiCredit, git_ai_credits
 from lore_why.queries.tracing import SourceFile, Trace, open_file, trace_lines
 from lore_why.store.commits import commit_state, stored_commit
 from lore_why.store.edits import was_edited
@@ -26,6 +25,7 @@ BLIND_SPOTS = {
     "merge": "The line first appears in a merge commit, and no session's edit has it.",
     "incomplete": "This clone lacks some of the commit's files, so it cannot be compared in full.",
     "not-scanned": "The line is newer than the index, and the archive is read-only here.",
+    "excluded": "The file is in exclude.paths, so lore keeps no edit to it.",
     "no-sessions": "No agent's transcript was found for this repository; see `lore status`.",
     "older": "The commit is older than every transcript.",
     "file-not-edited": "No session edited this file before the line was written.",
@@ -34,7 +34,7 @@ BLIND_SPOTS = {
 
 
 @dataclass(slots=True)
-class Step:
+class LaterChange:
     """A commit that was looked through."""
 
     sha: str | None  # none for a change that is not committed yet
@@ -43,7 +43,7 @@ class Step:
     from_file: str
 
 
-@dataclass(slots=True)
+@dataclass
 class Why:
     file: str
     line: int
@@ -51,14 +51,23 @@ class Why:
     text: str
     commit: Commit | None
     notes: list[Note]
-    attributions: list[Credit]
+    attributions: list[SessionCredit]
     written_as: str  # the file's name in that commit
-    steps: list[Step]
+    steps: list[LaterChange]
     blind_spot: str | None  # with no attribution: a key of BLIND_SPOTS
     reason: str | None  # the same in words
     # A range that has several origins: one answer for each stretch. `commit` is then the first's.
     parts: list["Why"] = field(default_factory=list)
-    git_ai: GitAiCredit | None = None  # with no attribution: what refs/notes/ai says
+    git_ai: Credit | None = None  # with no attribution: what refs/notes/ai says
+
+    @property
+    def credit(self) -> Credit | None:
+        """The best that any record says."""
+        return self.attributions[0] if self.attributions else self.git_ai
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" + f"-{self.last_line}" * (self.last_line > self.line)
 
 
 def why(
@@ -78,39 +87,45 @@ def why(
         )
     last = min(max(last_line or line, line), len(file.lines))
     traces = trace_lines(workspace, file, range(line, last + 1))
-    noted = git_ai_credits(workspace, file, traces, include_weak)
+    credits = Credits(workspace, include_weak=include_weak)
+    noted = {n: x for n, x in credits.of_lines(file, traces).items() if x.source == "git-ai"}
     stretches = groupby(traces, lambda x: (x.spot.sha, x.run and x.run.edit_id, noted.get(x.line)))
-    parts = [_answer(workspace, file, list(group), include_weak) for _, group in stretches]
-    for part in parts:
-        if theirs := noted.get(part.line):
-            part.git_ai, part.reason = theirs, f"{part.reason} {theirs.sentence}"
+    parts = [_answer(workspace, credits, file, list(group), key[2]) for key, group in stretches]
     if len(parts) == 1:
         return parts[0]
-    credits = {(c.session_id, c.turn, c.prompt): c for part in parts for c in part.attributions}
+    distinct = {(c.session_id, c.turn, c.prompt): c for part in parts for c in part.attributions}
     return replace(
         parts[0],
         last_line=last,
         text="\n".join(part.text for part in parts),
         notes=list({note.id: note for part in parts for note in part.notes}.values()),
-        attributions=sorted(credits.values(), key=lambda each: -each.confidence),
-        blind_spot=None if credits else parts[0].blind_spot,
-        reason=None if credits else parts[0].reason,
+        attributions=sorted(distinct.values(), key=lambda each: -each.confidence),
+        blind_spot=None if distinct else parts[0].blind_spot,
+        reason=None if distinct else parts[0].reason,
         parts=parts,
     )
 
 
-def _answer(workspace: Workspace, file: SourceFile, traces: list[Trace], weak: bool) -> Why:
+def _answer(
+    workspace: Workspace,
+    credits: Credits,
+    file: SourceFile,
+    traces: list[Trace],
+    noted: Credit | None,
+) -> Why:
     best = max(traces, key=lambda trace: trace.run.confidence if trace.run else 0)
     first, last, (sha, old_path, old_line) = traces[0].line, traces[-1].line, best.spot
     text = workspace.redactor.text("\n".join(file.lines[first - 1 : last]))
-    credits, blind_spot = [], None
-    if best.run and (weak or best.run.confidence >= STRONG):
+    credit = None
+    if best.run:
         above = min(old_line - best.run.first, _NEARBY_LINES, first - 1)
         below = min(best.run.last - old_line, _NEARBY_LINES)
         nearby = file.lines[first - 1 - above : first - 1] + file.lines[last : last + below]
-        credits.append(credit(workspace.db, best.run, [text, *nearby]))
-    else:
+        credit = credits.explained(best.run, [text, *nearby])
+    blind_spot = reason = None
+    if not credit:
         blind_spot = "weak" if best.run else _blind_spot(workspace, best.spot)
+        reason = BLIND_SPOTS[blind_spot] + (f" {noted.evidence}" if noted else "")
     return Why(
         file=file.path,
         line=first,
@@ -118,14 +133,15 @@ def _answer(workspace: Workspace, file: SourceFile, traces: list[Trace], weak: b
         text=text,
         commit=describe_commit(workspace, sha) if sha else None,
         notes=notes_for(workspace, file.path, None if file.revision else (first, last), [sha]),
-        attributions=credits,
+        attributions=[credit] if credit else [],
         written_as=old_path,
         steps=[
-            Step(at.sha or None, _subject(workspace, at.sha), origin.step, origin.path)
+            LaterChange(at.sha or None, _subject(workspace, at.sha), origin.step, origin.path)
             for at, origin in best.steps
         ],
         blind_spot=blind_spot,
-        reason=blind_spot and BLIND_SPOTS[blind_spot],
+        reason=reason,
+        git_ai=noted,
     )
 
 
@@ -141,6 +157,8 @@ def _blind_spot(workspace: Workspace, spot: Spot) -> str:
         return "shallow" if state == "boundary" else state
     if state == "pending" and not can_scan(workspace):
         return "not-scanned"
+    if workspace.policy.excludes(spot.path):
+        return "excluded"
     if not session_count(db):
         return "no-sessions"
     if committed < first_start(db):

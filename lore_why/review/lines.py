@@ -1,19 +1,16 @@
 """Who wrote the lines that a change adds and deletes."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import asdict, dataclass, field
 
-from lore_matcher.model import ADDED, REMOVED, STRONG, Attribution
+from lore_matcher.model import ADDED, REMOVED, Attribution
 from lore_matcher.origins import Origins
 from lore_why.errors import LoreError
-from lore_why.explain.explanation import request_for
 from lore_why.queries.commits import describe_commit
+from lore_why.queries.crediting import Credits, requests_of
 from lore_why.queries.tracing import SourceFile, Trace, Tracer
 from lore_why.review.change import ChangedFile, Range
 from lore_why.review.model import Deletion, Place, PlacedRequest
-from lore_why.store.attributions import tier
-from lore_why.store.edits import edit_facts
 from lore_why.store.sessions import short_id
 from lore_why.store.workspace import Workspace
 from lore_why.text import line_ranges
@@ -33,10 +30,9 @@ class Lines:
 
 
 class LineReader:
-    def __init__(self, workspace: Workspace, span: Range, include_weak: bool) -> None:
-        self._workspace, self._span, self._include_weak = workspace, span, include_weak
+    def __init__(self, workspace: Workspace, span: Range, credits: Credits) -> None:
+        self._workspace, self._span, self._credits = workspace, span, credits
         self._tracer = Tracer(workspace)
-        self._request_for = cache(lambda edit_id: request_for(workspace.db, edit_id))
         self._found = Lines()
 
     def read(self, files: list[ChangedFile]) -> Lines:
@@ -93,25 +89,16 @@ class LineReader:
             return []
 
     def _request_key(self, run: Attribution | None) -> tuple[str, str] | None:
-        if run and (self._include_weak or run.confidence >= STRONG):
-            return run.session_id, self._request_for(run.edit_id)
-        return None
+        credit = self._credits.of_run(run)
+        return (credit.session_id, credit.prompt) if credit else None
 
     def _request(self, located: list[Located]) -> PlacedRequest:
-        db = self._workspace.db
-        runs = [trace.run for _, trace in located if trace.run]
-        edits = [edit_facts(db, edit_id) for edit_id in {run.edit_id for run in runs}]
-        turn, confidence = min(x.turn for x in edits), max(run.confidence for run in runs)
+        credits = [x for _, trace in located if (x := self._credits.of_run(trace.run))]
+        [request] = requests_of((credit, 1) for credit in credits)
         return PlacedRequest(
-            session_id=runs[0].session_id,
-            agent=edits[0].agent,
-            turn=turn,
-            prompt=self._request_for(runs[0].edit_id),
-            confidence=confidence,
-            tier=tier(confidence),
-            lines=len(located),
-            address=f"{short_id(db, runs[0].session_id)}:{turn}",
-            shared_by=edits[0].shared_by or None,
+            **asdict(request),
+            address=f"{short_id(self._workspace.db, request.session_id)}:{request.turn}",
+            shared_by=credits[0].shared_by,
             files=_places(located),
         )
 

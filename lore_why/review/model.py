@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from lore_why.notes.model import Note
 from lore_why.queries.commits import Commit
-from lore_why.queries.files import Request
+from lore_why.queries.credit import Request
 
 
 @dataclass(slots=True)

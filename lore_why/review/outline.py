@@ -131,8 +131,8 @@ def _gone(deletion: Deletion, most: int | None) -> list[Row]:
 
 def _commit(commit: ReviewedCommit) -> list[Row]:
     first = [Part("sha", commit.sha[:7]), Part("plain", " "), Part("prose", commit.subject)]
-    declared = (x for x in commit.trailers if x["key"] in _DECLARED)
-    return [first, *([Part("label", f"{x['key']}: "), Part("prose", x["value"])] for x in declared)]
+    declared = (x for x in commit.trailers if x.key in _DECLARED)
+    return [first, *([Part("label", f"{x.key}: "), Part("prose", x.value)] for x in declared)]
 
 
 def _sized(places: list[Place], lines: int, most: int | None, ranges: int = 2) -> Row:

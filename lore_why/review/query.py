@@ -2,14 +2,13 @@
 
 from collections.abc import Collection
 
-from lore_why.queries.commits import Commit, describe_commit
-from lore_why.queries.files import requests_behind
+from lore_why.queries.commits import describe_commit
+from lore_why.queries.crediting import Credits
 from lore_why.queries.freshness import ensure_scanned, is_matched, refresh
 from lore_why.review.change import changed_files, resolve_range
 from lore_why.review.lines import LineReader
 from lore_why.review.model import Review, ReviewedCommit, Totals
 from lore_why.review.rules import touched_notes
-from lore_why.store.attributions import stored_runs
 from lore_why.store.sessions import session_count
 from lore_why.store.workspace import Workspace
 from lore_why.text import count
@@ -28,7 +27,8 @@ def review(workspace: Workspace, revisions: str | None, *, include_weak: bool = 
     else:
         refresh(workspace)
     files = changed_files(workspace.repo, span)
-    lines = LineReader(workspace, span, include_weak).read(files)
+    credits = Credits(workspace, include_weak=include_weak)
+    lines = LineReader(workspace, span, credits).read(files)
     notes, problems = touched_notes(workspace, span, files, lines.disturbed)
     warnings = [*lines.warnings, *map(str, problems)]
     if lines.unexplained and not session_count(workspace.db):
@@ -46,20 +46,18 @@ def review(workspace: Workspace, revisions: str | None, *, include_weak: bool = 
         head=span.head,
         merge_base=span.merge_base,
         totals=totals,
-        commits=[_commit(workspace, sha, include_weak) for sha in span.commits],
+        commits=[
+            ReviewedCommit(
+                **vars(describe_commit(workspace, sha)), requests=credits.behind_commit(sha)
+            )
+            for sha in span.commits
+        ],
         notes=notes,
         requests=lines.requests,
         unexplained=lines.unexplained,
         deleted=lines.deleted,
         warnings=warnings,
     )
-
-
-def _commit(workspace: Workspace, sha: str, include_weak: bool) -> ReviewedCommit:
-    commit = describe_commit(workspace, sha)
-    fields = {name: getattr(commit, name) for name in Commit.__dataclass_fields__}
-    requests = requests_behind(workspace.db, stored_runs(workspace.db, sha), include_weak)
-    return ReviewedCommit(**fields, requests=requests)
 
 
 def gate_failure(answer: Review, gates: Collection[str]) -> str | None:

@@ -109,7 +109,7 @@ _Matched = tuple[str, str, int, list[tuple[object, ...]]]  # sha, state, added l
 def match_pending(workspace: Workspace, limit: int | None) -> int:
     """Returns how many commits were matched. With a limit, older ones stay pending."""
     commits = _pending(workspace.db, limit)
-    heavy = len(commits) > _HEAVY_COMMITS
+    heavy = workspace.parallel and len(commits) > _HEAVY_COMMITS
     jobs = [_Job(workspace.root, part) for part in _shares(commits, worker_count() if heavy else 1)]
     done = 0
     for results in run_jobs(workspace, _match_job, jobs, heavy=heavy):

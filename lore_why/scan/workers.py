@@ -50,7 +50,7 @@ def run_jobs(
 
     `meanwhile` runs here once the workers are busy, if there are any.
     """
-    count = min(worker_count(), len(jobs)) if heavy else 1
+    count = min(worker_count(), len(jobs)) if heavy and workspace.parallel else 1
     if count <= 1:
         yield from map(work, jobs)
         return

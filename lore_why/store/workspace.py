@@ -22,8 +22,11 @@ if TYPE_CHECKING:
 class Workspace:
     """Cheap to open, and meant for one thread: a server opens one for each request."""
 
-    def __init__(self, path: Path | str = ".", progress: Progress = silent) -> None:
+    def __init__(
+        self, path: Path | str = ".", progress: Progress = silent, *, parallel: bool = True
+    ) -> None:
         self.progress = progress
+        self.parallel = parallel  # whether a large scan may start processes
         self.repo = Repository.find(path)
         self.root = self.repo.root
         self.project_folder = self.root / ".lore"  # committed with the code

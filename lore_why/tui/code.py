@@ -14,6 +14,7 @@ from textual.strip import Strip
 
 from lore_why.browse.syntax import Tokens, highlight
 from lore_why.queries.files import BlamedLine
+from lore_why.queries.gate import shown_lines
 from lore_why.queries.tracing import open_file
 from lore_why.store.workspace import Workspace
 from lore_why.text import printable
@@ -24,9 +25,8 @@ _MARGIN = 3
 
 
 def read_code(workspace: Workspace, path: str) -> list[Tokens]:
-    found = open_file(workspace, path).lines
-    redacted = workspace.redactor.text("\n".join(found)).split("\n") if found else []
-    lines = [printable(line).expandtabs(4) for line in redacted]
+    shown = shown_lines(workspace, open_file(workspace, path))
+    lines = [printable(line).expandtabs(4) for line in shown]
     plain = [[("", line)] for line in lines[_HIGHLIGHTED_LINES:]]
     return highlight(path, lines[:_HIGHLIGHTED_LINES]) + plain
 
@@ -59,7 +59,8 @@ class CodeView(ScrollView, can_focus=True):
         self.virtual_size = Size(widest + self._digits + 4, len(rows))
 
     def show_origins(self, lines: list[BlamedLine]) -> None:
-        self._origins = {x.line: (x.session_id, x.prompt) for x in lines if x.session_id}
+        writers = {line.line: line.git_ai or line for line in lines}
+        self._origins = {n: (x.session_id, x.prompt) for n, x in writers.items() if x.session_id}
         sessions = dict.fromkeys(session for session, _ in self._origins.values())
         self._colours = {x: look.SESSIONS[n % len(look.SESSIONS)] for n, x in enumerate(sessions)}
         self.refresh()

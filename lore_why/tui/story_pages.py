@@ -6,10 +6,10 @@ from itertools import groupby
 
 from rich.text import Text
 
-from lore_why.explain.excerpts import BEFORE_THE_REQUEST, KINDS
 from lore_why.queries.commits import Commit
-from lore_why.queries.credit import Credit
-from lore_why.queries.files import Request, history
+from lore_why.queries.credit import Request
+from lore_why.queries.files import history
+from lore_why.queries.rows import Row, why_rows
 from lore_why.queries.sessions import Entry, commit_story, conversation
 from lore_why.queries.why import why
 from lore_why.store.workspace import Workspace
@@ -24,61 +24,39 @@ _LONGEST_MESSAGE = 4000
 _BRIEF = 500  # a longer message is hard to read in bold
 _MOST_ENTRIES = 300
 _COMMITS = 30
+_LONGEST_ROW, _LONGEST_DETAIL = 700, 120
 
-Row = tuple[Text | str, Text]
+Cells = tuple[Text | str, Text]
 
 
 def why_page(workspace: Workspace, path: str, line: int, include_weak: bool) -> Page:
     answer = why(workspace, path, line, include_weak=include_weak)
     page = Page(f"Why line {line}")
-    credit = answer.attributions[0] if answer.attributions else None
-    rows: list[Row] = [(look.kind_of(x), look.title_of(x)) for x in answer.notes[:3]]
-    if credit:
-        rows += _story(credit)
+    rows = why_rows(workspace.db, answer, "the key w")
+    page.parts.append(look.sheet(map(_cells, rows), airy=True))
+    for credit in answer.attributions:
         name = f"turn {credit.turn} of {shorten(credit.title, 100) or f'a {credit.agent} session'}"
         page.link("session", name, Target("turn", credit.session_id, credit.turn))
-    else:
-        reason = (answer.reason or "").replace("--include-weak", "the key w")
-        rows.append((look.text("Unknown", look.YELLOW), look.text(reason)))
-    rows.append(("Commit", _headline(answer.commit)))
     if answer.commit:
         page.link_commit(answer.commit.sha, answer.commit.subject)
-    if answer.steps:
-        steps = (f"{x.change} in {(x.sha or '')[:7] or 'the worktree'}" for x in answer.steps[::-1])
-        rows.append(("Since", look.text(", ".join(steps))))
-    if credit:
-        shared = f", shared by {credit.shared_by}" if credit.shared_by else ""
-        colour = look.GREEN if credit.tier == "strong" else look.YELLOW
-        writer = look.line(
-            f"{credit.agent}, {local_time(credit.date)}{shared} · ",
-            look.text(f"{credit.tier} {credit.confidence:.2f}", colour),
-            look.text(f"\n{credit.evidence}", look.MUTED),
-        )
-        rows.append(("Written by", writer))
     for note in answer.notes:
         page.link_note(note)
-    page.parts.append(look.sheet(rows, airy=True))
     return page
 
 
-def _story(credit: Credit) -> list[Row]:
-    rows: list[Row] = [
-        (look.text(KINDS[x.kind], _voice(x.role == "user")), look.prose(x.text))
-        for x in credit.excerpts
-    ]
-    if credit.prompt:
-        earlier = sum(x.kind in BEFORE_THE_REQUEST for x in credit.excerpts)
-        rows.insert(earlier, (look.text("Asked", look.GREEN), look.prose(credit.prompt, "bold")))
-    return rows
+def _cells(row: Row) -> Cells:
+    colours = {"unknown": look.YELLOW, **look.KINDS}
+    colour = _voice(row.speaker == "user") if row.speaker else colours.get(row.kind, look.MUTED)
+    words = look.prose(shorten(row.text, _LONGEST_ROW), "bold" * (row.kind == "request"))
+    detail = f"\n{shorten(row.detail, _LONGEST_DETAIL)}" if row.detail else ""
+    return look.text(row.label, colour), look.line(words, look.text(detail, look.MUTED))
 
 
 def _voice(user: bool) -> str:
     return look.GREEN if user else look.BLUE
 
 
-def _headline(commit: Commit | None) -> Text:
-    if commit is None:
-        return look.text("Not committed yet.", look.MUTED)
+def _headline(commit: Commit) -> Text:
     byline = look.text(f"\n{commit.author}, {local_time(commit.date)}", look.MUTED)
     return look.line(look.text(commit.sha[:7], look.YELLOW), f" {commit.subject}", byline)
 
@@ -105,7 +83,7 @@ def turn_page(workspace: Workspace, session_id: str, number: int) -> Page:
     return page
 
 
-def _dialogue(entries: list[Entry]) -> Iterator[Row]:
+def _dialogue(entries: list[Entry]) -> Iterator[Cells]:
     for acts, group in groupby(entries, lambda entry: entry.role in _ACTS):
         if acts:
             lines = list(dict.fromkeys(map(_act, group)))
@@ -134,7 +112,7 @@ def commit_page(workspace: Workspace, sha: str) -> Page:
     page.add(_headline(story.commit))
     if story.commit.body:
         page.add(look.prose(story.commit.body))
-    rows: list[Row] = [(x["key"], look.text(x["value"])) for x in story.commit.trailers]
+    rows: list[Cells] = [(x.key, look.text(x.value)) for x in story.commit.trailers]
     rows += [_request(page, request) for request in story.requests]
     page.parts.append(look.sheet(rows, airy=True))
     if not story.requests:
@@ -142,7 +120,7 @@ def commit_page(workspace: Workspace, sha: str) -> Page:
     return page
 
 
-def _request(page: Page, request: Request) -> Row:
+def _request(page: Page, request: Request) -> Cells:
     target = Target("turn", request.session_id, request.turn)
     page.link("session", shorten(request.prompt, 200), target)
     size = look.text(f"\n{request.agent}, {count(request.lines, 'line')}", look.MUTED)
@@ -153,7 +131,7 @@ def history_page(workspace: Workspace, path: str) -> Page:
     found = history(workspace, path, limit=_COMMITS)
     page = Page("Latest commits")
     page.add(look.text(path, "bold"))
-    rows: list[Row] = [(look.kind_of(x), look.title_of(x)) for x in found.notes[:5]]
+    rows: list[Cells] = [(look.kind_of(x), look.title_of(x)) for x in found.notes[:5]]
     page.link("open", "its lines, each with its why", Target("file", path))
     for note in found.notes:
         page.link_note(note)

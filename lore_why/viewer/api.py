@@ -43,7 +43,9 @@ def _map(workspace: Workspace, given: Parameters) -> object:
 
 def _why(workspace: Workspace, given: Parameters) -> object:
     path, line, rev = given.text("file"), given.number("line", None, 1), given.optional("rev")
-    return source.line_why(workspace, path, line, rev, given.flag("include_weak"))
+    return source.line_why(
+        workspace, path, line, rev, weak=given.flag("include_weak"), rows=given.flag("rows")
+    )
 
 
 def _notes(workspace: Workspace, given: Parameters) -> object:

@@ -8,8 +8,10 @@ import zstandard
 
 from lore_why.distill.bookmarks import Bookmarks, Mark
 from lore_why.notes.edit import add_note
+from lore_why.search.meaning.vectors import VectorStore
 from lore_why.store.workspace import Workspace
 from tests.share.team import CART_REQUEST, TAX, TAX_REQUEST
+from tests.support import lore
 
 
 @pytest.fixture
@@ -76,6 +78,20 @@ def test_what_was_forgotten_or_edited_since_is_not_undone(ana, file):
     assert ".restored" in ana.json("restore", file)["warnings"][0]
     assert not ana.holds(CART_REQUEST)
     assert "Added later." in note.read_text()
+
+
+def test_a_restore_erases_the_vectors_of_a_forgotten_session(ana, file):
+    session = ana.work()
+    ana.json("scan")
+    shutil.copytree(ana.path, before := ana.home / "before")
+    ana.json("forget", session.id, "--yes")
+    ana.json("backup", file)
+    with Workspace(before) as workspace:
+        vectors = VectorStore(workspace)
+    vectors.add([(1, "conversation", session.id, b"its vector"), (2, "commit", "abc", b"other")])
+    assert lore("restore", file, "--repo", before).code == 0
+    assert vectors.load({1, 2}) == {2: b"other"}
+    assert b"its vector" not in vectors.path.read_bytes()
 
 
 def test_a_restore_mends_a_damaged_archive(ana, file):

@@ -3,7 +3,7 @@ import unicodedata
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lore_why.cli.sheet import wrap
+from lore_why.cli.wrapping import wrap
 
 LONG = "Retry the gateway charge with an idempotency key, 支付网关超时时请重试. " * 40
 

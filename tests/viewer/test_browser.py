@@ -3,6 +3,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from lore_why.explain.excerpts import KINDS
+from lore_why.queries.why import BLIND_SPOTS
+
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=20_000)
 
@@ -161,7 +164,10 @@ def test_language_and_theme_follow_the_browser_until_changed(shop, visit):
     expect(page.locator(".top [aria-current]")).to_have_text("Story")
     expect(page.locator("body")).to_have_css("background-color", "rgb(247, 247, 244)")
     keys = "async (name) => Object.keys((await import(`/js/locales/${name}.js`)).default)"
-    assert page.evaluate(keys, "zh") == page.evaluate(keys, "en")
+    chinese = page.evaluate(keys, "zh")
+    of_rows = {key for key in chinese if key.startswith(("row.", "blind.", "excerpt."))}
+    assert [key for key in chinese if key not in of_rows] == page.evaluate(keys, "en")
+    assert of_rows >= {f"blind.{x}" for x in BLIND_SPOTS} | {f"excerpt.{x}" for x in KINDS}
 
 
 def test_empty_views_and_bad_addresses_say_what_to_do(repo, serve, visit):

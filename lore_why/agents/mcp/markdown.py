@@ -1,16 +1,17 @@
 """The short Markdown form of notes and of the answer to `why`."""
 
-from collections.abc import Iterator
+from sqlite3 import Connection
 
 from lore_why.agents.mcp.answer import Block
-from lore_why.explain.excerpts import BEFORE_THE_REQUEST, KINDS
 from lore_why.notes.model import Note
 from lore_why.notes.standing import is_upcoming
-from lore_why.queries.credit import Credit
+from lore_why.queries.rows import Row, why_rows
 from lore_why.queries.why import Why
 from lore_why.text import shorten
 
 _BODY_IN_A_LIST = 400
+_QUOTATION, _OTHER_ROW = 1200, 500  # characters
+_FOR_EVERY_STRETCH = ("unknown", "commit", "uncommitted", "writer", "git-ai")
 
 
 def some(names: list[str], most: int) -> str:
@@ -56,59 +57,26 @@ def _origin(note: Note, anchors: int) -> str:
     return ", ".join(fact for fact in facts if fact)
 
 
-def place(answer: Why) -> str:
-    last = f"-{answer.last_line}" if answer.last_line > answer.line else ""
-    return f"{answer.file}:{answer.line}{last}"
-
-
-def why_entries(answer: Why) -> list[str]:
+def why_entries(db: Connection, answer: Why) -> list[str]:
     """Each commit, request and passage is told once, however many stretches it explains."""
     told: set[str] = set()
     entries = []
     for part in answer.parts or [answer]:
-        lines = []
-        for line, repeats in _why_lines(part):
-            if repeats or line not in told:
+        code = next((line for line in part.text.split("\n") if line.strip()), "")
+        lines = [f"**{part.place}** {f'`{shorten(code, 120)}`' if code else 'blank'}"]
+        # Notes have a block of their own, so that a long conversation cannot crowd them out.
+        for row in (x for x in why_rows(db, part, "include_weak") if x.section != "notes"):
+            line = _row_line(row)
+            if row.kind in _FOR_EVERY_STRETCH or line not in told:
                 lines.append(line)
             told.add(line)
         entries.append("\n".join(lines))
     return entries
 
 
-def _why_lines(part: Why) -> Iterator[tuple[str, bool]]:
-    """Each line, and whether it is worth repeating."""
-    code = next((line for line in part.text.split("\n") if line.strip()), "")
-    commit = part.commit
-    where = f"commit {commit.sha[:7]}" if commit else "not committed yet"
-    yield f"**{place(part)}** ({where}) {f'`{shorten(code, 120)}`' if code else 'blank'}", True
-    if commit:
-        subject = shorten(commit.subject, 200)
-        yield f"- Commit: {subject} ({commit.author}, {commit.date[:10]})", False
-    for step in part.steps:
-        by = step.sha[:7] if step.sha else "an uncommitted change"
-        origin = f", from {step.from_file}" if step.from_file != part.file else ""
-        yield f"- Later {step.change} by {by}{origin}", False
-    for credit in part.attributions:
-        shared = f", shared by {credit.shared_by}" if credit.shared_by else ""
-        name = f"{credit.agent} session {credit.session_id}:{credit.turn}{shared}"
-        yield f"- Written by {name}, {credit.tier} {credit.confidence:.2f}", True
-        yield f"- Evidence: {credit.evidence}", False
-        for label, text in _story(credit):
-            yield f"- {label}: {shorten(text, 1200)}", False
-    if part.reason:
-        yield f"- No conversation: {part.reason.replace('--include-weak', 'include_weak')}", True
-        if commit and commit.committed_by:
-            yield f"- Committed, but not written, by session {commit.committed_by}", False
-    if commit and commit.body:
-        yield f"- Commit message: {shorten(commit.body, 500)}", False
-
-
-def _story(credit: Credit) -> list[tuple[str, str]]:
-    passages = [
-        (f"{KINDS[x.kind]} ({'user' if x.role == 'user' else 'agent'})", x.text)
-        for x in credit.excerpts
-    ]
-    if credit.prompt:
-        earlier = sum(x.kind in BEFORE_THE_REQUEST for x in credit.excerpts)
-        passages.insert(earlier, ("Request (user)", credit.prompt))
-    return passages
+def _row_line(row: Row) -> str:
+    speaker = {"user": " (user)", "assistant": " (agent)"}.get(row.speaker, "")
+    text = shorten(row.text, _QUOTATION if speaker else _OTHER_ROW)
+    asides = [shorten(row.detail, 100), f"turn {row.link}" if row.kind == "writer" else ""]
+    text += f" ({'; '.join(filter(None, asides))})" if any(asides) else ""
+    return f"- {row.label}{speaker}: {text}" if row.label else f"  - {text}"

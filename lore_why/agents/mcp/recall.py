@@ -9,7 +9,7 @@ from lore_why.errors import LoreError
 from lore_why.notes.worktree_symbols import list_symbols
 from lore_why.queries import files, status, why
 from lore_why.queries.freshness import ensure_current, lag
-from lore_why.queries.gate import require_source
+from lore_why.queries.gate import require_shown
 from lore_why.queries.places import read_place
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, shorten
@@ -18,7 +18,9 @@ _REQUESTS_SHOWN = 3
 
 
 def _source_file(workspace: Workspace, given: str, rev: str | None = None) -> str:
-    return require_source(workspace, inside(workspace, given), rev)
+    path = inside(workspace, given)
+    require_shown(workspace, path, rev)
+    return path
 
 
 class Why(Tool):
@@ -37,14 +39,14 @@ class Why(Tool):
         file, first, last = self._place(workspace)
         path = _source_file(workspace, file, self.rev)
         found = why.why(workspace, path, first, last, rev=self.rev, include_weak=self.include_weak)
-        where = markdown.place(found)
+        explained = any(part.credit and part.credit.agent for part in found.parts or [found])
         summary = [
-            "" if found.attributions else f"No recorded conversation explains {where}.",
+            "" if explained else f"No recorded conversation explains {found.place}.",
             "" if found.notes else "No note binds this code.",
         ]
         blocks = [
             markdown.notes_block(found.notes, "notes that bind this code"),
-            Block("git history and agent transcripts", markdown.why_entries(found)),
+            Block("git history and agent transcripts", markdown.why_entries(workspace.db, found)),
         ]
         return Answer(found, " ".join(summary).strip(), blocks, lag(workspace))
 

@@ -70,7 +70,9 @@ def build_server(repo: str) -> Server[Any]:
             text = await anyio.to_thread.run_sync(_call, repo, call.name, call.arguments or {})
         except Exception as error:
             cause = within(inert(_cause(error, call.name)), _ERROR_TOKENS)
-            return types.CallToolResult(content=[types.TextContent(text=cause)], is_error=True)
+            return types.CallToolResult(
+                content=[types.TextContent(text=cause)], is_error=True, _meta={"code": _code(error)}
+            )
         return types.CallToolResult(content=[types.TextContent(text=text)])
 
     return Server(
@@ -118,6 +120,14 @@ def _require_this_repository(workspace: Workspace, given: object) -> None:
         raise LoreError(
             f"This server answers for {workspace.root} alone; leave out repo.", "no-repository"
         )
+
+
+def _code(error: Exception) -> str:
+    if isinstance(error, LoreError):
+        return error.code
+    if isinstance(error, ValidationError):
+        return "invalid"
+    return "unreadable" if isinstance(error, OSError) else "internal"
 
 
 def _cause(error: Exception, tool: str) -> str:

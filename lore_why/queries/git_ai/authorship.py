@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import orjson
 
 SCHEMA = "authorship/3.0.0"
-TOOLS = {"claude-code": "claude"}  # git-ai's names for agents, where they differ
 # git-ai keeps a session's custom attributes when it rewrites a note, and drops unknown keys.
 MARK = {"exported_by": "lore-why"}
 _DIVIDER = re.compile(rb"^---\r?\n", re.MULTILINE)

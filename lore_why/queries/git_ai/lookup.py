@@ -9,18 +9,18 @@ from itertools import groupby
 from typing import Any
 
 from lore_matcher.keys import is_distinctive, keys_of, rejection_key
+from lore_parsers.registry import agent_from_git_ai
 from lore_why.git.history import commits_changing
 from lore_why.git.notes import read_note
 from lore_why.git.objects import Blobs
-from lore_why.queries.git_ai.authorship import MARK, TOOLS, Authorship, UnreadableNoteError, parse
-from lore_why.queries.git_ai.evidence import GitAiCredit
+from lore_why.queries.credit import Credit
+from lore_why.queries.git_ai.authorship import MARK, Authorship, UnreadableNoteError, parse
 from lore_why.queries.tracing import SourceFile, Trace
 from lore_why.store.corrections import Corrections
 from lore_why.store.sessions import session_row
 from lore_why.store.workspace import Workspace
 from lore_why.text import printable, shorten
 
-_AGENTS = {theirs: ours for ours, theirs in TOOLS.items()}
 _EARLIER_COMMITS = 30
 _PROMPT_CHARS = 600
 _ASSENT_WORDS = 4  # a message this short seldom says what was wanted
@@ -28,8 +28,8 @@ _ASSENT_WORDS = 4  # a message this short seldom says what was wanted
 Record = dict[str, Any]
 
 
-def look_up(workspace: Workspace, file: SourceFile, traces: list[Trace]) -> dict[int, GitAiCredit]:
-    found: dict[int, GitAiCredit] = {}
+def look_up(workspace: Workspace, file: SourceFile, traces: list[Trace]) -> dict[int, Credit]:
+    found: dict[int, Credit] = {}
     with Blobs(workspace.repo) as blobs:
         reader = _Reader(workspace, blobs)
         for (sha, path, key), group in groupby(traces, reader.entry_of):
@@ -67,17 +67,17 @@ class _Reader:
         earlier = commits_changing(self._workspace.repo, path, sha, _EARLIER_COMMITS)
         return next(filter(None, (self._note(other).record(key) for other in earlier)), None)
 
-    def credit(self, record: Record) -> GitAiCredit | None:
+    def credit(self, record: Record) -> Credit | None:
         agent = record.get("agent_id")
         if not isinstance(agent, dict):
             author = self._text(record.get("author"), 100)
-            return GitAiCredit(None, None, None, author) if author else None
+            return _credit(author) if author else None
         tool, session, model = (_name(agent.get(part)) for part in ("tool", "id", "model"))
         if not (tool and session) or session in self._withheld or self._is_echo(record, session):
             return None
         author = self._text(record.get("human_author"), 100)
         model = None if model == "unknown" else model
-        return GitAiCredit(_AGENTS.get(tool, tool), session, model, author)
+        return _credit(author, agent_from_git_ai(tool), session, model)
 
     def _is_echo(self, record: Record, session: str) -> bool:
         """Where lore has the session, what it finds today outranks what it once exported."""
@@ -86,7 +86,7 @@ class _Reader:
             return False
         return session_row(self._workspace.db, session) is not None
 
-    def rejected(self, credit: GitAiCredit, path: str, text: str) -> bool:
+    def rejected(self, credit: Credit, path: str, text: str) -> bool:
         if not self._corrections.rejected:
             return False
         key = rejection_key(keys_of([self._workspace.redactor.text(text)])[0])
@@ -105,6 +105,26 @@ class _Reader:
         if not isinstance(value, str):
             return None
         return shorten(self._workspace.redactor.text(printable(value)), limit) or None
+
+
+def _credit(
+    author: str | None,
+    agent: str | None = None,
+    session: str | None = None,
+    model: str | None = None,
+) -> Credit:
+    claim = "says that a person typed it"
+    if agent:
+        claim = f"credits {agent}{f' ({model})' if model else ''}, session {session}"
+    return Credit(
+        source="git-ai",
+        agent=agent,
+        session_id=session,
+        model=model,
+        author=author,
+        prompt=None,
+        evidence=f"git-ai's note on the commit {claim}.",
+    )
 
 
 def _name(value: object) -> str | None:

@@ -5,6 +5,7 @@ import { lazy } from "./core/lazy.js";
 import { href, useRoute, VIEWS } from "./core/route.js";
 import { html, render, useEffect, useErrorBoundary } from "./core/ui.js";
 import { Header } from "./parts/header.js";
+import { agentNames } from "./parts/labels.js";
 import { Failure } from "./parts/states.js";
 import { Timeline } from "./parts/timeline.js";
 
@@ -18,6 +19,7 @@ function App() {
   const [crash, recover] = useErrorBoundary();
   const error = overview.error ?? crash;
   const name = overview.data?.name;
+  for (const entry of Object.entries(overview.data?.agents ?? {})) agentNames.set(...entry);
   useEffect(() => {
     if (crash) recover();
   }, [route]);

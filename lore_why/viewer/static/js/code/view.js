@@ -20,8 +20,12 @@ const [LINES_ABOVE, SCREENFUL] = [25, 75];
 /** The blame as the page uses it: traced stretches, and sessions by how much they wrote. */
 function digest(blame, glimpse) {
   const stretches = (blame?.stretches ?? [])
-    .filter((stretch) => stretch.session_id)
-    .map((stretch) => ({ ...stretch, request: blame.requests[stretch.request] }));
+    .map(({ git_ai: noted, ...stretch }) =>
+      noted
+        ? { ...stretch, session_id: noted.session_id, request: noted.prompt ?? noted.evidence }
+        : { ...stretch, request: blame.requests[stretch.request] },
+    )
+    .filter((stretch) => stretch.session_id);
   const authors = new Map(
     blame?.sessions.map((session) => [session.session_id, { session, lines: 0 }]),
   );

@@ -1,5 +1,6 @@
+// Draws the rows of `why`, as the server lists them for every front end.
 import { useApi } from "../core/api.js";
-import { day, knows, language, percent, t } from "../core/i18n.js";
+import { day, knows, percent, t } from "../core/i18n.js";
 import { adjust, here, href } from "../core/route.js";
 import { html } from "../core/ui.js";
 import { IconButton } from "../parts/icon.js";
@@ -7,78 +8,92 @@ import { CommitLink, Facts, Kind, SessionFacts } from "../parts/labels.js";
 import { Sentence, Waiting } from "../parts/states.js";
 import { LazyTurn, Message } from "../parts/turn.js";
 
-const BEFORE_THE_REQUEST = ["earlier", "context"];
+/** The server's words are English. Other languages' catalogues have their own. */
+const worded = (text, key, ...values) => (knows(key) ? t(key, ...values) : text);
 
-function Excerpt({ excerpt: { role, kind, text } }) {
-  const label = t(knows(`excerpt.${kind}`) ? `excerpt.${kind}` : `role.${role}`);
-  return html`<dt class=${role}>${label}</dt><dd class=${role}><${Sentence} text=${text} /></dd>`;
-}
-
-function Credit({ credit }) {
-  const { session_id: session, turn } = credit;
-  // The server's evidence is the more exact, but only English.
-  const evidence = language === "en" ? credit.evidence : t(`why.${credit.via}`);
-  const before = credit.excerpts.filter(({ kind }) => BEFORE_THE_REQUEST.includes(kind));
-  const excerpts = credit.excerpts.filter((excerpt) => !before.includes(excerpt));
+function Quotation({ row: { kind, label, speaker, text } }) {
   return html`
-    <dl class="excerpts">${before.map((excerpt) => html`<${Excerpt} excerpt=${excerpt} />`)}</dl>
-    ${
-      credit.prompt &&
-      html`
-      <div class="request">
-        <${Message} role="user" text=${credit.prompt} label=${t("why.request")} /></div>`
-    }
-    <dl class="excerpts">${excerpts.map((excerpt) => html`<${Excerpt} excerpt=${excerpt} />`)}</dl>
-    <a class="session-card" href=${href("story", { session, turn })}
-      title=${t("story.wholeSession")}>
-      <b>${t(`why.${credit.tier}`)} · ${percent(credit.confidence, 1)}</b>
-      <p class="evidence">${evidence}</p>
-      <${SessionFacts} session=${credit} also=${[credit.model, day(credit.date)]} />
-    </a>`;
+    <dl class="excerpts">
+      <dt class=${speaker}>${worded(label, `excerpt.${kind}`)}</dt>
+      <dd class=${speaker}><${Sentence} text=${text} /></dd>
+    </dl>`;
 }
 
-function Blind({ answer }) {
-  const key = `blind.${answer.blind_spot}`;
+function Unknown({ row, answer }) {
+  const spot = answer.blind_spot;
   return html`
     <div class="unexplained">
-      <b>${t("why.blind")}</b>
-      <p><${Sentence} text=${knows(key) ? t(key) : answer.reason} /></p>
-      ${
-        answer.blind_spot === "weak" &&
-        html`
-        <a class="button" href=${here({ weak: 1 })}>${t("why.showWeak")}</a>`
-      }
+      ${!answer.git_ai && html`<b>${t("why.blind")}</b>`}
+      <p><${Sentence} text=${worded(row.text, `blind.${spot}`)} /></p>
+      ${spot === "weak" && html`<a class="button" href=${here({ weak: 1 })}>${t("why.showWeak")}</a>`}
     </div>`;
 }
 
-function Commit({ commit, steps }) {
-  if (!commit) return html`<p class="hint">${t("why.uncommitted")}</p>`;
-  const body = commit.body.replace(/^[A-Z][a-z]*(-\w+)+: .*$/gm, "").trim(); // without trailers
+function Since({ row, answer: { steps, written_as: former } }) {
   return html`
-    <section class="why-commit">
-      <${CommitLink} sha=${commit.sha} subject=${commit.subject} />
-      <${Facts} of=${[commit.author, day(commit.date)]} />
-      ${body && html`<p class="body">${body}</p>`}
-      ${steps.map(
-        (step) => html`
-          <small>${t(`why.${step.change}`, step.from_file)}</small>
-          ${step.sha ? html`<${CommitLink} ...${step} />` : html`<p>${t("why.uncommitted")}</p>`}`,
-      )}
-    </section>`;
+    <small>${worded(`${row.label}: ${row.text}`, "row.since", former)}</small>
+    ${steps.filter((step) => step.sha).map((step) => html`<${CommitLink} ...${step} />`)}`;
 }
+
+function Evidence({ row, credit }) {
+  const inBrief = `${t(`row.${credit.tier}`)} · ${percent(credit.confidence, 1)}`;
+  return html`<p class="evidence">${worded(row.text, `row.${credit.via}`, inBrief)}</p>`;
+}
+
+function GitAi({ row, answer: { git_ai: noted } }) {
+  const key = noted.agent ? "row.gitAi" : "row.gitAiPerson";
+  return html`
+    <p class="evidence">${worded(row.text, key, noted.agent, noted.session_id)}</p>
+    <${Facts} of=${[row.detail]} />`;
+}
+
+function Plain({ row }) {
+  return html`<p class="body">${worded(row.text, `row.${row.kind}`)}</p>`;
+}
+
+function Note({ row }) {
+  return html`
+    <a class="note-link" href=${href("decisions", { note: row.link })}>
+      <${Kind} note=${row} />${row.text}</a>`;
+}
+
+const BY_KIND = {
+  request: ({ row }) => html`
+    <div class="request">
+      <${Message} role="user" text=${row.text} label=${t("why.request")} /></div>`,
+  unknown: Unknown,
+  commit: ({ answer: { commit } }) => html`
+    <${CommitLink} sha=${commit.sha} subject=${commit.subject} />
+    <${Facts} of=${[commit.author, day(commit.date)]} />`,
+  since: Since,
+  writer: ({ credit }) => html`
+    <a href=${href("story", { session: credit.session_id, turn: credit.turn })}
+      title=${t("story.wholeSession")}>
+      <${SessionFacts} session=${credit} also=${[credit.model, day(credit.date)]} /></a>`,
+  evidence: Evidence,
+  "git-ai": GitAi,
+};
+
+/** A kind that the page has no drawing for is still shown. */
+const drawingOf = (row) =>
+  BY_KIND[row.kind] ?? (row.speaker ? Quotation : row.section === "notes" ? Note : Plain);
 
 function Answer({ answer, tintOf }) {
   const [credit] = answer.attributions;
+  const session = (credit ?? answer.git_ai)?.session_id;
+  const sections = [...new Set(answer.rows.map((row) => row.section))];
+  const draw = (row) => html`
+    <div data-row=${row.kind}>
+      <${drawingOf(row)} row=${row} answer=${answer} credit=${credit} /></div>`;
   return html`
-    <div class="why tinted" style=${credit && tintOf(credit.session_id)}>
+    <div class="why tinted" style=${session && tintOf(session)}>
       <pre class="quoted">${answer.text.trim().slice(0, 300) || " "}</pre>
-      ${credit ? html`<${Credit} credit=${credit} />` : html`<${Blind} answer=${answer} />`}
-      <${Commit} commit=${answer.commit} steps=${answer.steps} />
-      ${answer.notes.length > 0 && html`<h2 class="label">${t("why.notes")}</h2>`}
-      ${answer.notes.map(
-        (note) => html`
-          <a class="note-link" href=${href("decisions", { note: note.id })}>
-            <${Kind} note=${note} />${note.title}</a>`,
+      ${sections.map(
+        (name) => html`
+          ${name === "notes" && html`<h2 class="label">${t("why.notes")}</h2>`}
+          <section class="why-${name}">
+            ${answer.rows.filter((row) => row.section === name).map(draw)}
+          </section>`,
       )}
       ${
         credit &&
@@ -94,7 +109,7 @@ const showTurn = () => document.getElementById("whole-turn").scrollIntoView({ be
 
 export function Why({ file, rev, line, weak, tintOf }) {
   // The delay lets a held arrow key pass over lines without asking about each.
-  const answer = useApi("why", { file, rev, line, include_weak: weak }, { delay: 60 });
+  const answer = useApi("why", { file, rev, line, include_weak: weak, rows: 1 }, { delay: 60 });
   return html`
     <h2 class="panel-title">
       ${t("line", line)}

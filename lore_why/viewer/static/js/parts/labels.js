@@ -4,9 +4,10 @@ import { href } from "../core/route.js";
 import { html } from "../core/ui.js";
 import { Icon } from "./icon.js";
 
-const AGENTS = { "claude-code": "Claude Code", codex: "Codex", opencode: "OpenCode" };
+/** Display names by id, which come with the overview. */
+export const agentNames = new Map();
 
-export const agentName = (agent) => AGENTS[agent] ?? agent;
+const agentName = (agent) => agentNames.get(agent) ?? agent;
 export const titleOf = (session) => session.title || t("untitled");
 
 export function Facts({ of: facts }) {

@@ -1,0 +1,115 @@
+"""An answer to `why` as labelled rows. Front ends draw these, and add no facts of their own."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from sqlite3 import Connection
+
+from lore_why.explain.excerpts import BEFORE_THE_REQUEST, KINDS
+from lore_why.explain.explanation import from_message
+from lore_why.queries.commits import Commit
+from lore_why.queries.credit import Credit, SessionCredit
+from lore_why.queries.why import BLIND_SPOTS, Why
+from lore_why.store.sessions import short_id
+from lore_why.text import local_time
+
+_NOTE_LABELS = {"constraint": "Constraint", "decision": "Decision", "rejected-approach": "Rejected"}
+_FOOTER = re.compile(r"^(?:[A-Z]\w*(?:-\w+)+: .*|\W*Generated with .*)$", re.MULTILINE)
+
+
+@dataclass(slots=True)
+class Row:
+    section: str  # "story", "commit", "notes" or "source", which come in this order
+    kind: str  # docs/why.md lists them
+    label: str  # empty where the row goes on from the one above
+    text: str
+    speaker: str = ""  # "user" or "assistant", if the text is quoted from the conversation
+    detail: str = ""  # for a front end that has room
+    link: str = ""  # what the row leads to: a commit's sha, a note's id, or SESSION:TURN
+
+
+def why_rows(db: Connection, answer: Why, weak_switch: str = "--include-weak") -> list[Row]:
+    """For one stretch of lines. `weak_switch` is what the front end calls that option."""
+    credit = answer.credit
+    rows = [*story_rows(credit)] if credit else []
+    # A hidden match is worth knowing of, whatever git-ai says.
+    if answer.blind_spot and (not credit or answer.blind_spot == "weak"):
+        reason = BLIND_SPOTS[answer.blind_spot].replace("--include-weak", weak_switch)
+        rows.append(Row("story", "unknown", "Unknown", reason))
+    rows += _commit_rows(db, answer)
+    rows += note_rows(answer)
+    return [*rows, *source_rows(db, credit)] if credit else rows
+
+
+def story_rows(credit: Credit) -> list[Row]:
+    rows = [Row("story", x.kind, KINDS[x.kind], x.text, x.role) for x in credit.excerpts]
+    position = sum(row.kind in BEFORE_THE_REQUEST for row in rows)
+    if credit.prompt:
+        rows.insert(position, Row("story", "request", "Asked", credit.prompt, "user"))
+    elif isinstance(credit, SessionCredit):
+        lost = "The transcript no longer holds the request."
+        rows.insert(position, Row("story", "lost-request", "Asked", lost))
+    return rows
+
+
+def source_rows(db: Connection, credit: Credit) -> list[Row]:
+    if not isinstance(credit, SessionCredit):
+        return [Row("source", "git-ai", "Written by", credit.evidence, detail=credit.author or "")]
+    name = short_id(db, credit.session_id)
+    facts = [
+        credit.agent + " subagent" * credit.subagent,
+        f"session {name}",
+        local_time(credit.date),
+        *([f"shared by {credit.shared_by}"] if credit.shared_by else []),
+    ]
+    turn = f"{credit.session_id}:{credit.turn}"
+    evidence = f"{credit.tier} {credit.confidence:.2f}: {credit.evidence}"
+    return [
+        Row("source", "writer", "Written by", ", ".join(facts), detail=credit.model, link=turn),
+        Row("source", "evidence", "Evidence", evidence),
+    ]
+
+
+def note_rows(answer: Why) -> list[Row]:
+    return [
+        Row("notes", note.kind, _NOTE_LABELS[note.kind], note.title, detail=note.body, link=note.id)
+        for note in answer.notes
+    ]
+
+
+def _commit_rows(db: Connection, answer: Why) -> Iterator[Row]:
+    if commit := answer.commit:
+        headline, byline = f"{commit.sha[:7]} {commit.subject}", _byline(commit)
+        yield Row("commit", "commit", "Commit", headline, detail=byline, link=commit.sha)
+        yield from _message_rows(answer, commit)
+        writers = [credit.session_id for credit in answer.attributions]
+        if commit.committed_by and commit.committed_by not in writers:
+            name = short_id(db, commit.committed_by)
+            maker = f"committed by session {name}, whose edits do not explain this line"
+            yield Row("commit", "maker", "", maker, link=commit.committed_by)
+    else:
+        yield Row("commit", "uncommitted", "Commit", "Not committed yet.")
+    renamed = answer.written_as != answer.file
+    if answer.steps:
+        steps = (
+            f"{x.change} in {x.sha[:7] if x.sha else 'the worktree'}" for x in answer.steps[::-1]
+        )
+        was = f"; it was in {answer.written_as}" if renamed else ""
+        yield Row("commit", "since", "Since", ", ".join(steps) + was)
+    elif renamed:
+        yield Row("commit", "since", "Since", f"moved here from {answer.written_as}")
+
+
+def _byline(commit: Commit) -> str:
+    return f"{commit.author}, {local_time(commit.date)}"
+
+
+def _message_rows(answer: Why, commit: Commit) -> Iterator[Row]:
+    if body := _FOOTER.sub("", commit.body).strip():
+        if answer.attributions:  # the conversation says more, so the part about this code will do
+            body = from_message(body, answer.written_as, answer.text)
+        yield Row("commit", "message", "", body)
+    # Constraint, Rejected and Directive come again as notes.
+    told = {"Lore-id", *(note.trailer for note in answer.notes if note.commit == commit.sha)}
+    if trailers := [f"{x.key}: {x.value}" for x in commit.trailers if x.key not in told]:
+        yield Row("commit", "trailers", "", " · ".join(trailers))
