@@ -19,13 +19,6 @@ _PATCH_SECTION = re.compile(
 _DIFF_START = re.compile(r"^(?=diff --git |Index: |--- .*\n\+\+\+ )", re.M)
 _DIFF_NAME = re.compile(r'^(?:Index: |--- |\+\+\+ |diff --git .* )"?(?:[ab]/)?([^\t\n"]+)', re.M)
 _SEARCH_HIT = re.compile(r"^([^\s:]{1,300}?)(?::|-\d+-).*\n?", re.M)
-_STATUS = re.compile(
-    r"^(?:Exit code:? -?\d+$|Process (?:exited with code|running with session ID) -?\d+$|Output:$"
-    r"|Chunk ID: \w+$|Wall time:? [\d.]+ seconds$|Script (?:completed|failed)$|[AMD] \S+$"
-    r"|Success\. Updated the following files:$|apply_patch verification failed"
-    r"|\[[^\n]{1,120} [0-9a-f]{7,64}\] .*|The user doesn't want to proceed(?s:.*))",
-    re.M,
-)
 
 _WORD = re.compile(r"""[^\s"'`<>|&;(){},=:*$\\]+""")
 _QUOTED = re.compile(r""""([^"\n]+)"|'([^'\n]+)'|((?:\\ |\S)+)""")
@@ -35,11 +28,6 @@ _COPIES_INPUT = re.compile(r"\s*(?:cat|tee|apply_patch)\b[^|\n]*\n")
 _INDEPENDENT = re.compile(r"\s*(?:(?:cd|cat|tee|apply_patch|git|sed|mkdir)\b|(?:echo|printf).*>)")
 # These can carry text from one statement to a file that another one names.
 _ENTANGLED = re.compile(r"\s*(?:\w+=|(?:do|done|then|else|fi|for|exec|export|mv|cp|install)\b)")
-
-
-def status_only(output: str) -> str:
-    """The lines of an output that tell how the call ended."""
-    return "\n".join(_STATUS.findall(output))
 
 
 def clean_output(output: str, excluded: Excluded, directory: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from lore_parsers import paths
-from lore_parsers.agent import Record
+from lore_parsers.agent import CallLayout, Record
 
 _MAX_PATH = 1024
 _NOT_LITERAL = re.compile(r"\[.*\]|[*?/\\\s]|[^\x00-\x7f]")
@@ -35,7 +35,7 @@ class PathFilter:
         path = paths.resolve(path.replace("\\", "/"))
         return self._matches(path, rooted=not (path.startswith("/") or paths.is_windows(path)))
 
-    def apply(self, records: Iterable[Record]) -> Iterator[Record]:
+    def apply(self, records: Iterable[Record], layout: CallLayout) -> Iterator[Record]:
         """One transcript's records, in order, without what they hold of excluded files."""
         if self._spec is None:
             return iter(records)
@@ -50,7 +50,7 @@ class PathFilter:
             folder = "/" if path.endswith("/") else ""
             return self._matches(paths.resolve(path, directory) + folder, rooted=False)
 
-        return map(Scrubber(excluded).scrub, records)
+        return map(Scrubber(excluded, layout).scrub, records)
 
     def _matches(self, path: str, *, rooted: bool) -> bool:
         assert self._spec is not None

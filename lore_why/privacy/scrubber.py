@@ -1,7 +1,7 @@
 """Removes excluded files' content from raw records.
 
-It goes by the field names that agents use rather than by record type, so the many records that
-repeat a call, and kinds that lore does not know yet, are covered too.
+It goes by field names, those of the agent's `CallLayout` among them, rather than by record type.
+So the many records that repeat a call, and kinds that lore does not know yet, are covered too.
 """
 
 import re
@@ -11,28 +11,24 @@ from typing import Any
 import orjson
 
 from lore_parsers import paths
-from lore_parsers.agent import Record
+from lore_parsers.agent import CallLayout, Record
 from lore_why.privacy import excluded_text
 from lore_why.privacy.excluded_text import MARK, Excluded
 
-_PATHS = re.compile(
-    r"(?:file|notebook|move|relative|display)?_?[pP]ath|file|filename|target|target_file"
-)
-_STRUCTURE = re.compile(
+# The names that tools use, whichever agent calls them.
+_PATHS = "(?:file|notebook|move|relative|display)?_?[pP]ath|file|filename|target|target_file"
+_ARGUMENTS = ("input", "arguments", "action")
+_OUTPUTS = ("output", "stdout", "stderr", "diff")
+_STRUCTURE = (
     r"\w*(?:_id|Id|ID|uuid|Uuid)|id|type|subtype|role|name|tool|status|kind|timestamp|cwd|workdir"
-    r"|version|gitBranch|sha|branch|userFeedback|toolDenialKind|edit_mode|changedFiles"
+    "|version|sha|branch"
 )
-_INPUTS = ("input", "arguments", "tool_input", "action")
-_OUTPUTS = frozenset(
-    {"output", "stdout", "stderr", "aggregated_output", "formatted_output", "fullOutput", "diff"}
-)
-_OWN_IDS = ("id", "call_id", "toolUseId", "toolUseID")
-_CALL_IDS = ("tool_use_id", "call_id", "toolUseID", "parentToolUseID")
-_JOB_IDS = ("session_id", "bash_id", "task_id", "cell_id")
-_JOB = re.compile(r"(?:running with (?:session|cell) ID|background with ID:) (\w+)")
-_ATTACHED = re.compile(
-    r'Called the Read tool with the following input: \{"filePath":"(.+?)"|<path>(.+?)</path>'
-    r"|<ide_selection>The user selected the lines \d+ to \d+ from (.+?):\n"
+# What git and apply_patch say of their work.
+_STATUS_LINES = (
+    r"\[[^\n]{1,120} [0-9a-f]{7,64}\] .*",
+    r"Success\. Updated the following files:$",
+    r"[AMD] \S+$",
+    "apply_patch verification failed",
 )
 
 
@@ -46,8 +42,14 @@ class Mode(Enum):
 class Scrubber:
     """Remembers which calls named an excluded file, so use one for each transcript."""
 
-    def __init__(self, excluded: Excluded) -> None:
+    def __init__(self, excluded: Excluded, layout: CallLayout) -> None:
         self._excluded = excluded
+        self._layout = layout
+        self._arguments = {*_ARGUMENTS, *layout.arguments}
+        self._outputs = {*_OUTPUTS, *layout.outputs}
+        self._path_key = _any_of(_PATHS, *layout.paths)
+        self._kept_key = _any_of(_PATHS, *layout.paths, _STRUCTURE, *layout.needed)
+        self._status_line = _any_of(*_STATUS_LINES, *layout.status_lines)
         self._directory = ""
         self._calls: set[str] = set()
         self._jobs: set[str] = set()
@@ -78,21 +80,22 @@ class Scrubber:
             return text if clean == nested else orjson.dumps(clean).decode()
         if mode is Mode.OUTPUT:
             return excluded_text.clean_output(text, self._excluded, self._directory)
-        self._jobs.update(_JOB.findall(text))
-        return excluded_text.status_only(text)
+        if self._layout.job_started:
+            self._jobs.update(re.findall(self._layout.job_started, text))
+        return "\n".join(self._status_line.findall(text))
 
     def _message(self, text: str) -> str:
         """Attachments and `!` commands arrive as text: one names the file, the next holds it."""
-        if text.startswith("<bash-input>"):
-            command = text.removeprefix("<bash-input>").removesuffix("</bash-input>")
-            command, self._content_follows = self._command(command, self._directory)
-            return f"<bash-input>{command}</bash-input>" if self._content_follows else text
-        if text.startswith(("<bash-stdout>", "<file>")) and self._content_follows:
-            return text[: text.index(">") + 1]
-        if found := _ATTACHED.match(text):
-            self._content_follows = self._excluded(found[found.lastindex or 0], self._directory)
-            if self._content_follows and not found[1]:
-                return found[0]
+        layout = self._layout
+        if layout.typed_command and (typed := re.match(layout.typed_command, text)):
+            command, self._content_follows = self._command(typed[1], self._directory)
+            return f"{text[: typed.start(1)]}{command}{text[typed.end(1) :]}"
+        if self._content_follows and text.startswith(layout.sequels):
+            return next(filter(text.startswith, layout.sequels))
+        for pattern in (*layout.attachments, *layout.announcements):
+            if found := re.match(pattern, text):
+                self._content_follows = self._excluded(found[1], self._directory)
+                return found[0] if self._content_follows and pattern in layout.attachments else text
         return text
 
     def _object(self, node: Record, mode: Mode) -> Record:
@@ -104,23 +107,23 @@ class Scrubber:
             mode = Mode.BLANK
         elif mode is not Mode.BLANK and (named or self._answers_excluded_call(node)):
             mode = Mode.STATUS
-        elif mode is Mode.KEEP and node.get("type") == "tool_result":
+        elif mode is Mode.KEEP and node.get("type") in self._layout.result_types:
             mode = Mode.OUTPUT
         if named:
-            self._calls.update(_strings(node, _OWN_IDS))
+            self._calls.update(_strings(node, self._layout.call_ids))
         return {key: done[key] if key in done else self._field(node, key, mode) for key in node}
 
     def _field(self, node: Record, key: str, mode: Mode) -> Any:
         value = node[key]
-        if mode is not Mode.KEEP and isinstance(value, str) and _is_structure(key):
+        if mode is not Mode.KEEP and isinstance(value, str) and self._kept_key.fullmatch(key):
             return value
-        if key == "changes" and isinstance(value, dict):
+        if key in self._layout.by_path and isinstance(value, dict):
             return {path: self._change(path, change) for path, change in value.items()}
         if key == "files" and isinstance(value, list) and mode is not Mode.BLANK:
             return self._walk(value, Mode.KEEP)  # each has a path of its own
-        if key == "toolUseResult" and mode is Mode.KEEP:
-            mode = self._result_mode(node)
-        elif key in _OUTPUTS and mode is Mode.KEEP:
+        if key == self._layout.details and mode is Mode.KEEP:
+            mode = self._details_mode(node, value)
+        elif key in self._outputs and mode is Mode.KEEP:
             mode = Mode.OUTPUT
         return self._walk(value, mode)
 
@@ -129,22 +132,21 @@ class Scrubber:
             change, Mode.BLANK if self._excluded(path, self._directory) else Mode.KEEP
         )
 
-    def _result_mode(self, row: Record) -> Mode:
-        """Claude Code keeps a result's details beside the block that names its call."""
-        message, details = row.get("message"), row["toolUseResult"]
+    def _details_mode(self, row: Record, details: Any) -> Mode:
+        message = row.get("message")
         blocks = message.get("content") if isinstance(message, dict) else None
         for block in blocks if isinstance(blocks, list) else ():
             if isinstance(block, dict) and self._answers_excluded_call(block):
                 return Mode.STATUS
-        is_search = isinstance(details, dict) and "numFiles" in details
+        is_search = isinstance(details, dict) and details.keys() & self._layout.search_details
         return Mode.OUTPUT if is_search else Mode.KEEP
 
     def _answers_excluded_call(self, node: Record) -> bool:
-        return bool(self._calls) and not self._calls.isdisjoint(_strings(node, _CALL_IDS))
+        return bool(self._calls and self._calls & _strings(node, self._layout.result_ids))
 
     def _is_excluded_file(self, node: Record) -> bool:
         return any(
-            isinstance(value, str) and _PATHS.fullmatch(key) and self._names_path(value)
+            isinstance(value, str) and self._path_key.fullmatch(key) and self._names_path(value)
             for key, value in node.items()
         )
 
@@ -161,7 +163,7 @@ class Scrubber:
                 done[key], found = self._command(value, directory)
             elif key == "patchText" and isinstance(value, str):
                 done[key], found = excluded_text.clean_patch(value, self._excluded, directory)
-            elif key in _INPUTS:
+            elif key in self._arguments:
                 done[key], found = self._input(value)
             else:
                 continue
@@ -170,7 +172,7 @@ class Scrubber:
 
     def _input(self, value: Any) -> tuple[Any, bool]:
         if isinstance(value, dict):
-            polls = any(str(value.get(key)) in self._jobs for key in _JOB_IDS)
+            polls = any(str(value.get(key)) in self._jobs for key in self._layout.job_ids)
             named = polls or self._is_excluded_file(value) or self._call(value)[1]
             return self._object(value, Mode.BLANK if polls else Mode.KEEP), named
         if not isinstance(value, str):
@@ -194,12 +196,12 @@ class Scrubber:
         return [argument for argument, _ in cleaned], any(named for _, named in cleaned)
 
 
-def _is_structure(key: str) -> bool:
-    return bool(_STRUCTURE.fullmatch(key) or _PATHS.fullmatch(key))
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile(f"^(?:{'|'.join(patterns)})", re.MULTILINE)
 
 
-def _strings(node: Record, keys: tuple[str, ...]) -> list[str]:
-    return [node[key] for key in keys if isinstance(node.get(key), str)]
+def _strings(node: Record, keys: tuple[str, ...]) -> set[str]:
+    return {node[key] for key in keys if isinstance(node.get(key), str)}
 
 
 def _nested(text: str) -> Record | None:

@@ -5,13 +5,13 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import chain
 from pathlib import Path
 
 import orjson
 
-from lore_parsers.agent import Record, Source, UnreadableError
+from lore_parsers.agent import CallLayout, Record, Source, UnreadableError
 from lore_parsers.events import Event, Skipped
 from lore_parsers.jsonl import UNFINISHED, encode
 from lore_parsers.registry import AGENTS, load_agent
@@ -22,6 +22,7 @@ from lore_why.scan.rows import SessionRows, session_rows
 from lore_why.store.archive import Archive, DamagedArchiveError, Header, Writer
 
 _BATCH_BYTES = 256 * 1024
+_NO_CALLS = CallLayout(arguments=(), call_ids=(), result_ids=(), outputs=(), status_lines=())
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,7 @@ def _archive_source(
     fresh = _guarded(reading.records)
     problems = Counter(old.problems if old and reading.resumed else ())
     del problems[UNFINISHED]
+    stored = partial(_stored, rules, agent.CALL_LAYOUT, problems)
     # An excluded file's result can follow a call that was archived earlier, so all is read again.
     append = bool(
         old and reading.resumed and old.policy == header.policy and not rules.excluded_paths
@@ -137,15 +139,13 @@ def _archive_source(
     # A first copy need not wait for the disk: after a power cut it is made again.
     with archive.writing(header, append=append, durable=kept != ()) as writer:
         if append:
-            records: Iterator[Record] = chain(kept, _stored(fresh, rules, writer, problems))
+            records: Iterator[Record] = chain(kept, stored(fresh, writer))
         elif reading.resumed or kept == ():
-            records = _stored(chain(kept, fresh), rules, writer, problems)
+            records = stored(chain(kept, fresh), writer)
         else:
             # Both sides are cleaned first, or a redacted record would differ from its original.
-            both = agent.merge(
-                _stored(kept, rules, None, problems), _stored(fresh, rules, None, problems)
-            )
-            records = _stored(both, rules, writer, problems)
+            both = agent.merge(stored(kept, None), stored(fresh, None))
+            records = stored(both, writer)
         events = _parse(header, records)
         header.cursor, header.problems = reading.cursor, dict(problems + reading.problems)
     return header, events
@@ -157,9 +157,14 @@ def _reread(archive: Archive, rules: Rules, name: str) -> tuple[Header, list[Eve
     if header.policy == rules.digest:
         events = _parse(header, _up_to_damage(archive, name, problems))
         return replace(header, problems=dict(problems)), events
-    header.policy = rules.digest
+    if header.shared_by:
+        layout, header.policy = _NO_CALLS, rules.digest
+    elif header.agent in AGENTS:
+        layout, header.policy = load_agent(header.agent).CALL_LAYOUT, rules.digest
+    else:  # the version that knows this agent must still apply the rules
+        layout, header.policy = _NO_CALLS, ""
     with archive.writing(header) as writer:
-        events = _parse(header, _stored(archive.records(name), rules, writer, problems))
+        events = _parse(header, _stored(rules, layout, problems, archive.records(name), writer))
     return header, events
 
 
@@ -178,11 +183,15 @@ def _guarded(records: Iterator[Record]) -> Iterator[Record]:
 
 
 def _stored(
-    records: Iterable[Record], rules: Rules, writer: Writer | None, problems: Counter[str]
+    rules: Rules,
+    layout: CallLayout,
+    problems: Counter[str],
+    records: Iterable[Record],
+    writer: Writer | None,
 ) -> Iterator[Record]:
     """The records as the archive holds them, written on the way if there is a writer."""
     redactor, path_filter = _tools(rules)
-    for batch, lines in _batches(path_filter.apply(records), problems):
+    for batch, lines in _batches(path_filter.apply(records, layout), problems):
         text = b"".join(lines)
         redacted = redactor.json_lines(text)
         if writer:

@@ -42,8 +42,43 @@ class Reading:
     problems: Counter[str] = field(default_factory=Counter)
 
 
+@dataclass(slots=True, frozen=True, kw_only=True)
+class CallLayout:
+    """Where an agent's records hold tool calls and results, so that files can be kept out of them.
+
+    Keys count at any depth. Those that tools commonly use (`path`, `command`, `input`, `stdout`)
+    count for every agent. What has no default must be stated, even if it is empty.
+    """
+
+    arguments: tuple[str, ...]  # keys of what a call was given
+    call_ids: tuple[str, ...]  # keys of a call's own id
+    result_ids: tuple[str, ...]  # keys by which a result, if it lies apart, names its call
+    outputs: tuple[str, ...]  # keys of what a tool printed
+    status_lines: tuple[str, ...]  # patterns for the lines of an output that tell how a call ended
+    paths: tuple[str, ...] = ()  # keys that name the file whose content lies beside them
+    by_path: tuple[str, ...] = ()  # keys of objects that map paths to content
+    needed: tuple[str, ...] = ()  # keys of text that the parser needs and that is no file's content
+    result_types: tuple[str, ...] = ()  # the `type` of objects that are all output
+
+    # A result's details lie beside its `message.content` block, under this key.
+    details: str = ""
+    search_details: tuple[str, ...] = ()  # keys that only the details of a search have
+
+    # A command may run on as a job, whose output later calls collect.
+    job_started: str = ""  # a pattern whose group is the job's id
+    job_ids: tuple[str, ...] = ()  # the arguments that name it
+
+    # Files also arrive as a message's text. The group of a pattern is the path, or the command.
+    attachments: tuple[str, ...] = ()  # patterns for a heading that the content follows
+    announcements: tuple[str, ...] = ()  # patterns for a text whose sequel holds the content
+    typed_command: str = ""  # a pattern for the user's own command, whose sequel is its output
+    sequels: tuple[str, ...] = ()  # how a sequel opens
+
+
 class Agent(Protocol):
     """Implemented by a module. Methods that touch the disk raise UnreadableError or OSError."""
+
+    CALL_LAYOUT: CallLayout
 
     def default_locations(self, env: Mapping[str, str], home: Path) -> list[Path]:
         """Where the agent keeps its data on this machine."""
@@ -66,3 +101,6 @@ class Agent(Protocol):
 
     def parse(self, records: Iterable[Record], session_id: str) -> Iterator[Event]:
         """Turn one transcript's archived records into events. A bad record yields Skipped."""
+
+    def resume_command(self, session_id: str) -> list[str]:
+        """The words that reopen a session, if run in its folder. Empty if no command does."""

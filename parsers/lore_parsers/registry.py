@@ -13,12 +13,26 @@ class Registration(NamedTuple):
     module: str  # implements `Agent`
     display_name: str
     git_ai_name: str
+    # How texts open that the agent's program puts in the user's mouth, other than with a tag.
+    injected: tuple[str, ...] = ()
+    plan_opening: str = ""  # how it hands a plan to a new session
 
 
 AGENTS = {
-    "claude-code": Registration("lore_parsers.claude_code", "Claude Code", git_ai_name="claude"),
-    "codex": Registration("lore_parsers.codex", "Codex", git_ai_name="codex"),
-    "opencode": Registration("lore_parsers.opencode", "OpenCode", git_ai_name="opencode"),
+    "claude-code": Registration(
+        "lore_parsers.claude_code",
+        "Claude Code",
+        git_ai_name="claude",
+        injected=(
+            "[Request interrupted",
+            "This session is being continued",
+            "Caveat:",
+            "Base directory for this skill",
+        ),
+        plan_opening="Implement the following plan:",
+    ),
+    "codex": Registration("lore_parsers.codex", "Codex", "codex", injected=("# AGENTS.md",)),
+    "opencode": Registration("lore_parsers.opencode", "OpenCode", "opencode"),
 }
 
 
@@ -41,3 +55,15 @@ def git_ai_name(agent: str) -> str:
 
 def agent_from_git_ai(name: str) -> str:
     return next((agent for agent in AGENTS if git_ai_name(agent) == name), name)
+
+
+def looks_injected(text: str) -> bool:
+    """For a user's message that no parser has seen, such as one in git-ai's notes."""
+    return text.startswith("<") or any(text.startswith(x.injected) for x in AGENTS.values())
+
+
+def without_plan_opening(prompt: str) -> str:
+    """The plan, if an agent's program handed one over in this prompt. Otherwise the prompt."""
+    for registered in AGENTS.values():
+        prompt = prompt.removeprefix(registered.plan_opening)
+    return prompt

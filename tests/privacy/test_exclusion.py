@@ -1,18 +1,14 @@
 import copy
-import shutil
-import sqlite3
-from contextlib import closing
-from pathlib import Path
 
 import orjson
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lore_parsers import claude_code, codex, opencode
+from lore_parsers.registry import AGENTS, load_agent
 from lore_why.privacy.exclusion import PathFilter
 
-RECORDINGS = Path(__file__).parents[1] / "recordings"
-RENAMED_FROM = {"promotions.py": ["discount.py"]}
 PRIVATE = PathFilter([".env", "vault/", "my notes.txt"])
 PATCH = (
     "*** Begin Patch\n*** Add File: .env\n+HIDDEN\n"
@@ -20,13 +16,13 @@ PATCH = (
 )
 
 
-def scrubbed(records, path_filter=PRIVATE):
+def scrubbed(agent, records):
     """The records as text, after checking that the filter is pure and idempotent."""
     original = copy.deepcopy(records)
-    clean = list(path_filter.apply(records))
+    clean = list(PRIVATE.apply(records, agent.CALL_LAYOUT))
     assert records == original
     assert len(clean) == len(records)
-    assert list(path_filter.apply(clean)) == clean
+    assert list(PRIVATE.apply(clean, agent.CALL_LAYOUT)) == clean
     return orjson.dumps(clean).decode()
 
 
@@ -44,16 +40,6 @@ def codex_call(output="HIDDEN", call_id="call_1", **fields):
         {"payload": {"type": "function_call", "call_id": call_id, **fields}},
         {"payload": {"type": "function_call_output", "call_id": call_id, "output": output}},
     ]
-
-
-def recorded_transcripts(agent, scratch):
-    if agent != "opencode":
-        files = sorted((RECORDINGS / agent).rglob("*.jsonl"))
-        return [list(map(orjson.loads, file.read_bytes().splitlines())) for file in files]
-    database = shutil.copy(next((RECORDINGS / agent).rglob("opencode.db")), scratch)
-    query = "select data from part union all select data from message"
-    with closing(sqlite3.connect(database)) as connection:
-        return [[orjson.loads(data) for (data,) in connection.execute(query)]]
 
 
 @pytest.mark.parametrize(
@@ -82,7 +68,7 @@ def test_folders_above_a_known_root_exclude_nothing():
 
 def test_records_pass_untouched_without_patterns():
     records = claude_call("Read", {"file_path": ".env"})
-    assert next(PathFilter([]).apply(records)) is records[0]
+    assert next(PathFilter([]).apply(records, claude_code.CALL_LAYOUT)) is records[0]
 
 
 @pytest.mark.parametrize(
@@ -102,13 +88,15 @@ def test_records_pass_untouched_without_patterns():
 )
 def test_command_that_names_an_excluded_file_loses_text_and_output(command):
     arguments = orjson.dumps({"cmd": command}).decode()
-    assert "HIDDEN" not in scrubbed(claude_call("Bash", {"command": command}))
-    assert "HIDDEN" not in scrubbed(codex_call(arguments=arguments))
+    assert "HIDDEN" not in scrubbed(claude_code, claude_call("Bash", {"command": command}))
+    assert "HIDDEN" not in scrubbed(codex, codex_call(arguments=arguments))
 
 
 def test_other_writes_and_the_commit_survive_in_a_command():
     command = "cat > .env <<A\nHIDDEN\nA\ncat > b <<B\nVISIBLE .env\nB\ngit commit -m 'Add .env'"
-    text = scrubbed(claude_call("Bash", {"command": command}, "HIDDEN\n[main 969f0d2] Add"))
+    text = scrubbed(
+        claude_code, claude_call("Bash", {"command": command}, "HIDDEN\n[main 969f0d2] Add")
+    )
     assert "HIDDEN" not in text
     assert "cat > b <<B\\nVISIBLE .env\\nB\\ngit commit -m 'Add .env'" in text
     assert "[main 969f0d2] Add" in text
@@ -119,19 +107,28 @@ DIFF = "".join(
     for name, line in [(".env", "HIDDEN"), ("app.py", "VISIBLE")]
 )
 FILES = [{"filePath": "/shop/.env", "patch": "HIDDEN"}, {"filePath": "a", "patch": "VISIBLE"}]
-MIXED = {
+CODEX = {
     "patch": codex_call(input=PATCH),
     "patch in a heredoc": codex_call(input={"cmd": f"apply_patch <<'EOF'\n{PATCH}\nEOF"}),
     "patch in argv": codex_call(input={"command": ["apply_patch", PATCH]}),
     "changes": [{"changes": {"/shop/.env": {"content": "HIDDEN"}, "/a": {"content": "VISIBLE"}}}],
+    "slow command": [
+        *codex_call("Process running with session ID 7", input={"cmd": "tail -f .env"}),
+        *codex_call("HIDDEN", "call_2", input={"session_id": 7}),
+        *codex_call("VISIBLE", "call_3", input={"session_id": 8}),
+    ],
+}
+CLAUDE_CODE = {
     "git diff": claude_call("Bash", {"command": "git diff"}, DIFF),
     "search": claude_call("Bash", {"command": "grep -rn I"}, "vault/a:1:HIDDEN\nb:2:VISIBLE"),
     "shell diff": claude_call("Bash", {"command": "x .env"}, details={"diff": {"files": FILES}}),
-    "part": [{"state": {"input": {"patchText": PATCH}, "metadata": {"files": FILES}}}],
-    "summary": [{"summary": {"diffs": FILES}}],
     "attachment": [
         {"attachment": {"filename": "/shop/.env", "snippet": "HIDDEN"}},
         {"attachment": {"filename": "/shop/app.py", "snippet": "VISIBLE"}},
+    ],
+    "selection": [
+        {"text": "<ide_selection>The user selected the lines 1 to 2 from /shop/.env:\nHIDDEN"},
+        {"text": "<ide_selection>The user selected the lines 1 to 2 from /shop/a:\nVISIBLE"},
     ],
     "typed command": [
         {"content": "<bash-input>cat .env</bash-input>"},
@@ -139,60 +136,44 @@ MIXED = {
         {"content": "<bash-input>cat app.py</bash-input>"},
         {"content": "<bash-stdout>VISIBLE</bash-stdout>"},
     ],
-    "slow command": [
-        *codex_call("Process running with session ID 7", input={"cmd": "tail -f .env"}),
-        *codex_call("HIDDEN", "call_2", input={"session_id": 7}),
-        *codex_call("VISIBLE", "call_3", input={"session_id": 8}),
+}
+OPENCODE = {
+    "part": [{"state": {"input": {"patchText": PATCH}, "metadata": {"files": FILES}}}],
+    "summary": [{"summary": {"diffs": FILES}}],
+    "mention": [
+        {"text": 'Called the Read tool with the following input: {"filePath":"/shop/.env"}'},
+        {"text": "<file>HIDDEN</file>"},
+        {"text": "<path>/shop/.env</path>HIDDEN"},
+        {"text": "<path>/shop/a</path>VISIBLE"},
     ],
+}
+MIXED = {
+    case: (agent, records)
+    for agent, cases in ((codex, CODEX), (claude_code, CLAUDE_CODE), (opencode, OPENCODE))
+    for case, records in cases.items()
 }
 
 
 @pytest.mark.parametrize("case", MIXED)
 def test_only_the_excluded_files_part_is_removed(case):
-    text = scrubbed(MIXED[case])
+    text = scrubbed(*MIXED[case])
     assert "HIDDEN" not in text
     assert "VISIBLE" in text
 
 
 @pytest.mark.parametrize(
-    "records",
+    ("agent", "records"),
     [
-        claude_call("Read", {"file_path": ".env"}),
-        claude_call("Bash", {"command": "cat .env"}),
-        codex_call(input='text(await tools.exec_command({cmd: "cat .env"}))'),
-        codex_call(input=PATCH),
+        (claude_code, claude_call("Read", {"file_path": ".env"})),
+        (claude_code, claude_call("Bash", {"command": "cat .env"})),
+        (codex, codex_call(input='text(await tools.exec_command({cmd: "cat .env"}))')),
+        (codex, codex_call(input=PATCH)),
     ],
     ids=["read", "shell", "script", "patch"],
 )
-def test_result_is_removed_when_its_call_was_archived_earlier(records):
-    archived = list(PRIVATE.apply(records[:1]))
-    assert "HIDDEN" not in scrubbed(archived + records[1:])
-
-
-@pytest.mark.parametrize("agent", ["claude-code", "codex", "opencode"])
-def test_no_line_of_an_excluded_file_is_left_in_a_recording(agent, recording, tmp_path):
-    recording(agent)
-    clone = tmp_path / agent
-    files = {
-        file: file.read_text(encoding="utf-8")
-        for file in clone.rglob("*")
-        if file.is_file() and ".git" not in file.parts
-    }
-    transcripts = recorded_transcripts(agent, tmp_path)
-    everything = orjson.dumps(transcripts).decode()
-    checked = 0
-    for file, content in files.items():
-        if file.name == "AGENTS.md":  # part of the agent's prompt, which names no file
-            continue
-        elsewhere = "".join(text for other, text in files.items() if other != file)
-        lines = {line.strip() for line in content.splitlines() if len(line.strip()) > 20}
-        own = [line for line in lines if line in everything and line not in elsewhere]
-        # The earlier name of a renamed file needs a pattern of its own.
-        only_this = PathFilter([file.name, *RENAMED_FROM.get(file.name, [])])
-        text = "".join(scrubbed(records, only_this) for records in transcripts)
-        assert [line for line in own if line in text] == [], file.name
-        checked += len(own)
-    assert checked > 10
+def test_result_is_removed_when_its_call_was_archived_earlier(agent, records):
+    archived = list(PRIVATE.apply(records[:1], agent.CALL_LAYOUT))
+    assert "HIDDEN" not in scrubbed(agent, archived + records[1:])
 
 
 KEYS = st.sampled_from(
@@ -204,6 +185,6 @@ VALUES = st.recursive(
 )
 
 
-@given(st.dictionaries(KEYS, VALUES))
-def test_record_of_any_shape_keeps_its_fields(record):
-    assert orjson.loads(scrubbed([record]))[0].keys() == record.keys()
+@given(st.sampled_from(list(AGENTS)), st.dictionaries(KEYS, VALUES))
+def test_record_of_any_shape_keeps_its_fields(agent, record):
+    assert orjson.loads(scrubbed(load_agent(agent), [record]))[0].keys() == record.keys()

@@ -5,7 +5,7 @@ from functools import partial
 
 import orjson
 
-from lore_parsers.agent import Reading, Record, Source
+from lore_parsers.agent import CallLayout, Reading, Record, Source
 from lore_parsers.claude_code.bulk import trim
 from lore_parsers.claude_code.conversation import Conversation
 from lore_parsers.claude_code.identity import row_key
@@ -14,7 +14,24 @@ from lore_parsers.events import Event
 from lore_parsers.jsonl import read_jsonl
 from lore_parsers.records import append_unseen, parse_each
 
-__all__ = ["default_locations", "discover", "merge", "origin", "parse", "read"]
+__all__ = ["default_locations", "discover", "origin"]
+
+CALL_LAYOUT = CallLayout(
+    arguments=("input", "tool_input"),
+    call_ids=("id", "toolUseId", "toolUseID"),
+    result_ids=("tool_use_id", "toolUseID", "parentToolUseID"),
+    outputs=("output", "fullOutput"),
+    status_lines=(r"Exit code:? -?\d+$", "The user doesn't want to proceed(?s:.*)"),
+    needed=("gitBranch", "userFeedback", "toolDenialKind", "edit_mode", "changedFiles"),
+    result_types=("tool_result",),
+    details="toolUseResult",
+    search_details=("numFiles",),
+    job_started=r"background with ID: (\w+)",
+    job_ids=("bash_id", "task_id"),
+    attachments=(r"<ide_selection>The user selected the lines \d+ to \d+ from (.+?):\n",),
+    typed_command=r"(?s)<bash-input>(.*?)(?:</bash-input>)?\Z",
+    sequels=("<bash-stdout>",),
+)
 
 
 def read(source: Source, cursor: str) -> Reading:
@@ -27,6 +44,10 @@ def merge(kept: Iterable[Record], fresh: Iterable[Record]) -> Iterator[Record]:
 
 def parse(records: Iterable[Record], session_id: str) -> Iterator[Event]:
     return parse_each(records, Conversation(session_id).events)
+
+
+def resume_command(session_id: str) -> list[str]:
+    return ["claude", "--resume", session_id]
 
 
 def _identity(row: Record) -> Hashable:
