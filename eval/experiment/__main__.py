@@ -12,9 +12,9 @@ from eval.experiment import results, tasks, trials
 from eval.experiment.arms import ARMS, TrialError
 from eval.experiment.results import SCRIPTED, Trial
 from eval.harness.install import AGENTS, RELEASES
-from lore_why.agents.setup.agents import AGENTS as SETUPS
 from lore_why.agents.setup.install import is_installed
 from lore_why.agents.setup.scope import Scope
+from lore_why.agents.supported import supported
 from lore_why.text import printable, shorten
 
 _FAILURES_IN_A_ROW = 3  # then it is the login or the quota, and no use going on
@@ -60,7 +60,7 @@ def run(agent, model, repeats, timeout, arms, tasks, out) -> None:
     """Run the tasks with your own agent and model, at your expense."""
     if not shutil.which(command := RELEASES[agent].command):
         raise click.ClickException(f"`{command}` is not on PATH; install it and log in.")
-    if is_installed(Scope(None), SETUPS[agent]):
+    if is_installed(Scope(None), supported(agent)):
         raise click.ClickException(
             "lore is set up in your home, which would spoil the bare arm; run "
             "`lore setup --global --remove` first."

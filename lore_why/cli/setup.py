@@ -6,9 +6,9 @@ from typing import Any
 
 import click
 
-from lore_why.agents.setup.agents import AGENTS
 from lore_why.agents.setup.install import OTHER, Report, Request, detect, install, uninstall
 from lore_why.agents.setup.scope import Scope
+from lore_why.agents.supported import NAMES as AGENTS
 from lore_why.cli.hooks import compact, stop
 from lore_why.cli.options import chosen_repo, json_option, repo_option, with_workspace
 from lore_why.cli.output import say, say_json, say_lines, styled, table

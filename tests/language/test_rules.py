@@ -1,6 +1,6 @@
 import pytest
 
-from lore_why.agents.hooks.decisions import unrecorded_decision
+from lore_why.agents.hooks.unrecorded import unrecorded_decision
 from lore_why.language.rules import stated_in
 
 RULE, REFUSAL = "constraint", "rejected-approach"

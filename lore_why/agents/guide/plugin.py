@@ -4,7 +4,9 @@ import json
 from pathlib import Path
 
 from lore_why.agents.guide import command_files, skill_files
-from lore_why.agents.setup.hook_config import claude_code_hooks
+from lore_why.agents.setup.common import SERVER
+from lore_why.agents.setup.parts import hook_settings
+from lore_why.agents.supported.claude_code import GUARDED_TOOLS
 from lore_why.files import write_atomically
 from lore_why.version import __version__
 
@@ -31,8 +33,8 @@ def plugin_files() -> dict[str, str]:
             "author": maker,
             "license": "Apache-2.0",
         },
-        f"{FOLDER}/.mcp.json": {"mcpServers": {"lore": {"command": "lore-why", "args": ["mcp"]}}},
-        f"{FOLDER}/hooks/hooks.json": claude_code_hooks(),
+        f"{FOLDER}/.mcp.json": {"mcpServers": {"lore": SERVER}},
+        f"{FOLDER}/hooks/hooks.json": hook_settings(GUARDED_TOOLS),
     }
     return {
         **{path: json.dumps(value, indent=2) + "\n" for path, value in documents.items()},

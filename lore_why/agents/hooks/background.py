@@ -56,14 +56,14 @@ def _update(root: Path) -> None:
 
 
 def _main(root: str) -> None:
+    from lore_why.agents.hooks.already_said import forget_old_sessions
     from lore_why.agents.hooks.failures import record
-    from lore_why.agents.hooks.ledger import remove_old_ledgers
 
     try:
         if sys.platform != "win32":
             os.nice(5)
         scan_in_turn(Path(root))
-        remove_old_ledgers()
+        forget_old_sessions()
     except Exception as error:
         if os.path.isdir(root):  # a worktree is often removed as its session ends
             record("scan", root, error)

@@ -4,10 +4,10 @@ from collections import Counter
 from pathlib import Path
 
 from lore_why.agents.evidence import present, quote, tokens
-from lore_why.agents.hooks.call import Call
-from lore_why.agents.hooks.ledger import Ledger
+from lore_why.agents.hooks.already_said import AlreadySaid
+from lore_why.agents.hooks.call import HookCall
 from lore_why.agents.hooks.lookup import look_up
-from lore_why.agents.hooks.wording import (
+from lore_why.agents.hooks.note_lines import (
     clip,
     describe,
     fitting,
@@ -28,10 +28,10 @@ _HOW_TO_ASK = (
 )
 
 
-def respond(call: Call) -> str:
-    ledger = Ledger(call)
+def respond(call: HookCall) -> str:
+    said = AlreadySaid(call)
     if call.text("source") in ("compact", "clear"):
-        ledger.start_over()
+        said.start_over()
     if not (workspace := call.workspace()):
         return ""
     given = call.options.get("--file")
@@ -39,7 +39,7 @@ def respond(call: Call) -> str:
     found = look_up("brief", workspace.root, lambda tables: briefing(tables, file))
     if not found.notes and (file is not None or not (found.sessions or found.unreadable)):
         return ""
-    return call.context("SessionStart", render(found, ledger.ever()))
+    return call.context("SessionStart", render(found, said.ever()))
 
 
 def render(found: Briefing, in_play: list[str]) -> str:

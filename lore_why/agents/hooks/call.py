@@ -6,6 +6,7 @@ import json
 import os
 import sys
 
+from lore_why.agents.supported import TAIL_BYTES, Dialect, all_supported, dialect_of
 from lore_why.errors import LoreError
 
 TYPE_CHECKING = False
@@ -15,11 +16,12 @@ if TYPE_CHECKING:
 _LARGEST_INPUT = 64 << 20
 
 
-class Call:
+class HookCall:
     def __init__(self, hook: str, options: dict[str, str], fields: dict[str, object]) -> None:
         self.hook = hook
         self.options = options
         self.fields = fields
+        self._dialect: Dialect | None = None
 
     def text(self, name: str) -> str:
         value = self.fields.get(name)
@@ -31,11 +33,13 @@ class Call:
         return os.path.abspath(self.text("cwd") or self.options.get("--repo") or ".")
 
     @property
+    def dialect(self) -> Dialect:
+        self._dialect = self._dialect or dialect_of(self.fields)
+        return self._dialect
+
+    @property
     def transcript(self) -> str:
-        """A subagent of Claude Code is sent its parent's, and has its own beside that."""
-        path = self.text("transcript_path")
-        own = f"{path.removesuffix('.jsonl')}/subagents/agent-{self.text('agent_id')}.jsonl"
-        return own if self.text("agent_id") and os.path.isfile(own) else path
+        return self.dialect.own_transcript(self.text("transcript_path"), self.text("agent_id"))
 
     @property
     def position(self) -> str:
@@ -44,13 +48,28 @@ class Call:
         ids = ("".join(self.text(name)[:100].split()) for name in ("reply_id", "tool_use_id"))
         return " ".join([*ids, str(size)])
 
+    def shares_reply_with(self, position: str) -> bool:
+        """Whether an earlier call came in the same reply, so that its result is still unread."""
+        reply, _, rest = position.partition(" ")
+        earlier_id, _, size = rest.partition(" ")
+        if reply or self.text("reply_id"):
+            return reply == self.text("reply_id")
+        call_id = self.text("tool_use_id")
+        if not size.isdigit() or earlier_id in ("", call_id):
+            return False
+        try:
+            near = os.path.getsize(path := self.transcript) - int(size) < TAIL_BYTES // 2
+            return near and self.dialect.in_same_reply(path, call_id, earlier_id, int(size))
+        except OSError:
+            return False
+
     def workspace(self) -> Workspace | None:
         """None outside a repository, where a hook has nothing to say."""
-        places = [self.directory, os.environ.get("CLAUDE_PROJECT_DIR")]
-        for place in [self.options["--repo"]] if "--repo" in self.options else places:
-            if place and (found := workspace_around(place)):
-                return found
-        return None
+        if given := self.options.get("--repo"):
+            return workspace_around(given)
+        projects = filter(None, (os.environ.get(x.project_variable) for x in all_supported()))
+        elsewhere = filter(None, map(workspace_around, projects))
+        return workspace_around(self.directory) or next(elsewhere, None)
 
     def context(self, event: str, text: str) -> str:
         """An answer that puts `text` before the model, and decides nothing."""

@@ -1,15 +1,20 @@
-"""Before a tool call: the constraints on its files that this session has not been shown."""
+"""Before a tool call: the constraints on its files that this session has not been shown.
+
+It refuses a call only if `[guard]` in a config.toml turns that on.
+"""
 
 from __future__ import annotations
 
 import os
+import re
 
 from lore_why.agents.hooks.call import workspace_around
 from lore_why.agents.hooks.touched import Touched
+from lore_why.errors import LoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from lore_why.agents.hooks.call import Call
+    from lore_why.agents.hooks.call import HookCall
     from lore_why.notes.rows import Record
     from lore_why.notes.tables import NoteTables
     from lore_why.store.workspace import Workspace
@@ -21,6 +26,15 @@ _STOPPED = (
     "changed. If the edit respects them, make it again; if not, adapt it or ask the user."
 )
 _ADVICE = "If your change conflicts with one of these, stop and tell the user."
+_READ_REFUSED = (
+    "This project's notes are not read directly, since the files include superseded ones. Use "
+    "`lore-why note list`, `lore-why note show ID`, `lore-why ask QUESTION` or lore's MCP tools."
+)
+_NOTES = r"(?<![\w.-])\.lore[/\\]+notes(?![\w.-])"
+_READER = (
+    r"(?:^|[;&|(\n])\s*(?:cat|bat|tac|nl|head|tail|less|more|sed|awk|[ef]?grep|rg|type|Get-Content)"
+    r"\s[^;&|>\n]{0,1000}?"
+)
 
 
 class _File:
@@ -31,13 +45,11 @@ class _File:
         self.notes: list[Record] = []
 
 
-def respond(call: Call) -> str:
-    touched = Touched(call.text("tool_name"), call.fields.get("tool_input"), call.directory)
-    if ".lore" in f"{touched.path} {touched.script}":
-        from lore_why.agents.hooks.policy import REFUSAL, refuses_read
-
-        if refuses_read(call, touched):
-            return _deny(call, REFUSAL)
+def respond(call: HookCall) -> str:
+    arguments = call.fields.get("tool_input")
+    touched = Touched(call.text("tool_name"), arguments, call.directory, call.dialect)
+    if _refuses_read(call, touched):
+        return _deny(call, _READ_REFUSED)
     files = _files(call, touched.paths)
     for root in dict.fromkeys(file.workspace.root for file in files):
         _find_notes([file for file in files if file.workspace.root == root])
@@ -45,7 +57,27 @@ def respond(call: Call) -> str:
     return _deliver(call, touched, bound) if bound else ""
 
 
-def _files(call: Call, paths: list[str]) -> list[_File]:
+def _is_on(workspace: Workspace, key: str) -> bool:
+    """The user's own setting, if there is one, outranks the project's."""
+    try:
+        project = workspace.repo_settings.flag(f"guard.{key}")
+        return workspace.user_settings.flag(f"guard.{key}", project)
+    except LoreError as error:
+        from lore_why.agents.hooks.failures import record
+
+        record("guard", str(workspace.root), error)
+        return False
+
+
+def _refuses_read(call: HookCall, touched: Touched) -> bool:
+    if touched.is_editor or ".lore" not in f"{touched.path} {touched.script}":
+        return False
+    script = touched.script[:100_000]
+    reads = re.search(_NOTES, touched.path) or re.search(_READER + _NOTES, script)
+    return bool(reads and (workspace := call.workspace()) and _is_on(workspace, "deny_note_reads"))
+
+
+def _files(call: HookCall, paths: list[str]) -> list[_File]:
     """Each in its own worktree. Another repository counts only if it uses lore."""
     own = call.workspace() if paths else None
     files = []
@@ -82,12 +114,12 @@ def _rank(note: Record, name: str) -> tuple[bool, bool, bool]:
     return note["kind"] != "constraint", not note["reviewed"], not exact
 
 
-def _deliver(call: Call, touched: Touched, files: list[_File]) -> str:
-    from lore_why.agents.hooks.ledger import Ledger
-    from lore_why.agents.hooks.wording import in_detail, key_of, without_old_trailers
+def _deliver(call: HookCall, touched: Touched, files: list[_File]) -> str:
+    from lore_why.agents.hooks.already_said import AlreadySaid
+    from lore_why.agents.hooks.note_lines import in_detail, key_of, without_old_trailers
 
-    ledger = Ledger(call)
-    told = ledger.current()
+    said = AlreadySaid(call)
+    told = said.current()
     stops, unread = _stops(call, touched, files, told)
     unseen: dict[str, tuple[_File, Record]] = {}
     for file in files:
@@ -98,7 +130,7 @@ def _deliver(call: Call, touched: Touched, files: list[_File]) -> str:
         return ""
     keys = sorted(unseen, key=lambda key: unseen[key][1]["kind"] != "constraint")
     lines = dict(zip(keys, in_detail([unseen[key][1] for key in keys], _BUDGET), strict=False))
-    won = ledger.claim([*lines, *stops])
+    won = said.claim([*lines, *stops])
     # If nothing can be remembered, repeat the notes, but never block: it would not end.
     blocked = bool(won and won.intersection(stops))
     shown = [key for key in lines if won is None or blocked or key in won]
@@ -109,29 +141,26 @@ def _deliver(call: Call, touched: Touched, files: list[_File]) -> str:
 
 
 def _stops(
-    call: Call, touched: Touched, files: list[_File], told: dict[str, str]
+    call: HookCall, touched: Touched, files: list[_File], told: dict[str, str]
 ) -> tuple[list[str], set[str]]:
-    """The ledger's keys for stopping this edit, and those of constraints told but not yet read.
+    """The keys to claim for stopping this edit, and those of constraints told but not yet read.
 
     An edit is stopped once, and so is a file, but for further edits in the same reply.
     """
     if not (touched.edited or touched.script) or call.text("hook_event_name") not in ("", _EVENT):
         return [], set()
-    from lore_why.agents.hooks.policy import is_on
-
-    if "--block" not in call.options and not is_on(files[0].workspace, "block"):
+    if "--block" not in call.options and not _is_on(files[0].workspace, "block"):
         return [], set()
     from functools import cache
     from zlib import crc32
 
-    from lore_why.agents.hooks.batches import in_same_reply
-    from lore_why.agents.hooks.ledger import position_of
-    from lore_why.agents.hooks.wording import key_of, without_old_trailers
+    from lore_why.agents.hooks.already_said import position_of
+    from lore_why.agents.hooks.note_lines import key_of, without_old_trailers
 
     this_edit = f"stop edit {crc32(ascii(call.fields.get('tool_input')).encode()):x}"
     if this_edit in told:
         return [], set()
-    is_unread = cache(lambda claimant: in_same_reply(call, position_of(claimant)))
+    is_unread = cache(lambda claimant: call.shares_reply_with(position_of(claimant)))
     changed = {os.path.realpath(path) for path in touched.changed()}
     stops, unread = [], set()
     for file in (file for file in files if os.path.realpath(file.path) in changed):
@@ -144,7 +173,7 @@ def _stops(
 
 def _message(lines: list[tuple[_File, str]], left_out: int) -> str:
     from lore_why.agents.evidence import present, quote
-    from lore_why.agents.hooks.wording import clip
+    from lore_why.agents.hooks.note_lines import clip
 
     blocks = [
         quote("\n".join(x for its, x in lines if its is file), f"notes on {clip(file.name, 25)}")
@@ -154,5 +183,5 @@ def _message(lines: list[tuple[_File, str]], left_out: int) -> str:
     return f"{present(*blocks)}\n{_ADVICE}{more}"
 
 
-def _deny(call: Call, reason: str) -> str:
+def _deny(call: HookCall, reason: str) -> str:
     return call.answer(_EVENT, permissionDecision="deny", permissionDecisionReason=reason)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lore_why.agents.hooks.deadline import within
+from lore_why.agents.hooks.runner import within
 from lore_why.notes.refresh import refreshed, without_index
 from lore_why.store.workspace import Workspace
 

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import _thread  # `threading` is too slow to import
 import gc
 import os
 import sys
 
-from lore_why.agents.hooks.call import Call, read_input, read_options
-from lore_why.agents.hooks.deadline import within
+from lore_why.agents.hooks.call import HookCall, read_input, read_options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import NoReturn
+    from collections.abc import Callable
+    from typing import NoReturn, TypeVar
+
+    T = TypeVar("T")
 
 OFF_SWITCH = "LORE_NO_HOOKS"
 _INPUT_SECONDS = 1.5
@@ -28,9 +31,31 @@ def run_and_exit(hook: str, arguments: list[str]) -> NoReturn:
         os._exit(0)  # waits for no thread that overran, and skips the interpreter's clean-up
 
 
+def within(seconds: float, work: Callable[[], T]) -> T:
+    """The result of `work`, or TimeoutError. Late work runs on until the process ends."""
+    results: list[T] = []
+    errors: list[BaseException] = []
+    done = _thread.allocate_lock()
+
+    def attempt() -> None:
+        try:
+            results.append(work())
+        except BaseException as error:
+            errors.append(error)
+        done.release()
+
+    done.acquire()
+    _thread.start_new_thread(attempt, ())
+    if not done.acquire(timeout=seconds):
+        raise TimeoutError(f"gave up after {seconds:g} seconds")
+    if errors:
+        raise errors[0]
+    return results[0]
+
+
 def _answer(hook: str, arguments: list[str]) -> str:
     options, unknown = read_options(arguments)
-    call = Call(hook, options, {})
+    call = HookCall(hook, options, {})
     if unknown:
         _log(call, f"Ignored the unknown flag {unknown[0]}.")
     try:
@@ -45,12 +70,12 @@ def _answer(hook: str, arguments: list[str]) -> str:
         return ""
 
 
-def _respond(call: Call) -> str:
+def _respond(call: HookCall) -> str:
     module = __import__(f"lore_why.agents.hooks.{call.hook}", fromlist=["respond"])
     return str(module.respond(call))
 
 
-def _log(call: Call, problem: Exception | str) -> None:
+def _log(call: HookCall, problem: Exception | str) -> None:
     from lore_why.agents.hooks.failures import record
 
     record(call.hook, call.directory, problem)

@@ -3,10 +3,10 @@
 import json
 
 from lore_why.agents.evidence import present, quote
+from lore_why.agents.hooks.already_said import AlreadySaid
 from lore_why.agents.hooks.background import start_scan
-from lore_why.agents.hooks.call import Call
-from lore_why.agents.hooks.ledger import Ledger
-from lore_why.agents.hooks.wording import clip
+from lore_why.agents.hooks.call import HookCall
+from lore_why.agents.hooks.note_lines import clip
 from lore_why.store.workspace import Workspace
 
 _NUDGED = "nudged"
@@ -18,19 +18,19 @@ _NUDGE = (
 )
 
 
-def respond(call: Call) -> str:
+def respond(call: HookCall) -> str:
     if not (workspace := call.workspace()):
         return ""
     start_scan(workspace.root)
     if call.fields.get("stop_hook_active") or call.text("hook_event_name") not in ("", "Stop"):
         return ""
-    ledger = Ledger(call)
-    if _NUDGED in ledger.ever() or not _wants_nudges(workspace):
+    said = AlreadySaid(call)
+    if _NUDGED in said.ever() or not _wants_nudges(workspace):
         return ""
-    from lore_why.agents.hooks.decisions import recent_words, unrecorded_decision
+    from lore_why.agents.hooks.unrecorded import recent_words, unrecorded_decision
 
     # Without a claim on record, it would be asked at every turn.
-    if not (sentence := unrecorded_decision(recent_words(call))) or not ledger.claim([_NUDGED]):
+    if not (sentence := unrecorded_decision(recent_words(call))) or not said.claim([_NUDGED]):
         return ""
     evidence = present(quote(clip(sentence, 60), "this session"))
     return json.dumps({"decision": "block", "reason": f"{_NUDGE}\n{evidence}"})

@@ -1,12 +1,15 @@
-"""The files that a tool call is about to read or change, under every agent's names for things."""
+"""The files that a tool call is about to read or change."""
 
 from __future__ import annotations
 
 import os
 
-_EDITORS = ("edit", "multiedit", "write", "notebookedit", "apply_patch", "patch")
-_PATH_FIELDS = ("file_path", "filePath", "notebook_path", "path")
-_SCRIPT_FIELDS = ("command", "cmd", "patchText", "patch", "input")
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from lore_why.agents.supported import Dialect
+
 _PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 _BETWEEN_WORDS = str.maketrans(dict.fromkeys("\"'`;|&<>(),=", " "))
 _MOST_FILES = 40
@@ -16,12 +19,12 @@ _MOST_WORDS = 2000
 class Touched:
     """Paths are absolute. `edited` is certain; a shell command may also change what it `named`."""
 
-    def __init__(self, tool: str, arguments: object, directory: str) -> None:
+    def __init__(self, tool: str, arguments: object, directory: str, dialect: Dialect) -> None:
         fields = arguments if isinstance(arguments, dict) else {"input": arguments}
         self.directory = os.path.join(directory, _first(fields, ("workdir",)))
-        self.script = _first(fields, _SCRIPT_FIELDS)
-        self.path = _first(fields, _PATH_FIELDS)
-        self.is_editor = tool.lower() in _EDITORS
+        self.script = _first(fields, dialect.script_arguments)
+        self.path = _first(fields, dialect.path_arguments)
+        self.is_editor = tool.lower() in dialect.editors
         folders = [self.directory]
         self.edited = _patched(self.script)
         self.named: list[str] = []
@@ -51,10 +54,10 @@ class Touched:
         return {*self.edited, *unsure, *(os.path.abspath(edit.path) for edit in edits)}
 
 
-def _first(fields: dict[str, object], names: tuple[str, ...]) -> str:
+def _first(fields: dict[str, object], names: Iterable[str]) -> str:
     for name in names:
         value = fields.get(name)
-        if isinstance(value, list):  # an older Codex sends the shell's arguments
+        if isinstance(value, list):  # the shell's arguments
             value = "\n".join(map(str, value))
         if value and isinstance(value, str):
             return value

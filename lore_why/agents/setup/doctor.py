@@ -2,20 +2,16 @@
 
 import os
 import shutil
-import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from lore_why.agents.hooks import failures
 from lore_why.agents.hooks.runner import OFF_SWITCH
 from lore_why.agents.setup import probes
-from lore_why.agents.setup.agents import AGENTS, Agent
-from lore_why.agents.setup.hook_config import is_lore_hook
-from lore_why.agents.setup.install import NOT_ON_PATH, is_installed
-from lore_why.agents.setup.jsonc import Document
-from lore_why.agents.setup.plan import File, Plan
+from lore_why.agents.setup.install import NOT_ON_PATH, is_installed, is_present
+from lore_why.agents.setup.plan import SetupPlan
 from lore_why.agents.setup.scope import Scope
+from lore_why.agents.supported import NAMES, SupportedAgent, all_supported
 from lore_why.errors import LoreError
 from lore_why.queries.status import status
 from lore_why.store.workspace import Workspace
@@ -43,15 +39,15 @@ class Diagnosis:
 
 def diagnose(workspace: Workspace) -> Diagnosis:
     checks = _run("settings", _settings, workspace) + _run("index", _index, workspace)
-    for agent in AGENTS.values():
+    for agent in all_supported():
         checks += _run(agent.name, _agent, workspace, agent)
-    if not any(check.name in AGENTS for check in checks):
+    if not any(check.name in NAMES for check in checks):
         checks.append(Check("agents", WARNING, "None was found; see `lore setup --help`."))
     if program := shutil.which("lore-why"):
         checks += _run("guard", _probe, probes.try_guard, program, workspace)
         checks += _run("mcp", _probe, probes.try_mcp, program, workspace)
     else:
-        in_use = any(check.name in AGENTS and check.state == OK for check in checks)
+        in_use = any(check.name in NAMES and check.state == OK for check in checks)
         checks.append(Check("program", PROBLEM if in_use else WARNING, NOT_ON_PATH))
     if logged := failures.recent(_LOG_DAYS):
         message = f"{count(len(logged), 'failure')} in the last {_LOG_DAYS} days."
@@ -105,14 +101,14 @@ def _index(workspace: Workspace) -> Findings:
         yield WARNING, f"Cannot read {path}: {cause}."
 
 
-def _agent(workspace: Workspace, agent: Agent) -> Findings:
+def _agent(workspace: Workspace, agent: SupportedAgent) -> Findings:
     project, home = Scope(workspace), Scope(None)
     scopes = [scope for scope in (project, home) if is_installed(scope, agent)]
     if not scopes:
-        if agent.name == "claude-code" and _has_plugin(agent, project, home):
+        if agent.has_plugin([project, home]):
             yield OK, "lore's plugin is enabled."
-        elif agent.is_present(project):
-            Plan(project).add(agent.parts(project))  # an unreadable config is the greater news
+        elif is_present(project, agent):
+            SetupPlan(project).add(agent.parts(project))  # an unreadable config is greater news
             yield WARNING, f"lore's hooks are not installed; run `lore setup --agent {agent.name}`."
         return
     plans = [_plan(scope, agent) for scope in scopes]
@@ -126,57 +122,11 @@ def _agent(workspace: Workspace, agent: Agent) -> Findings:
     if lacking := [role for role in roles if role in outdated]:
         command = "lore setup" if scopes[0].workspace else "lore setup --global"
         yield WARNING, f"Missing or out of date: {', '.join(lacking)}; run `{command}`."
-    if agent.name == "codex":
-        yield from _codex_trust(agent, scopes[0])
-    for path, settings in _claude_settings(agent, project, home):
-        if settings.get("disableAllHooks"):
-            yield PROBLEM, f"disableAllHooks is set in {path}; remove it."
+    yield from ((WARNING, warning) for warning in agent.warnings(scopes[0]))
+    yield from ((PROBLEM, problem) for problem in agent.problems([project, home]))
 
 
-def _plan(scope: Scope, agent: Agent) -> Plan:
-    plan, parts = Plan(scope), agent.parts(scope)
-    # The copy of the hooks for subfolders is each user's own, so a clone rightly lacks it.
-    plan.add(x for x in parts if x.path.name not in ("settings.local.json", "exclude"))
+def _plan(scope: Scope, agent: SupportedAgent) -> SetupPlan:
+    plan = SetupPlan(scope)
+    plan.add(part for part in agent.parts(scope) if part.path.name not in agent.personal_files)
     return plan
-
-
-def _claude_settings(agent: Agent, *scopes: Scope) -> Iterator[tuple[str, Document]]:
-    for scope in scopes if agent.name == "claude-code" else ():
-        for name in ("settings.json", "settings.local.json"):
-            path = agent.folder(scope) / name
-            yield scope.name(path), _json(path)
-
-
-def _has_plugin(agent: Agent, *scopes: Scope) -> bool:
-    listings = (found.get("enabledPlugins") for _, found in _claude_settings(agent, *scopes))
-    plugins = (item for found in listings if isinstance(found, dict) for item in found.items())
-    return any(name.startswith("lore@") and enabled for name, enabled in plugins)
-
-
-def _codex_trust(agent: Agent, scope: Scope) -> Findings:
-    """Whether trust was ever given. Only Codex can tell if a hook has changed since."""
-    path = agent.home() / "config.toml"
-    try:
-        config = tomllib.loads(File(path, "").before or "")
-    except ValueError as error:
-        raise LoreError(f"Cannot read {path} ({error}); correct it.", "unreadable") from error
-    states = config.get("hooks", {}).get("state", {})
-    file = agent.folder(scope) / "hooks.json"
-    untrusted = []
-    for event, groups in (_json(file).get("hooks") or {}).items():
-        spelled = "".join(f"_{x.lower()}" if x.isupper() else x for x in event).lstrip("_")
-        for place, group in enumerate(groups):
-            if isinstance(group, dict) and any(map(is_lore_hook, group.get("hooks", ()))):
-                state = states.get(f"{file}:{spelled}:{place}:0", {})
-                if not state.get("trusted_hash") or state.get("enabled") is False:
-                    untrusted.append(event)
-    if untrusted:
-        step = agent.left_to_user if scope.workspace else agent.left_to_user_globally
-        yield WARNING, f"Not trusted yet ({', '.join(untrusted)}): {step}"
-
-
-def _json(path: Path) -> Document:
-    try:
-        return Document(File(path, "").before or "")
-    except ValueError as error:
-        raise LoreError(f"Cannot read {path} ({error}); correct it.", "unreadable") from error

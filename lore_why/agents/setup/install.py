@@ -7,12 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from lore_why.agents.setup import guidance
-from lore_why.agents.setup.agents import AGENTS, Agent
+from lore_why.agents.setup import common
 from lore_why.agents.setup.parts import JsonItem, Part
-from lore_why.agents.setup.plan import Change, Plan
+from lore_why.agents.setup.plan import FileChange, SetupPlan
 from lore_why.agents.setup.scope import Scope
 from lore_why.agents.setup.toml_part import TomlMember
+from lore_why.agents.supported import NAMES, SupportedAgent, all_supported, supported
 from lore_why.config import user_config_file
 from lore_why.errors import LoreError
 from lore_why.store.workspace import Workspace
@@ -39,17 +39,32 @@ class Request:
 class Report:
     agents: list[str]
     dry_run: bool
-    changes: list[Change]
+    changes: list[FileChange]
     kept: list[str]  # files in which someone's own version of an entry was left alone
     left_to_user: list[str]
 
 
+def agents_named(words: Sequence[str]) -> list[str]:
+    """An agent also goes by its command. Raises ValueError for a word that names none."""
+    known = {word: [x.name] for x in all_supported() for word in (x.name, x.command)}
+    known |= {OTHER: [OTHER], "all": list(NAMES)}
+    if unknown := [word for word in words if word not in known]:
+        raise ValueError(f"{unknown[0]} is none of {', '.join(NAMES)}, {OTHER} or all.")
+    return list(dict.fromkeys(name for word in words for name in known[word]))
+
+
 def detect(scope: Scope) -> list[str]:
-    return [name for name, agent in AGENTS.items() if agent.is_present(scope)]
+    return [agent.name for agent in all_supported() if is_present(scope, agent)]
+
+
+def is_present(scope: Scope, agent: SupportedAgent) -> bool:
+    return (
+        bool(shutil.which(agent.command)) or agent.home().is_dir() or agent.folder(scope).is_dir()
+    )
 
 
 def install(scope: Scope, request: Request) -> Report:
-    plan = Plan(scope)
+    plan = SetupPlan(scope)
     for path in request.rules_files:
         if str(path) not in plan.journal.rules_files:
             plan.journal.rules_files.append(str(path))
@@ -62,9 +77,9 @@ def install(scope: Scope, request: Request) -> Report:
 
 def uninstall(scope: Scope, request: Request) -> Report:
     """With no agents named, for all. What another installed agent shares stays."""
-    plan = Plan(scope)
-    names = request.agents or [*AGENTS, OTHER]
-    staying = [name for name in AGENTS if name not in names and is_installed(scope, AGENTS[name])]
+    plan = SetupPlan(scope)
+    names = request.agents or [*NAMES, OTHER]
+    staying = [x.name for x in all_supported() if x.name not in names and is_installed(scope, x)]
     shared = {os.path.realpath(part.path) for part in _parts(scope, staying, EVERYTHING)}
     parts = [*_parts(scope, names, request.roles), *_rules(scope, request)]
     if "settings" in request.roles:
@@ -73,15 +88,15 @@ def uninstall(scope: Scope, request: Request) -> Report:
     if "guidance" in request.roles and not request.agents:
         remembered = [Path(name) for name in plan.journal.rules_files]
         ours = [path for path in remembered if _belongs(scope, path)]
-        parts += [guidance.rules_file(scope, path) for path in ours]
+        parts += [common.rules_file(scope, path) for path in ours]
         plan.journal.rules_files = [str(path) for path in remembered if path not in ours]
     plan.remove(x for x in parts if _mentions_lore(x) and os.path.realpath(x.path) not in shared)
     return _finish(plan, request, [])
 
 
-def is_installed(scope: Scope, agent: Agent) -> bool:
+def is_installed(scope: Scope, agent: SupportedAgent) -> bool:
     """Whether its hooks are there, in any version."""
-    return _mentions_lore(agent.parts(scope)[0])
+    return _mentions_lore(next(agent.parts(scope)))
 
 
 def _mentions_lore(part: Part) -> bool:
@@ -103,42 +118,38 @@ def _belongs(scope: Scope, path: Path) -> bool:
 def _parts(scope: Scope, names: Sequence[str], roles: Collection[str]) -> Iterator[Part]:
     for name in names:
         if name != OTHER:
-            yield from (part for part in AGENTS[name].parts(scope) if part.role in roles)
+            yield from (part for part in supported(name).parts(scope) if part.role in roles)
         elif scope.workspace and "guidance" in roles:
-            yield guidance.agents_md(scope, scope.base)
+            yield common.agents_md(scope, scope.base)
 
 
 def _rules(scope: Scope, request: Request) -> Iterator[Part]:
-    return (guidance.rules_file(scope, path) for path in request.rules_files)
+    return (common.rules_file(scope, path) for path in request.rules_files)
 
 
 def _settings(scope: Scope, names: Sequence[str]) -> list[tuple[str, Part]]:
-    """Guard enforces both for every agent. Claude Code also has a rule of its own."""
+    """Guard enforces both for every agent. Some also have a rule of their own."""
     path = scope.workspace.project_folder / "config.toml" if scope.workspace else user_config_file()
     parts: list[tuple[str, Part]] = [
         (key, TomlMember("settings", path, "guard", key, True, replaces=True))
         for key in ("block", "deny_note_reads")
     ]
-    if "claude-code" in names:
-        rule = f"Read({'' if scope.workspace else '**'}/.lore/notes/**)"
-        settings = AGENTS["claude-code"].folder(scope) / "settings.json"
-        denial = JsonItem("settings", settings, ("permissions", "deny"), rule)
-        parts.append(("deny_note_reads", denial))
+    for agent in (supported(name) for name in names if name != OTHER):
+        parts += [("deny_note_reads", part) for part in agent.note_read_denials(scope)]
     return parts
 
 
 def _left_to_user(scope: Scope, request: Request) -> Iterator[str]:
     if "hooks" not in request.roles:
         return
-    for agent in (AGENTS[name] for name in request.agents if name != OTHER):
-        step = agent.left_to_user if scope.workspace else agent.left_to_user_globally
-        if step and ("mcp" in request.roles or agent.name != "claude-code"):
+    for agent in (supported(name) for name in request.agents if name != OTHER):
+        if step := agent.left_to_user(scope, request.roles):
             yield f"{agent.title}: {step}"
     if not shutil.which("lore-why"):
         yield NOT_ON_PATH
 
 
-def _finish(plan: Plan, request: Request, left_to_user: list[str]) -> Report:
+def _finish(plan: SetupPlan, request: Request, left_to_user: list[str]) -> Report:
     if not request.dry_run:
         plan.apply()
     kept = list(dict.fromkeys(plan.kept))

@@ -5,13 +5,24 @@ Empty text stands for no file. Text that a part cannot parse raises ValueError.
 
 import re
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-from lore_why.agents.setup.hook_config import is_lore_hook
 from lore_why.agents.setup.jsonc import Document
+
+HOOK_COMMANDS = {
+    "SessionStart": "lore-why brief --format hook-json",
+    "UserPromptSubmit": "lore-why remind --hook",
+    "PreToolUse": "lore-why guard --hook",
+    "Stop": "lore-why hook stop",
+    "PreCompact": "lore-why hook compact",
+    "SessionEnd": "lore-why hook stop",  # an interrupted turn has no Stop
+}
+_HOOK_SECONDS = 15  # each hook gives up by itself well before
+# Without lore, the shell's complaint is dropped and the hook succeeds.
+_QUIETLY = " 2>/dev/null || true"
 
 
 @dataclass(frozen=True)
@@ -87,6 +98,10 @@ class Block(Part):
 
 @dataclass(frozen=True)
 class _JsonPart(Part):
+    _: KW_ONLY
+    jsonc: bool = False  # the agent allows comments and trailing commas
+    schema: str = ""  # a `$schema` that the agent adds by itself, and that is not worth a file
+
     def add(self, text: str) -> str:
         document = self._read(text)
         self._add(document)
@@ -98,15 +113,14 @@ class _JsonPart(Part):
         self._remove(document)
         if document.text == before:
             return text
-        # OpenCode writes this key into any config that it loads.
-        rest = re.sub(r'\s*"\$schema": "https://opencode\.ai/config\.json",?', "", document.text)
+        rest = re.sub(rf'"\$schema": "{re.escape(self.schema)}",?', "", document.text)
         return "" if "".join(rest.split()) == "{}" else document.text
 
     def is_ignored(self, text: str) -> bool:
-        return self.path.stem != "opencode" and self._read(text).has_comments
+        return not self.jsonc and self._read(text).has_comments
 
     def _read(self, text: str) -> Document:
-        return Document(text, trailing_commas=self.path.stem == "opencode")
+        return Document(text, trailing_commas=self.jsonc)
 
     @abstractmethod
     def _add(self, document: Document) -> None: ...
@@ -149,7 +163,7 @@ class JsonItem(_JsonPart):
 
 @dataclass(frozen=True)
 class JsonHooks(_JsonPart):
-    """Lore's go last, and stay put while they are current: Codex trusts a hook by its position."""
+    """Lore's go last, and stay put while they are current: trust can go by position."""
 
     settings: dict[str, Any]
 
@@ -173,6 +187,22 @@ class JsonHooks(_JsonPart):
                     continue
                 for number in reversed(ours):
                     document.remove(("hooks", event, place, "hooks", number))
+
+
+def hook_settings(guarded_tools: str) -> dict[str, Any]:
+    """A whole settings file that holds only lore's hooks."""
+    hooks = {}
+    for event, command in HOOK_COMMANDS.items():
+        hook = {"type": "command", "command": command + _QUIETLY, "timeout": _HOOK_SECONDS}
+        matcher = {"matcher": guarded_tools} if event == "PreToolUse" else {}
+        hooks[event] = [{**matcher, "hooks": [hook]}]
+    return {"hooks": hooks}
+
+
+def is_lore_hook(hook: object) -> bool:
+    """Whether some version of lore wrote this entry. One written by hand is its author's."""
+    command = str(hook.get("command")) if isinstance(hook, dict) else ""
+    return command.startswith("lore-why ") and command.endswith(_QUIETLY)
 
 
 def _listed(value: object) -> list[Any]:

@@ -2,27 +2,39 @@
 
 import difflib
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
-from lore_why.agents.setup.journal import Journal
+import msgspec
+
 from lore_why.agents.setup.parts import Part
 from lore_why.agents.setup.scope import Scope
+from lore_why.config import user_state_folder
 from lore_why.errors import LoreError
-from lore_why.files import decode_text, encoding_of, write_atomically
+from lore_why.files import (
+    decode_text,
+    encoding_of,
+    read_versioned,
+    write_atomically,
+    write_versioned,
+)
+
+_JOURNAL_VERSION = 1
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Change:
+class FileChange:
     path: str
     action: str  # create, update or delete
     roles: list[str]
     diff: str
 
 
-class File:
+class ConfigFile:
     """Its text has plain line ends, and goes back to disk spelled as it was found."""
 
     def __init__(self, path: Path, name: str) -> None:
@@ -44,13 +56,51 @@ class File:
         write_atomically(self.path, data, private=False)
 
 
-class Plan:
+def read_config(path: Path, parse: Callable[[str], T]) -> T:
+    """A file that is missing is empty."""
+    try:
+        return parse(ConfigFile(path, "").before or "")
+    except ValueError as error:
+        raise LoreError(f"Cannot read {path} ({error}); correct it.", "unreadable") from error
+
+
+@dataclass
+class Journal:
+    """What removing lore's entries cannot tell by itself, such as that a file held `{}` before."""
+
+    # By file: its text with lore's entries cut out, and its text before they were put in.
+    originals: dict[str, list[str]] = field(default_factory=dict)
+    empty_folders: list[str] = field(default_factory=list)
+    rules_files: list[str] = field(default_factory=list)
+
+    @classmethod
+    def load(cls) -> "Journal":
+        try:
+            path = _journal_file()
+            return msgspec.convert(read_versioned(path.read_bytes(), path, _JOURNAL_VERSION), cls)
+        except (OSError, ValueError):
+            return cls()  # without it, removal is only less exact
+
+    def save(self) -> None:
+        if self == Journal.load():
+            return
+        if self == Journal():
+            _journal_file().unlink()
+        else:
+            write_versioned(_journal_file(), _JOURNAL_VERSION, asdict(self))
+
+
+def _journal_file() -> Path:
+    return user_state_folder() / "setup.json"
+
+
+class SetupPlan:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.journal = Journal.load()
         self.kept: list[str] = []  # files in which someone's own version stays
         self.warnings: dict[str, str] = {}  # by file
-        self._files: dict[Path, File] = {}
+        self._files: dict[Path, ConfigFile] = {}
 
     def add(self, parts: Iterable[Part]) -> None:
         for part in parts:
@@ -67,7 +117,7 @@ class Plan:
                 file.after = original
                 del self.journal.originals[str(file.path)]
 
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[FileChange]:
         return [_change(file) for file in self._changed()]
 
     def apply(self) -> None:
@@ -108,17 +158,17 @@ class Plan:
                 "unreadable",
             ) from error
 
-    def _file(self, path: Path, name: str) -> File:
+    def _file(self, path: Path, name: str) -> ConfigFile:
         real = Path(os.path.realpath(path))
         if real not in self._files:
             self.scope.check_links(path)
-            self._files[real] = File(real, name)
+            self._files[real] = ConfigFile(real, name)
         return self._files[real]
 
-    def _changed(self) -> list[File]:
+    def _changed(self) -> list[ConfigFile]:
         return [file for file in self._files.values() if file.after != file.before]
 
-    def _remember(self, file: File) -> None:
+    def _remember(self, file: ConfigFile) -> None:
         """Only where cutting lore's entries out would not give the original back."""
         original, key = file.before, str(file.path)
         if "lore-why" not in (original or "") and "/.lore/" not in (original or ""):
@@ -141,10 +191,10 @@ def _without(parts: list[Part], text: str) -> str:
     return text
 
 
-def _change(file: File) -> Change:
+def _change(file: ConfigFile) -> FileChange:
     action = "create" if file.before is None else "delete" if file.after is None else "update"
     old, new = ((text or "").splitlines() for text in (file.before, file.after))
     # No context: the lines around lore's may hold another server's key.
     diff = difflib.unified_diff(old, new, file.name, file.name, lineterm="", n=0)
     roles = list(dict.fromkeys(part.role for part in file.parts))
-    return Change(file.name, action, roles, "\n".join(diff))
+    return FileChange(file.name, action, roles, "\n".join(diff))

@@ -132,7 +132,7 @@ def test_blocking_stops_edits_sent_in_one_reply_with_the_first_read(agent, tmp_p
     def denials(reply, *tools):
         ids = [f"{reply}-{n}" for n in range(len(tools))]
         calls = [{"type": "tool_use", "id": x} for x in ids]
-        rows, fields = [{"message": {"id": reply, "content": calls}}], {}
+        rows, fields = [{"parentUuid": None, "message": {"id": reply, "content": calls}}], {}
         if kind == "codex":
             rows = [{"payload": {"type": x}} for x in ("token_count", "custom_tool_call")]
             fields = {"turn_id": "turn"}

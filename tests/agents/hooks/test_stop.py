@@ -3,9 +3,11 @@ import time
 
 import pytest
 
-from lore_why.agents.hooks.decisions import unrecorded_decision
+from lore_why.agents.hooks.unrecorded import unrecorded_decision
+from lore_why.agents.supported import dialect_of
 from lore_why.store.tables import get_meta
 from lore_why.store.workspace import Workspace
+from tests.attribution.agents import Codex
 
 DECIDED = "We decided to keep SQLite, since the shop runs on one machine."
 
@@ -36,6 +38,13 @@ def test_one_nudge(agent):
     assert DECIDED in nudge["reason"]
     agent.brief(source="compact")
     assert stop(agent, session) == ""
+
+
+def test_a_transcript_is_read_only_by_its_own_agents_parser(agent, tmp_path):
+    assert DECIDED in stop(agent, Codex(agent.repo, DECIDED))
+    row = {"type": "message", "message": {"role": "user", "content": DECIDED}}
+    (other := tmp_path / "other.jsonl").write_text(json.dumps(row))
+    assert dialect_of({"session_id": "two", "transcript_path": str(other)}).parser == ""
 
 
 def test_no_nudge_once_a_note_is_recorded_or_if_it_is_turned_off(agent):

@@ -3,6 +3,7 @@ import os
 import pytest
 
 from lore_why.agents.hooks.touched import Touched
+from lore_why.agents.supported import Dialect
 
 PATCH = "*** Begin Patch\n*** Update File: src/a.py\n*** Move to: b.py\n*** Add File: c d.py\n+x\n"
 
@@ -37,5 +38,5 @@ PATCH = "*** Begin Patch\n*** Update File: src/a.py\n*** Move to: b.py\n*** Add 
 def test_paths(repo, tool, arguments, expected):
     for name in ("src/a.py", "top.py", "my file.py", "app/(shop)/[id].tsx"):
         repo.write(name, "")
-    found = Touched(tool, arguments, str(repo.path)).paths
+    found = Touched(tool, arguments, str(repo.path), Dialect()).paths
     assert found == [os.path.normpath(repo.path / name) for name in expected]

@@ -6,7 +6,8 @@ import tomllib
 
 import pytest
 
-from lore_why.agents.setup import claude_code_hooks
+from lore_why.agents.setup.parts import hook_settings
+from lore_why.agents.supported.claude_code import GUARDED_TOOLS
 from tests.support import lore
 
 ALL = ("setup", "--agent", "all", "--block", "--deny-note-reads", "--rules-file", "GEMINI.md")
@@ -69,7 +70,7 @@ def test_other_entries_and_comments_stay(repo):
     assert repo.json(*ALL)["kept"] == [".claude/commands/gca.md"]
 
     settings = json.loads(repo.read(".claude/settings.json"))
-    assert settings["hooks"]["Stop"] == [THEIR_HOOK, *claude_code_hooks()["hooks"]["Stop"]]
+    assert settings["hooks"]["Stop"] == [THEIR_HOOK, *hook_settings(GUARDED_TOOLS)["hooks"]["Stop"]]
     assert settings["permissions"] == {"deny": ["Read(/.lore/notes/**)"]}
     assert set(tomllib.loads(repo.read(".codex/config.toml"))["mcp_servers"]) == {"docs", "lore"}
     assert "# fast" in repo.read(".codex/config.toml")
@@ -186,7 +187,7 @@ def test_an_older_hook_is_replaced(repo):
     old = {"hooks": [{"type": "command", "command": "lore-why old 2>/dev/null || true"}]}
     repo.write(".claude/settings.json", json.dumps({"hooks": {"Stop": [old], "Gone": [old]}}))
     repo.lore("hook", "install")
-    assert json.loads(repo.read(".claude/settings.json")) == claude_code_hooks()
+    assert json.loads(repo.read(".claude/settings.json")) == hook_settings(GUARDED_TOOLS)
 
 
 def test_global_setup_needs_no_repository_and_finds_the_agents(home, tmp_path, monkeypatch):
@@ -208,7 +209,7 @@ def test_global_setup_needs_no_repository_and_finds_the_agents(home, tmp_path, m
 
 @needs_posix
 def test_hooks_are_silent_without_lore():
-    for (group,) in claude_code_hooks()["hooks"].values():
+    for (group,) in hook_settings(GUARDED_TOOLS)["hooks"].values():
         command = [shutil.which("sh"), "-c", group["hooks"][0]["command"]]
         done = subprocess.run(command, env={"PATH": "/nowhere"}, capture_output=True, input=b"{}")
         assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")

@@ -16,17 +16,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from lore_why.agents.hooks.call import Call
+    from lore_why.agents.hooks.call import HookCall
 
 _FOLDER = "sessions-v1"
 _COMPACTED = "compacted"
 _KEPT_DAYS = 60
 
 
-class Ledger:
+class AlreadySaid:
     """Without a session id or a writable state folder it remembers nothing."""
 
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: HookCall) -> None:
         self._call = call
         session = call.text("session_id")
         # A subagent has a context of its own.
@@ -76,11 +76,11 @@ class Ledger:
 
 
 def position_of(claimant: str) -> str:
-    """The `Call.position` of the call that made a claim."""
+    """The `HookCall.position` of the call that made a claim."""
     return claimant.partition(" ")[2]
 
 
-def remove_old_ledgers() -> None:
+def forget_old_sessions() -> None:
     oldest = time.time() - _KEPT_DAYS * 86400
     for path in (user_state_folder() / _FOLDER).glob("*"):
         try:

@@ -7,15 +7,15 @@ from contextlib import suppress
 
 import orjson
 
-from lore_parsers.agent import Record
+from lore_parsers.agent import Agent, Record
 from lore_parsers.events import Command, Message, Role
 from lore_parsers.registry import load_agent
-from lore_why.agents.hooks.call import Call
+from lore_why.agents.hooks.call import HookCall
+from lore_why.agents.supported import TAIL_BYTES
 from lore_why.language.rules import choices_in, stated_in
 
 Words = list[tuple[str, str]]  # who (user, assistant or tool), and what
 
-_TAIL = 2_000_000  # bytes; earlier turns were looked at when they ended
 _DETECTORS = {"user": stated_in, "assistant": choices_in}
 _USER_ROLES = (Role.PROMPT, Role.QUEUED, Role.FEEDBACK)
 _NOTE_TOOL = rb'"(?:name|tool)": ?"([\w-]*lore_(?:update_)?note)", ?"(?:input|arguments)"'
@@ -35,23 +35,23 @@ def unrecorded_decision(words: Words) -> str:
     return ""
 
 
-def recent_words(call: Call) -> Words:
+def recent_words(call: HookCall) -> Words:
     """From the transcript or, for lore's plugins, from the `messages` that they send."""
     words: Words = []
     if isinstance(sent := call.fields.get("messages"), list):
         words += [(str(x.get("role")), str(x.get("text"))) for x in sent if isinstance(x, dict)]
-    if os.path.isfile(path := call.text("transcript_path")):
-        words += _transcript_words(path, call.text("session_id"))
+    if call.dialect.parser and os.path.isfile(path := call.text("transcript_path")):
+        words += _transcript_words(load_agent(call.dialect.parser), path, call.text("session_id"))
     return [*words, ("assistant", call.text("last_assistant_message"))]
 
 
-def _transcript_words(path: str, session_id: str) -> Iterator[tuple[str, str]]:
+def _transcript_words(agent: Agent, path: str, session_id: str) -> Iterator[tuple[str, str]]:
+    """Earlier turns were looked at when they ended, so the header and the end are enough."""
     with open(path, "rb") as file:
-        header = file.readline(_TAIL)
-        file.seek(max(file.tell(), os.path.getsize(path) - _TAIL))
-        tail = file.read(_TAIL)
+        header = file.readline(TAIL_BYTES)
+        file.seek(max(file.tell(), os.path.getsize(path) - TAIL_BYTES))
+        tail = file.read(TAIL_BYTES)
     yield from (("tool", name.decode()) for name in re.findall(_NOTE_TOOL, tail))
-    agent = load_agent("codex" if b'"session_meta"' in header else "claude-code")
     for event in agent.parse(_records([header, *tail.split(b"\n")]), session_id):
         if isinstance(event, Command):
             yield "tool", event.text

@@ -1,0 +1,75 @@
+"""Codex, which shares Claude Code's hook JSON and runs a hook only once the user trusts it."""
+
+from __future__ import annotations
+
+from lore_why.agents.supported import SupportedAgent, transcript_end, transcript_start
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterator, Mapping
+
+    from lore_why.agents.setup.parts import Part
+    from lore_why.agents.setup.scope import Scope
+
+
+class Codex(SupportedAgent):
+    name = parser = command = "codex"
+    title = "Codex"
+    project_folder = home_folder = ".codex"
+    home_variable = "CODEX_HOME"
+    hears_compact_hook = False
+
+    def is_sender(self, fields: Mapping[str, object]) -> bool:
+        return "turn_id" in fields or b'"session_meta"' in transcript_start(fields)
+
+    def in_same_reply(self, transcript: str, call_id: str, earlier_id: str, size: int) -> bool:
+        """It counts its tokens once all the calls of a reply have ended."""
+        start, tail = transcript_end(transcript)
+        counted = tail.rfind(b'"type":"token_count"')
+        called = max(map(tail.rfind, (b'"type":"custom_tool_call"', b'"type":"function_call"')))
+        return counted < called and start + counted < size
+
+    def parts(self, scope: Scope) -> Iterator[Part]:
+        from lore_why.agents.setup import common
+        from lore_why.agents.setup.parts import HOOK_COMMANDS, JsonHooks, hook_settings
+        from lore_why.agents.setup.toml_part import TomlMember
+
+        folder, settings = self.folder(scope), hook_settings("Bash|apply_patch")
+        del settings["hooks"]["SessionEnd"]
+        for event, (group,) in settings["hooks"].items():
+            windows = f'cmd /d /c "{HOOK_COMMANDS[event]} 2>nul & exit /b 0"'
+            group["hooks"][0]["commandWindows"] = windows
+        yield JsonHooks("hooks", folder / "hooks.json", settings)
+        yield TomlMember("mcp", folder / "config.toml", "mcp_servers", "lore", common.SERVER)
+        yield from common.standard_files(scope, folder)
+
+    def left_to_user(self, scope: Scope, roles: Collection[str]) -> str:
+        start = "start it here, trust the project, and then" if scope.workspace else "start it and"
+        hooks = "each of lore's hooks (/hooks). Until then Codex skips them without a word."
+        return f"{start} trust {hooks}"
+
+    def warnings(self, scope: Scope) -> Iterator[str]:
+        """Whether trust was ever given. Only Codex can tell if a hook has changed since."""
+        import re
+        import tomllib
+
+        from lore_why.agents.setup.jsonc import Document
+        from lore_why.agents.setup.parts import is_lore_hook
+        from lore_why.agents.setup.plan import read_config
+
+        config = read_config(self.home() / "config.toml", tomllib.loads)
+        states = config.get("hooks", {}).get("state", {})
+        file = self.folder(scope) / "hooks.json"
+        untrusted = []
+        for event, groups in (read_config(file, Document).get("hooks") or {}).items():
+            snake_case = re.sub(r"\B(?=[A-Z])", "_", event).lower()
+            for place, group in enumerate(groups):
+                if isinstance(group, dict) and any(map(is_lore_hook, group.get("hooks", ()))):
+                    state = states.get(f"{file}:{snake_case}:{place}:0", {})
+                    if not state.get("trusted_hash") or state.get("enabled") is False:
+                        untrusted.append(event)
+        if untrusted:
+            yield f"Not trusted yet ({', '.join(untrusted)}): {self.left_to_user(scope, ['hooks'])}"
+
+
+AGENT = Codex()

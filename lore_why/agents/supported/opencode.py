@@ -1,0 +1,42 @@
+"""OpenCode, whose plugin (`opencode.js`) calls the hooks."""
+
+from __future__ import annotations
+
+from lore_why.agents.supported import SupportedAgent
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from lore_why.agents.setup.parts import Part
+    from lore_why.agents.setup.scope import Scope
+
+_SCHEMA = "https://opencode.ai/config.json"  # it writes this into any config that it loads
+
+
+class OpenCode(SupportedAgent):
+    name = command = "opencode"
+    title = "OpenCode"
+    project_folder = ".opencode"
+    home_folder = ".config/opencode"
+    home_variable = "OPENCODE_CONFIG_DIR"
+
+    def parts(self, scope: Scope) -> Iterator[Part]:
+        from lore_why.agents.setup import common
+        from lore_why.agents.setup.parts import JsonMember
+
+        folder = self.folder(scope)
+        yield common.plugin(folder / "plugins/lore.js", "opencode.js")
+        places = [scope.base, folder] if scope.workspace else [folder]
+        configs = [place / f"opencode.{kind}" for place in places for kind in ("jsonc", "json")]
+        existing = [path for path in configs if path.is_file()]
+        # Once lore is in one of them, it stays there, even if the user starts another.
+        with_lore = [path for path in existing if b"lore-why" in path.read_bytes()]
+        config = (with_lore or existing or [places[0] / "opencode.json"])[0]
+        server = {"type": "local", "command": ["lore-why", "mcp"]}
+        yield JsonMember("mcp", config, ("mcp", "lore"), server, jsonc=True, schema=_SCHEMA)
+        yield from common.commands(scope, folder / "commands")
+        yield from common.standard_files(scope, folder)
+
+
+AGENT = OpenCode()

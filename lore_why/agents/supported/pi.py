@@ -1,0 +1,34 @@
+"""Pi, whose extension (`pi.js`) calls the hooks."""
+
+from __future__ import annotations
+
+from lore_why.agents.supported import SupportedAgent
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterator
+
+    from lore_why.agents.setup.parts import Part
+    from lore_why.agents.setup.scope import Scope
+
+
+class Pi(SupportedAgent):
+    name = command = "pi"
+    title = "Pi"
+    project_folder = ".pi"
+    home_folder = ".pi/agent"
+    home_variable = "PI_CODING_AGENT_DIR"
+
+    def parts(self, scope: Scope) -> Iterator[Part]:
+        from lore_why.agents.setup import common
+
+        folder = self.folder(scope)
+        yield common.plugin(folder / "extensions/lore.ts", "pi.js")
+        yield from common.commands(scope, folder / "prompts")
+        yield from common.standard_files(scope, folder)
+
+    def left_to_user(self, scope: Scope, roles: Collection[str]) -> str:
+        return "trust the project when it asks." if scope.workspace else ""
+
+
+AGENT = Pi()
