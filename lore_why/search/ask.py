@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 from lore_why.errors import LoreError
 from lore_why.notes.model import KINDS
 from lore_why.search import survival
+from lore_why.search.freshness import bring_up_to_date
 from lore_why.search.meaning.setup import Mode, encoder_for
 from lore_why.search.presenting import present
 from lore_why.search.ranking import Hit, rank
 from lore_why.search.results import TYPES, Answer, Result
 from lore_why.search.scope import Filters, Scope
-from lore_why.search.tables import bring_up_to_date
-from lore_why.search.wording import Wording
+from lore_why.search.word_scores import WordScorer
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, printable
 
@@ -63,21 +63,21 @@ def ask(
     answer = Answer(question, [])
     bring_up_to_date(workspace, answer.warnings)
     scope = Scope(workspace, Filters(file, anchor, entity, kind, types, statuses, as_of))
-    if entity and not scope.size:
+    if entity and not scope.selection.only:
         from lore_why.notes.entities import get_entity
 
         get_entity(workspace, entity)  # refuses a name that nothing has
     near = scope.nearness(context)
     weights: dict[str, float] = {}
     if question:
-        wording = Wording(workspace.db, question)
+        scorer = WordScorer(workspace.db, question)
         limit, cosines = limit or DEFAULT_LIMIT, {}
-        if wording.weights() and (meaning := _meaning(workspace, answer, embeddings, announce)):
-            wording.widen(meaning.related_terms(question))
-            cosines = meaning.cosines(question, scope)
-        found = rank(workspace.db, wording, cosines, scope, near, limit + _SPARE_HITS, include_weak)
-        hits, weights = _by_survival(found, scope, answer), wording.weights()
-        answer.unknown_words = [] if hits else wording.unknown_words()
+        if scorer.weights() and (meaning := _meaning(workspace, answer, embeddings, announce)):
+            scorer.widen(meaning.related_terms(question))
+            cosines = meaning.cosines(question, scope.selection)
+        found = rank(workspace.db, scorer, cosines, scope, near, limit + _SPARE_HITS, include_weak)
+        hits, weights = _by_survival(found, scope, answer), scorer.weights()
+        answer.unknown_words = [] if hits else scorer.unknown_words()
     else:
         limit, hits = limit or _LIST_LIMIT, _listing(scope, near if context else None)
         survival.mark(scope.note_tables, hits[:limit], answer.warnings)

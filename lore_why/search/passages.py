@@ -18,13 +18,15 @@ _EMBEDDED_PER_MESSAGE = 2
 _TRAILER = r"(?im)^(?:[a-z]+(?:-[a-z]+)+|constraint|directive|rejected) ?: .*\n?(?:[ \t]+\S.*\n?)*"
 
 
-class Passage(NamedTuple):
+class Piece(NamedTuple):
+    """A passage, as it is cut for the index."""
+
     role: str
     text: str
     embedded: bool  # worth the cost of a vector
 
 
-def of_turn(messages: Iterable[tuple[str, str, str]], earlier: str) -> tuple[str, list[Passage]]:
+def of_turn(messages: Iterable[tuple[str, str, str]], earlier: str) -> tuple[str, list[Piece]]:
     """A turn's title and passages, from each message's role, thread and text.
 
     `earlier` is the title of the turn before, which says what a bare "yes" is about.
@@ -38,23 +40,23 @@ def of_turn(messages: Iterable[tuple[str, str, str]], earlier: str) -> tuple[str
         central = not thread and role != "summary" and (closes or role != "reply")
         for n, piece in enumerate(pieces):
             wanted = central and n < _EMBEDDED_PER_MESSAGE and len(piece) >= _FEWEST_EMBEDDED_CHARS
-            passages.append(Passage(role, piece, wanted))
+            passages.append(Piece(role, piece, wanted))
     title = _title(messages, closing[2] if closing else "")
     if earlier and len(title) < _BARE_CHARS and not substance(title) and title[:1] != "/":
         title = f"{shorten(earlier.partition(_THEN)[0], _TITLE_CHARS // 2)}{_THEN}{title}"
     return title, passages
 
 
-def of_commit(subject: str, body: str) -> list[Passage]:
+def of_commit(subject: str, body: str) -> list[Piece]:
     body = re.sub(_TRAILER, "", body).strip()
     if re.match(r"Merge (remote-tracking )?branch ", subject) and body[:1] in ("", "#"):
         return []
     return of_note(subject, body)
 
 
-def of_note(title: str, body: str) -> list[Passage]:
+def of_note(title: str, body: str) -> list[Piece]:
     pieces = _cut(f"{title}\n{body}")
-    return [Passage("", piece, n < 2 * _EMBEDDED_PER_MESSAGE) for n, piece in enumerate(pieces)]
+    return [Piece("", piece, n < 2 * _EMBEDDED_PER_MESSAGE) for n, piece in enumerate(pieces)]
 
 
 def _title(messages: list[tuple[str, str, str]], closing: str) -> str:

@@ -8,7 +8,8 @@ from lore_why.notes.model import Note
 from lore_why.search.ranking import Hit
 from lore_why.search.results import Result
 from lore_why.search.terms import terms_of
-from lore_why.store.sessions import short_id
+from lore_why.store.commits import stored_commit
+from lore_why.store.sessions import session_row, short_id
 from lore_why.text import iso_time, printable, shorten
 
 GONE = 0.1  # a few lines of anything are found elsewhere too
@@ -42,25 +43,21 @@ def _of_note(result: Result, note: Note) -> Result:
 
 
 def _of_commit(db: Connection, result: Result) -> Result | None:
-    row = db.execute("SELECT author FROM commits WHERE sha = ?", (result.id,)).fetchone()
-    if not row:
+    if not (commit := stored_commit(db, result.id)):
         return None
-    result.commit, result.source = result.id, f"commit by {printable(row[0])}"
+    result.commit, result.source = result.id, f"commit by {printable(commit.author)}"
     result.command = f"lore show {result.id[:10]}"
     return result
 
 
 def _of_turn(db: Connection, result: Result, hit: Hit) -> Result | None:
-    row = db.execute("SELECT agent, shared_by FROM sessions WHERE id = ?", (result.id,)).fetchone()
-    if not row:
+    if not (session := session_row(db, result.id)):
         return None
-    result.session_id, result.turn, result.agent, result.role = (
-        result.id,
-        hit.turn,
-        row[0],
-        hit.role,
-    )
-    result.source = f"{row[0]} session" + (f" shared by {printable(row[1])}" if row[1] else "")
+    result.session_id, result.agent = session.id, session.agent
+    result.turn, result.role = hit.turn, hit.role
+    result.source = f"{session.agent} session"
+    if session.shared_by:
+        result.source += f" shared by {printable(session.shared_by)}"
     result.command = f"lore show {short_id(db, result.id)}:{hit.turn}"
     return result
 

@@ -1,6 +1,5 @@
 """Turns the filters into the documents that may be results, and those that are near the context."""
 
-import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,19 +10,8 @@ from lore_why.notes.query import list_notes
 from lore_why.notes.refresh import refreshed
 from lore_why.notes.renamed_paths import former_names
 from lore_why.notes.tables import storable
-from lore_why.search.tables import note_source
+from lore_why.search.tables.documents import Selection, ids_changing, ids_of_notes, note_source
 from lore_why.store.workspace import Workspace
-
-# "0" follows "/", so the range holds a file or a folder, and lets the index on paths work.
-_UNDER = "path >= name AND path < name || '0' AND instr(path || '/', name || '/') = 1"
-_TOUCHING = f"""
-    WITH names AS (SELECT value AS name FROM json_each(?1))
-    SELECT search_documents.id FROM names CROSS JOIN changes ON {_UNDER}
-    CROSS JOIN search_documents ON type = 'commit' AND source = sha
-  UNION
-    SELECT search_documents.id FROM names CROSS JOIN edits ON {_UNDER}
-    CROSS JOIN steps USING (session_id, seq) CROSS JOIN search_documents
-    ON type = 'conversation' AND source = session_id AND search_documents.turn = steps.turn"""
 
 
 @dataclass(frozen=True)
@@ -38,31 +26,20 @@ class Filters:
 
 
 class Scope:
-    """`condition` is SQL on `search_documents`. A note's status is left to `notes`."""
+    """`selection` lets through notes of any status. That is left to `notes`."""
 
     def __init__(self, workspace: Workspace, filters: Filters) -> None:
         self._workspace, self.filters = workspace, filters
         self.note_tables = refreshed(workspace)
         self.tree = self.note_tables.tree
-        self.until = _end_of(filters.as_of) if filters.as_of else None
+        until = _end_of(filters.as_of) if filters.as_of else None
         notes_only = filters.anchor or filters.entity or filters.kind
         types = [name for name in filters.types if name == "note" or not notes_only]
-        self.values: dict[str, object] = {"types": json.dumps(types), "tree": f"{self.tree}\n"}
-        conditions = [
-            "instr(:types, type)",
-            "(type != 'note' OR instr(source, :tree) = 1)",
-        ]
-        if self.until is not None:
-            conditions.append("time <= :until")
-            self.values["until"] = self.until
-        self.size: int | None = None  # of a selection
+        only = None
         if notes_only or filters.file:
-            allowed = set(self.documents_of(self.notes()).values())
-            allowed |= self._touching([filters.file]) if filters.file else set()
-            conditions.append("+search_documents.id IN (SELECT value FROM json_each(:allowed))")
-            self.values["allowed"] = json.dumps(list(allowed))
-            self.size = len(allowed)
-        self.condition = " AND ".join(conditions)
+            only = set(self.documents_of(self.notes()).values())
+            only |= self._changing(filters.file) if filters.file else set()
+        self.selection = Selection(types, self.tree, until, only)
 
     def notes(self, origins: Collection[str] | None = None) -> list[Note]:
         """Those that pass the filters, of the given files and commits or of all."""
@@ -88,7 +65,7 @@ class Scope:
             anchor = parse(text)
             rings = {1.0: text}
             if anchor.form != "entity":
-                near = dict.fromkeys(self._touching([anchor.target]), 0.4) | near
+                near = dict.fromkeys(self._changing(anchor.target), 0.4) | near
                 folder = with_parents(anchor.target)[1:2]
                 rings |= {0.7: anchor.target, 0.3: "".join(folder)}
             for degree, ring in rings.items():
@@ -99,15 +76,12 @@ class Scope:
         return near
 
     def documents_of(self, notes: list[Note]) -> dict[str, int]:
-        query = """SELECT source, id FROM search_documents
-                   WHERE type = 'note' AND source IN (SELECT value FROM json_each(?))"""
-        sources = json.dumps([self.source_of(note) for note in notes])
-        return dict(self.note_tables.db.execute(query, (sources,)).fetchall())
+        return ids_of_notes(self._workspace.db, [self.source_of(note) for note in notes])
 
-    def _touching(self, paths: list[str]) -> set[int]:
-        paths = [storable(path).strip("/") for path in paths]
-        paths += [name.path for path in paths for name in former_names(self.note_tables, path)]
-        return {row[0] for row in self.note_tables.db.execute(_TOUCHING, (json.dumps(paths),))}
+    def _changing(self, path: str) -> set[int]:
+        path = storable(path).strip("/")
+        former = [name.path for name in former_names(self.note_tables, path)]
+        return ids_changing(self._workspace.db, [path, *former])
 
 
 def _end_of(day: str) -> float:

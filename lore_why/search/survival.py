@@ -1,15 +1,16 @@
 """How much of the code behind a result is still there."""
 
-import json
-
 from lore_why.git.stamps import head_stamp
 from lore_why.git.trees import list_tree
 from lore_why.notes.anchors import parse
 from lore_why.notes.model import Note
 from lore_why.notes.renamed_paths import exists, present_name
 from lore_why.notes.tables import NoteTables
+from lore_why.search.freshness import history_stamp, unless_busy
 from lore_why.search.ranking import Hit
-from lore_why.search.tables import set_state, state, unless_busy
+from lore_why.search.tables.code_lines import mean_share, shares_of
+from lore_why.store.attributions import run_count
+from lore_why.store.tables import get_meta, set_meta
 
 _WEIGHT_WHEN_GONE = 0.75
 _WEIGHT_WITHOUT_CODE = 0.95
@@ -25,14 +26,10 @@ def weight(survival: float | None) -> float:
 def mark(tables: NoteTables, hits: list[Hit], warnings: list[str]) -> None:
     if not hits:
         return
-    query = """SELECT document, share FROM search_survival
-               WHERE tree = ?1 AND document IN (SELECT value FROM json_each(?2))"""
     with unless_busy(tables.db, warnings):
         _bring_up_to_date(tables)
     with unless_busy(tables.db, warnings):  # a file's symbols are cached as they are read
-        shares = dict(
-            tables.db.execute(query, (tables.tree, json.dumps([hit.document for hit in hits])))
-        )
+        shares = shares_of(tables.db, tables.tree, [hit.document for hit in hits])
         for hit in hits:
             hit.survival = _of_note(tables, hit.note) if hit.note else shares.get(hit.document)
 
@@ -40,24 +37,20 @@ def mark(tables: NoteTables, hits: list[Hit], warnings: list[str]) -> None:
 def _bring_up_to_date(tables: NoteTables) -> None:
     db = tables.db
     head = head_stamp(tables.workspace.repo)
-    (attributions,) = db.execute("SELECT count(*) FROM attributions").fetchone()
-    stamp = f"{head}\0{state(db, 'conversation')} {state(db, 'commit')} {attributions}"
-    before = state(db, f"survival:{tables.tree}")
+    key, stamp = f"search_survival:{tables.tree}", f"{head}\0{history_stamp(db)} {run_count(db)}"
+    before = get_meta(db, key)
     if before != stamp:
-        from lore_why.search.census import count_survivors
+        from lore_why.search.surviving_lines import count_survivors
 
-        count_survivors(
-            tables.workspace, tables.tree, head_moved=not before.startswith(f"{head}\0")
-        )
-        set_state(db, f"survival:{tables.tree}", stamp)
+        head_moved = not before.startswith(f"{head}\0")
+        count_survivors(tables.workspace, tables.tree, head_moved=head_moved)
+        set_meta(db, key, stamp)
 
 
 def _of_note(tables: NoteTables, note: Note) -> float | None:
     """That of the commit or session that it came from, and no more than that of its anchors."""
-    query = """SELECT avg(share) FROM search_documents CROSS JOIN search_survival
-               ON tree = ?1 AND document = id WHERE type = ?2 AND source = ?3"""
     origin = ("commit", note.commit) if note.commit else ("conversation", note.session_id)
-    written: float | None = tables.db.execute(query, (tables.tree, *origin)).fetchone()[0]
+    written = mean_share(tables.db, tables.tree, *origin)
     if note.commit and written is not None:
         return written
     since = note.updated_at or note.recorded_at or ""

@@ -77,6 +77,14 @@ def sessions_stamp(db: Connection) -> str:
     return db.execute("SELECT group_concat(id || stamp) FROM sessions").fetchone()[0] or ""
 
 
+def stamps_with_copies(db: Connection) -> dict[str, str]:
+    """By id. Whether a step is a copy depends on other sessions, so a stamp alone cannot tell."""
+    query = """SELECT id, stamp || ' ' || coalesce(copies, 0) FROM sessions LEFT JOIN (
+                   SELECT session_id, count(*) AS copies FROM steps WHERE replayed GROUP BY 1
+               ) ON session_id = id"""
+    return dict(db.execute(query))
+
+
 def ids_starting(db: Connection, start: str, limit: int) -> list[str]:
     query = "SELECT id FROM sessions WHERE substr(id, 1, length(?1)) = ?1 ORDER BY id LIMIT ?2"
     return [name for (name,) in db.execute(query, (start, limit))]

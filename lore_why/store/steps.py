@@ -146,6 +146,13 @@ def dialogue(db: Connection, session_id: str, roles: Collection[str], skip: int)
     return [StepRow(*row) for row in db.execute(query, values)]
 
 
+def original_messages(db: Connection, session_id: str) -> list[StepRow]:
+    """Of every thread, by turn, without those that another session holds first."""
+    query = f"""SELECT {", ".join(StepRow._fields)} FROM steps WHERE session_id = ? AND NOT replayed
+                AND role NOT IN ('command', 'edit', 'commit') ORDER BY turn, seq"""
+    return [StepRow(*row) for row in db.execute(query, (session_id,))]
+
+
 def dialogue_lengths(db: Connection, roles: Collection[str]) -> dict[str, int]:
     query = f"SELECT session_id, count(*) FROM steps WHERE {_DIALOGUE} GROUP BY session_id"
     return dict(db.execute(query, {"roles": json.dumps(list(roles))}))

@@ -23,6 +23,17 @@ def transaction(db: Connection) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def waiting_at_most(db: Connection, milliseconds: int) -> Iterator[None]:
+    """For another process's lock, within the block."""
+    (usual,) = db.execute("PRAGMA busy_timeout").fetchone()
+    db.execute(f"PRAGMA busy_timeout = {milliseconds}")
+    try:
+        yield
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {usual}")
+
+
 def builder(db: Connection) -> Database:
     """sqlite-utils takes longer to load than a query to run, so it only builds and drops."""
     from sqlite_utils import Database
@@ -42,11 +53,13 @@ def create_table(
 ) -> None:
     """Rows lie in the order of `key`, which suits small ones. For large ones, use `unique`.
 
+    A key that is one integer is SQLite's own row id, which suits both.
     An index is called `{name}_by_{its key in indexes}`.
     """
     database, required = builder(db), columns.keys() - nullable
     statement = database.create_table_sql(name, dict(columns), pk=key or None, not_null=required)
-    database.execute(statement.rstrip("; \n") + " WITHOUT ROWID" * bool(key))
+    has_rowid = [columns[name] for name in key] in ([], [int])
+    database.execute(statement.rstrip("; \n") + ("" if has_rowid else " WITHOUT ROWID"))
     if unique:
         database.table(name).create_index(unique, f"{name}_unique", unique=True)
     for label, indexed in (indexes or {}).items():

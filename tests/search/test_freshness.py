@@ -2,7 +2,7 @@ import sqlite3
 from contextlib import closing
 
 from lore_why.scan.run import scan_lock
-from lore_why.search import tables
+from lore_why.search import freshness
 from lore_why.store.workspace import Workspace
 
 
@@ -54,7 +54,7 @@ def test_a_forgotten_session_vanishes(repo, found):
 
 
 def test_a_running_scan_does_not_hold_up_a_question(repo, found, monkeypatch):
-    monkeypatch.setattr(tables, "_PATIENCE_MS", 10)
+    monkeypatch.setattr(freshness, "_PATIENCE_MS", 10)
     session = repo.session("Add a ledger")
     repo.commit("Start")
     found("ledger")

@@ -13,7 +13,9 @@ from lore_why.search.indexing import digest
 from lore_why.search.meaning.encoder import DIMENSIONS, Encoder
 from lore_why.search.meaning.vectors import VectorStore
 from lore_why.search.ranking import Cosines
-from lore_why.search.scope import Scope
+from lore_why.search.results import TYPES
+from lore_why.search.tables.documents import Selection, embedded_passages, passage_text
+from lore_why.search.tables.terms import all_spellings
 from lore_why.search.terms import telling_words
 from lore_why.store.workspace import Workspace
 from lore_why.text import count
@@ -24,9 +26,6 @@ _RELATED_TERMS = 10
 _LEAST_LIKENESS = 0.45
 _MOST_WORDS = 48
 _SHARED_DIRECTIONS = 3
-_PASSAGES = """SELECT digest, type, source, search_passages.id, document FROM search_documents
-               CROSS JOIN search_passages ON document = search_documents.id
-               WHERE digest IS NOT NULL AND {} ORDER BY type != 'note', time DESC"""
 
 
 class _Text(NamedTuple):
@@ -39,14 +38,15 @@ class _Text(NamedTuple):
 class Meaning:
     def __init__(self, workspace: Workspace, encoder: Encoder) -> None:
         self._workspace, self._encoder = workspace, encoder
-        self._words = dict(workspace.db.execute("SELECT term, word FROM search_words").fetchall())
+        self._words = all_spellings(workspace.db)
         self._digests = {term: digest(word) for term, word in self._words.items()}
         self._vectors: dict[int, bytes] = {}
         self.missing = 0
 
     def embed_new_text(self, seconds: float | None, announce: Callable[[str], None]) -> None:
         """Notes first, then the newest. Each batch is kept, so an interrupted run resumes."""
-        passages = [_Text(*row[:4]) for row in self._workspace.db.execute(_PASSAGES.format("1"))]
+        rows = embedded_passages(self._workspace.db, Selection(TYPES))
+        passages = (_Text(row.digest, row.type, row.source, row.id) for row in rows)
         words = (_Text(self._digests[x], "word", "", word) for x, word in self._words.items())
         wanted = {text.digest: text for text in (*passages, *words)}
         store = VectorStore(self._workspace)
@@ -62,13 +62,13 @@ class Meaning:
             self.missing -= len(batch)
             self._workspace.progress("Embedding", len(new) - self.missing, len(new))
 
-    def cosines(self, question: str, scope: Scope) -> Cosines:
-        rows = self._workspace.db.execute(_PASSAGES.format(scope.condition), scope.values)
-        held = [row for row in rows if row["digest"] in self._vectors]
-        values = self._matrix(row[0] for row in held) @ self._encoder.encode(question)
+    def cosines(self, question: str, selection: Selection) -> Cosines:
+        rows = embedded_passages(self._workspace.db, selection)
+        held = [row for row in rows if row.digest in self._vectors]
+        values = self._matrix(row.digest for row in held) @ self._encoder.encode(question)
         cosines: Cosines = defaultdict(dict)
         for row, value in zip(held, values.tolist(), strict=True):
-            cosines[row["document"]][row["id"]] = value
+            cosines[row.document][row.id] = value
         return cosines
 
     def related_terms(self, question: str) -> dict[str, dict[str, float]]:
@@ -93,13 +93,10 @@ class Meaning:
         return related
 
     def _embed(self, text: _Text) -> bytes | None:
-        content = text.place
-        if isinstance(content, int):
-            query = "SELECT text FROM search_passages WHERE id = ? AND digest = ?"
-            row = self._workspace.db.execute(query, (content, text.digest)).fetchone()
-            if not row:  # another process has replaced it
-                return None
-            content = str(row[0])
+        place, db = text.place, self._workspace.db
+        content = passage_text(db, place, text.digest) if isinstance(place, int) else place
+        if content is None:
+            return None
         vector = self._encoder.encode(content)
         rounded = np.round(vector * 127 / np.abs(vector).max()).astype(np.int8)
         self._vectors[text.digest] = rounded.tobytes()

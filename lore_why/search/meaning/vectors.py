@@ -7,13 +7,12 @@ from contextlib import closing
 from pathlib import Path
 
 from lore_why.store.index import is_damage
-from lore_why.store.tables import transaction
+from lore_why.store.tables import create_table, drop_tables, transaction
 from lore_why.store.workspace import Workspace
 
 _VERSION = 1
 # `type` and `source` are those of a document that has the text, or "word" and nothing.
-_TABLE = """CREATE TABLE vectors (
-    digest INTEGER PRIMARY KEY, type TEXT NOT NULL, source TEXT NOT NULL, vector BLOB NOT NULL)"""
+_COLUMNS = {"digest": int, "type": str, "source": str, "vector": bytes}
 
 
 class VectorStore:
@@ -62,8 +61,8 @@ class VectorStore:
             db.execute("PRAGMA secure_delete = ON")
             if db.execute("PRAGMA user_version").fetchone()[0] != _VERSION:
                 with transaction(db):
-                    db.execute("DROP TABLE IF EXISTS vectors")
-                    db.execute(_TABLE)
+                    drop_tables(db)
+                    create_table(db, "vectors", _COLUMNS, key=["digest"])
                     db.execute(f"PRAGMA user_version = {_VERSION}")
         except BaseException:
             db.close()

@@ -1,13 +1,12 @@
 """Scores documents by the words that they share with a question."""
 
-import json
 from collections import Counter
 from math import log
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from lore_why.search.scope import Scope
-from lore_why.search.tables import state
+from lore_why.search.tables.documents import Selection, document_counts
+from lore_why.search.tables.terms import best_documents, holder_count, longer_terms, stored_terms
 from lore_why.search.terms import Term, names_in, question_terms, telling_words, terms_of
 
 _CANDIDATES = 80
@@ -29,7 +28,7 @@ class Concept(NamedTuple):
     terms: dict[str, float]
 
 
-class Match(NamedTuple):
+class WordMatch(NamedTuple):
     score: float  # about 1 for a text of the usual length that has each term once
     coverage: float  # the share of the question in its best passage, rare terms counting most
     evidence: float  # the same as an amount: 1 is worth a word that no other text has
@@ -37,14 +36,13 @@ class Match(NamedTuple):
     passages: list[float]  # the score of each
 
 
-class Wording:
+class WordScorer:
     """FTS5 finds candidates. They are scored here: its BM25 has no scale to set a threshold on."""
 
     def __init__(self, db: Connection, question: str) -> None:
         self._db, self._question = db, question
         self._holders: dict[str, int] = {}
-        self.documents = int(state(db, "documents") or 0)
-        self.notes = int(state(db, "notes") or 0)
+        self.documents, self.notes = document_counts(db)
         literal = [
             self._concept(term)
             for term in question_terms(question)
@@ -83,36 +81,24 @@ class Wording:
     def names_something_unknown(self) -> bool:
         return not set(names_in(self._question)).isdisjoint(self.unknown_words())
 
-    def candidates(self, scope: Scope, most: int) -> set[int]:
-        query = f"""SELECT id FROM search_terms
-                    CROSS JOIN search_documents ON id = search_terms.rowid
-                    WHERE search_terms MATCH :terms AND {scope.condition}
-                    ORDER BY bm25(search_terms, {_TITLE_WEIGHT}, 1) * iif(type = 'note', 3, 1)
-                    LIMIT {min(max(_CANDIDATES, 2 * most), 10**6)}"""
+    def candidates(self, selection: Selection, most: int) -> set[int]:
+        limit = min(max(_CANDIDATES, 2 * most), 10**6)
         found: set[int] = set()
         for reading in self._readings:
-            terms = sorted({term for x in reading for term in x.terms if self._count(term)})
-            if terms:
-                values = {**scope.values, "terms": " OR ".join(f'"{term}"' for term in terms)}
-                found.update(row[0] for row in self._db.execute(query, values))
+            if terms := sorted({term for x in reading for term in x.terms if self._count(term)}):
+                found.update(best_documents(self._db, terms, selection, _TITLE_WEIGHT, limit))
         return found
 
-    def matches(self, documents: set[int]) -> dict[int, Match]:
-        query = """SELECT id, type, search_terms.title, body FROM search_documents
-                   CROSS JOIN search_terms ON search_terms.rowid = id
-                   WHERE id IN (SELECT value FROM json_each(?))"""
+    def matches(self, documents: set[int]) -> dict[int, WordMatch]:
         wanted = self.weights().__contains__
         matches = {}
-        for document, kind, title, body in self._db.execute(query, (json.dumps(list(documents)),)):
-            heading = dict.fromkeys(filter(wanted, title.split()), _TITLE_WEIGHT)
-            if kind == "note":
-                stated = filter(wanted, title.partition("\n")[0].split())
-                heading |= dict.fromkeys(stated, _NOTE_TITLE_WEIGHT)
-            passages = [
-                (Counter(filter(wanted, x)), len(x)) for x in map(str.split, body.split("\n"))
-            ]
-            found = [_match(x, heading, passages, self._rarity(0)) for x in self._readings]
-            matches[document] = max(found)
+        for stored in stored_terms(self._db, documents):
+            heading = dict.fromkeys(filter(wanted, stored.title + stored.keywords), _TITLE_WEIGHT)
+            if stored.is_note:
+                heading |= dict.fromkeys(filter(wanted, stored.title), _NOTE_TITLE_WEIGHT)
+            passages = [(Counter(filter(wanted, terms)), len(terms)) for terms in stored.passages]
+            found = (_match(x, heading, passages, self._rarity(0)) for x in self._readings)
+            matches[stored.document] = max(found)
         return matches
 
     def _concept(self, term: Term) -> Concept:
@@ -129,17 +115,14 @@ class Wording:
         """Stems that differ by an ending which the stemmer leaves: config and configur(ation)."""
         if len(term) < _SHORTEST_KIN or not term.isalpha():
             return []
-        query = """SELECT term, doc FROM search_vocabulary
-                   WHERE term > ?1 AND term < ?1 || char(0xffff) AND length(term) <= ?2"""
-        longer = dict(self._db.execute(query, (term, len(term) + _LONGEST_ENDING)).fetchall())
+        longer = longer_terms(self._db, term, len(term) + _LONGEST_ENDING)
         self._holders |= longer
         lengths = range(max(_SHORTEST_KIN, len(term) - _LONGEST_ENDING), len(term))
         return [*filter(str.isalpha, longer), *filter(self._count, (term[:n] for n in lengths))]
 
     def _count(self, term: str) -> int:
         if term not in self._holders:
-            row = self._db.execute("SELECT doc FROM search_vocabulary WHERE term = ?", (term,))
-            self._holders[term] = sum(found[0] for found in row)
+            self._holders[term] = holder_count(self._db, term)
         return self._holders[term]
 
     def _rarity(self, holders: float) -> float:
@@ -151,7 +134,7 @@ def _match(
     heading: dict[str, float],
     passages: list[tuple[Counter[str], int]],
     rarest: float,
-) -> Match:
+) -> WordMatch:
     """Half for the best passage, and half for the whole, where the words may lie far apart."""
     whole: dict[str, int] = {}
     scores = []
@@ -159,13 +142,14 @@ def _match(
         for term, count in counts.items():
             whole[term] = whole.get(term, 0) + count
         scores.append(_bm25(reading, heading, counts, length, _PASSAGE) if counts else (0, 0))
-    overall, _ = _bm25(reading, heading, whole, sum(x[1] for x in passages), _DOCUMENT)
-    best = max(scores) if whole else _bm25(reading, heading, {}, 0, _PASSAGE)
+    overall, _ = _bm25(reading, heading, whole, sum(length for _, length in passages), _DOCUMENT)
+    best, covered = max(scores) if whole else _bm25(reading, heading, {}, 0, _PASSAGE)
     stated = {term: weight for term, weight in heading.items() if weight == _NOTE_TITLE_WEIGHT}
     in_title = _bm25(reading, stated, {}, 0, _PASSAGE)[1] if stated else 0
-    coverage = max(best[1], *(x[1] for x in scores))
+    coverage = max(covered, *(share for _, share in scores))
     evidence = coverage * sum(x.weight for x in reading) / rarest
-    return Match((best[0] + overall) / 2, coverage, evidence, in_title, [x[0] for x in scores])
+    by_passage = [score for score, _ in scores]
+    return WordMatch((best + overall) / 2, coverage, evidence, in_title, by_passage)
 
 
 def _bm25(
@@ -175,7 +159,9 @@ def _bm25(
     length: int,
     norm: tuple[int, float],
 ) -> tuple[float, float]:
-    damping = _SATURATION * (1 + norm[1] * (length / norm[0] - 1))
+    """The score, and the share of the question that the text has."""
+    usual_length, length_effect = norm
+    damping = _SATURATION * (1 + length_effect * (length / usual_length - 1))
     score = covered = total = 0.0
     for weight, terms in reading:
         best = likest = 0.0
