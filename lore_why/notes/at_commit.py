@@ -1,6 +1,7 @@
 """Project memory as a commit has it, whatever the worktree holds."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,14 +12,13 @@ from lore_why.notes.anchors import Anchor, entity_key, parse
 from lore_why.notes.frontmatter import BrokenFileError
 from lore_why.notes.loading.files import file_rows
 from lore_why.notes.model import Entity, Note, Problem
+from lore_why.notes.note_files import LARGEST_FILE
 from lore_why.notes.query import as_notes, unreadable
 from lore_why.notes.rows import Row
 from lore_why.notes.standing import read_records
 from lore_why.notes.tables import NoteTables
 from lore_why.store.index import index_in_memory
 from lore_why.store.workspace import Workspace
-
-_LARGEST_FILE = 1_000_000
 
 
 @dataclass(slots=True)
@@ -39,14 +39,11 @@ class Memory:
 
 def memory_at(workspace: Workspace, sha: str, trailers: list[Row]) -> Memory:
     """`trailers` are the rows of the commit's history."""
-    db = index_in_memory()
-    try:
+    with closing(index_in_memory(like=NoteTables(workspace).db)) as db:
         tables = NoteTables(workspace, db)
         tables.add([*_file_rows(workspace, sha), *trailers])
         entities = [Entity(**fields) for fields in tables.entities()]
         return Memory(as_notes(tables, read_records(tables)), entities, unreadable(tables))
-    finally:
-        db.close()
 
 
 def _file_rows(workspace: Workspace, sha: str) -> Iterator[Row]:
@@ -58,6 +55,6 @@ def _file_rows(workspace: Workspace, sha: str) -> Iterator[Row]:
 
 def _read(blobs: Blobs, blob: str) -> bytes:
     data = blobs.read(blob)
-    if data is None or len(data) > _LARGEST_FILE:
+    if data is None or len(data) > LARGEST_FILE:
         raise BrokenFileError(1, "it is too large, or missing from this clone.")
     return data

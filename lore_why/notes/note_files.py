@@ -10,7 +10,7 @@ from lore_why.notes import folders
 from lore_why.notes.frontmatter import BrokenFileError, Document
 from lore_why.store.workspace import Workspace
 
-_LARGEST_FILE = 1_000_000
+LARGEST_FILE = 1_000_000
 _OTHER_TOOLS_RULES = ".lore/.gitignore"
 _EXCEPTIONS = b"\n!/notes/\n!/notes/**/*.md\n!/entities/\n!/entities/**/*.md\n"
 _LINK = "a link leads it out of the repository; put a real file or folder in its place."
@@ -20,7 +20,7 @@ def is_private(file: str) -> bool:
     return os.path.isabs(file)
 
 
-def read_bytes(workspace: Workspace, file: str, limit: int = _LARGEST_FILE) -> bytes:
+def read_bytes(workspace: Workspace, file: str, limit: int = LARGEST_FILE) -> bytes:
     path = workspace.root / file
     if not is_private(file) and folders.leaves_repository(workspace, path):
         raise BrokenFileError(1, _LINK)
@@ -38,8 +38,8 @@ def read(workspace: Workspace, file: str) -> Document:
 
 def write(workspace: Workspace, file: str, document: Document) -> None:
     data = document.to_bytes()
-    if len(data) > _LARGEST_FILE:
-        raise LoreError(f"A note may have at most {_LARGEST_FILE:,} bytes; shorten it.", "invalid")
+    if len(data) > LARGEST_FILE:
+        raise LoreError(f"A note may have at most {LARGEST_FILE:,} bytes; shorten it.", "invalid")
     Document(data)  # what could not be read again is not written
     write_atomically(_writable(workspace, file), data, private=is_private(file))
 

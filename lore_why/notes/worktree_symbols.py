@@ -68,9 +68,8 @@ def names_at(tables: NoteTables, path: str, lines: tuple[int, int]) -> set[str] 
 
 
 def names_touching(symbols: list[Symbol], lines: tuple[int, int]) -> set[str]:
-    touching = [
-        symbol.name for symbol in symbols if symbol.first <= lines[1] and lines[0] <= symbol.last
-    ]
+    first, last = lines
+    touching = [x.name for x in symbols if x.first <= last and first <= x.last]
     # A full name means that symbol alone, even if another ends the same way.
     elsewhere = {symbol.name for symbol in symbols} - set(touching)
     return {spelling for name in touching for spelling in spellings(name)} - elsewhere

@@ -10,6 +10,7 @@ from lore_why.errors import LoreError
 from lore_why.store import schema
 from lore_why.store.identity import archive_id
 from lore_why.store.tables import (
+    copy_empty_tables,
     drop_tables,
     get_meta,
     has_meta,
@@ -44,11 +45,17 @@ def open_index(path: Path, private_folder: Path, git_folder: Path) -> sqlite3.Co
         ) from error
 
 
-def index_in_memory() -> sqlite3.Connection:
-    """An empty one, for notes that are read from a commit or while the real one is unusable."""
+def index_in_memory(like: sqlite3.Connection | None = None) -> sqlite3.Connection:
+    """An empty one, for notes that are read from a commit or while the real one is unusable.
+
+    Copying the tables of an open index, `like`, spares loading sqlite-utils to build them.
+    """
     db = sqlite3.connect(":memory:", isolation_level=None)
     db.row_factory = sqlite3.Row
-    schema.create_core_tables(db)
+    if like:
+        copy_empty_tables(like, db)
+    else:
+        schema.create_core_tables(db)
     return db
 
 

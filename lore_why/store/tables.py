@@ -92,6 +92,16 @@ def ensure_tables(
             set_meta(db, key, str(version))
 
 
+def copy_empty_tables(source: Connection, db: Connection) -> None:
+    """With their indexes and versions. A virtual table, such as that of a search, is left out."""
+    query = """SELECT sql FROM sqlite_master WHERE sql NOT LIKE 'CREATE VIRTUAL %'
+               AND name NOT LIKE 'sqlite_%' ORDER BY type != 'table'"""
+    for (statement,) in source.execute(query):
+        db.execute(statement)
+    for key, version in meta_starting(source, "tables:").items():
+        set_meta(db, key, version)
+
+
 def create_meta(db: Connection) -> None:
     create_table(db, "meta", {"key": str, "value": str}, key=["key"])
 
