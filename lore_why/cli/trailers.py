@@ -13,11 +13,12 @@ import click
 from lore_why.cli.options import json_option, with_workspace
 from lore_why.cli.output import say, say_json, styled, warn
 from lore_why.errors import LoreError
+from lore_why.files import decode_text
 from lore_why.language.trailer_keys import CHOICES, Trailer
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, shorten
 from lore_why.trailers import committing
-from lore_why.trailers.hook import install_hook, uninstall_hook
+from lore_why.trailers.git_hook import install_hook, uninstall_hook
 from lore_why.trailers.message import Message, finished, from_json, trailer
 from lore_why.trailers.validation import Verdict, validate_commits, validate_text
 
@@ -183,7 +184,7 @@ def _verdicts(
         file = target
     data = _read(file) if file else b"" if target else _piped()
     if file or data:
-        return [validate_text(repo, data.decode("utf-8", "replace"), strict=strict)]
+        return [validate_text(repo, decode_text(data, "replace"), strict=strict)]
     return validate_commits(repo, target or "HEAD", strict=strict)
 
 

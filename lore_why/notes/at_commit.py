@@ -14,7 +14,7 @@ from lore_why.notes.loading.files import file_rows
 from lore_why.notes.model import Entity, Note, Problem
 from lore_why.notes.note_files import LARGEST_FILE
 from lore_why.notes.query import as_notes, unreadable
-from lore_why.notes.rows import Row
+from lore_why.notes.rows import TableRow
 from lore_why.notes.standing import read_records
 from lore_why.notes.tables import NoteTables
 from lore_why.store.index import index_in_memory
@@ -37,7 +37,7 @@ class Memory:
         return [anchor for anchor in (*anchors, *map(parse, listed)) if anchor.form != "entity"]
 
 
-def memory_at(workspace: Workspace, sha: str, trailers: list[Row]) -> Memory:
+def memory_at(workspace: Workspace, sha: str, trailers: list[TableRow]) -> Memory:
     """`trailers` are the rows of the commit's history."""
     with closing(index_in_memory(like=NoteTables(workspace).db)) as db:
         tables = NoteTables(workspace, db)
@@ -46,7 +46,7 @@ def memory_at(workspace: Workspace, sha: str, trailers: list[Row]) -> Memory:
         return Memory(as_notes(tables, read_records(tables)), entities, unreadable(tables))
 
 
-def _file_rows(workspace: Workspace, sha: str) -> Iterator[Row]:
+def _file_rows(workspace: Workspace, sha: str) -> Iterator[TableRow]:
     with Blobs(workspace.repo) as blobs:
         for file, blob in files_at(workspace.repo, sha, folders.NOTES, folders.ENTITIES).items():
             if folders.is_listed(file):

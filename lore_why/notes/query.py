@@ -180,7 +180,7 @@ def as_notes(tables: NoteTables, records: list[Record]) -> list[Note]:
         record["anchors"] = files.get(record["commit"], record["anchors"])
         # A cherry-picked commit repeats its trailers under the same ids, also after a revert.
         key = (record["id"], record["file"])
-        if key not in notes or record["status"] == "active" != notes[key].status:
+        if key not in notes or (record["status"] == "active" and notes[key].status != "active"):
             notes[key] = Note(**record)
     return list(notes.values())
 

@@ -15,35 +15,35 @@ else:  # hooks cannot afford to import dataclasses
 Record = dict[str, "Any"]  # the fields of a `model.Note`
 
 
-class Row(_Fields):
+class TableRow(_Fields):
     table: ClassVar[str]
     origin: str  # the file or the commit that it was read from
 
 
-class FileRow(Row):
+class FileRow(TableRow):
     table = "notes_files"
     stamp: str
 
 
-class ProblemRow(Row):
+class ProblemRow(TableRow):
     table = "notes_problems"
     line: int
     message: str
 
 
-class NoteRow(Row):
+class NoteRow(TableRow):
     table = "notes_records"
     id: str
     data: str  # its `Record` as JSON
 
 
-class EntityRow(Row):
+class EntityRow(TableRow):
     table = "notes_entities"
     key: str
     data: str
 
 
-class AnchorRow(Row):
+class AnchorRow(TableRow):
     table = "notes_anchors"
     form: str  # as in `Anchor`, or "commit" for a file of a commit with trailers
     target: str
@@ -51,7 +51,7 @@ class AnchorRow(Row):
     time: str  # when the path was known to be right
 
 
-class LinkRow(Row):
+class LinkRow(TableRow):
     table = "notes_links"
     relation: str  # links, supersedes or reverts
     id: str
@@ -60,7 +60,7 @@ class LinkRow(Row):
     recorded_at: str | None
 
 
-class RenameRow(Row):
+class RenameRow(TableRow):
     table = "notes_renames"
     old: str
     new: str
@@ -68,7 +68,7 @@ class RenameRow(Row):
     folder: bool
 
 
-class SymbolsRow(Row):
+class SymbolsRow(TableRow):
     table = "notes_symbols"
     stamp: str
     data: str

@@ -15,8 +15,8 @@ from lore_why.notes.rows import (
     ProblemRow,
     Record,
     RenameRow,
-    Row,
     SymbolsRow,
+    TableRow,
 )
 from lore_why.store.tables import (
     create_table,
@@ -68,22 +68,22 @@ class NoteTables:
         start = f"{PREFIX}{name}:"
         return {key[len(start) :]: value for key, value in meta_starting(self.db, start).items()}
 
-    def add(self, rows: Iterable[Row]) -> None:
+    def add(self, rows: Iterable[TableRow]) -> None:
         for row in rows:
             values = vars(row) | {"tree": self.tree}
             columns, marks = ", ".join(values), ", ".join("?" * len(values))
             statement = f"INSERT OR REPLACE INTO {row.table} ({columns}) VALUES ({marks})"
             self.db.execute(statement, list(values.values()))
 
-    def remove(self, origins: list[str], kinds: Iterable[type[Row]] = _FILE_ROWS) -> None:
+    def remove(self, origins: list[str], kinds: Iterable[type[TableRow]] = _FILE_ROWS) -> None:
         for kind in kinds:
             self._run(f"DELETE FROM {kind.table} WHERE tree = ?1 AND origin {_AMONG}", origins)
 
-    def remove_commits(self, kinds: Iterable[type[Row]]) -> None:
+    def remove_commits(self, kinds: Iterable[type[TableRow]]) -> None:
         for kind in kinds:
             self._run(f"DELETE FROM {kind.table} WHERE tree = ?1 AND {_FROM_A_COMMIT}")
 
-    def copy_commits(self, tree: str, kinds: Iterable[type[Row]]) -> None:
+    def copy_commits(self, tree: str, kinds: Iterable[type[TableRow]]) -> None:
         """Take over what another worktree has read from its commits."""
         for kind in kinds:
             query = f"SELECT * FROM {kind.table} WHERE tree = ? AND {_FROM_A_COMMIT}"

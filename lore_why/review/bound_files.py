@@ -10,7 +10,7 @@ from lore_why.notes.loading.renames import load_renames
 from lore_why.notes.renamed_paths import former_names
 from lore_why.notes.tables import NoteTables
 from lore_why.notes.worktree_symbols import names_touching
-from lore_why.review.change import ChangedFile, Range
+from lore_why.review.commit_range import ChangedFile, Range
 from lore_why.store.workspace import Workspace
 from lore_why.text import line_ranges
 

@@ -30,11 +30,14 @@ def review_markdown(review: Review, *, everything: bool = False) -> str:
     blocks = [title, headline(review)]
     blocks += [f"> Warning: {literal(warning, _PROSE)}" for warning in review.warnings[:5]]
     found = list(sections(review, everything=everything))
+    hint = [HINT] if review.requests else []
     while True:
-        text = "\n\n".join([*blocks, *map(_section, found), *[HINT] * bool(review.requests)])
-        if everything or len(text) <= _LARGEST_COMMENT or not any(x.shown for x in found):
+        text = "\n\n".join([*blocks, *map(_section, found), *hint])
+        listed = [section for section in found if section.shown]
+        if everything or len(text) <= _LARGEST_COMMENT or not listed:
             return text
-        max(found, key=lambda section: len(_section(section)) * bool(section.shown)).shown //= 2
+        longest = max(listed, key=lambda section: len(_section(section)))
+        longest.shown //= 2
 
 
 def _section(section: Section) -> str:

@@ -8,7 +8,7 @@ from lore_why.queries.credit import Request
 
 
 @dataclass(slots=True)
-class Place:
+class FileLines:
     path: str
     lines: list[list[int]]  # each the first and the last
 
@@ -28,7 +28,7 @@ class PlacedRequest(Request):
 
     address: str  # what `lore show` takes
     shared_by: str | None
-    files: list[Place]
+    files: list[FileLines]
 
 
 @dataclass(slots=True)
@@ -38,7 +38,7 @@ class Deletion:
     commit: Commit
     request: PlacedRequest | None
     lines: int
-    files: list[Place]
+    files: list[FileLines]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,6 +69,6 @@ class Review:
     commits: list[ReviewedCommit]  # oldest first
     notes: list[TouchedNote]
     requests: list[PlacedRequest]
-    unexplained: list[Place]
+    unexplained: list[FileLines]
     deleted: list[Deletion]
     warnings: list[str]

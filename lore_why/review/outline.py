@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lore_why.review.model import (
     Deletion,
-    Place,
+    FileLines,
     PlacedRequest,
     Review,
     ReviewedCommit,
@@ -135,12 +135,12 @@ def _commit(commit: ReviewedCommit) -> list[Row]:
     return [first, *([Part("label", f"{x.key}: "), Part("prose", x.value)] for x in declared)]
 
 
-def _sized(places: list[Place], lines: int, most: int | None, ranges: int = 2) -> Row:
+def _sized(places: list[FileLines], lines: int, most: int | None, ranges: int = 2) -> Row:
     names = [f"{place.path}:{_ranges(place, most and ranges)}" for place in places]
     return [Part("plain", f"{count(lines, 'line')} in "), *_listed(names, most)]
 
 
-def _ranges(place: Place, most: int | None) -> str:
+def _ranges(place: FileLines, most: int | None) -> str:
     """The longest ones, in the order of the file."""
     longest = sorted(sorted(place.lines, key=lambda pair: pair[0] - pair[1])[:most])
     spelled = (str(first) if first == last else f"{first}-{last}" for first, last in longest)

@@ -5,10 +5,10 @@ from collections.abc import Collection
 from lore_why.queries.commits import describe_commit
 from lore_why.queries.crediting import Credits
 from lore_why.queries.freshness import ensure_scanned, is_matched, refresh
-from lore_why.review.change import changed_files, resolve_range
-from lore_why.review.lines import LineReader
+from lore_why.review.commit_range import changed_files, resolve_range
+from lore_why.review.line_authors import LineReader
 from lore_why.review.model import Review, ReviewedCommit, Totals
-from lore_why.review.rules import touched_notes
+from lore_why.review.touched_notes import touched_notes
 from lore_why.store.sessions import session_count
 from lore_why.store.workspace import Workspace
 from lore_why.text import count

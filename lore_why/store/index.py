@@ -14,6 +14,7 @@ from lore_why.store.tables import (
     drop_tables,
     get_meta,
     has_meta,
+    load_builder_without_numpy,
     set_meta,
     transaction,
 )
@@ -55,6 +56,7 @@ def index_in_memory(like: sqlite3.Connection | None = None) -> sqlite3.Connectio
     if like:
         copy_empty_tables(like, db)
     else:
+        load_builder_without_numpy()  # a hook is waiting
         schema.create_core_tables(db)
     return db
 

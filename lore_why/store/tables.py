@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from contextlib import contextmanager
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
@@ -39,6 +40,16 @@ def builder(db: Connection) -> Database:
     from sqlite_utils import Database
 
     return Database(db, recursive_triggers=False, execute_plugins=False)
+
+
+def load_builder_without_numpy() -> None:
+    """sqlite-utils loads numpy if it can, which triples the time that it takes to load."""
+    if "numpy" not in sys.modules:
+        sys.modules["numpy"] = None  # type: ignore[assignment]
+        try:
+            import sqlite_utils  # noqa: F401
+        finally:
+            del sys.modules["numpy"]
 
 
 def create_table(

@@ -15,9 +15,9 @@ from lore_why.privacy.homes import HomeFilter
 from lore_why.store.corrections import load_checkouts
 from lore_why.store.workspace import Workspace
 from lore_why.text import printable, shorten
-from lore_why.trailers.checks import Check, check_in
-from lore_why.trailers.evidence import Work, staged_work
+from lore_why.trailers.check_runs import CheckRun, check_in
 from lore_why.trailers.message import Message, trailer
+from lore_why.trailers.staged_work import Work, staged_work
 
 _SESSIONS_QUOTED = 3
 _QUOTES_OF_A_KIND = 3
@@ -130,7 +130,7 @@ def _tested(works: list[Work]) -> Iterator[Trailer]:
     """The last run of each check since the code last changed, or else the last run of all."""
     edits = sorted((edit for work in works for edit in work.changes), key=lambda edit: edit.time)
     last = next((x for x in edits[::-1] if not (x.path or "").endswith(_PROSE_SUFFIXES)), edits[-1])
-    current: dict[str, Check] = {}
+    current: dict[str, CheckRun] = {}
     outdated = None
     for step in sorted((x for work in works for x in work.commands), key=lambda x: x.time):
         check = check_in(step.text, step.output, step.failed)

@@ -31,7 +31,7 @@ _GENERATED = {
 
 
 @dataclass(frozen=True)
-class Problem:
+class Violation:
     level: Literal["error", "warning"]
     rule: str
     message: str
@@ -42,7 +42,7 @@ class Verdict:
     commit: str | None
     subject: str
     skipped: str | None  # merge, revert or fixup
-    problems: list[Problem]
+    problems: list[Violation]
 
     @property
     def valid(self) -> bool:
@@ -51,8 +51,7 @@ class Verdict:
 
 def validate_text(repo: Repository, text: str, *, strict: bool) -> Verdict:
     """A message as it leaves the editor, with git's comments still in it."""
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
-    return _verdict(parse_edited(repo, text), strict=strict)
+    return _verdict(parse_edited(repo, text.replace("\r\n", "\n")), strict=strict)
 
 
 def validate_commits(repo: Repository, revisions: str, *, strict: bool) -> list[Verdict]:
@@ -78,48 +77,50 @@ def _verdict(parsed: ParsedMessage, *, strict: bool) -> Verdict:
     return Verdict(sha, subject, None, problems)
 
 
-def _check_intent(intent: str, rest: str) -> Iterator[Problem]:
+def _check_intent(intent: str, rest: str) -> Iterator[Violation]:
     if not intent:
-        yield Problem("error", "intent-missing", "There is no intent line; say why in line 1.")
+        yield Violation("error", "intent-missing", "There is no intent line; say why in line 1.")
     elif len(intent) > INTENT_LIMIT:
         advice = f"The intent line has {len(intent)} characters; keep to {INTENT_LIMIT}."
-        yield Problem("warning", "intent-length", advice)
+        yield Violation("warning", "intent-length", advice)
     if rest.partition("\n")[0].strip():
-        yield Problem("warning", "blank-line", "Leave a blank line after the intent line.")
+        yield Violation("warning", "blank-line", "Leave a blank line after the intent line.")
 
 
-def _check_values(trailers: list[Trailer]) -> Iterator[Problem]:
+def _check_values(trailers: list[Trailer]) -> Iterator[Violation]:
     for key, value in trailers:
         shown = f"{key} is {shorten(value, 40)!r}"
         if key in CHOICES and value not in CHOICES[key]:
-            yield Problem("error", "unknown-value", f"{shown}; use {', '.join(CHOICES[key])}.")
+            yield Violation("error", "unknown-value", f"{shown}; use {', '.join(CHOICES[key])}.")
         elif key in ID_KEYS and not re.fullmatch(ID_PATTERN, value):
             # Other tools have a Depends-On and a Supersedes of their own.
             level: Literal["error", "warning"] = "error" if key == "Lore-id" else "warning"
-            yield Problem(level, "id-format", f"{shown}; a Lore-id is 8 hex digits in lower case.")
+            yield Violation(
+                level, "id-format", f"{shown}; a Lore-id is 8 hex digits in lower case."
+            )
         elif key == "Rejected" and not all(split_rejected(value)):
-            yield Problem("warning", "rejected-format", f"{shown}; write `alternative | reason`.")
+            yield Violation("warning", "rejected-format", f"{shown}; write `alternative | reason`.")
     for key in SINGLE_KEYS:
         if sum(found == key for found, _ in trailers) > 1:
-            yield Problem("error", "repeated-key", f"{key} has more than one value; keep one.")
+            yield Violation("error", "repeated-key", f"{key} has more than one value; keep one.")
 
 
-def _check_spelling(seen_by_git: list[Trailer]) -> Iterator[Problem]:
+def _check_spelling(seen_by_git: list[Trailer]) -> Iterator[Violation]:
     for key, value in seen_by_git:
         if key not in KEYS:
             close = get_close_matches(key.capitalize(), KEYS, n=1, cutoff=0.85)
             if meant := known_key(key) or next(iter(close), None):
-                yield Problem("warning", "spelling", f"Write {meant}, not {key}.")
+                yield Violation("warning", "spelling", f"Write {meant}, not {key}.")
         elif not value:
-            yield Problem("error", "empty-value", f"{key} is empty; fill it in or remove it.")
+            yield Violation("error", "empty-value", f"{key} is empty; fill it in or remove it.")
         elif (choice := as_choice(key, value)) and choice != value:
-            yield Problem("warning", "spelling", f"Write {key}: {choice}, not {value}.")
+            yield Violation("warning", "spelling", f"Write {key}: {choice}, not {value}.")
 
 
-def _check_visibility(trailers: list[Trailer], seen_by_git: list[Trailer]) -> Iterator[Problem]:
+def _check_visibility(trailers: list[Trailer], seen_by_git: list[Trailer]) -> Iterator[Violation]:
     hidden = len(trailers) - sum(bool(known_key(key)) for key, _ in set(seen_by_git))
     if hidden > 0:
-        yield Problem(
+        yield Violation(
             "warning",
             "hidden-from-git",
             f"git cannot see {count(hidden, 'trailer')}; put them all in the last paragraph, "
@@ -127,8 +128,8 @@ def _check_visibility(trailers: list[Trailer], seen_by_git: list[Trailer]) -> It
         )
 
 
-def _check_required(trailers: list[Trailer]) -> Iterator[Problem]:
+def _check_required(trailers: list[Trailer]) -> Iterator[Violation]:
     present = {key for key, _ in trailers}
     for keys in (["Confidence"], ["Scope-risk"], ["Constraint", "Directive"]):
         if present.isdisjoint(keys):
-            yield Problem("error", "required", f"Add a {' or '.join(keys)} trailer.")
+            yield Violation("error", "required", f"Add a {' or '.join(keys)} trailer.")

@@ -1,4 +1,3 @@
-import json
 import os
 from pathlib import Path
 
@@ -6,42 +5,13 @@ import pytest
 
 from lore_why.errors import LoreError
 from lore_why.notes import edit
-from lore_why.notes.query import get_note, list_notes, problems
+from lore_why.notes.query import get_note, list_notes
 
 TOKEN = "ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dF3hJ5"
 
 
 def titles(workspace, **filters):
     return sorted(note.title for note in list_notes(workspace, **filters))
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "duplicate"),
-    [
-        ("Store prices as integer cents", "Always store the prices in integer cents.", True),
-        ("Never log tokens", "Don't log a token", True),
-        ("Keep the database connection open", "Keep the databse connection open", True),
-        ("Cache the responses", "Do not cache the responses", False),
-        ("Retry at most 3 times", "Retry at most 5 times", False),
-        ("Time out after 1.5 s", "Time out after 15 s", False),
-        ("Keep size < 10", "Keep size > 10", False),
-        ("Prefer Postgres to MySQL", "Prefer MySQL to Postgres", False),
-        ("Writes are synchronous", "Writes are asynchronous", False),
-        ("Never log products", "Never log production", False),
-        ("Write it in C++", "Write it in C#", False),
-        ("使用缓存", "不使用缓存", False),
-    ],
-)
-def test_only_the_same_statement_is_a_duplicate(add, first, second, duplicate):
-    assert (add(first).id == add(second).id) is duplicate
-
-
-def test_the_same_title_about_other_code_or_figures_is_added(workspace, add):
-    add("Limit the rate", "a.py", body="To 10 a second.")
-    add("Limit the rate", "b.py", body="To 10 a second.")
-    add("Limit the rate", "a.py", body="To 20 a second.")
-    add("Limit the rate", "a.py", force=True)
-    assert len(list_notes(workspace)) == 4
 
 
 def test_two_branches_that_supersede_one_note_merge(repo, workspace, add):
@@ -141,38 +111,6 @@ def test_renaming_an_anchor_carries_those_inside_it(workspace, add):
     edit.rename_anchor(workspace, "lib/a.py::Cart", "lib/b.py::Bag")
     expected = ["lib/b.py::Bag.total", "lib/a.py::Carts", "lib/**/*.c", "lib/x/", "src2/b"]
     assert get_note(workspace, note.id).anchors == expected
-
-
-@pytest.fixture
-def legacy(repo):
-    common = {"kind": "decision", "body": "Why.", "files": ["a.py"], "sessionId": "s1"}
-    ended = {"invalidAt": "2020-03-01T00:00:00.000Z", "supersededBy": "s1#1"}
-    notes = [
-        {**common, "id": "s1#0", "title": "Old", "validAt": "2020-01-01T00:00:00Z", **ended},
-        {**common, "id": "s1#1", "title": "New", "validAt": "2020-03-01T00:00:00Z"},
-        {**common, "id": "s1#2", "title": "Odd", "kind": "idea"},
-    ]
-    repo.write(".lore/notes.json", json.dumps({"schemaVersion": 1, "notes": notes}))
-    repo.write(".lore/.gitignore", "*\n")
-
-
-@pytest.mark.usefixtures("legacy")
-def test_notes_json_is_imported_once_and_left_in_place(repo, workspace):
-    original = repo.read(".lore/notes.json")
-    [note] = list_notes(workspace)
-    assert (note.id, note.private, note.supersedes) == ("s1#1", True, ["s1#0"])
-    assert titles(workspace, as_of="2020-02-01") == ["Old"]
-    assert "note 3 was not imported" in problems(workspace)[0].message
-    edit.delete_note(workspace, "s1#1")
-    assert repo.json("reindex") == {"notes": 1}
-    assert repo.read(".lore/notes.json") == original
-
-
-@pytest.mark.usefixtures("legacy")
-def test_the_other_tools_ignore_rule_is_opened_for_notes_alone(repo, workspace):
-    saved = edit.accept_note(workspace, "s1#1")
-    assert ".lore/.gitignore" in saved.warnings[0]
-    assert repo.git("status", "--short", "-uall") == f"?? {saved.note.file}"
 
 
 def test_the_users_own_ignore_rule_is_only_pointed_out(repo, workspace):

@@ -37,6 +37,13 @@ def test_validate_names_each_problem_of_a_message(repo, message, code, rules):
     assert check(repo, message) == (code, rules)
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_message_that_powershell_saved_is_read(repo, encoding):
+    (repo.path / "message.txt").write_text(COMPLETE, encoding)
+    [verdict] = repo.json("validate", repo.path / "message.txt", "--strict")["results"]
+    assert (verdict["subject"], verdict["problems"]) == ("Why", [])
+
+
 def test_strict_requires_confidence_scope_and_a_rule(repo):
     assert check(repo, "Why", "--strict") == (1, ["required"] * 3)
     assert check(repo, COMPLETE, "--strict") == (0, [])

@@ -14,7 +14,15 @@ from lore_why.notes.anchors import entity_key, parse
 from lore_why.notes.dates import read_moment
 from lore_why.notes.frontmatter import BrokenFileError, Document
 from lore_why.notes.model import Entity, Note
-from lore_why.notes.rows import AnchorRow, EntityRow, FileRow, LinkRow, NoteRow, ProblemRow, Row
+from lore_why.notes.rows import (
+    AnchorRow,
+    EntityRow,
+    FileRow,
+    LinkRow,
+    NoteRow,
+    ProblemRow,
+    TableRow,
+)
 from lore_why.notes.tables import NoteTables, storable
 from lore_why.store.tables import transaction
 
@@ -52,7 +60,7 @@ def _import_legacy(tables: NoteTables, stamp: str) -> None:
     tables.add(ProblemRow(origin=x.file, line=x.line, message=x.message) for x in problems)
 
 
-def file_rows(file: str, read: Callable[[], bytes]) -> list[Row]:
+def file_rows(file: str, read: Callable[[], bytes]) -> list[TableRow]:
     """`read` gives the file's content, from the worktree or a commit, or raises BrokenFileError."""
     origin, data = storable(file), b""
     try:
@@ -68,12 +76,12 @@ def file_rows(file: str, read: Callable[[], bytes]) -> list[Row]:
         return [problem, *_links_of_broken_note(origin, decode_text(data, "replace"))]
 
 
-def _entity_rows(entity: Entity) -> list[Row]:
+def _entity_rows(entity: Entity) -> list[TableRow]:
     row = EntityRow(origin=entity.file, key=entity_key(entity.name), data=json.dumps(vars(entity)))
     return [row, *_anchor_rows(entity.file, entity.anchors, "")]
 
 
-def _note_rows(file: str, note: Note) -> list[Row]:
+def _note_rows(file: str, note: Note) -> list[TableRow]:
     link = partial(
         LinkRow, origin=file, id=note.id, valid_from=note.valid_from, recorded_at=note.recorded_at
     )

@@ -11,16 +11,16 @@ from lore_why.git.repository import GitError
 from lore_why.store.tables import transaction
 
 if TYPE_CHECKING:
-    from lore_why.notes.rows import Row
+    from lore_why.notes.rows import TableRow
     from lore_why.notes.tables import NoteTables
 
 
 def follow_head(
     tables: NoteTables,
     subject: str,
-    kinds: tuple[type[Row], ...],
+    kinds: tuple[type[TableRow], ...],
     basis: str,
-    read: Callable[[list[str]], list[Row]],
+    read: Callable[[list[str]], list[TableRow]],
 ) -> None:
     """`read` turns a range of revisions into rows. Another `basis` voids all that was read."""
     repo = tables.workspace.repo

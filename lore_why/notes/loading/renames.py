@@ -10,7 +10,7 @@ from lore_why.git.history import newest_commits
 from lore_why.git.objects import probe
 from lore_why.notes.anchors import with_parents
 from lore_why.notes.loading.following_head import follow_head
-from lore_why.notes.rows import RenameRow, Row
+from lore_why.notes.rows import RenameRow, TableRow
 from lore_why.store.tables import transaction
 from lore_why.text import iso_time
 
@@ -25,7 +25,7 @@ _STAGED = ""  # in place of a commit
 def load_renames(tables: NoteTables, stamp: str) -> None:
     repo = tables.workspace.repo
 
-    def read(revisions: list[str]) -> list[Row]:
+    def read(revisions: list[str]) -> list[TableRow]:
         return _rows(repo, renames_by(repo, newest_commits(repo, revisions, _MOST_COMMITS)))
 
     follow_head(tables, "renames", (RenameRow,), "", read)
@@ -36,7 +36,7 @@ def load_renames(tables: NoteTables, stamp: str) -> None:
         tables.set_state("renames", stamp)
 
 
-def _rows(repo: Repository, renames: list[PathChange]) -> list[Row]:
+def _rows(repo: Repository, renames: list[PathChange]) -> list[TableRow]:
     return [
         RenameRow(origin=x.commit, old=x.old, new=x.new, time=iso_time(x.time), folder=folder)
         for folder, found in ((False, renames), (True, _folder_renames(repo, renames)))

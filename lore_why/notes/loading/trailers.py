@@ -14,7 +14,7 @@ from lore_why.language.trailers import read_trailers, split_rejected
 from lore_why.notes.loading.following_head import follow_head
 from lore_why.notes.loading.reverts import MENTION, Reverts
 from lore_why.notes.model import Note
-from lore_why.notes.rows import AnchorRow, LinkRow, NoteRow, Row
+from lore_why.notes.rows import AnchorRow, LinkRow, NoteRow, TableRow
 from lore_why.notes.tables import NoteTables
 from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time
@@ -51,9 +51,9 @@ def load_trailers(tables: NoteTables, stamp: str) -> None:
     tables.set_state("trailers", stamp)
 
 
-def trailer_rows(workspace: Workspace, revisions: list[str]) -> list[Row]:
+def trailer_rows(workspace: Workspace, revisions: list[str]) -> list[TableRow]:
     """`revisions` are a commit, and then any to leave out with their ancestors."""
-    rows: list[Row] = []
+    rows: list[TableRow] = []
     reverts = Reverts(workspace.repo, revisions[0])
     anchored = set()
     for commit in _commits(workspace, revisions):

@@ -10,7 +10,7 @@ from lore_why.notes.loading.trailers import trailer_rows
 from lore_why.notes.model import Note, Problem
 from lore_why.notes.query import list_entities, list_notes
 from lore_why.review.bound_files import BoundFiles
-from lore_why.review.change import ChangedFile, Range
+from lore_why.review.commit_range import ChangedFile, Range
 from lore_why.review.model import TouchedNote
 from lore_why.store.workspace import Workspace
 

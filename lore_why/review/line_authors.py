@@ -9,8 +9,8 @@ from lore_why.errors import LoreError
 from lore_why.queries.commits import describe_commit
 from lore_why.queries.crediting import Credits, requests_of
 from lore_why.queries.tracing import SourceFile, Trace, Tracer
-from lore_why.review.change import ChangedFile, Range
-from lore_why.review.model import Deletion, Place, PlacedRequest
+from lore_why.review.commit_range import ChangedFile, Range
+from lore_why.review.model import Deletion, FileLines, PlacedRequest
 from lore_why.store.sessions import short_id
 from lore_why.store.workspace import Workspace
 from lore_why.text import line_ranges
@@ -21,7 +21,7 @@ Located = tuple[str, Trace]  # with the file's path in the change
 @dataclass(slots=True)
 class Lines:
     requests: list[PlacedRequest] = field(default_factory=list)
-    unexplained: list[Place] = field(default_factory=list)
+    unexplained: list[FileLines] = field(default_factory=list)
     deleted: list[Deletion] = field(default_factory=list)
     carried: int = 0
     # For each file, the commits that wrote the lines which it loses, or gains others next to.
@@ -56,7 +56,7 @@ class LineReader:
             blank = _blank_lines(file, ADDED)
             ranges = line_ranges([(line, line) for line in unexplained])
             if ranges := [r for r in ranges if not blank.issuperset(range(r[0], r[1] + 1))]:
-                found.unexplained.append(Place(file.path, ranges))
+                found.unexplained.append(FileLines(file.path, ranges))
         found.unexplained.sort(key=lambda place: -place.size)
         found.requests = sorted(map(self._request, by_request.values()), key=lambda x: -x.lines)
 
@@ -103,11 +103,11 @@ class LineReader:
         )
 
 
-def _places(located: list[Located]) -> list[Place]:
+def _places(located: list[Located]) -> list[FileLines]:
     spans = defaultdict(list)
     for path, trace in located:
         spans[path].append((trace.line, trace.line))
-    places = (Place(path, line_ranges(lines)) for path, lines in spans.items())
+    places = (FileLines(path, line_ranges(lines)) for path, lines in spans.items())
     return sorted(places, key=lambda place: -place.size)
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from lore_why.trailers.checks import Check, check_in
+from lore_why.trailers.check_runs import CheckRun, check_in
 
 
 @pytest.mark.parametrize(
@@ -18,7 +18,7 @@ from lore_why.trailers.checks import Check, check_in
     ],
 )
 def test_a_check_passes_only_if_its_status_or_output_says_so(command, output, failed, expected):
-    assert check_in(command, output, failed) == Check(*expected)
+    assert check_in(command, output, failed) == CheckRun(*expected)
 
 
 @pytest.mark.parametrize(

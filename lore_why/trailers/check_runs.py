@@ -38,12 +38,12 @@ _CUTS_THE_END = frozenset({"awk", "grep", "head", "rg", "sed"})
 
 
 @dataclass(frozen=True)
-class Check:
+class CheckRun:
     command: str
     outcome: Literal["passed", "failed", "outcome not shown"]
 
 
-def check_in(command: str, output: str, failed: bool) -> Check | None:
+def check_in(command: str, output: str, failed: bool) -> CheckRun | None:
     """The checks of one shell command, as one. None if it has none or they did not run."""
     try:
         script = parse(command)
@@ -54,14 +54,14 @@ def check_in(command: str, output: str, failed: bool) -> Check | None:
         return None
     text = " && ".join(texts.values())
     if _status_tells(script, min(texts)) and not failed:
-        return Check(text, "passed")
+        return CheckRun(text, "passed")
     if _FAILED.search(output):
-        return Check(text, "failed")
+        return CheckRun(text, "failed")
     if failed and not _PASSED.search(output):
         return None  # it may have been refused, or stopped at an earlier step
     filters = {posixpath.basename(_words(x)[0]) for n in texts for x in script[n].nodes[1:]}
     whole = len(texts) == 1 and not failed and filters.isdisjoint(_CUTS_THE_END)
-    return Check(text, "passed" if whole and _PASSED.search(output) else "outcome not shown")
+    return CheckRun(text, "passed" if whole and _PASSED.search(output) else "outcome not shown")
 
 
 def _status_tells(script: Script, first: int) -> bool:
