@@ -6,7 +6,8 @@ python -m eval.reference
 from collections.abc import Iterator
 from pathlib import Path
 
-import click
+from typer import Context
+from typer.core import TyperGroup
 
 from lore_why.cli.app import COMMANDS, lore
 
@@ -21,18 +22,18 @@ always exit 0.
 """
 
 
-def _help(parent: click.Context, name: str) -> Iterator[str]:
+def _help(parent: Context, name: str) -> Iterator[str]:
     command = parent.command.get_command(parent, name)
-    context = click.Context(command, parent, name)
+    context = Context(command, parent, name)
     if not command.hidden:
         yield f"### {context.command_path}\n\n```text\n{command.get_help(context)}\n```\n"
-    if isinstance(command, click.Group):
+    if isinstance(command, TyperGroup):
         for inner in command.list_commands(context):
             yield from _help(context, inner)
 
 
 def reference() -> str:
-    root = click.Context(lore, info_name="lore", terminal_width=100, **lore.context_settings)
+    root = Context(lore, info_name="lore", terminal_width=100, **lore.context_settings)
     parts = [_OPENING]
     for title, names in COMMANDS.items():
         parts += [f"## {title}\n", *(part for name in names for part in _help(root, name))]

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from lore_why.cli.app import run
+from lore_why.__main__ import run
 
 RECORDINGS = Path(__file__).parent / "recordings"
 

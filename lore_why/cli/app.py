@@ -2,19 +2,25 @@
 
 import os
 from importlib import import_module
+from typing import Annotated
 
-import click
+from typer import Abort, Context, Exit, Option, Typer, _click
+from typer.core import TyperGroup
 
-from lore_why.cli.encoding import prepare_streams
-from lore_why.cli.output import warn
+from lore_why.cli.loading import HELP_FLAGS, Target, load, summary
+from lore_why.cli.mistakes import unknown_command
+from lore_why.cli.options import REPO_HELP
+from lore_why.cli.output import say, warn
 from lore_why.errors import LoreError
+from lore_why.store.workspace import Workspace
+from lore_why.version import __version__
 
 # Section of the help -> command -> "module in lore_why.cli:attribute".
 COMMANDS = {
     "Ask about code": {
-        "why": "why:why",
-        "blame": "files:blame",
-        "history": "files:history",
+        "why": "code:why",
+        "blame": "code:blame",
+        "history": "code:history",
         "show": "sessions:show",
         "sessions": "sessions:sessions",
     },
@@ -40,7 +46,7 @@ COMMANDS = {
         "mcp": "mcp:mcp",
         "guide": "guide:guide",
     },
-    "Browse": {"go": "serve:go", "serve": "serve:serve", "tui": "tui:tui"},
+    "Browse": {"go": "browse:go", "serve": "browse:serve", "tui": "browse:tui"},
     "Teams": {"share": "share:share", "ci": "ci:ci", "review": "review:review"},
     "Archive and index": {
         "scan": "scan:scan",
@@ -54,55 +60,59 @@ COMMANDS = {
         "export": "export:export",
     },
     "Getting started": {
-        "demo": "start:demo",
-        "completion": "start:completion",
-        "help": "start:help_command",
+        "demo": "getting_started:demo",
+        "completion": "completion:completion",
+        "help": "getting_started:help_command",
     },
 }
-ALIASES: dict[str, str] = {"search": "ask"}
+ALIASES = {"search": "ask"}
 
 
-class _LazyGroup(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
+class _LazyGroup(TyperGroup):
+    def list_commands(self, ctx: _click.Context) -> list[str]:
         return [name for section in COMMANDS.values() for name in section]
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+    def get_command(self, ctx: _click.Context, cmd_name: str) -> _click.Command | None:
         name = ALIASES.get(cmd_name, cmd_name)
-        for section in COMMANDS.values():
-            if name in section:
-                module, _, attribute = section[name].partition(":")
-                command: click.Command = getattr(import_module(f"lore_why.cli.{module}"), attribute)
-                return command
-        return None
+        return load(name, _target(name)) if name in self.list_commands(ctx) else None
 
     def resolve_command(
-        self, ctx: click.Context, args: list[str]
-    ) -> tuple[str | None, click.Command | None, list[str]]:
-        name = args[0]
-        if not (ctx.resilient_parsing or name.startswith("-") or self.get_command(ctx, name)):
-            from lore_why.cli.mistakes import unknown_command
-
-            ctx.fail(unknown_command(name, self.list_commands(ctx)))
+        self, ctx: _click.Context, args: list[str]
+    ) -> tuple[str | None, _click.Command | None, list[str]]:
+        name, known = args[0], self.list_commands(ctx)
+        if not (ctx.resilient_parsing or name.startswith("-") or name in (*known, *ALIASES)):
+            ctx.fail(unknown_command(name, known))
         return super().resolve_command(ctx, args)
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+    def format_commands(self, ctx: _click.Context, formatter: _click.HelpFormatter) -> None:
         for title, section in COMMANDS.items():
-            if not section:
-                continue
-            found = ((name, self.get_command(ctx, name)) for name in section)
             with formatter.section(title):
-                formatter.write_dl([(name, c.get_short_help_str(100)) for name, c in found if c])
+                formatter.write_dl([(name, summary(_target(name))) for name in section])
 
 
-@click.group(
-    cls=_LazyGroup,
-    invoke_without_command=True,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-@click.version_option(package_name="lore-why", message="lore %(version)s")
-@click.option("--repo", metavar="PATH", help="The repository. Default: the one around here.")
-@click.pass_context
-def lore(context: click.Context, repo: str | None) -> None:
+def _target(name: str) -> Target:
+    (path,) = (section[name] for section in COMMANDS.values() if name in section)
+    module, _, attribute = path.partition(":")
+    target: Target = getattr(import_module(f"lore_why.cli.{module}"), attribute)
+    return target
+
+
+def _say_version(context: Context, wanted: bool) -> None:
+    if wanted and not context.resilient_parsing:
+        say(f"lore {__version__}")
+        raise Exit
+
+
+def _lore(
+    context: Context,
+    version: Annotated[
+        bool,
+        Option(
+            "--version", callback=_say_version, is_eager=True, help="Show the version and exit."
+        ),
+    ] = False,
+    repo: Annotated[str, Option(metavar="PATH", help=REPO_HELP)] = "",
+) -> None:
     """The intent layer for git: which conversation wrote this line, and why.
 
     With no command, lore scans and opens the viewer.
@@ -114,36 +124,44 @@ def lore(context: click.Context, repo: str | None) -> None:
     """
     if context.invoked_subcommand is not None:
         return
-    from lore_why.cli.serve import go
-    from lore_why.store.workspace import Workspace
-
     try:
         Workspace(repo or ".")
     except LoreError:
         if repo:
             raise
-        click.echo(context.get_help())  # someone who has just installed it
+        say(context.get_help())  # someone who has just installed it
     else:
-        context.invoke(go)
+        from lore_why.cli.browse import go
+
+        go(repo=repo or ".")
 
 
-def run(arguments: list[str]) -> int:
-    """Run one command and return its exit code."""
-    prepare_streams()
+lore = load(
+    "lore",
+    Typer(
+        cls=_LazyGroup,
+        callback=_lore,
+        invoke_without_command=True,
+        context_settings={"help_option_names": HELP_FLAGS, "max_content_width": 100},
+    ),
+)
+
+
+def run_with_typer(arguments: list[str]) -> int | None:
+    """Unlike typer's `main`, this leaves Ctrl-C and closed pipes to the caller."""
+    if instruction := os.getenv("_LORE_COMPLETE"):
+        from lore_why.cli.completion import complete
+
+        return complete(lore, instruction)
     try:
-        code = lore.main(arguments, prog_name="lore", standalone_mode=False)
-    except click.ClickException as error:
+        with lore.make_context("lore", list(arguments)) as context:
+            code: int | None = lore.invoke(context)
+    except Exit as end:
+        return end.exit_code
+    except _click.ClickException as error:
         error.show()
         return error.exit_code
-    except click.Abort:
+    except Abort:
         warn("Stopped.")
-    except (LoreError, OSError) as error:
-        warn(str(error) if isinstance(error, LoreError) else _describe(error))
-    else:
-        return code if isinstance(code, int) else 0
-    return 1
-
-
-def _describe(error: OSError) -> str:
-    where = f" at {os.fsdecode(error.filename)}" if isinstance(error.filename, str | bytes) else ""
-    return f"{error.strerror or error}{where}; nothing was lost, so mend that and run lore again."
+        return 1
+    return code

@@ -1,30 +1,27 @@
 """`lore sample` and `lore reject`."""
 
-import click
+from typing import Annotated
+
+from typer import Argument, Option
 
 from lore_why.cli.answers import credit_lines
-from lore_why.cli.options import json_option, with_workspace
+from lore_why.cli.options import AsJson, Rev, a_place, one_of, with_workspace
 from lore_why.cli.output import line, page, say, say_json, styled
-from lore_why.cli.places import Place, place_argument, rev_option
 from lore_why.queries.audit import sample as draw
+from lore_why.queries.places import Place
 from lore_why.queries.sessions import require_session
 from lore_why.store.workspace import Workspace
 from lore_why.text import count
 
 
-@click.command()
-@click.option("-n", "size", type=click.IntRange(1), default=10, show_default=True, help="How many.")
-@click.option(
-    "--tier",
-    type=click.Choice(["strong", "weak", "all"]),
-    default="all",
-    show_default=True,
-    help="Which to draw from.",
-)
-@click.option("--seed", type=int, help="Draw the same ones again.")
-@json_option
 @with_workspace
-def sample(workspace: Workspace, size: int, tier: str, seed: int | None, as_json: bool) -> None:
+def sample(
+    workspace: Workspace,
+    size: Annotated[int, Option("-n", min=1, help="How many.")] = 10,
+    tier: Annotated[str, one_of(("strong", "weak", "all"), help="Which to draw from.")] = "all",
+    seed: Annotated[int | None, Option(help="Draw the same ones again.")] = None,
+    as_json: AsJson = False,
+) -> None:
     """Draw random attributions with their evidence, for an audit.
 
     \b
@@ -47,20 +44,16 @@ def sample(workspace: Workspace, size: int, tier: str, seed: int | None, as_json
     page(lines[:-1] or ["There are no such attributions."])
 
 
-@click.command()
-@place_argument
-@click.option("--session", metavar="ID", help="In a range, only this session's lines.")
-@click.option("--undo", is_flag=True, help="Take a rejection back.")
-@rev_option
-@json_option
 @with_workspace
 def reject(
     workspace: Workspace,
-    place: Place,
-    session: str | None,
-    undo: bool,
-    rev: str | None,
-    as_json: bool,
+    place: Annotated[Place, Argument(metavar="FILE:LINE[-LAST]", parser=a_place)],
+    session: Annotated[
+        str | None, Option(metavar="ID", help="In a range, only this session's lines.")
+    ] = None,
+    undo: Annotated[bool, Option(help="Take a rejection back.")] = False,
+    rev: Rev = None,
+    as_json: AsJson = False,
 ) -> None:
     """Say that lines were not written by the session that they are credited to.
 
@@ -74,10 +67,8 @@ def reject(
     """
     from lore_why.corrections import reject as rule_out
 
-    path, session_id = (
-        workspace.relative_path(place.file),
-        session and require_session(workspace, session),
-    )
+    path = workspace.relative_path(place.file)
+    session_id = session and require_session(workspace, session)
     done = rule_out(
         workspace, path, place.first, place.last, rev=rev, session_id=session_id, undo=undo
     )

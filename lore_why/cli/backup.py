@@ -1,24 +1,25 @@
 """`lore backup` and `lore restore`."""
 
 from pathlib import Path
+from typing import Annotated
 
-import click
+from typer import Argument, Option
 
-from lore_why.cli.options import json_option, with_workspace
-from lore_why.cli.output import say, say_json, warn
-from lore_why.cli.sharing import size_text
+from lore_why.cli.options import AsJson, a_path, with_workspace
+from lore_why.cli.output import say, say_json, size_text, warn
 from lore_why.store.workspace import Workspace
 from lore_why.text import count
 
-_FILE = click.Path(path_type=Path)
+_BackupFile = Annotated[Path, Argument(parser=a_path)]
 
 
-@click.command()
-@click.argument("file", type=_FILE)
-@click.option("--force", is_flag=True, help="Replace FILE even if that loses what it holds.")
-@json_option
 @with_workspace
-def backup(workspace: Workspace, file: Path, force: bool, as_json: bool) -> None:
+def backup(
+    workspace: Workspace,
+    file: _BackupFile,
+    force: Annotated[bool, Option(help="Replace FILE even if that loses what it holds.")] = False,
+    as_json: AsJson = False,
+) -> None:
     """Save your archive, corrections and private notes to one file.
 
     It holds whole conversations and is not encrypted, so keep it out of the repository.
@@ -32,8 +33,7 @@ def backup(workspace: Workspace, file: Path, force: bool, as_json: bool) -> None
     saved = back_up(workspace, file, force=force)
     if file.resolve().is_relative_to(workspace.root):
         saved.warnings.append(f"{file} holds whole conversations; take care not to commit it.")
-    for warning in saved.warnings:
-        warn(warning)
+    warn(*saved.warnings)
     if as_json:
         say_json(saved)
     else:
@@ -41,12 +41,15 @@ def backup(workspace: Workspace, file: Path, force: bool, as_json: bool) -> None
         say(f"Saved {contents} to {saved.file} ({size_text(saved.size)}).")
 
 
-@click.command()
-@click.argument("file", type=_FILE)
-@click.option("--force", is_flag=True, help="Accept a backup of a repository with another history.")
-@json_option
 @with_workspace
-def restore(workspace: Workspace, file: Path, force: bool, as_json: bool) -> None:
+def restore(
+    workspace: Workspace,
+    file: _BackupFile,
+    force: Annotated[
+        bool, Option(help="Accept a backup of a repository with another history.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
     """Merge a backup into this clone's archive.
 
     A session that either side has forgotten stays forgotten.
@@ -58,8 +61,7 @@ def restore(workspace: Workspace, file: Path, force: bool, as_json: bool) -> Non
     from lore_why.backup.restoring import restore as merge
 
     done = merge(workspace, file, force=force)
-    for warning in done.warnings:
-        warn(warning)
+    warn(*done.warnings)
     if as_json:
         say_json(done)
     else:

@@ -1,23 +1,25 @@
 """`lore ci`."""
 
-import click
+from typing import Annotated
 
-from lore_why.cli.options import json_option, with_workspace
+from typer import Option
+
+from lore_why.cli.options import AsJson, with_workspace
 from lore_why.cli.output import say, say_json, styled, warn
-from lore_why.cli.share import remote_option
-from lore_why.cli.sharing import pull_summary
+from lore_why.cli.share import RemoteName, pull_summary
 from lore_why.store.workspace import Workspace
 from lore_why.text import count
 
 
-@click.command()
-@click.option("--push", is_flag=True, help="Publish the attributions in refs/lore/attributions.")
-@click.option("--allow-broken-anchors", is_flag=True, help="Report them, but exit 0.")
-@remote_option
-@json_option
 @with_workspace
 def ci(
-    workspace: Workspace, push: bool, allow_broken_anchors: bool, remote: str | None, as_json: bool
+    workspace: Workspace,
+    push: Annotated[
+        bool, Option(help="Publish the attributions in refs/lore/attributions.")
+    ] = False,
+    allow_broken_anchors: Annotated[bool, Option(help="Report them, but exit 0.")] = False,
+    remote: RemoteName = None,
+    as_json: AsJson = False,
 ) -> int:
     """Pull shared sessions, match new commits and verify the notes.
 
@@ -28,12 +30,11 @@ def ci(
       lore ci
       lore ci --push --json
     """
-    from lore_why.cli.notes.common import describe
+    from lore_why.cli.notes.printing import describe
     from lore_why.share.ci import run_ci
 
     report = run_ci(workspace, remote, push=push)
-    for warning in report.warnings:
-        warn(warning)
+    warn(*report.warnings)
     if as_json:
         say_json(report)
     else:

@@ -1,13 +1,14 @@
 """`lore distill`."""
 
 import sys
-from typing import Any
+from typing import Annotated
 
-import click
+from typer import Option
 
-from lore_why.cli.notes.common import say_notes
-from lore_why.cli.options import json_option, with_workspace
+from lore_why.cli.notes.printing import say_notes
+from lore_why.cli.options import AsJson, UsageError, Yes, one_of, with_workspace
 from lore_why.cli.output import say, say_json, styled, warn
+from lore_why.cli.prompts import require_consent
 from lore_why.distill.backends.choice import NAMES, Choice, choose_backend
 from lore_why.distill.prompt import INSTRUCTIONS
 from lore_why.distill.run import FAILED_RUNS, Outcome, Run, distilling
@@ -18,47 +19,39 @@ from lore_why.text import count
 _CHARACTERS_A_TOKEN = 4
 
 
-@click.command()
-@click.option("--backend", type=click.Choice(NAMES), help="An agent's CLI, or openai with --url.")
-@click.option("--url", metavar="URL", help="An OpenAI-compatible server. Key: $LORE_API_KEY.")
-@click.option("--model", metavar="NAME", help="The model. An agent's CLI has a default.")
-@click.option("--command", metavar="PATH", help="The agent's executable, if it is not on PATH.")
-@click.option("--no-model", is_flag=True, help="Draft notes from plain statements. Sends nothing.")
-@click.option("--max-sessions", type=click.IntRange(0), metavar="N", help="Only the oldest N.")
-@click.option("--session", "sessions", metavar="ID", multiple=True, help="Only this. Repeatable.")
-@click.option(
-    "--max-chars",
-    type=click.IntRange(4000),
-    default=60_000,
-    show_default=True,
-    metavar="N",
-    help="The most that one call sends.",
-)
-@click.option(
-    "--timeout",
-    type=click.IntRange(1, 86_400),
-    default=300,
-    show_default=True,
-    metavar="SECONDS",
-    help="For one call.",
-)
-@click.option("--retry", is_flag=True, help="Also try sessions that were set aside after failing.")
-@click.option("--dry-run", is_flag=True, help="Print what would be sent, and send nothing.")
-@click.option("-y", "--yes", is_flag=True, help="Do not ask before sending.")
-@json_option
 @with_workspace
 def distill(
     workspace: Workspace,
-    no_model: bool,
-    max_sessions: int | None,
-    sessions: tuple[str, ...],
-    max_chars: int,
-    retry: bool,
-    dry_run: bool,
-    yes: bool,
-    as_json: bool,
-    **flags: Any,
-) -> int:
+    backend_name: Annotated[
+        str | None, one_of(NAMES, "--backend", help="An agent's CLI, or openai with --url.")
+    ] = None,
+    url: Annotated[
+        str | None, Option(metavar="URL", help="An OpenAI-compatible server. Key: $LORE_API_KEY.")
+    ] = None,
+    model: Annotated[
+        str | None, Option(metavar="NAME", help="The model. An agent's CLI has a default.")
+    ] = None,
+    command: Annotated[
+        str | None, Option(metavar="PATH", help="The agent's executable, if it is not on PATH.")
+    ] = None,
+    no_model: Annotated[
+        bool, Option(help="Draft notes from plain statements. Sends nothing.")
+    ] = False,
+    max_sessions: Annotated[int | None, Option(min=0, help="Only the oldest N.")] = None,
+    sessions: Annotated[
+        list[str], Option("--session", metavar="ID", help="Only this. Repeatable.")
+    ] = [],
+    max_chars: Annotated[int, Option(min=4000, help="The most that one call sends.")] = 60_000,
+    timeout: Annotated[
+        int, Option(min=1, max=86_400, metavar="SECONDS", help="For one call.")
+    ] = 300,
+    retry: Annotated[
+        bool, Option(help="Also try sessions that were set aside after failing.")
+    ] = False,
+    dry_run: Annotated[bool, Option(help="Print what would be sent, and send nothing.")] = False,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
     """Turn new conversations into private notes.
 
     Makes one model call for each new session, oldest first, with redacted text. A note whose
@@ -70,7 +63,7 @@ def distill(
       lore distill --url http://localhost:11434/v1 --model qwen3
       lore distill --no-model
     """
-    choice = Choice(**flags)
+    choice = Choice(backend_name, model, url, command, timeout)
     _check_usage(choice, no_model)
     backend = None if no_model else choose_backend(choice, workspace.user_settings)
     with distilling(workspace, backend, max_chars) as run:
@@ -78,9 +71,9 @@ def distill(
         _announce(run, backend.description if backend else None, dry_run)
         if dry_run:
             _say_plan(run, as_json)
-            return 0
+            return
         if backend and run.planned and not yes and sys.stdin.isatty() and sys.stderr.isatty():
-            click.confirm("Go on?", abort=True, err=True)
+            require_consent("Go on?")
         outcomes = [_told(outcome, as_json, bool(backend)) for outcome in run.outcomes()]
     failed = [outcome for outcome in outcomes if outcome.error]
     remaining = run.waiting + len(run.planned) - len(outcomes) + len(failed)
@@ -96,16 +89,15 @@ def distill(
             "run this again, which goes on where it stopped.",
             "model",
         )
-    return 0
 
 
 def _check_usage(choice: Choice, no_model: bool) -> None:
     if no_model and (choice.backend or choice.url or choice.model or choice.command):
-        raise click.UsageError("--no-model takes no back end, model, command or URL.")
+        raise UsageError("--no-model takes no back end, model, command or URL.")
     if choice.url and choice.backend not in (None, "openai"):
-        raise click.UsageError(f"--url is for --backend openai; {choice.backend} has its own.")
+        raise UsageError(f"--url is for --backend openai; {choice.backend} has its own.")
     if choice.command and (choice.url or choice.backend == "openai"):
-        raise click.UsageError("--command is for an agent's CLI, not for a URL.")
+        raise UsageError("--command is for an agent's CLI, not for a URL.")
 
 
 def _announce(run: Run, receiver: str | None, dry_run: bool) -> None:

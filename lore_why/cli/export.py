@@ -1,29 +1,27 @@
 """`lore export`."""
 
-import click
+from typing import Annotated
 
-from lore_why.cli.options import json_option, with_workspace
+from typer import Option
+
+from lore_why.cli.options import AsJson, UsageError, one_of, with_workspace
 from lore_why.cli.output import say, say_json, styled, warn
 from lore_why.export.agent_trace import trace_records
 from lore_why.export.git_ai import GitAiExport, export_git_ai
 from lore_why.queries.audit import export_rows
 from lore_why.store.workspace import Workspace
-from lore_why.text import count, json_text
+from lore_why.text import count
+
+_FORMATS = ("jsonl", "git-ai", "agent-trace")
 
 
-@click.command()
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["jsonl", "git-ai", "agent-trace"]),
-    default="jsonl",
-    show_default=True,
-    help="What to write.",
-)
-@click.option("--write", is_flag=True, help="With git-ai: store the notes in refs/notes/ai.")
-@json_option
 @with_workspace
-def export(workspace: Workspace, form: str, write: bool, as_json: bool) -> None:
+def export(
+    workspace: Workspace,
+    form: Annotated[str, one_of(_FORMATS, "--format", help="What to write.")] = "jsonl",
+    write: Annotated[bool, Option(help="With git-ai: store the notes in refs/notes/ai.")] = False,
+    as_json: AsJson = False,
+) -> None:
     """Print every attribution, for other programs.
 
     jsonl has one row for each commit, file and session, weak ones included. git-ai previews an
@@ -36,10 +34,10 @@ def export(workspace: Workspace, form: str, write: bool, as_json: bool) -> None:
       lore export --format agent-trace > traces.jsonl
     """
     if write and form != "git-ai":
-        raise click.UsageError("--write goes with --format git-ai; redirect the other formats.")
+        raise UsageError("--write goes with --format git-ai; redirect the other formats.")
     if form != "git-ai":
         for row in export_rows(workspace) if form == "jsonl" else trace_records(workspace):
-            click.echo(json_text(row))
+            say_json(row, indent=None)
     elif as_json:
         say_json(export_git_ai(workspace, write=write))
     else:

@@ -1,21 +1,24 @@
 """`lore guide`: the text behind the skills, and the project's version of it."""
 
-import click
+from typing import Annotated
+
+from typer import Argument, Option
 
 from lore_why.agents.guide.project import GUIDE_FILE, copy_to_project, difference, select
-from lore_why.cli.options import json_option, with_workspace
+from lore_why.cli.options import AsJson, UsageError, with_workspace
 from lore_why.cli.output import page, say, say_json
 from lore_why.store.workspace import Workspace
 
 
-@click.command(short_help="Show or override the guide that agents' skills are made from.")
-@click.argument("names", metavar="[SECTION]...", nargs=-1)
-@click.option("--write", is_flag=True, help=f"Copy the sections to {GUIDE_FILE}, to be edited.")
-@click.option("--diff", is_flag=True, help="Show how the project's guide differs from lore's.")
-@json_option
 @with_workspace
 def guide(
-    workspace: Workspace, names: tuple[str, ...], write: bool, diff: bool, as_json: bool
+    workspace: Workspace,
+    names: Annotated[list[str], Argument(metavar="SECTION")] = [],
+    write: Annotated[
+        bool, Option(help=f"Copy the sections to {GUIDE_FILE}, to be edited.")
+    ] = False,
+    diff: Annotated[bool, Option(help="Show how the project's guide differs from lore's.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Show or override the guide that agents' skills are made from.
 
@@ -29,7 +32,7 @@ def guide(
       lore guide --diff
     """
     if write and diff:
-        raise click.UsageError("Give --write or --diff, not both.")
+        raise UsageError("Give --write or --diff, not both.")
     if write:
         _report_copy(copy_to_project(workspace, names), as_json)
         return

@@ -1,13 +1,14 @@
-"""`lore brief`, `guard` and `remind`, as a person runs them. As hooks they bypass click."""
+"""`lore brief`, `guard` and `remind`, as a person runs them. As hooks they bypass typer."""
 
-from typing import Any
+import sys
+from typing import Annotated
 
-import click
+from typer import Argument, Context, Option
 
 from lore_why.agents.hooks import brief as brief_hook
 from lore_why.agents.hooks import remind as remind_hook
 from lore_why.agents.hooks.runner import run_and_exit
-from lore_why.cli.options import chosen_repo, json_option, repo_option, with_workspace
+from lore_why.cli.options import AsJson, Repo, one_of, with_workspace
 from lore_why.cli.output import say, say_json
 from lore_why.notes.binding import in_force
 from lore_why.notes.refresh import refreshed
@@ -15,50 +16,45 @@ from lore_why.queries.briefing import Briefing, briefing
 from lore_why.store.workspace import Workspace
 
 
-class _NeverBlocks(click.Command):
-    """To an agent, the exit code of wrong usage means "block the user"."""
-
-    def make_context(self, *args: Any, **options: Any) -> click.Context:
-        try:
-            return super().make_context(*args, **options)
-        except click.UsageError as error:
-            error.show()
-            raise click.exceptions.Exit(0) from error
-
-
-def _as_hook(name: str, *flags: str) -> None:
+def _as_hook(name: str, repo: str) -> None:
     """For a spelling of the command line that `__main__` does not recognise."""
-    repo = chosen_repo(None)
-    run_and_exit(name, [*flags, *(["--repo", repo] if repo != "." else [])])
+    run_and_exit(name, ["--repo", repo] if repo not in ("", ".") else [])
 
 
-def _hook_flag(context: click.Context, _: click.Parameter, value: object) -> object:
-    if value in (True, "hook-json"):
-        _as_hook(context.command.name or "")
+def _hook_flag(context: Context, value: object) -> object:
+    if value in (True, "hook-json") and not context.resilient_parsing:
+        _as_hook(context.command.name or "", context.find_root().params["repo"])
     return value
 
 
-hook_option = click.option(
-    "--hook",
-    is_flag=True,
-    expose_value=False,
-    callback=_hook_flag,
-    help="Read an agent's hook JSON on stdin, and answer in kind.",
-)
+_AsHook = Annotated[
+    bool,
+    Option(
+        "--hook",
+        callback=_hook_flag,
+        help="Read an agent's hook JSON on stdin, and answer in kind.",
+    ),
+]
+_Format = Annotated[
+    str | None,
+    one_of(
+        ("text", "hook-json"),
+        "--format",
+        callback=_hook_flag,
+        help="hook-json reads and writes an agent's hook JSON.",
+    ),
+]
 
 
-@click.command()
-@click.option("--file", metavar="PATH", help="Only the notes on this file or folder.")
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "hook-json"]),
-    callback=_hook_flag,
-    help="hook-json reads and writes an agent's hook JSON.",
-)
-@json_option
 @with_workspace
-def brief(workspace: Workspace, file: str | None, form: str | None, as_json: bool) -> None:
+def brief(
+    workspace: Workspace,
+    file: Annotated[
+        str | None, Option(metavar="PATH", help="Only the notes on this file or folder.")
+    ] = None,
+    form: _Format = None,
+    as_json: AsJson = False,
+) -> None:
     """Print what an agent is told when a session starts.
 
     Active constraints, recent decisions, freshness and how to ask, in at most about 500 tokens.
@@ -72,13 +68,17 @@ def brief(workspace: Workspace, file: str | None, form: str | None, as_json: boo
     _show(briefing(refreshed(workspace), path), as_json)
 
 
-@click.command(cls=_NeverBlocks)
-@click.argument("path", required=False)
-@hook_option
-@click.option("--block", is_flag=True, help="With --hook: stop an edit whose constraint is unseen.")
-@json_option
 @with_workspace
-def guard(workspace: Workspace, path: str | None, block: bool, as_json: bool) -> None:
+def guard(
+    workspace: Workspace,
+    context: Context,
+    path: Annotated[str | None, Argument()] = None,
+    hook: _AsHook = False,
+    block: Annotated[
+        bool, Option(help="With --hook: stop an edit whose constraint is unseen.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
     """Print the constraints that an agent is shown for a file.
 
     As a hook, it shows each once per session, and again after a compaction.
@@ -89,7 +89,7 @@ def guard(workspace: Workspace, path: str | None, block: bool, as_json: bool) ->
       echo '{"tool_name": "Read", "tool_input": {"file_path": "src/cart.py"}}' | lore guard --hook
     """
     if path is None:
-        click.echo(click.get_current_context().get_help(), err=True)
+        print(context.get_help(), file=sys.stderr)
         return
     found = briefing(refreshed(workspace), workspace.relative_path(path))
     found.notes[:] = [note for note in found.notes if note["kind"] != "decision"]
@@ -99,12 +99,14 @@ def guard(workspace: Workspace, path: str | None, block: bool, as_json: bool) ->
         say(f"No constraint or rejected approach is anchored to {path}.")
 
 
-@click.command(cls=_NeverBlocks)
-@click.argument("prompt", nargs=-1)
-@hook_option
-@json_option
 @with_workspace
-def remind(workspace: Workspace, prompt: tuple[str, ...], as_json: bool) -> None:
+def remind(
+    workspace: Workspace,
+    context: Context,
+    prompt: Annotated[list[str], Argument()] = [],
+    hook: _AsHook = False,
+    as_json: AsJson = False,
+) -> None:
     """Print the notes that a prompt plainly touches.
 
     \b
@@ -112,7 +114,7 @@ def remind(workspace: Workspace, prompt: tuple[str, ...], as_json: bool) -> None
       lore remind "cache the prices in Redis"
     """
     if not prompt:
-        click.echo(click.get_current_context().get_help(), err=True)
+        print(context.get_help(), file=sys.stderr)
         return
     notes = remind_hook.best_for(" ".join(prompt), in_force(refreshed(workspace)))
     if as_json:
@@ -121,28 +123,24 @@ def remind(workspace: Workspace, prompt: tuple[str, ...], as_json: bool) -> None
         say(remind_hook.render(notes) or "This prompt touches no note.")
 
 
-@click.command()
-@repo_option
-def stop(repo: str | None) -> None:
+def stop(repo: Repo = "") -> None:
     """Run by agents when a turn ends: scan, and perhaps ask for a note.
 
     \b
     Examples:
       echo '{}' | lore hook stop
     """
-    _as_hook("stop")
+    _as_hook("stop", repo)
 
 
-@click.command()
-@repo_option
-def compact(repo: str | None) -> None:
+def compact(repo: Repo = "") -> None:
     """Run by agents before a compaction: archive, and keep the constraints.
 
     \b
     Examples:
       echo '{}' | lore hook compact
     """
-    _as_hook("compact")
+    _as_hook("compact", repo)
 
 
 def _show(found: Briefing, as_json: bool) -> None:

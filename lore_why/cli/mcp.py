@@ -3,42 +3,28 @@
 import gc
 import os
 from contextlib import suppress
+from typing import Annotated
 
-import click
-from click.core import ParameterSource
+from typer import Option
 
-from lore_why.cli.options import chosen_repo, repo_option
+from lore_why.cli.options import Repo, UsageError
 from lore_why.cli.output import warn
 from lore_why.store.workspace import Workspace
 
+_HOST, _PORT = "127.0.0.1", 8765
+_HOST_HELP = f"Default: {_HOST}. Any but loopback needs a token in LORE_MCP_TOKEN."
 
-@click.command()
-@click.option("--http", is_flag=True, help="Serve streamable HTTP at /mcp instead of stdio.")
-@click.option(
-    "--host",
-    default="127.0.0.1",
-    metavar="ADDRESS",
-    help="Default: 127.0.0.1. Any but loopback needs a token in LORE_MCP_TOKEN.",
-)
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=8765,
-    metavar="N",
-    help="Default: 8765. 0 takes a free one.",
-)
-@click.option(
-    "--allow-host", multiple=True, metavar="NAME", help="Another name that clients call it by."
-)
-@repo_option
-@click.pass_context
+
 def mcp(
-    context: click.Context,
-    http: bool,
-    host: str,
-    port: int,
-    allow_host: tuple[str, ...],
-    repo: str | None,
+    http: Annotated[bool, Option(help="Serve streamable HTTP at /mcp instead of stdio.")] = False,
+    host: Annotated[str | None, Option(metavar="ADDRESS", help=_HOST_HELP)] = None,
+    port: Annotated[
+        int | None, Option(min=0, max=65535, help=f"Default: {_PORT}. 0 takes a free one.")
+    ] = None,
+    allow_host: Annotated[
+        list[str], Option(metavar="NAME", help="Another name that clients call it by.")
+    ] = [],
+    repo: Repo = "",
 ) -> None:
     """Serve lore's tools to an agent over MCP.
 
@@ -50,21 +36,18 @@ def mcp(
       lore mcp --http
       LORE_MCP_TOKEN=$(openssl rand -hex 24) lore mcp --http --host 0.0.0.0
     """
-    sources = map(context.get_parameter_source, ("host", "port", "allow_host"))
-    if not http and ParameterSource.COMMANDLINE in sources:
-        raise click.UsageError("--host, --port and --allow-host need --http.")
-    path = chosen_repo(repo)
+    if not http and (host, port, allow_host) != (None, None, []):
+        raise UsageError("--host, --port and --allow-host need --http.")
     # An agent also starts its servers outside repositories; there each call says what is wrong.
-    if http or path != ".":
-        path = str(Workspace(path).root)
+    path = str(Workspace(repo).root) if http or repo != "." else repo
     with suppress(KeyboardInterrupt):
         if http:
             from lore_why.agents.mcp.http import serve_http
 
             serve_http(
                 path,
-                host,
-                port,
+                _HOST if host is None else host,
+                _PORT if port is None else port,
                 token=os.environ.get("LORE_MCP_TOKEN", "").strip(),
                 names=allow_host,
                 announce=lambda url: warn(f"Serving {path} at {url}"),

@@ -1,63 +1,54 @@
 """`lore review`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import Annotated
 
-import click
+from typer import Argument, Option
 
-from lore_why.cli.options import json_option, weak_option, with_workspace
+from lore_why.cli.options import AsJson, IncludeWeak, choose, one_of, with_workspace
 from lore_why.cli.output import line, page, say, say_json, styled, terminal_size, warn
 from lore_why.cli.wrapping import wrap
 from lore_why.review.markdown import review_markdown
+from lore_why.review.model import Review
 from lore_why.review.outline import HINT, Part, Row, headline, sections
 from lore_why.review.query import GATES, gate_failure
 from lore_why.review.query import review as review_range
 from lore_why.store.workspace import Workspace
 from lore_why.text import printable, shorten
 
-if TYPE_CHECKING:
-    from lore_why.review.model import Review
-
 _STYLES = {"name": "cyan", "sha": "yellow", "alert": "red", "label": "magenta", "plain": "dim"}
 
 
-def _read_gates(context: click.Context, option: click.Parameter, given: list[str]) -> list[str]:
-    names = (name.strip() for text in given for name in text.split(","))
-    return [click.Choice(GATES).convert(name, option, context) for name in names]
+def _split_gates(given: list[str]) -> list[str]:
+    return [choose(name.strip(), GATES) for text in given for name in text.split(",")]
 
 
-@click.command()
-@click.argument("revisions", metavar="[BASE..HEAD]", required=False)
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["text", "markdown", "json"]),
-    default="text",
-    show_default=True,
-    help="markdown suits a job summary or a comment.",
-)
-@click.option(
-    "--fail-on",
-    "gates",
-    metavar=f"[{'|'.join(GATES)}]",
-    multiple=True,
-    callback=_read_gates,
-    help="Exit 1 if the change touches such a note, or adds unexplained lines. Takes A,B too.",
-)
-@click.option("--all", "everything", is_flag=True, help="Cut no list short.")
-@weak_option
-@json_option
+_Format = Annotated[
+    str,
+    one_of(
+        ("text", "markdown", "json"), "--format", help="markdown suits a job summary or a comment."
+    ),
+]
+_Gates = Annotated[
+    list[str],
+    Option(
+        "--fail-on",
+        metavar=f"[{'|'.join(GATES)}]",
+        callback=_split_gates,
+        help="Exit 1 if the change touches such a note, or adds unexplained lines. Takes A,B too.",
+    ),
+]
+
+
 @with_workspace
 def review(
     workspace: Workspace,
-    revisions: str | None,
-    form: str,
-    gates: list[str],
-    everything: bool,
-    include_weak: bool,
-    as_json: bool,
+    revisions: Annotated[str | None, Argument(metavar="BASE..HEAD")] = None,
+    form: _Format = "text",
+    gates: _Gates = [],
+    everything: Annotated[bool, Option("--all", help="Cut no list short.")] = False,
+    include_weak: IncludeWeak = False,
+    as_json: AsJson = False,
 ) -> int:
     """Show the requests behind a change, and the rules that it touches.
 
@@ -78,8 +69,7 @@ def review(
         say(review_markdown(answer, everything=everything))
     else:
         page(_review_lines(answer, everything))
-    for warning in answer.warnings:
-        warn(warning)
+    warn(*answer.warnings)
     if failure := gate_failure(answer, gates):
         warn(failure)
     return 1 if failure else 0

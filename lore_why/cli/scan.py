@@ -1,22 +1,17 @@
 """`lore scan` and `lore status`."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
-import click
+from typer import Option
 
-from lore_why.cli.options import (
-    chosen_repo,
-    json_option,
-    repo_option,
-    surviving_damage,
-    with_workspace,
-)
+from lore_why.cli.options import AsJson, Repo, UsageError, a_path, with_workspace
 from lore_why.cli.output import say, say_json, say_lines, styled, table, warn
-from lore_why.cli.progress import ProgressBar
+from lore_why.cli.quick.scan import say_scan, summary
+from lore_why.cli.running import in_workspace
 from lore_why.errors import LoreError
 from lore_why.scan.repositories import known_repositories
 from lore_why.scan.run import ScanReport
@@ -28,32 +23,26 @@ if TYPE_CHECKING:
     from lore_why.queries.status import Status
 
 
-@click.command()
-@click.option("--all", "everywhere", is_flag=True, help="Every repository scanned before.")
-@click.option(
-    "--transcripts",
-    "folders",
-    metavar="FOLDER",
-    multiple=True,
-    type=click.Path(path_type=Path),
-    help="Also read transcripts from here. May be repeated.",
-)
-@click.option(
-    "--moved-from", metavar="FOLDER", multiple=True, help="Where the repository once was."
-)
-@click.option("--max-commits", type=click.IntRange(1), help="Match only the latest commits now.")
-@click.option("--broad", is_flag=True, hidden=True, expose_value=False)
-@click.option("--no-graph", is_flag=True, hidden=True, expose_value=False)
-@json_option
-@repo_option
 def scan(
-    everywhere: bool,
-    folders: tuple[Path, ...],
-    moved_from: tuple[str, ...],
-    max_commits: int | None,
-    as_json: bool,
-    repo: str | None,
-) -> int:
+    everywhere: Annotated[bool, Option("--all", help="Every repository scanned before.")] = False,
+    transcripts: Annotated[
+        list[Path],
+        Option(
+            metavar="FOLDER",
+            parser=a_path,
+            help="Also read transcripts from here. May be repeated.",
+        ),
+    ] = [],
+    moved_from: Annotated[
+        list[str], Option(metavar="FOLDER", help="Where the repository once was.")
+    ] = [],
+    max_commits: Annotated[
+        int | None, Option(min=1, help="Match only the latest commits now.")
+    ] = None,
+    ignored: Annotated[bool, Option("--broad", "--no-graph", hidden=True)] = False,
+    as_json: AsJson = False,
+    repo: Repo = "",
+) -> int | None:
     """Archive new transcripts and match them to commits.
 
     Only what is new is read. Agents delete old transcripts, so scan now and then.
@@ -64,51 +53,39 @@ def scan(
       lore scan --transcripts ~/old-laptop/.claude
       lore scan --all
     """
-
     if everywhere and moved_from:
-        raise click.UsageError("--moved-from is about one repository; leave out --all.")
-    run = partial(run_scan, folders=folders, moved_from=moved_from, max_commits=max_commits)
+        raise UsageError("--moved-from is about one repository; leave out --all.")
+    run = partial(run_scan, folders=transcripts, moved_from=moved_from, max_commits=max_commits)
+    if everywhere:
+        return _scan_all(run, as_json)
+    return in_workspace(repo, partial(say_scan, as_json=as_json, run=run))
 
-    def scan_one(path: Path | str) -> ScanReport:
-        with Workspace(path, ProgressBar()) as workspace:
-            report: ScanReport = surviving_damage(workspace, lambda: run(workspace))
-        for warning in report.warnings:
-            warn(warning)
-        if not as_json:
-            say(f"{report.repo}: " if everywhere else "", _summary(report))
-        return report
 
+def _scan_all(run: Callable[[Workspace], ScanReport], as_json: bool) -> int:
     reports, failed = [], False
-    for path in known_repositories() if everywhere else [Path(chosen_repo(repo))]:
-        if everywhere and not (path / ".git").exists() and not (path / "HEAD").exists():
+    for path in known_repositories():
+        if not (path / ".git").exists() and not (path / "HEAD").exists():
             warn(f"{path} is gone, so it was skipped.")
             continue
         try:
-            reports.append(scan_one(path))
+            report = in_workspace(path, run)
         except (LoreError, OSError) as error:
-            if not everywhere:
-                raise
             warn(f"{path}: {error}")
             failed = True
+            continue
+        reports.append(report)
+        warn(*report.warnings)
+        if not as_json:
+            say(f"{report.repo}: {summary(report)}")
     if as_json:
-        say_json({"repositories": reports} if everywhere else reports[0])
+        say_json({"repositories": reports})
     elif not reports and not failed:
         say("No repository to scan. Run `lore scan` in one first.")
     return int(failed)
 
 
-def _summary(report: ScanReport) -> str:
-    sessions = f"{count(report.sessions, 'session')} ({report.sessions_updated:,} read now)"
-    commits = f"{count(report.commits, 'commit')} on all branches ({report.commits_new:,} new)"
-    totals = f"{sessions}, {commits}, in {report.seconds:.1f} s."
-    advice = " No transcript belongs here yet; `lore status` shows what was skipped."
-    return totals if report.sessions else totals + advice
-
-
-@click.command()
-@json_option
 @with_workspace
-def status(workspace: Workspace, as_json: bool) -> None:
+def status(workspace: Workspace, as_json: AsJson = False) -> None:
     """Show how fresh the index is, what it explains, and what it cannot.
 
     \b

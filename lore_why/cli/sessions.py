@@ -4,12 +4,13 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from typing import Annotated
 
-import click
+from typer import Argument, Option
 
 from lore_parsers.registry import AGENTS
-from lore_why.cli.files import commit_lines, request_lines
-from lore_why.cli.options import json_option, weak_option, with_workspace
+from lore_why.cli.code import commit_lines, request_lines
+from lore_why.cli.options import AsJson, IncludeWeak, Yes, one_of, with_workspace
 from lore_why.cli.output import (
     folded,
     line,
@@ -19,8 +20,10 @@ from lore_why.cli.output import (
     styled,
     table,
     terminal_size,
+    unstyled,
     warn,
 )
+from lore_why.cli.prompts import require_consent
 from lore_why.cli.wrapping import wrap
 from lore_why.errors import LoreError
 from lore_why.queries import sessions as queries
@@ -43,12 +46,15 @@ _TITLE_ROOM = 24
 _ACTIONS = {"command": "$", "edit": "edited", "commit": "committed"}
 
 
-@click.command()
-@click.option("--agent", type=click.Choice(list(AGENTS)), help="Only this agent's sessions.")
-@click.option("-n", "--limit", type=click.IntRange(1), help="Only the latest sessions.")
-@json_option
 @with_workspace
-def sessions(workspace: Workspace, agent: str | None, limit: int | None, as_json: bool) -> None:
+def sessions(
+    workspace: Workspace,
+    agent: Annotated[str | None, one_of(AGENTS, help="Only this agent's sessions.")] = None,
+    limit: Annotated[
+        int | None, Option("-n", "--limit", min=1, help="Only the latest sessions.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
     """List the sessions that worked in this repository, latest first.
 
     \b
@@ -77,19 +83,20 @@ def sessions(workspace: Workspace, agent: str | None, limit: int | None, as_json
 def _fitted(rows: list[list[str]]) -> list[list[str]]:
     """A line for each session: columns give way to the title, and then the title is cut."""
     for kept in ((0, 1, 2, 3, 4), (0, 1, 2), (0, 2), (0,)):
-        taken = sum(max(len(click.unstyle(row[at])) for row in rows) + 2 for at in kept)
+        taken = sum(max(len(unstyled(row[at])) for row in rows) + 2 for at in kept)
         if (room := terminal_size().columns - taken) >= _TITLE_ROOM:
             break
     titles = [rows[0][-1], *("".join(wrap(row[-1], max(room, 10), 1)) for row in rows[1:])]
     return [[*(row[at] for at in kept), title] for row, title in zip(rows, titles, strict=True)]
 
 
-@click.command()
-@click.argument("name", metavar="SESSION[:TURN]|COMMIT")
-@weak_option
-@json_option
 @with_workspace
-def show(workspace: Workspace, name: str, include_weak: bool, as_json: bool) -> None:
+def show(
+    workspace: Workspace,
+    name: Annotated[str, Argument(metavar="SESSION[:TURN]|COMMIT")],
+    include_weak: IncludeWeak = False,
+    as_json: AsJson = False,
+) -> None:
     """Read a conversation, one of its turns, or the turns behind a commit.
 
     The start of a session's id is enough.
@@ -168,12 +175,8 @@ def _entry_lines(entry: queries.Entry) -> Iterator[str]:
         yield from (line(margin, f"  {text}".rstrip()) for text in folded(paragraph, room))
 
 
-@click.command()
-@click.argument("session")
-@click.option("-y", "--yes", is_flag=True, help="Don't ask first.")
-@json_option
 @with_workspace
-def forget(workspace: Workspace, session: str, yes: bool, as_json: bool) -> None:
+def forget(workspace: Workspace, session: str, yes: Yes = False, as_json: AsJson = False) -> None:
     """Erase a session from the archive and the index, for good.
 
     No scan brings it back. The agent's own transcript is left alone.
@@ -190,15 +193,8 @@ def forget(workspace: Workspace, session: str, yes: bool, as_json: bool) -> None
     session_id = queries.require_session(workspace, session)
     found = queries.get_session(workspace.db, session_id)
     if not yes:
-        question = line(f'Erase {found.agent} session {found.session_id}, "{found.title}"?')
-        try:
-            click.confirm(question, abort=True, err=True)
-        except click.Abort:
-            if sys.stdin.isatty():
-                raise
-            raise LoreError(
-                "Nothing was erased; pass --yes where nobody can be asked.", "refused"
-            ) from None
+        question = f'Erase {found.agent} session {found.session_id}, "{found.title}"?'
+        require_consent(question, undone="Nothing was erased")
     forgotten = erase(workspace, found.session_id)
     VectorStore(workspace).forget(found.session_id)
     if not found.shared_by and was_shared(workspace, found.session_id):

@@ -2,15 +2,15 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Annotated
 
-import click
+from typer import BadParameter, Option, Typer
 
 from lore_why.agents.setup.install import OTHER, Report, Request, detect, install, uninstall
 from lore_why.agents.setup.scope import Scope
 from lore_why.agents.supported import NAMES as AGENTS
 from lore_why.cli.hooks import compact, stop
-from lore_why.cli.options import chosen_repo, json_option, repo_option, with_workspace
+from lore_why.cli.options import AsJson, Repo, a_file, with_workspace
 from lore_why.cli.output import say, say_json, say_lines, styled, table
 from lore_why.store.workspace import Workspace
 from lore_why.text import local_time
@@ -19,66 +19,59 @@ _COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
 _DONE = {"create": "created", "update": "updated", "delete": "deleted"}
 
 
-def _agent_names(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str]:
+def _agent_names(values: list[str]) -> list[str]:
     names: list[str] = []
     for given in ",".join(values).lower().replace(",", " ").split():
         name = "claude-code" if given == "claude" else given
         if name not in (*AGENTS, OTHER, "all"):
-            raise click.BadParameter(f"{given} is none of {', '.join(AGENTS)}, {OTHER} or all.")
+            raise BadParameter(f"{given} is none of {', '.join(AGENTS)}, {OTHER} or all.")
         names += AGENTS if name == "all" else [name]
     return list(dict.fromkeys(names))
 
 
-agent_option = click.option(
-    "--agent",
-    "agents",
-    metavar="NAME",
-    multiple=True,
-    callback=_agent_names,
-    help=f"{', '.join(AGENTS)}, {OTHER} (only AGENTS.md) or all. May be repeated.",
-)
-global_option = click.option(
-    "--global", "everywhere", is_flag=True, help="In your home, for every repository."
-)
-dry_run_option = click.option("--dry-run", is_flag=True, help="Show the changes; make none.")
-remove_option = click.option("--remove", is_flag=True, help="Undo it. Notes and archive stay.")
-block_option = click.option(
-    "--block/--no-block",
-    default=None,
-    help="Stop the first edit that would land before its constraint was seen.",
-)
-rules_option = click.option(
-    "--rules-file",
-    "rules_files",
-    metavar="PATH",
-    multiple=True,
-    type=click.Path(dir_okay=False),
-    help="Also put the instructions in this file, for any other agent.",
-)
+_Agents = Annotated[
+    list[str],
+    Option(
+        "--agent",
+        metavar="NAME",
+        callback=_agent_names,
+        help=f"{', '.join(AGENTS)}, {OTHER} (only AGENTS.md) or all. May be repeated.",
+    ),
+]
+_Global = Annotated[bool, Option("--global", help="In your home, for every repository.")]
+_DryRun = Annotated[bool, Option("--dry-run", help="Show the changes; make none.")]
+_Remove = Annotated[bool, Option("--remove", help="Undo it. Notes and archive stay.")]
+_Block = Annotated[
+    bool | None, Option(help="Stop the first edit that would land before its constraint was seen.")
+]
+_DenyNoteReads = Annotated[
+    bool | None,
+    Option(
+        "--deny-note-reads/--allow-note-reads",
+        help="Make agents go through lore instead of reading .lore/notes/.",
+    ),
+]
+_RulesFiles = Annotated[
+    list[str],
+    Option(
+        "--rules-file",
+        metavar="PATH",
+        parser=a_file,
+        help="Also put the instructions in this file, for any other agent.",
+    ),
+]
 
 
-@click.command()
-@agent_option
-@global_option
-@block_option
-@click.option(
-    "--deny-note-reads/--allow-note-reads",
-    default=None,
-    help="Make agents go through lore instead of reading .lore/notes/.",
-)
-@rules_option
-@remove_option
-@dry_run_option
-@json_option
-@repo_option
 def setup(
-    agents: list[str],
-    everywhere: bool,
-    rules_files: tuple[str, ...],
-    remove: bool,
-    as_json: bool,
-    repo: str | None,
-    **options: Any,
+    agents: _Agents = [],
+    everywhere: _Global = False,
+    block: _Block = None,
+    deny_note_reads: _DenyNoteReads = None,
+    rules_files: _RulesFiles = [],
+    remove: _Remove = False,
+    dry_run: _DryRun = False,
+    as_json: AsJson = False,
+    repo: Repo = "",
 ) -> None:
     """Install hooks, MCP, skills and guidance for your agents.
 
@@ -97,18 +90,19 @@ def setup(
         agents = [OTHER]
         if not as_json:
             say("No agent was found, so there are no hooks to install. Name one with --agent.")
-    request = Request(agents, rules_files=_paths(scope, rules_files), **options)
+    paths = _paths(scope, rules_files)
+    request = Request(
+        agents, rules_files=paths, block=block, deny_note_reads=deny_note_reads, dry_run=dry_run
+    )
     _show((uninstall if remove else install)(scope, request), as_json, remove)
 
 
-@click.command()
-@rules_option
-@remove_option
-@dry_run_option
-@json_option
-@repo_option
 def init(
-    rules_files: tuple[str, ...], remove: bool, dry_run: bool, as_json: bool, repo: str | None
+    rules_files: _RulesFiles = [],
+    remove: _Remove = False,
+    dry_run: _DryRun = False,
+    as_json: AsJson = False,
+    repo: Repo = "",
 ) -> None:
     """Tell agents about lore in CLAUDE.md, AGENTS.md and a rule.
 
@@ -123,8 +117,11 @@ def init(
     _show((uninstall if remove else install)(scope, request), as_json, remove)
 
 
-@click.group(commands=[stop, compact])
-def hook() -> None:
+hook = Typer(no_args_is_help=True)
+
+
+@hook.callback()
+def _hook() -> None:
     """Install or remove the hooks alone.
 
     \b
@@ -135,14 +132,13 @@ def hook() -> None:
 
 
 @hook.command("install")
-@agent_option
-@global_option
-@block_option
-@dry_run_option
-@json_option
-@repo_option
 def install_hooks(
-    agents: list[str], everywhere: bool, as_json: bool, repo: str | None, **options: Any
+    agents: _Agents = [],
+    everywhere: _Global = False,
+    block: _Block = None,
+    dry_run: _DryRun = False,
+    as_json: AsJson = False,
+    repo: Repo = "",
 ) -> None:
     """Install the hooks, by default for Claude Code and each other agent found.
 
@@ -153,17 +149,17 @@ def install_hooks(
     """
     scope = _scope(everywhere, repo)
     agents = agents or list(dict.fromkeys(["claude-code", *detect(scope)]))
-    _show(install(scope, Request(agents, ["hooks"], **options)), as_json, removed=False)
+    request = Request(agents, ["hooks"], block=block, dry_run=dry_run)
+    _show(install(scope, request), as_json, removed=False)
 
 
 @hook.command("uninstall")
-@agent_option
-@global_option
-@dry_run_option
-@json_option
-@repo_option
 def uninstall_hooks(
-    agents: list[str], everywhere: bool, dry_run: bool, as_json: bool, repo: str | None
+    agents: _Agents = [],
+    everywhere: _Global = False,
+    dry_run: _DryRun = False,
+    as_json: AsJson = False,
+    repo: Repo = "",
 ) -> None:
     """Remove lore's hooks, and no others.
 
@@ -175,10 +171,12 @@ def uninstall_hooks(
     _show(uninstall(_scope(everywhere, repo), request), as_json, removed=True)
 
 
-@click.command()
-@json_option
+hook.command()(stop)
+hook.command()(compact)
+
+
 @with_workspace
-def doctor(workspace: Workspace, as_json: bool) -> int:
+def doctor(workspace: Workspace, as_json: AsJson = False) -> int:
     """Check the chain from note to agent, and show hook failures.
 
     The exit code is 1 if a check finds a problem. Warnings do not count.
@@ -203,11 +201,11 @@ def doctor(workspace: Workspace, as_json: bool) -> int:
     return int(not found.ok)
 
 
-def _scope(everywhere: bool, repo: str | None) -> Scope:
-    return Scope(None if everywhere else Workspace(chosen_repo(repo)))
+def _scope(everywhere: bool, repo: str) -> Scope:
+    return Scope(None if everywhere else Workspace(repo))
 
 
-def _paths(scope: Scope, given: tuple[str, ...]) -> list[Path]:
+def _paths(scope: Scope, given: list[str]) -> list[Path]:
     if not scope.workspace:
         return [Path(os.path.abspath(os.path.expanduser(path))) for path in given]
     return [scope.base / scope.workspace.relative_path(path) for path in given]

@@ -1,28 +1,47 @@
 """`lore share`."""
 
 import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
 
-import click
+from typer import Argument, Option, Typer
 
-from lore_why.cli.options import json_option, with_workspace
-from lore_why.cli.output import line, page, say, say_json, say_lines, styled, table, warn
-from lore_why.cli.sharing import preview_lines, pull_summary, size_text
+from lore_why.cli.options import AsJson, Yes, with_workspace
+from lore_why.cli.output import (
+    line,
+    page,
+    say,
+    say_json,
+    say_lines,
+    size_text,
+    styled,
+    table,
+    unstyled,
+    warn,
+)
+from lore_why.cli.prompts import confirm
 from lore_why.errors import LoreError
 from lore_why.store.workspace import Workspace
-from lore_why.text import count, shorten
+from lore_why.text import count, local_time, shorten
+
+if TYPE_CHECKING:
+    from lore_why.share.overview import Leaving, Preview
+    from lore_why.share.pull import Pulled
 
 _CANNOT_UNPUBLISH = (
     "Git cannot unpublish: whoever has fetched a record can keep it, and the remote may serve it "
     "until it collects garbage. Change any secret that was in one."
 )
 
-remote_option = click.option(
-    "--remote", metavar="NAME|URL", help="The remote. Default: origin, or the only one."
-)
+RemoteName = Annotated[
+    str | None, Option(metavar="NAME|URL", help="The remote. Default: origin, or the only one.")
+]
+_Sessions = Annotated[list[str], Argument(metavar="SESSION")]
+share = Typer(no_args_is_help=True)
 
 
-@click.group()
-def share() -> None:
+@share.callback()
+def _share() -> None:
     """Share what explains your commits, through git.
 
     \b
@@ -34,25 +53,20 @@ def share() -> None:
 
 
 @share.command()
-@click.option(
-    "--whole", metavar="SESSION", multiple=True, help="Share every turn. May be repeated."
-)
-@click.option("--include-unpushed", is_flag=True, help="Also explain commits the remote lacks.")
-@click.option("-n", "--dry-run", is_flag=True, help="Only show what would leave.")
-@click.option("--raw", is_flag=True, help="Print the very records that would leave, and stop.")
-@click.option("-y", "--yes", is_flag=True, help="Don't ask first.")
-@remote_option
-@json_option
 @with_workspace
 def push(
     workspace: Workspace,
-    whole: tuple[str, ...],
-    include_unpushed: bool,
-    dry_run: bool,
-    raw: bool,
-    yes: bool,
-    remote: str | None,
-    as_json: bool,
+    whole: Annotated[
+        list[str], Option(metavar="SESSION", help="Share every turn. May be repeated.")
+    ] = [],
+    include_unpushed: Annotated[
+        bool, Option(help="Also explain commits the remote lacks.")
+    ] = False,
+    dry_run: Annotated[bool, Option("-n", "--dry-run", help="Only show what would leave.")] = False,
+    raw: Annotated[bool, Option(help="Print the very records that would leave, and stop.")] = False,
+    yes: Yes = False,
+    remote: RemoteName = None,
+    as_json: AsJson = False,
 ) -> None:
     """Show what would leave, ask, and push it.
 
@@ -71,16 +85,15 @@ def push(
     target = Remote(workspace.repo, remote)
     plan = plan_push(workspace, target, whole=_ids(workspace, whole), unpushed=include_unpushed)
     shown = preview(plan)
-    for warning in shown.warnings:
-        warn(warning)
+    warn(*shown.warnings)
     if raw:
         say_lines(x for each in plan.outgoing for x in each.data.decode().split("\n") if x)
         return
-    changes, lines = shown.sessions or shown.withdrawn, preview_lines(shown, include_unpushed)
+    changes, lines = shown.sessions or shown.withdrawn, _preview_lines(shown, include_unpushed)
     if not as_json:
         (say_lines if yes else page)(lines)
     elif changes and not (yes or dry_run):
-        click.echo(click.unstyle("\n".join(map(line, lines))), err=True)
+        print(unstyled("\n".join(map(line, lines))), file=sys.stderr)
     if not dry_run:
         if changes and not yes:
             _confirm(f"Push to {shown.remote}?")
@@ -92,7 +105,7 @@ def push(
         say(f"Pushed to {shown.ref}. Teammates get it with `lore share pull`.")
 
 
-def _ids(workspace: Workspace, names: tuple[str, ...]) -> list[str]:
+def _ids(workspace: Workspace, names: list[str]) -> list[str]:
     """A session that has only just begun is not in the index yet."""
     from lore_why.queries.freshness import refresh
     from lore_why.queries.sessions import find_session, require_session
@@ -103,25 +116,15 @@ def _ids(workspace: Workspace, names: tuple[str, ...]) -> list[str]:
 
 
 def _confirm(question: str) -> None:
-    try:
-        agreed = click.confirm(line(question), err=True)
-    except click.Abort:
-        if sys.stdin.isatty():
-            raise
-        raise LoreError(
-            "Nothing was pushed; pass --yes where nobody can be asked.", "refused"
-        ) from None
-    if not agreed:
+    if not confirm(question, undone="Nothing was pushed"):
         raise LoreError(
             "Nothing was pushed; `lore share withhold SESSION` keeps one back.", "refused"
         )
 
 
 @share.command()
-@remote_option
-@json_option
 @with_workspace
-def pull(workspace: Workspace, remote: str | None, as_json: bool) -> None:
+def pull(workspace: Workspace, remote: RemoteName = None, as_json: AsJson = False) -> None:
     """Take in what teammates share, and drop what they have withdrawn.
 
     \b
@@ -135,8 +138,7 @@ def pull(workspace: Workspace, remote: str | None, as_json: bool) -> None:
 
     pulled = pull_records(workspace, Remote(workspace.repo, remote))
     pulled.warnings += scan(workspace).warnings
-    for warning in pulled.warnings:
-        warn(warning)
+    warn(*pulled.warnings)
     if as_json:
         say_json(pulled)
     else:
@@ -144,11 +146,15 @@ def pull(workspace: Workspace, remote: str | None, as_json: bool) -> None:
 
 
 @share.command()
-@click.argument("sessions", metavar="SESSION...", nargs=-1, required=True)
-@click.option("--undo", is_flag=True, help="Let a withheld or withdrawn session be shared again.")
-@json_option
 @with_workspace
-def withhold(workspace: Workspace, sessions: tuple[str, ...], undo: bool, as_json: bool) -> None:
+def withhold(
+    workspace: Workspace,
+    sessions: _Sessions,
+    undo: Annotated[
+        bool, Option(help="Let a withheld or withdrawn session be shared again.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
     """Keep sessions out of every push.
 
     \b
@@ -171,13 +177,13 @@ def withhold(workspace: Workspace, sessions: tuple[str, ...], undo: bool, as_jso
 
 
 @share.command()
-@click.argument("sessions", metavar="SESSION...", nargs=-1, required=True)
-@click.option("-y", "--yes", is_flag=True, hidden=True, expose_value=False)
-@remote_option
-@json_option
 @with_workspace
 def withdraw(
-    workspace: Workspace, sessions: tuple[str, ...], remote: str | None, as_json: bool
+    workspace: Workspace,
+    sessions: _Sessions,
+    ignored: Annotated[bool, Option("-y", "--yes", hidden=True)] = False,
+    remote: RemoteName = None,
+    as_json: AsJson = False,
 ) -> None:
     """Take sessions off the remote now, and withhold them.
 
@@ -202,10 +208,8 @@ def withdraw(
 
 
 @share.command()
-@remote_option
-@json_option
 @with_workspace
-def status(workspace: Workspace, remote: str | None, as_json: bool) -> None:
+def status(workspace: Workspace, remote: RemoteName = None, as_json: AsJson = False) -> None:
     """List who shares, as of the last push or pull, and what you withhold.
 
     \b
@@ -216,8 +220,7 @@ def status(workspace: Workspace, remote: str | None, as_json: bool) -> None:
     from lore_why.share.remote import Remote
 
     found = sharing(workspace, Remote(workspace.repo, remote))
-    for warning in found.warnings:
-        warn(warning)
+    warn(*found.warnings)
     if as_json:
         say_json(found)
         return
@@ -232,3 +235,47 @@ def status(workspace: Workspace, remote: str | None, as_json: bool) -> None:
     say_lines(table(rows) or [f"No share is known on {found.remote}; `lore share pull` looks."])
     for name in found.withheld:
         say(f"Withheld: {name}")
+
+
+def _preview_lines(shown: "Preview", include_unpushed: bool) -> Iterator[str]:
+    for session in shown.sessions:
+        yield from _session_lines(session)
+    if shown.sessions:
+        size = size_text(sum(session.size for session in shown.sessions))
+        what = f"{count(len(shown.sessions), 'session')} ({size})"
+        yield styled(f"To {shown.remote}, as {shown.author}: {what}.", "bold")
+        yield "With the text above go its times, and the committed lines and subjects it explains."
+        yield "Anyone who can read the repository can read it, and git cannot unpublish."
+    for name in shown.withdrawn:
+        yield styled(f"To withdraw from {shown.remote}: session {name}.", "bold")
+    if not shown.sessions and not shown.withdrawn:
+        already = f"; {shown.remote} has {count(shown.unchanged, 'session')} from this clone"
+        yield f"Nothing to share{already if shown.unchanged else ''}."
+    if shas := shown.unpushed_commits:
+        some = ", ".join(sha[:7] for sha in shas[:5]) + ", …" * (len(shas) > 5)
+        commits = f"{count(len(shas), 'commit')} that {shown.remote} lacks ({some})"
+        stays = f"What explains {commits} stays here; `git push` first, or pass --include-unpushed."
+        yield styled(f"This includes code from {commits}." if include_unpushed else stays, "yellow")
+
+
+def _session_lines(session: "Leaving") -> Iterator[str]:
+    facts = [session.agent, local_time(session.date), count(session.lines, "line")]
+    facts += ["changes what was shared"] * session.update
+    whole = styled(" · WHOLE SESSION", "red", "bold") if session.whole else ""
+    yield line(styled(session.session_id, "cyan"), f" · {' · '.join(facts)}", whole)
+    if session.title:
+        yield f"  {session.title}"
+    yield styled(f"  {', '.join(session.files) or 'no file'}", "dim")
+    for turn, role, text in dict.fromkeys((x.turn, x.role, x.text) for x in session.quotes):
+        speaker = {"user": "You", "assistant": "Agent"}.get(role, "$")
+        label = styled(f"  {turn:>3} {speaker:<5} ", "green" if role == "user" else "dim")
+        yield line(label, text.replace("\n", "\n" + " " * 12))
+    yield ""
+
+
+def pull_summary(pulled: "Pulled") -> str:
+    if not pulled.sessions and not pulled.withdrawn:
+        return f"{pulled.remote} has no teammate's sessions; they share with `lore share push`."
+    people = f", shared by {shorten(', '.join(pulled.people), 200)}" if pulled.people else ""
+    changes = f"{pulled.added:,} new, {pulled.updated:,} updated, {pulled.withdrawn:,} withdrawn"
+    return f"{count(pulled.sessions, 'session')} from {pulled.remote}{people} ({changes})."

@@ -4,13 +4,12 @@ import os
 import shutil
 import stat
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-import click
+from typer import Argument, Context, Option
 
-from lore_why.cli.options import json_option, with_workspace
+from lore_why.cli.options import AsJson, UsageError, a_file, with_workspace
 from lore_why.cli.output import say, say_json, styled, warn
 from lore_why.errors import LoreError
 from lore_why.files import decode_text
@@ -22,53 +21,66 @@ from lore_why.trailers.git_hook import install_hook, uninstall_hook
 from lore_why.trailers.message import Message, finished, from_json, trailer
 from lore_why.trailers.validation import Verdict, validate_commits, validate_text
 
-_TRAILER_FLAGS = {
-    "Constraint": ("TEXT", "A rule that shaped the change."),
-    "Rejected": ("'OPTION | REASON'", "An alternative that was turned down."),
-    "Confidence": ("", "How sure you are of it."),
-    "Scope-risk": ("", "How much it could affect."),
-    "Reversibility": ("", "How hard it is to undo."),
-    "Directive": ("TEXT", "A warning for whoever edits this next."),
-    "Tested": ("TEXT", "What was checked."),
-    "Not-tested": ("TEXT", "What was not."),
-    "Supersedes": ("LORE_ID", "A decision that this one replaces."),
-    "Depends-on": ("LORE_ID", "A decision that this one needs."),
-    "Related": ("TEXT", "A Lore-id, commit or issue."),
-}
-_input_file = click.Path(dir_okay=False, allow_dash=True)
+_KEYS = (
+    "Constraint",
+    "Rejected",
+    "Confidence",
+    "Scope-risk",
+    "Reversibility",
+    "Directive",
+    "Tested",
+    "Not-tested",
+    "Supersedes",
+    "Depends-on",
+    "Related",
+)
 
 
-def _trailer_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    for key, (metavar, meaning) in reversed(_TRAILER_FLAGS.items()):
-        shape = metavar or "|".join(CHOICES[key])
-        option = click.option(f"--{key.lower()}", multiple=True, metavar=shape, help=meaning)
-        command = option(command)
-    return command
+def _graded(key: str, meaning: str) -> Any:
+    return Option(metavar="|".join(CHOICES[key]), help=meaning)
 
 
-@click.command()
-@click.argument("git_arguments", nargs=-1, type=click.UNPROCESSED, metavar="[-- GIT_ARGUMENTS]")
-@click.option("-m", "--intent", default="", help="The first line: why the change is made.")
-@click.option("--body", default="", help="The paragraphs below it.")
-@_trailer_options
-@click.option("--trailer", multiple=True, metavar="'KEY: VALUE'", help="Any other trailer.")
-@click.option("-F", "--file", type=_input_file, help="Read the message as JSON; - is stdin.")
-@click.option("--draft", is_flag=True, help="Propose a message from the staged lines' sessions.")
-@click.option("-e", "--edit", is_flag=True, help="Open the message in git's editor, then commit.")
-@click.option("--amend", is_flag=True, help="Replace the last commit, keeping its Lore-id.")
-@click.option("--dry-run", is_flag=True, help="Only print the message.")
-@json_option
+def _message_file(meaning: str) -> Any:
+    return Option("-F", "--file", metavar="FILE", parser=a_file, help=f"{meaning}; - is stdin.")
+
+
 @with_workspace
 def commit(
     workspace: Workspace,
-    git_arguments: tuple[str, ...],
-    file: str | None,
-    draft: bool,
-    edit: bool,
-    amend: bool,
-    dry_run: bool,
-    as_json: bool,
-    **flags: Any,
+    context: Context,
+    git_arguments: Annotated[list[str], Argument(metavar="-- GIT_ARGUMENTS")] = [],
+    intent: Annotated[
+        str, Option("-m", "--intent", help="The first line: why the change is made.")
+    ] = "",
+    body: Annotated[str, Option(help="The paragraphs below it.")] = "",
+    constraint: Annotated[list[str], Option(help="A rule that shaped the change.")] = [],
+    rejected: Annotated[
+        list[str], Option(metavar="'OPTION | REASON'", help="An alternative that was turned down.")
+    ] = [],
+    confidence: Annotated[list[str], _graded("Confidence", "How sure you are of it.")] = [],
+    scope_risk: Annotated[list[str], _graded("Scope-risk", "How much it could affect.")] = [],
+    reversibility: Annotated[list[str], _graded("Reversibility", "How hard it is to undo.")] = [],
+    directive: Annotated[list[str], Option(help="A warning for whoever edits this next.")] = [],
+    tested: Annotated[list[str], Option(help="What was checked.")] = [],
+    not_tested: Annotated[list[str], Option(help="What was not.")] = [],
+    supersedes: Annotated[
+        list[str], Option(metavar="LORE_ID", help="A decision that this one replaces.")
+    ] = [],
+    depends_on: Annotated[
+        list[str], Option(metavar="LORE_ID", help="A decision that this one needs.")
+    ] = [],
+    related: Annotated[list[str], Option(help="A Lore-id, commit or issue.")] = [],
+    trailer: Annotated[list[str], Option(metavar="'KEY: VALUE'", help="Any other trailer.")] = [],
+    file: Annotated[str | None, _message_file("Read the message as JSON")] = None,
+    draft: Annotated[
+        bool, Option(help="Propose a message from the staged lines' sessions.")
+    ] = False,
+    edit: Annotated[
+        bool, Option("-e", "--edit", help="Open the message in git's editor, then commit.")
+    ] = False,
+    amend: Annotated[bool, Option(help="Replace the last commit, keeping its Lore-id.")] = False,
+    dry_run: Annotated[bool, Option(help="Only print the message.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Commit with Lore Protocol trailers.
 
@@ -82,7 +94,7 @@ def commit(
       lore commit --draft --edit
     """
     repo = workspace.repo
-    given = _given_message(flags, file, required=not draft)
+    given = _given_message(context.params, file, required=not draft)
     options = [*["--amend"] * amend, *["--edit"] * edit, *git_arguments]
     amending = "--amend" in options
     lore_id = committing.lore_id_in(committing.message_of(repo, "HEAD")) if amending else None
@@ -112,44 +124,38 @@ def _given_message(flags: dict[str, Any], file: str | None, *, required: bool) -
     try:
         message = Message(flags["intent"], flags["body"], _flag_trailers(flags))
     except LoreError as error:
-        raise click.UsageError(str(error)) from error
+        raise UsageError(str(error)) from error
     if file:
         return from_json(_read(file)).updated(message)
     if message.intent or not required:
         return message
     if data := _piped():
         return from_json(data).updated(message)
-    raise click.UsageError("Give --intent, JSON on stdin or in --file, or ask for a --draft.")
+    raise UsageError("Give --intent, JSON on stdin or in --file, or ask for a --draft.")
 
 
 def _flag_trailers(flags: dict[str, Any]) -> list[Trailer]:
-    pairs = [(key, x) for key in _TRAILER_FLAGS for x in flags[key.lower().replace("-", "_")]]
+    pairs = [(key, x) for key in _KEYS for x in flags[key.lower().replace("-", "_")]]
     for text in flags["trailer"]:
         key = text.replace("=", ":").partition(":")[0]  # git takes either separator
         pairs.append((key, text[len(key) + 1 :]))
     return [trailer(key, value) for key, value in pairs]
 
 
-@click.command()
-@click.argument("target", required=False, metavar="[COMMIT | RANGE | FILE | -]")
-@click.option("-F", "--file", type=_input_file, help="A file that holds a message; - is stdin.")
-@click.option(
-    "--strict", is_flag=True, help="Require Confidence, Scope-risk, and a Constraint or Directive."
-)
-@click.option("-q", "--quiet", is_flag=True, help="Print nothing but problems.")
-@click.option("--install-hook", "install", is_flag=True, help="Check every new commit's message.")
-@click.option("--uninstall-hook", "uninstall", is_flag=True, help="Stop doing so.")
-@json_option
 @with_workspace
 def validate(
     workspace: Workspace,
-    target: str | None,
-    file: str | None,
-    strict: bool,
-    quiet: bool,
-    install: bool,
-    uninstall: bool,
-    as_json: bool,
+    target: Annotated[str | None, Argument(metavar="COMMIT | RANGE | FILE | -")] = None,
+    file: Annotated[str | None, _message_file("A file that holds a message")] = None,
+    strict: Annotated[
+        bool, Option(help="Require Confidence, Scope-risk, and a Constraint or Directive.")
+    ] = False,
+    quiet: Annotated[bool, Option("-q", "--quiet", help="Print nothing but problems.")] = False,
+    install: Annotated[
+        bool, Option("--install-hook", help="Check every new commit's message.")
+    ] = False,
+    uninstall: Annotated[bool, Option("--uninstall-hook", help="Stop doing so.")] = False,
+    as_json: AsJson = False,
 ) -> int:
     """Check the trailers of a message or of commits.
 
@@ -162,7 +168,7 @@ def validate(
       lore validate --install-hook
     """
     if sum(map(bool, (target, file, install, uninstall))) > 1:
-        raise click.UsageError("Give one of a target, --file, --install-hook and --uninstall-hook.")
+        raise UsageError("Give one of a target, --file, --install-hook and --uninstall-hook.")
     if install or uninstall:
         _change_hook(workspace, install=install, strict=strict, as_json=as_json)
         return 0

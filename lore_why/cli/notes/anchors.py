@@ -1,9 +1,12 @@
 """`lore verify`, `lore rename-anchor` and `lore symbols`."""
 
-import click
+from typing import Annotated
 
-from lore_why.cli.notes import common
-from lore_why.cli.options import json_option, with_workspace
+from typer import Argument, Option
+
+from lore_why.cli.notes.options import one_anchor
+from lore_why.cli.notes.printing import describe, warn_of_problems
+from lore_why.cli.options import AsJson, File, with_workspace
 from lore_why.cli.output import say, say_json, say_lines, styled, table, warn
 from lore_why.notes import edit, worktree_symbols
 from lore_why.notes import verify as checks
@@ -12,12 +15,13 @@ from lore_why.store.workspace import Workspace
 from lore_why.text import count
 
 
-@click.command()
-@click.argument("note_id", metavar="[ID]", required=False)
-@click.option("--fix", is_flag=True, help="Rewrite the anchors whose rename git recorded.")
-@json_option
 @with_workspace
-def verify(workspace: Workspace, note_id: str | None, fix: bool, as_json: bool) -> int:
+def verify(
+    workspace: Workspace,
+    note_id: Annotated[str | None, Argument(metavar="ID")] = None,
+    fix: Annotated[bool, Option(help="Rewrite the anchors whose rename git recorded.")] = False,
+    as_json: AsJson = False,
+) -> int:
     """Find broken notes, anchors and links. Exits 1 if there are any.
 
     \b
@@ -32,7 +36,7 @@ def verify(workspace: Workspace, note_id: str | None, fix: bool, as_json: bool) 
     else:
         _say_rewrites(fixed)
         for finding in report.findings:
-            say(styled(f"{finding.file}:{finding.line}: ", "bold"), common.describe(finding))
+            say(styled(f"{finding.file}:{finding.line}: ", "bold"), describe(finding))
     if not report.findings:
         if not as_json:
             say(f"Checked {count(report.notes, 'note')}; every anchor and link holds.")
@@ -52,13 +56,14 @@ def _say_rewrites(rewrites: list[Rewrite]) -> None:
         say(styled(f"{rewrite.file}: ", "dim"), f"{rewrite.old} -> {rewrite.new}")
 
 
-@click.command("rename-anchor")
-@click.argument("old")
-@click.argument("new")
-@click.option("--dry-run", is_flag=True, help="Only show what would change.")
-@json_option
 @with_workspace
-def rename_anchor(workspace: Workspace, old: str, new: str, dry_run: bool, as_json: bool) -> None:
+def rename_anchor(
+    workspace: Workspace,
+    old: str,
+    new: str,
+    dry_run: Annotated[bool, Option(help="Only show what would change.")] = False,
+    as_json: AsJson = False,
+) -> None:
     """Rewrite an anchor, and those inside it, in every note and entity.
 
     \b
@@ -66,7 +71,7 @@ def rename_anchor(workspace: Workspace, old: str, new: str, dry_run: bool, as_js
       lore rename-anchor src/billing/ src/payments/
       lore rename-anchor src/cart.py::Cart src/cart.py::Basket
     """
-    old, new = common.one_anchor(workspace, old), common.one_anchor(workspace, new)
+    old, new = one_anchor(workspace, old), one_anchor(workspace, new)
     rewrites = edit.rename_anchor(workspace, old, new, dry_run=dry_run)
     if as_json:
         say_json({"changes": rewrites, "dry_run": dry_run})
@@ -75,14 +80,11 @@ def rename_anchor(workspace: Workspace, old: str, new: str, dry_run: bool, as_js
         say(f"{'Would rewrite' if dry_run else 'Rewrote'} {count(len(rewrites), 'anchor')}.")
     else:
         say(f"Nothing is anchored to {old}.")
-    common.warn_of_problems(workspace)
+    warn_of_problems(workspace)
 
 
-@click.command()
-@click.argument("file", type=click.Path())
-@json_option
 @with_workspace
-def symbols(workspace: Workspace, file: str, as_json: bool) -> None:
+def symbols(workspace: Workspace, file: File, as_json: AsJson = False) -> None:
     """List the classes and functions of a file, as anchors for notes.
 
     \b

@@ -1,14 +1,15 @@
 """Edits a note in the user's editor. The editor gets a copy, so a secret never reaches the file."""
 
 import os
+import shlex
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-import click
-
 from lore_why.cli.output import warn
+from lore_why.cli.prompts import confirm
 from lore_why.errors import LoreError
 from lore_why.notes import edit, note_files, query
 from lore_why.notes.model import Saved
@@ -29,7 +30,7 @@ def edit_note(workspace: Workspace, note_id: str) -> tuple[Saved, bool]:
     copy.write_bytes(before)
     try:
         saved = _edit_until_valid(workspace, file, before, copy)
-    except (LoreError, OSError, click.ClickException) as error:
+    except (LoreError, OSError) as error:
         if not copy.exists() or copy.read_bytes() == before:
             shutil.rmtree(copy.parent)
             raise
@@ -43,7 +44,7 @@ def edit_note(workspace: Workspace, note_id: str) -> tuple[Saved, bool]:
 
 def _edit_until_valid(workspace: Workspace, file: str, before: bytes, copy: Path) -> Saved | None:
     while True:
-        click.edit(filename=str(copy))
+        _open_editor(copy)
         after = copy.read_bytes()
         try:
             return None if after == before else edit.replace_file(workspace, file, before, after)
@@ -51,5 +52,12 @@ def _edit_until_valid(workspace: Workspace, file: str, before: bytes, copy: Path
             if not sys.stdin.isatty():
                 raise
             warn(str(error))
-            if not click.confirm("Edit it again?", default=True, err=True):
+            if not confirm("Edit it again?", default=True):
                 raise
+
+
+def _open_editor(file: Path) -> None:
+    usual = filter(shutil.which, ("sensible-editor", "vim", "nano", "vi"))
+    editor = os.getenv("VISUAL") or os.getenv("EDITOR") or next(usual, "notepad")
+    if subprocess.call([*shlex.split(editor), file]):
+        raise LoreError(f"{editor}: Editing failed.", "environment")

@@ -1,52 +1,79 @@
 """`lore note` and its subcommands."""
 
-import functools
 import sys
-from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Annotated, Any
 
-import click
+from typer import Argument, Context, Option, Typer
 
-from lore_why.cli.notes import common
 from lore_why.cli.notes.editor import edit_note
-from lore_why.cli.options import json_option, repo_option, with_workspace
+from lore_why.cli.notes.options import (
+    AddAnchors,
+    Anchors,
+    RemoveAnchors,
+    anchor_changes,
+    anchors_from_here,
+    items,
+    one_anchor,
+    pass_on_to_subcommand,
+)
+from lore_why.cli.notes.printing import describe, say_note, say_notes, warn_of_problems
+from lore_why.cli.options import (
+    AsJson,
+    Repo,
+    UsageError,
+    Yes,
+    choose,
+    one_of,
+    option_values,
+    with_workspace,
+)
 from lore_why.cli.output import say, say_json, warn
+from lore_why.cli.prompts import ask_for, require_consent
+from lore_why.cli.running import in_workspace
 from lore_why.files import decode_text
 from lore_why.notes import edit, query
 from lore_why.notes.formats import WRITTEN_SOURCES
-from lore_why.notes.model import SOURCES, STATUSES, Saved
+from lore_why.notes.model import KINDS, SOURCES, STATUSES, Saved
 from lore_why.notes.verify import verify
 from lore_why.store.workspace import Workspace
 
-_STATUS = click.Choice(STATUSES, case_sensitive=False)
-_CONTENT_OPTIONS = (
-    click.option("--kind", type=common.KIND, help="What it records."),
-    click.option("--title", help="The point, in one line."),
-    click.option("--body", help="The reasons, in Markdown; [[ID]] links a note. - reads stdin."),
-    common.anchors_option,
-    click.option("--supersedes", multiple=True, metavar="ID", help="A note that this replaces."),
-    click.option("--valid-from", metavar="DATE", help="When it became true. Default: now."),
-)
-_NEW_NOTE_OPTIONS = (
-    click.option("--status", type=_STATUS, default="active", help="Default: active."),
-    click.option(
-        "--source", type=click.Choice(WRITTEN_SOURCES), default="human", help="Default: human."
-    ),
-    click.option("--session", "session_id", metavar="ID", help="The session that it came from."),
-    click.option("--message", metavar="ID", help="The message of that session."),
-    click.option("--private", is_flag=True, help="Keep it out of git until `note accept`."),
-    click.option("--force", is_flag=True, help="Add it even if another note says the same."),
-)
+_NoteId = Annotated[str, Argument(metavar="ID")]
+_Kind = Annotated[str | None, one_of(KINDS, any_case=True, help="What it records.")]
+_Title = Annotated[str | None, Option(help="The point, in one line.")]
+_Body = Annotated[
+    str | None, Option(help="The reasons, in Markdown; [[ID]] links a note. - reads stdin.")
+]
+_Supersedes = Annotated[list[str], Option(metavar="ID", help="A note that this replaces.")]
+_ValidFrom = Annotated[
+    str | None, Option(metavar="DATE", help="When it became true. Default: now.")
+]
+note = Typer(invoke_without_command=True, no_args_is_help=True)
 
 
-def _options(*options: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    return lambda command: functools.reduce(lambda x, add: add(x), reversed(options), command)
-
-
-@click.group(invoke_without_command=True, no_args_is_help=True)
-@_options(*_CONTENT_OPTIONS, *_NEW_NOTE_OPTIONS, json_option, repo_option)
-@click.pass_context
-def note(context: click.Context, /, **options: Any) -> None:
+@note.callback()
+@note.command(help="Record a note, asking for whatever the flags leave out.")
+def create(
+    context: Context,
+    kind: _Kind = None,
+    title: _Title = None,
+    body: _Body = None,
+    anchors: Anchors = [],
+    supersedes: _Supersedes = [],
+    valid_from: _ValidFrom = None,
+    status: Annotated[str, one_of(STATUSES, any_case=True)] = "active",
+    source: Annotated[str, one_of(WRITTEN_SOURCES)] = "human",
+    session_id: Annotated[
+        str | None, Option("--session", metavar="ID", help="The session that it came from.")
+    ] = None,
+    message: Annotated[
+        str | None, Option(metavar="ID", help="The message of that session.")
+    ] = None,
+    private: Annotated[bool, Option(help="Keep it out of git until `note accept`.")] = False,
+    force: Annotated[bool, Option(help="Add it even if another note says the same.")] = False,
+    as_json: AsJson = False,
+    repo: Repo = "",
+) -> None:
     """Record a decision, a constraint or a rejected approach.
 
     \b
@@ -55,21 +82,36 @@ def note(context: click.Context, /, **options: Any) -> None:
       lore note list --file src/cart.py
     """
     if context.invoked_subcommand:
-        common.pass_on_to_subcommand(context)
-    elif options["kind"] and options["title"] is not None:
-        options["body"] = _body(options["body"])
-        with_workspace(_add)(**options)
-    else:
-        raise click.UsageError("Give --kind and --title, or let `lore note create` ask for them.")
+        pass_on_to_subcommand(context)
+        return
+    may_ask = context.info_name == "create"
+    if not (may_ask or (kind and title is not None)):
+        raise UsageError("Give --kind and --title, or let `lore note create` ask for them.")
+    options: dict[str, Any] = option_values(context) | {"body": _body(body)}
+    in_workspace(repo, partial(_ask_and_add if may_ask else _add, **options))
 
 
 def _body(given: str | None) -> str | None:
     return decode_text(sys.stdin.buffer.read(), "replace") if given == "-" else given
 
 
+def _ask_and_add(workspace: Workspace, **options: Any) -> None:
+    if not (options["kind"] and options["title"]):
+        a_kind = partial(choose, choices=KINDS, any_case=True)
+        options["kind"] = options["kind"] or ask_for(
+            f"Kind ({', '.join(KINDS)})", "decision", a_kind
+        )
+        options["title"] = options["title"] or ask_for("Title")
+        options["body"] = options["body"] or ask_for("Why (optional)", "")
+        options["anchors"] = options["anchors"] or [
+            ask_for("Anchors, between commas (optional)", "")
+        ]
+    _add(workspace, **options)
+
+
 def _add(workspace: Workspace, as_json: bool, **options: Any) -> None:
-    options["anchors"] = common.anchors_from_here(workspace, options["anchors"])
-    options["supersedes"] = common.items(options["supersedes"])
+    options["anchors"] = anchors_from_here(workspace, options["anchors"])
+    options["supersedes"] = items(options["supersedes"])
     options["body"] = options["body"] or ""
     saved = edit.add_note(workspace, **options)
     if saved.duplicate:
@@ -85,150 +127,145 @@ def _report(workspace: Workspace | None, saved: Saved, verb: str, as_json: bool)
         say_json({**vars(saved.note), "duplicate": saved.duplicate})
     else:
         say(f"{verb} {saved.note.kind} {saved.note.id}, {saved.note.file}")
-    for warning in saved.warnings:
-        warn(warning)
+    warn(*saved.warnings)
     if workspace and saved.note.status in ("active", "draft"):
         for finding in verify(workspace, saved.note.file).findings:
-            warn(common.describe(finding))
-
-
-@note.command()
-@_options(*_CONTENT_OPTIONS, *_NEW_NOTE_OPTIONS, json_option)
-@with_workspace
-def create(workspace: Workspace, **options: Any) -> None:
-    """Record a note, asking for whatever the flags leave out."""
-    options["body"] = _body(options["body"])
-    if not (options["kind"] and options["title"]):
-        ask = functools.partial(click.prompt, err=True)
-        optional = functools.partial(ask, default="", show_default=False)
-        options["kind"] = options["kind"] or ask("Kind", type=common.KIND, default="decision")
-        options["title"] = options["title"] or ask("Title")
-        options["body"] = options["body"] or optional("Why (optional)")
-        options["anchors"] = options["anchors"] or [optional("Anchors, between commas (optional)")]
-    _add(workspace, **options)
+            warn(describe(finding))
 
 
 @note.command("list")
-@click.option("--kind", type=common.KIND, help="Only this kind.")
-@click.option("--status", "statuses", type=_STATUS, multiple=True, help="Default: active.")
-@click.option("--all", "every_status", is_flag=True, help="Whatever their status.")
-@click.option("--source", type=click.Choice(SOURCES), help="Only from this source.")
-@click.option("--file", "path", metavar="PATH", help="Only those that bind this file or folder.")
-@click.option("--anchor", help="Only those with this anchor.")
-@click.option("--entity", metavar="NAME", help="Only those anchored to this entity.")
-@click.option("--unreviewed", is_flag=True, help="Only private notes, drafts included.")
-@click.option("--as-of", metavar="DATE", help="What held on that day.")
-@click.option("--known-at", metavar="DATE", help="Leave out what was recorded after that day.")
-@click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the newest N.")
-@json_option
 @with_workspace
 def list_(
     workspace: Workspace,
-    statuses: tuple[str, ...],
-    every_status: bool,
-    unreviewed: bool,
-    limit: int | None,
-    as_json: bool,
-    **filters: Any,
+    kind: Annotated[str | None, one_of(KINDS, any_case=True, help="Only this kind.")] = None,
+    status: Annotated[list[str], one_of(STATUSES, any_case=True, help="Default: active.")] = [],
+    every_status: Annotated[bool, Option("--all", help="Whatever their status.")] = False,
+    source: Annotated[str | None, one_of(SOURCES, help="Only from this source.")] = None,
+    file: Annotated[
+        str | None, Option(metavar="PATH", help="Only those that bind this file or folder.")
+    ] = None,
+    anchor: Annotated[str | None, Option(help="Only those with this anchor.")] = None,
+    entity: Annotated[
+        str | None, Option(metavar="NAME", help="Only those anchored to this entity.")
+    ] = None,
+    unreviewed: Annotated[bool, Option(help="Only private notes, drafts included.")] = False,
+    as_of: Annotated[str | None, Option(metavar="DATE", help="What held on that day.")] = None,
+    known_at: Annotated[
+        str | None, Option(metavar="DATE", help="Leave out what was recorded after that day.")
+    ] = None,
+    limit: Annotated[int | None, Option(min=1, help="Only the newest N.")] = None,
+    as_json: AsJson = False,
 ) -> None:
     """List notes, newest first."""
-    if filters["path"]:
-        filters["path"] = workspace.relative_path(filters["path"])
-    if filters["anchor"]:
-        filters["anchor"] = common.one_anchor(workspace, filters["anchor"])
-    statuses = statuses or (("active", "draft") if unreviewed else ("active",))
+    statuses = status or (["active", "draft"] if unreviewed else ["active"])
     notes = query.list_notes(
         workspace,
         statuses=None if every_status else statuses,
         private=unreviewed or None,
-        **filters,
+        kind=kind,
+        source=source,
+        path=file and workspace.relative_path(file),
+        anchor=anchor and one_anchor(workspace, anchor),
+        entity=entity,
+        as_of=as_of,
+        known_at=known_at,
     )[:limit]
     if as_json:
         say_json({"notes": notes})
     elif notes:
-        common.say_notes(notes)
+        say_notes(notes)
     else:
         say("No notes found.", "" if every_status else " --all adds drafts and former notes.")
-    common.warn_of_problems(workspace)
+    warn_of_problems(workspace)
 
 
 @note.command()
-@click.argument("note_id", metavar="ID")
-@json_option
 @with_workspace
-def show(workspace: Workspace, note_id: str, as_json: bool) -> None:
+def show(workspace: Workspace, note_id: _NoteId, as_json: AsJson = False) -> None:
     """Show a note with its history, links and backlinks."""
-    (say_json if as_json else common.say_note)(query.get_note(workspace, note_id))
+    (say_json if as_json else say_note)(query.get_note(workspace, note_id))
 
 
 @note.command("edit")
-@click.argument("note_id", metavar="ID")
-@json_option
 @with_workspace
-def edit_(workspace: Workspace, note_id: str, as_json: bool) -> None:
+def edit_(workspace: Workspace, note_id: _NoteId, as_json: AsJson = False) -> None:
     """Open a note in $VISUAL or $EDITOR, and check it before saving."""
     saved, changed = edit_note(workspace, note_id)
     _report(workspace, saved, "Saved" if changed else "Unchanged:", as_json)
 
 
 @note.command()
-@click.argument("note_id", metavar="ID")
-@_options(*_CONTENT_OPTIONS, common.add_anchor_option, common.remove_anchor_option)
-@click.option("--valid-until", metavar="DATE", help="When it ceased, or will cease, to be true.")
-@click.option("--status", type=_STATUS, help="archived retires it and keeps it in the history.")
-@json_option
 @with_workspace
-def update(workspace: Workspace, note_id: str, as_json: bool, **options: Any) -> None:
+def update(
+    workspace: Workspace,
+    context: Context,
+    note_id: _NoteId,
+    kind: _Kind = None,
+    title: _Title = None,
+    body: _Body = None,
+    anchors: Anchors = [],
+    supersedes: _Supersedes = [],
+    valid_from: _ValidFrom = None,
+    add_anchors: AddAnchors = [],
+    remove_anchors: RemoveAnchors = [],
+    valid_until: Annotated[
+        str | None, Option(metavar="DATE", help="When it ceased, or will cease, to be true.")
+    ] = None,
+    status: Annotated[
+        str | None,
+        one_of(STATUSES, any_case=True, help="archived retires it and keeps it in the history."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
     """Change parts of a note. An empty value clears a part.
 
     \b
     Example:
       lore note update 3f9a --add-anchor src/tax.py --status active
     """
-    changes = common.anchor_changes(workspace, options)
-    changes["supersedes"] = common.items(options["supersedes"]) if options["supersedes"] else None
-    changes["body"] = _body(options["body"])
+    changes = anchor_changes(workspace, option_values(context, but=("note_id", "as_json")))
+    changes |= {"supersedes": items(supersedes) if supersedes else None, "body": _body(body)}
     _report(workspace, edit.update_note(workspace, note_id, **changes), "Updated", as_json)
 
 
 @note.command()
-@click.argument("note_id", metavar="ID")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask, even at a terminal.")
-@json_option
 @with_workspace
-def delete(workspace: Workspace, note_id: str, yes: bool, as_json: bool) -> None:
+def delete(
+    workspace: Workspace, note_id: _NoteId, yes: Yes = False, as_json: AsJson = False
+) -> None:
     """Delete a note's file. To keep its history, archive or supersede it instead."""
     found, file = edit.writable_note(workspace, note_id)
     if not yes and sys.stdin.isatty():
-        common.say_notes([found])
-        click.confirm("Delete it?", abort=True, err=True)
+        say_notes([found])
+        require_consent("Delete it?")
     _report(None, edit.delete_note(workspace, file), "Deleted", as_json)
 
 
 @note.command()
-@click.argument("note_ids", metavar="ID...", nargs=-1)
-@click.option("--all", "every_note", is_flag=True, help="Every private note that is not a draft.")
-@json_option
 @with_workspace
 def accept(
-    workspace: Workspace, note_ids: tuple[str, ...], every_note: bool, as_json: bool
+    workspace: Workspace,
+    note_ids: Annotated[list[str], Argument(metavar="ID")] = [],
+    every_note: Annotated[
+        bool, Option("--all", help="Every private note that is not a draft.")
+    ] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Move private notes into .lore/notes, and make drafts active.
 
     Read them first: they may quote a private conversation.
     """
     if bool(note_ids) == every_note:
-        raise click.UsageError("Give ids or --all; `lore note list --unreviewed` lists them.")
+        raise UsageError("Give ids or --all; `lore note list --unreviewed` lists them.")
     if every_note:
         settled = ("active", "superseded", "archived")
-        note_ids = tuple(x.id for x in query.list_notes(workspace, statuses=settled, private=True))
+        note_ids = [x.id for x in query.list_notes(workspace, statuses=settled, private=True)]
     ids = dict.fromkeys(edit.writable_note(workspace, name)[0].id for name in note_ids)
     accepted = [edit.accept_note(workspace, note_id) for note_id in ids]
     for saved in accepted:
         if not as_json:
             say(f"Accepted {saved.note.kind} {saved.note.id}, {saved.note.file}")
-        for warning in saved.warnings:
-            warn(warning)
+        warn(*saved.warnings)
     if as_json:
         say_json({"notes": [saved.note for saved in accepted]})
     elif not accepted:

@@ -1,9 +1,11 @@
 """`lore reindex` and `lore stats`."""
 
-import click
+from typing import Annotated
 
-from lore_why.cli.notes import common
-from lore_why.cli.options import json_option, with_workspace
+from typer import Option
+
+from lore_why.cli.notes.printing import warn_of_problems
+from lore_why.cli.options import AsJson, with_workspace
 from lore_why.cli.output import say, say_json, say_lines, styled, table
 from lore_why.notes import query
 from lore_why.notes.worktree_symbols import reindex_code
@@ -12,13 +14,16 @@ from lore_why.store.workspace import Workspace
 from lore_why.text import count
 
 
-@click.command()
-@click.option("--notes", is_flag=True, help="Notes, entities and trailers (the default).")
-@click.option("--code", is_flag=True, help="The symbols of every source file.")
-@click.option("--all", "everything", is_flag=True, help="The whole index, conversations included.")
-@json_option
 @with_workspace
-def reindex(workspace: Workspace, notes: bool, code: bool, everything: bool, as_json: bool) -> None:
+def reindex(
+    workspace: Workspace,
+    notes: Annotated[bool, Option(help="Notes, entities and trailers (the default).")] = False,
+    code: Annotated[bool, Option(help="The symbols of every source file.")] = False,
+    everything: Annotated[
+        bool, Option("--all", help="The whole index, conversations included.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
     """Rebuild the index. Seldom needed: lore notices changes by itself.
 
     \b
@@ -42,13 +47,11 @@ def reindex(workspace: Workspace, notes: bool, code: bool, everything: bool, as_
     else:
         found = ", ".join(count(number, name.removesuffix("s")) for name, number in counts.items())
         say(f"Rebuilt the whole index: {found}." if everything else f"Indexed {found}.")
-    common.warn_of_problems(workspace)
+    warn_of_problems(workspace)
 
 
-@click.command()
-@json_option
 @with_workspace
-def stats(workspace: Workspace, as_json: bool) -> None:
+def stats(workspace: Workspace, as_json: AsJson = False) -> None:
     """Count notes, anchors and entities.
 
     \b
@@ -71,7 +74,7 @@ def stats(workspace: Workspace, as_json: bool) -> None:
             "Entities": f"{found.entities:,}",
         }
         say_lines(table([[styled(name, "dim"), value] for name, value in rows.items()]))
-    common.warn_of_problems(workspace)
+    warn_of_problems(workspace)
 
 
 def _tally(counts: dict[str, int]) -> str:

@@ -60,7 +60,7 @@ def test_guard_imports_nothing_slow(agent):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "cents" in done.stdout
     assert "sqlite3" in imported
-    assert not imported & {"click", "dataclasses", "subprocess", "yaml", "orjson", "tomllib"}
+    assert not imported & {"typer", "dataclasses", "subprocess", "yaml", "orjson", "tomllib"}
 
 
 def test_the_log_stays_small():

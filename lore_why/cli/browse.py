@@ -1,32 +1,31 @@
-"""`lore serve`, and `lore go`, which is also what bare `lore` does."""
+"""`lore serve`, `lore tui`, and `lore go`, which is also what bare `lore` does."""
 
 import os
 import sys
 from contextlib import suppress
+from typing import Annotated
 
-import click
+from typer import Argument, Option
 
-from lore_why.cli.options import json_option, with_workspace
+from lore_why.cli.options import AsJson, with_workspace
 from lore_why.cli.output import say, say_json, say_lines, styled, warn
+from lore_why.errors import LoreError
+from lore_why.queries.freshness import ensure_current
+from lore_why.queries.places import Place, read_place
 from lore_why.store.workspace import Workspace
 
 _DEFAULT_PORT = 4017
 _PORTS_TRIED = 50
 
-_port_option = click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    metavar="N",
-    help=f"Default: {_DEFAULT_PORT}, or the next free one. 0 takes any.",
-)
-_no_open_option = click.option("--no-open", is_flag=True, help="Do not open a browser.")
+_Port = Annotated[
+    int | None,
+    Option(min=0, max=65535, help=f"Default: {_DEFAULT_PORT}, or the next free one. 0 takes any."),
+]
+_NoOpen = Annotated[bool, Option("--no-open", help="Do not open a browser.")]
 
 
-@click.command()
-@_port_option
-@_no_open_option
 @with_workspace
-def serve(workspace: Workspace, port: int | None, no_open: bool) -> None:
+def serve(workspace: Workspace, port: _Port = None, no_open: _NoOpen = False) -> None:
     """Browse the repository's memory in a local web page.
 
     It is read-only, and only this machine can reach it.
@@ -36,18 +35,14 @@ def serve(workspace: Workspace, port: int | None, no_open: bool) -> None:
       lore serve
       lore serve --port 8080 --no-open
     """
-    from lore_why.queries.freshness import ensure_current
-
     ensure_current(workspace)
     _serve(workspace, port, open_browser=not no_open and sys.stdout.isatty())
 
 
-@click.command()
-@_port_option
-@_no_open_option
-@json_option
 @with_workspace
-def go(workspace: Workspace, port: int | None, no_open: bool, as_json: bool) -> None:
+def go(
+    workspace: Workspace, port: _Port = None, no_open: _NoOpen = False, as_json: AsJson = False
+) -> None:
     """Scan, then open the viewer. Bare `lore` does the same.
 
     Without a terminal, or with --json, it scans and prints the status.
@@ -61,8 +56,7 @@ def go(workspace: Workspace, port: int | None, no_open: bool, as_json: bool) -> 
     from lore_why.queries.status import status
     from lore_why.scan.run import scan
 
-    for warning in scan(workspace).warnings:
-        warn(warning)
+    warn(*scan(workspace).warnings)
     if as_json:
         say_json(status(workspace))
     elif sys.stdout.isatty():
@@ -98,3 +92,41 @@ def _open_browser(url: str) -> None:
     desktop = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
     if desktop or sys.platform in ("darwin", "win32"):
         Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+
+@with_workspace
+def tui(
+    workspace: Workspace,
+    words: Annotated[list[str], Argument(metavar="QUESTION | FILE[:LINE]")] = [],
+) -> int:
+    """Browse notes, conversations and code in the terminal.
+
+    \b
+    Examples:
+      lore tui
+      lore tui rounding
+      lore tui src/cart.py:42
+    """
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise LoreError(
+            "lore tui needs a terminal; in a script, use `lore ask` or `lore why`.", "environment"
+        )
+    from lore_why.tui.app import Browser
+    from lore_why.tui.page import Target
+
+    question = " ".join(words)
+    place = _place(workspace, question)
+    ensure_current(workspace)  # here a first scan has its progress bar, and every core
+    workspace.close()
+    start = place and Target("file", place.file, place.first)
+    browser = Browser(workspace.root, "" if place else question, start)
+    browser.run()
+    return browser.return_code or 0
+
+
+def _place(workspace: Workspace, given: str) -> Place | None:
+    for place in filter(None, (Place(given, 1, 1), read_place(given))):
+        if os.path.isfile(place.file) or os.path.isfile(workspace.root / place.file):
+            path = workspace.relative_path(place.file)
+            return place._replace(file=path) if (workspace.root / path).is_file() else None
+    return None

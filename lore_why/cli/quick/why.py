@@ -1,36 +1,30 @@
-"""`lore why`."""
+"""Prints the answer of `lore why`."""
 
 from contextlib import nullcontext
-
-import click
+from functools import partial
 
 from lore_why.cli.mistakes import explaining_paths
-from lore_why.cli.options import json_option, weak_option, with_workspace
 from lore_why.cli.output import say_json, say_lines
-from lore_why.cli.places import Place, place_argument, rev_option
+from lore_why.cli.running import Work
 from lore_why.queries.head_start import expecting_why
+from lore_why.queries.places import Place, read_place
 from lore_why.store.workspace import Workspace
 
 
-@click.command()
-@place_argument
-@rev_option
-@weak_option
-@json_option
-@with_workspace
-def why(
-    workspace: Workspace, place: Place, rev: str | None, include_weak: bool, as_json: bool
+def bare(words: list[str], as_json: bool) -> Work | None:
+    place = read_place(words[0]) if len(words) == 1 else None
+    if place and 1 <= place.first <= place.last:
+        return partial(say_why, place=place, as_json=as_json)
+    return None
+
+
+def say_why(
+    workspace: Workspace,
+    place: Place,
+    as_json: bool,
+    rev: str | None = None,
+    include_weak: bool = False,
 ) -> None:
-    """Show which conversation wrote a line, and why.
-
-    Scans first if there is no index, or the line is newer than it.
-
-    \b
-    Examples:
-      lore why src/cart.py:42
-      lore why src/cart.py:40-60
-      lore why src/cart.py:42 --rev v1.2
-    """
     path = workspace.relative_path(place.file)
     lines = place.first, place.last
     with nullcontext() if rev else expecting_why(workspace, path, *lines):

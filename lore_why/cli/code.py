@@ -1,34 +1,63 @@
-"""`lore blame` and `lore history`."""
+"""`lore why`, `lore blame` and `lore history`."""
 
+import os
 from collections.abc import Iterator
+from typing import Annotated
 
-import click
+from typer import Argument, Option
 
 from lore_why.cli.answers import note_lines
 from lore_why.cli.mistakes import explaining_paths
-from lore_why.cli.options import json_option, weak_option, with_workspace
+from lore_why.cli.options import AsJson, File, IncludeWeak, Rev, a_place, with_workspace
 from lore_why.cli.output import folded, line, page, say_json, styled, terminal_size
-from lore_why.cli.places import rev_option
+from lore_why.cli.quick.why import say_why
 from lore_why.cli.wrapping import wrap
 from lore_why.queries import files
 from lore_why.queries.credit import Request
+from lore_why.queries.places import Place
 from lore_why.store.sessions import short_id
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, local_time
 
 _REQUESTS_SHOWN = 5
 _LEAST_ROOM = 20
-file_argument = click.argument("file", type=click.Path())
 
 
-@click.command()
-@file_argument
-@rev_option
-@weak_option
-@json_option
+def _place_or_advice(word: str) -> Place:
+    if os.path.isfile(word):
+        return a_place(word, f" For the whole file, run `lore blame {word}`.")
+    is_question = "." not in word and not os.path.exists(word)
+    return a_place(word, " For a question in words, use `lore ask`." if is_question else "")
+
+
+@with_workspace
+def why(
+    workspace: Workspace,
+    place: Annotated[Place, Argument(metavar="FILE:LINE[-LAST]", parser=_place_or_advice)],
+    rev: Rev = None,
+    include_weak: IncludeWeak = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show which conversation wrote a line, and why.
+
+    Scans first if there is no index, or the line is newer than it.
+
+    \b
+    Examples:
+      lore why src/cart.py:42
+      lore why src/cart.py:40-60
+      lore why src/cart.py:42 --rev v1.2
+    """
+    say_why(workspace, place, as_json, rev, include_weak)
+
+
 @with_workspace
 def blame(
-    workspace: Workspace, file: str, rev: str | None, include_weak: bool, as_json: bool
+    workspace: Workspace,
+    file: File,
+    rev: Rev = None,
+    include_weak: IncludeWeak = False,
+    as_json: AsJson = False,
 ) -> None:
     """Show every line of a file with its agent and request.
 
@@ -77,20 +106,16 @@ def _cut(text: str | None, room: int) -> str:
     return "".join(wrap(text or "", max(room, _LEAST_ROOM), 1))
 
 
-@click.command()
-@file_argument
-@click.option("-n", "--limit", type=click.IntRange(1), help="Only the latest commits.")
-@rev_option
-@weak_option
-@json_option
 @with_workspace
 def history(
     workspace: Workspace,
-    file: str,
-    limit: int | None,
-    rev: str | None,
-    include_weak: bool,
-    as_json: bool,
+    file: File,
+    limit: Annotated[
+        int | None, Option("-n", "--limit", min=1, help="Only the latest commits.")
+    ] = None,
+    rev: Rev = None,
+    include_weak: IncludeWeak = False,
+    as_json: AsJson = False,
 ) -> None:
     """List a file's commits, across renames, with the requests behind them.
 

@@ -1,15 +1,15 @@
-"""`lore demo`, `lore completion` and `lore help`."""
+"""`lore demo` and `lore help`."""
 
 from pathlib import Path
+from typing import Annotated
 
-import click
+from typer import Argument, Context, Option
+from typer.core import TyperGroup
 
-from lore_why.cli.options import json_option
+from lore_why.cli.options import AsJson
 from lore_why.cli.output import say, say_json, say_lines, styled, warn
 from lore_why.text import count
 
-_EXECUTABLES = ("lore", "lore-why")
-_COMPLETE_VARIABLE = "_LORE_COMPLETE"
 _NEXT_COMMANDS = (
     "lore blame shop/cart.py",
     "lore why shop/orders.py:2",
@@ -17,13 +17,16 @@ _NEXT_COMMANDS = (
     "lore note list --all",
     "lore serve",
 )
+_IgnoredRepo = Annotated[str, Option(hidden=True)]
 
 
-@click.command()
-@click.option("--keep", is_flag=True, help="Leave the project in place, to try more commands on.")
-@click.option("--repo", hidden=True, expose_value=False)  # the demo brings its own
-@json_option
-def demo(keep: bool, as_json: bool) -> None:
+def demo(
+    keep: Annotated[
+        bool, Option(help="Leave the project in place, to try more commands on.")
+    ] = False,
+    repo: _IgnoredRepo = "",
+    as_json: AsJson = False,
+) -> None:
     """Try lore on a small recorded project.
 
     Builds a repository in a temporary folder, scans the Claude Code sessions that wrote it, and
@@ -69,31 +72,11 @@ def _run_demo(folder: Path, keep: bool, as_json: bool) -> None:
     say_lines(f"  {command}" for command in (f'cd "{root}"', *_NEXT_COMMANDS))
 
 
-@click.command()
-@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
-@click.pass_context
-def completion(context: click.Context, shell: str) -> None:
-    """Print the script that makes Tab complete lore's commands.
-
-    \b
-    Examples:
-      eval "$(lore completion bash)"    # in ~/.bashrc
-      eval "$(lore completion zsh)"     # in ~/.zshrc, after compinit
-      lore completion fish | source     # in ~/.config/fish/config.fish
-    """
-    from click.shell_completion import get_completion_class
-
-    script = get_completion_class(shell)
-    assert script is not None
-    for name in _EXECUTABLES:
-        click.echo(script(context.find_root().command, {}, name, _COMPLETE_VARIABLE).source())
-
-
-@click.command("help")
-@click.argument("names", metavar="[COMMAND]...", nargs=-1)
-@click.option("--repo", hidden=True, expose_value=False)
-@click.pass_context
-def help_command(context: click.Context, names: tuple[str, ...]) -> None:
+def help_command(
+    context: Context,
+    names: Annotated[list[str], Argument(metavar="COMMAND")] = [],
+    repo: _IgnoredRepo = "",
+) -> None:
     """Show the options of a command, with examples.
 
     \b
@@ -101,11 +84,11 @@ def help_command(context: click.Context, names: tuple[str, ...]) -> None:
       lore help why
       lore help share push
     """
-    context = context.find_root()
+    level = context.find_root()
     for name in names:
-        if not isinstance(context.command, click.Group):
+        if not isinstance(level.command, TyperGroup):
             break
-        _, command, _ = context.command.resolve_command(context, [name])
+        _, command, _ = level.command.resolve_command(level, [name])
         assert command is not None
-        context = click.Context(command, context, name)
-    click.echo(context.get_help())
+        level = Context(command, level, name)
+    say(level.get_help())

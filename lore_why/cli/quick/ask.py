@@ -1,0 +1,95 @@
+"""Searches, and prints the answer of `lore ask`."""
+
+import os
+import textwrap
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from lore_why.cli.output import line, say, say_json, say_lines, styled, terminal_size, warn
+from lore_why.cli.running import Work
+from lore_why.search.ask import ask
+from lore_why.search.results import TYPES, Answer, Result
+from lore_why.store.workspace import Workspace
+from lore_why.text import local_time, shorten
+
+_COLOURS = {"constraint": "red", "rejected-approach": "yellow", "decision": "green"}
+_SPEAKERS = {"reply": "agent", "plan": "plan", "task": "subagent's task", "summary": "summary"}
+FILTERS = ("file", "anchor", "entity", "kind", "as_of", "types")
+
+
+def bare(words: list[str], as_json: bool) -> Work | None:
+    question = " ".join(words).strip()
+    return partial(say_answer, question=question, as_json=as_json) if question else None
+
+
+def say_answer(
+    workspace: Workspace,
+    question: str,
+    as_json: bool,
+    embeddings: bool | None = None,
+    **options: Any,
+) -> None:
+    """`options` are those of `search.ask.ask`."""
+    mode = {None: "auto", True: "on", False: "off"}[embeddings]
+    wanted: dict[str, Any] = {**options, "types": options.get("types") or TYPES, "embeddings": mode}
+    answer = ask(workspace, question, announce=warn, **wanted)
+    warn(*answer.warnings)
+    if as_json:
+        say_json(answer)
+    elif answer.results:
+        say_lines(_lines(answer))
+    else:
+        say(_nothing(workspace, answer, options))
+
+
+def _nothing(workspace: Workspace, answer: Answer, options: dict[str, Any]) -> str:
+    file, filters = options.get("file"), [name for name in FILTERS if options.get(name)]
+    if file and not os.path.lexists(workspace.repo.root / file):
+        return f"Nothing found, and the working tree has no {file}. Check the path."
+    if not answer.question:
+        if file and filters == ["file"]:
+            return f"Nothing found: no note binds {file}. `lore history` shows its past."
+        return "Nothing found: no note passes these filters."
+    advice = "fewer filters" if filters else "`lore scan` if it is recent"
+    if answer.mode == "text" and not answer.question.isascii() and answer.unknown_words:
+        advice = "the project's own language; lore-why[embeddings] searches across languages"
+    weak = "" if options.get("include_weak") else "--include-weak, "
+    unknown = [word for word in answer.unknown_words if word.isascii() or answer.mode == "text"]
+    absent = f" No text has {', '.join(unknown)}." if unknown else ""
+    return f"Nothing found.{absent} Try other words, {weak}or {advice}."
+
+
+def _lines(answer: Answer) -> Iterator[str]:
+    width = min(terminal_size().columns, 110)
+    for number, result in enumerate(answer.results):
+        if number:
+            yield ""
+        label = result.note.kind if result.note else result.type
+        marks = "".join(f" [{mark}]" for mark in _marks(result))
+        title = result.title
+        if result.excerpt and not result.note:
+            title = shorten(title, max(width - len(label + marks) - 2, 30))
+        colour = _COLOURS.get(label, "cyan")
+        yield line(styled(label, colour), "  ", styled(title, "bold"), styled(marks, "yellow"))
+        speaker = f"{_SPEAKERS.get(result.role, 'user')}: " if result.role else ""
+        if result.excerpt:
+            yield from (f"  {row}" for row in textwrap.wrap(speaker + result.excerpt, width - 2))
+        facts = (result.source, _anchors(result), result.date and local_time(result.date))
+        yield styled("  " + " · ".join(filter(None, (*facts, result.command))), "dim")
+    if answer.more:
+        yield from ("", styled("More fit: raise --limit to see them.", "dim"))
+
+
+def _anchors(result: Result) -> str:
+    anchors = result.note.anchors if result.note else []
+    return ", ".join(anchors[:2]) + (f" and {len(anchors) - 2:,} more" if anchors[2:] else "")
+
+
+def _marks(result: Result) -> Iterator[str]:
+    if result.note and result.note.status != "active":
+        yield result.note.status
+    if result.note and not result.note.reviewed:
+        yield "unreviewed"
+    if result.gone:
+        yield "code gone from HEAD"
