@@ -21,7 +21,7 @@ class CommitHeadline(NamedTuple):
 
 
 @dataclass(slots=True)
-class Authorship:
+class Contributions:
     sessions: dict[str, Session]
     commits: dict[str, CommitHeadline]  # newest first, without merges
     shares: list[Contribution]
@@ -29,7 +29,7 @@ class Authorship:
 
 
 @remembered(2)
-def read_authorship(workspace: Workspace) -> Authorship:
+def all_contributions(workspace: Workspace) -> Contributions:
     db = workspace.db
     sessions = {session.session_id: session for session in list_sessions(workspace)}
     commits = {
@@ -42,7 +42,7 @@ def read_authorship(workspace: Workspace) -> Authorship:
     writers: dict[str, Counter[str]] = defaultdict(Counter)
     for share in shares:
         writers[share.sha][share.session_id] += share.lines
-    return Authorship(sessions, commits, shares, dict(writers))
+    return Contributions(sessions, commits, shares, dict(writers))
 
 
 def seconds(iso: str) -> int:

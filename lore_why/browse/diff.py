@@ -17,7 +17,7 @@ from lore_why.store.workspace import Workspace
 
 
 @dataclass(slots=True)
-class Row:
+class DiffRow:
     mark: str  # "+", "-", " ", or "@" between hunks
     old: int | None
     new: int | None
@@ -32,7 +32,7 @@ class FileRows:
     old_file: str
     added: int
     removed: int
-    rows: list[Row]  # none for a file that is excluded, binary or only renamed
+    rows: list[DiffRow]  # none for a file that is excluded, binary or only renamed
 
 
 def commit_diff(workspace: Workspace, revision: str, offset: int, limit: int) -> Page[FileRows]:
@@ -56,7 +56,9 @@ def commit_diff(workspace: Workspace, revision: str, offset: int, limit: int) ->
     return Page(files, position, after(offset + limit, position))
 
 
-def _rows(workspace: Workspace, blobs: Blobs, sha: str, diff: FileDiff, wanted: range) -> list[Row]:
+def _rows(
+    workspace: Workspace, blobs: Blobs, sha: str, diff: FileDiff, wanted: range
+) -> list[DiffRow]:
     # Both versions are redacted whole: a hunk from inside a private key looks like nothing.
     old = _redacted(workspace, blobs.read(diff.old_blob) if diff.old_blob else None)
     new = _redacted(workspace, blobs.read(f"{sha}:{diff.path}"))
@@ -67,12 +69,12 @@ def _rows(workspace: Workspace, blobs: Blobs, sha: str, diff: FileDiff, wanted: 
     rows = []
     for between, group in groupby(wanted, lambda index: diff.marks[index] == GAP):
         if between:
-            rows.append(Row("@", None, None, []))
+            rows.append(DiffRow("@", None, None, []))
             continue
         hunk = [(chr(diff.marks[i]), old_numbers[i] or None, new_numbers[i] or None) for i in group]
         texts = [new.get(now, "") if now else old.get(was or 0, "") for _, was, now in hunk]
         for (mark, was, now), tokens in zip(hunk, highlight(diff.path, texts), strict=True):
-            row = Row(mark, was, now, tokens)
+            row = DiffRow(mark, was, now, tokens)
             if now and (run := written.get(now)):
                 row.session_id, row.turn = run.session_id, turn_of(run.edit_id)
             rows.append(row)

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from lore_why.browse.contributions import Authorship, read_authorship, seconds
+from lore_why.browse.contributions import Contributions, all_contributions, seconds
 from lore_why.browse.decisions import notes_at
 from lore_why.errors import LoreError
 from lore_why.notes.anchors import parse
@@ -53,16 +53,14 @@ class Graph:
 
 
 def graph(workspace: Workspace, focus: str | None, until: int | None) -> Graph:
-    authorship, notes = read_authorship(workspace), notes_at(workspace, until)
-    shares = [
-        s for s in authorship.shares if until is None or authorship.commits[s.sha].time <= until
-    ]
+    written, notes = all_contributions(workspace), notes_at(workspace, until)
+    shares = [s for s in written.shares if until is None or written.commits[s.sha].time <= until]
     centre = None
     if focus:
-        centre, belongs = _focus(authorship, notes, focus)
+        centre, belongs = _focus(written, notes, focus)
         shares = list(filter(belongs, shares))
         centre.lines = sum(share.lines for share in shares)
-    drawing = _Drawing(authorship, shares, centre)
+    drawing = _Drawing(written, shares, centre)
     linked = [note for note in notes if not focus or drawing.ties(note) or _id(note) == focus]
     linked.sort(key=lambda note: (_id(note) != focus, note.status != "active"))
     drawing.add_notes(linked[:_NOTES])
@@ -78,13 +76,13 @@ def graph(workspace: Workspace, focus: str | None, until: int | None) -> Graph:
 
 
 def _focus(
-    authorship: Authorship, notes: list[Note], focus: str
+    written: Contributions, notes: list[Note], focus: str
 ) -> tuple[Node, Callable[[Contribution], bool]]:
     kind, _, key = focus.partition(":")
-    if kind == "session" and key in authorship.sessions:
-        return Node(focus, kind, authorship.sessions[key].title), lambda s: s.session_id == key
-    if kind == "commit" and key in authorship.commits:
-        return Node(focus, kind, authorship.commits[key].subject), lambda s: s.sha == key
+    if kind == "session" and key in written.sessions:
+        return Node(focus, kind, written.sessions[key].title), lambda s: s.session_id == key
+    if kind == "commit" and key in written.commits:
+        return Node(focus, kind, written.commits[key].subject), lambda s: s.sha == key
     if kind == "file":
         return Node(focus, kind, key), lambda s: s.path == key
     if kind == "folder":
@@ -92,9 +90,7 @@ def _focus(
     first, _, last = key.partition("-")
     if kind == "period" and all(x.isdecimal() and len(x) < 12 for x in (first, last)):
         span = range(int(first), int(last) + 1)
-        inside = {
-            x for x, session in authorship.sessions.items() if seconds(session.started) in span
-        }
+        inside = {x for x, session in written.sessions.items() if seconds(session.started) in span}
         return Node(focus, kind, key), lambda s: s.session_id in inside
     if note := next((note for note in notes if _id(note) == focus), None):
         places = _places(note)
@@ -104,14 +100,12 @@ def _focus(
 
 class _Drawing:
     def __init__(
-        self, authorship: Authorship, shares: list[Contribution], centre: Node | None
+        self, written: Contributions, shares: list[Contribution], centre: Node | None
     ) -> None:
         self.nodes: dict[str, Node] = {}
         self._weights = Counter[tuple[str, str]]()
         self._fixed: set[tuple[str, str]] = set()
-        self._sessions = self._group_sessions(
-            authorship, _ranked((s.session_id, s) for s in shares)
-        )
+        self._sessions = self._group_sessions(written, _ranked((s.session_id, s) for s in shares))
         self._files = self._group_files(_ranked((s.path, s) for s in shares))
         crowded = len({share.sha for share in shares}) > _COMMITS
         members = defaultdict(set)
@@ -122,7 +116,7 @@ class _Drawing:
             grouped = crowded and len(members[session]) > 1
             commit = f"commits:{session}" if grouped else f"commit:{share.sha}"
             if commit not in self.nodes:
-                entry = authorship.commits[share.sha]
+                entry = written.commits[share.sha]
                 self.nodes[commit] = (
                     Node(commit, "commits", "", members=len(members[session]))
                     if grouped
@@ -164,13 +158,13 @@ class _Drawing:
             links.append(Link(source, target, lines, main))
         return links
 
-    def _group_sessions(self, authorship: Authorship, ranked: list[str]) -> dict[str, str]:
+    def _group_sessions(self, written: Contributions, ranked: list[str]) -> dict[str, str]:
         alone = ranked if len(ranked) <= _SESSIONS + _PERIODS else ranked[:_SESSIONS]
         names = {session_id: f"session:{session_id}" for session_id in alone}
         for session_id, name in names.items():
-            session = authorship.sessions[session_id]
+            session = written.sessions[session_id]
             self.nodes[name] = Node(name, "session", session.title, date=session.started)
-        rest = sorted((seconds(authorship.sessions[x].started), x) for x in ranked[len(alone) :])
+        rest = sorted((seconds(written.sessions[x].started), x) for x in ranked[len(alone) :])
         size = -(-len(rest) // _PERIODS) or 1
         for start in range(0, len(rest), size):
             period = rest[start : start + size]

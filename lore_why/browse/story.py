@@ -5,7 +5,7 @@ import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from lore_why.browse.contributions import Authorship, CommitHeadline, read_authorship, seconds
+from lore_why.browse.contributions import CommitHeadline, Contributions, all_contributions, seconds
 from lore_why.browse.memo import remembered
 from lore_why.browse.paging import Page, after, page_of
 from lore_why.git.history import reachable
@@ -43,7 +43,7 @@ class Chapter:
 
 
 @dataclass(slots=True)
-class Source:
+class SessionTurns:
     session: Session
     turns: list[int]
 
@@ -52,40 +52,36 @@ class Source:
 class CommitDetail:
     commit: Commit
     requests: list[Request]
-    sources: list[Source]  # the turns that wrote or made it
+    sources: list[SessionTurns]  # the turns that wrote or made it
 
 
 def story(workspace: Workspace, until: int | None, offset: int, limit: int) -> Page[Chapter]:
     """The latest first. A commit that two sessions wrote is under both."""
-    authorship, cutoff = read_authorship(workspace), math.inf if until is None else until
+    written, cutoff = all_contributions(workspace), math.inf if until is None else until
     groups: dict[str | tuple[int, ...], list[CommitHeadline]] = defaultdict(list)
-    for commit in authorship.commits.values():
+    for commit in written.commits.values():
         if commit.time <= cutoff:
-            for key in authorship.writers.get(commit.sha) or [_day(commit.time)]:
+            for key in written.writers.get(commit.sha) or [_day(commit.time)]:
                 groups[key].append(commit)
     moments = {key: commits[0].time for key, commits in groups.items()}
-    for session_id, session in authorship.sessions.items():
+    for session_id, session in written.sessions.items():
         if session_id not in moments and (started := seconds(session.started)) <= cutoff:
             moments[session_id] = started
     page = page_of(sorted(moments, key=lambda key: -moments[key]), offset, limit)
     in_head = _history(workspace, workspace.repo.commit_id())
     chapters = [
-        _chapter(
-            authorship, key if isinstance(key, str) else "", moments[key], groups[key], in_head
-        )
+        _chapter(written, key if isinstance(key, str) else "", moments[key], groups[key], in_head)
         for key in page.items
     ]
     return Page(chapters, page.total, page.next_offset)
 
 
 def session_chapter(workspace: Workspace, name: str) -> Chapter:
-    session_id, authorship = require_session(workspace, name), read_authorship(workspace)
-    commits = [
-        c for c in authorship.commits.values() if session_id in authorship.writers.get(c.sha, ())
-    ]
-    moment = commits[0].time if commits else seconds(authorship.sessions[session_id].started)
+    session_id, written = require_session(workspace, name), all_contributions(workspace)
+    commits = [c for c in written.commits.values() if session_id in written.writers.get(c.sha, ())]
+    moment = commits[0].time if commits else seconds(written.sessions[session_id].started)
     in_head = _history(workspace, workspace.repo.commit_id())
-    return _chapter(authorship, session_id, moment, commits, in_head)
+    return _chapter(written, session_id, moment, commits, in_head)
 
 
 def session_turns(workspace: Workspace, name: str, offset: int, limit: int) -> Page[Turn]:
@@ -98,12 +94,14 @@ def session_turns(workspace: Workspace, name: str, offset: int, limit: int) -> P
 
 def commit_detail(workspace: Workspace, revision: str) -> CommitDetail:
     found = commit_story(workspace, known_commit(workspace, revision))
-    sources = [Source(c.session, [turn.number for turn in c.turns]) for c in found.conversations]
+    sources = [
+        SessionTurns(c.session, [turn.number for turn in c.turns]) for c in found.conversations
+    ]
     return CommitDetail(found.commit, found.requests, sources)
 
 
 def _chapter(
-    authorship: Authorship,
+    written: Contributions,
     session_id: str,
     moment: int,
     commits: list[CommitHeadline],
@@ -116,17 +114,17 @@ def _chapter(
             author=commit.author,
             date=iso_time(commit.time),
             added=commit.added,
-            lines=authorship.writers[commit.sha][session_id] if session_id else 0,
+            lines=written.writers[commit.sha][session_id] if session_id else 0,
             in_head=commit.sha in in_head,
         )
         for commit in commits[:_MOST_COMMITS]
     ]
     shas, files = {commit.sha for commit in commits}, Counter[str]()
-    for share in authorship.shares if session_id and commits else ():
+    for share in written.shares if session_id and commits else ():
         if share.session_id == session_id and share.sha in shas:
             files[share.path] += share.lines
     paths = [path for path, _ in files.most_common(_MOST_FILES)]
-    return Chapter(authorship.sessions.get(session_id), iso_time(moment), rows, len(commits), paths)
+    return Chapter(written.sessions.get(session_id), iso_time(moment), rows, len(commits), paths)
 
 
 def _day(moment: int) -> tuple[int, ...]:

@@ -1,16 +1,24 @@
 """A folder's files by size and traceable share, in as much detail as a screen can hold."""
 
 import heapq
+import time
 from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
+from threading import Lock
 
+from lore_matcher.model import STRONG
 from lore_why.browse.coverage import Measure, measure_tree
-from lore_why.browse.recount import recount_of
+from lore_why.browse.memo import remembered
 from lore_why.browse.tracked import revision_at
+from lore_why.errors import LoreError
+from lore_why.queries.tracing import Tracer, open_file
 from lore_why.store.workspace import Workspace
 
 _MOST_CHILDREN = 150
 _TRACED_WEIGHT = 20
+_STEP_SECONDS = 0.8
 
 
 @dataclass(slots=True)
@@ -35,7 +43,7 @@ def treemap(
     measures = measure_tree(workspace, revision) if revision else {}
     prefix = f"{folder}/".lstrip("/")
     files = {path: measure for path, measure in measures.items() if path.startswith(prefix)}
-    recount = recount_of(workspace, revision or "")
+    recount = _recount_of(workspace, revision or "")
     if refine:
         recount.step(workspace, files)
     exact = recount.traced.copy()
@@ -81,3 +89,33 @@ def _tile(path: str, folder: bool, files: dict[str, Measure], exact: dict[str, i
     lines = sum(measure.lines for measure in files.values())
     traced = sum(exact.get(name, measure.traced) for name, measure in files.items())
     return Tile(path, folder, len(files), lines, traced, sum(name not in exact for name in files))
+
+
+class _Recount:
+    """The traced lines of those files of one commit that have been blamed so far."""
+
+    def __init__(self, revision: str) -> None:
+        self.traced: dict[str, int] = {}
+        self._revision = revision
+        self._tried: set[str] = set()
+        self._lock = Lock()
+
+    def step(self, workspace: Workspace, paths: Iterable[str]) -> None:
+        """Counts at least one more file, unless none is left that can be blamed."""
+        with self._lock:
+            tracer, before = Tracer(workspace), len(self.traced)
+            deadline = time.monotonic() + _STEP_SECONDS
+            # Neighbours share commits, which the tracer then reads once.
+            for path in sorted(set(paths) - self._tried):
+                if len(self.traced) > before and time.monotonic() > deadline:
+                    return
+                self._tried.add(path)
+                with suppress(LoreError):  # a partial clone, say: the estimate stays
+                    file = open_file(workspace, path, self._revision)
+                    runs = (x.run for x in tracer.trace(file, range(1, len(file.lines) + 1)))
+                    self.traced[path] = sum(run.confidence >= STRONG for run in runs if run)
+
+
+@remembered(8)
+def _recount_of(_workspace: Workspace, revision: str) -> _Recount:
+    return _Recount(revision)

@@ -1,7 +1,9 @@
-"""Answers despite a damaged index."""
+"""What a command, and a server, do about a damaged index."""
 
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TypeVar
 
 from lore_why.errors import LoreError
@@ -32,4 +34,21 @@ def surviving_damage(
             f"Cannot use {workspace.index_file} ({error}); the archive is safe, so mend that and "
             "run lore again.",
             "unreadable",
+        ) from error
+
+
+class UnusableStoreError(LoreError):
+    def __init__(self, message: str) -> None:
+        super().__init__(message, "unreadable")
+
+
+@contextmanager
+def opened(repo: Path) -> Iterator[Workspace]:
+    """A damaged index is left for a command to rebuild, since other requests have it open."""
+    try:
+        with Workspace(repo) as workspace:
+            yield workspace
+    except (sqlite3.DatabaseError, OSError) as error:
+        raise UnusableStoreError(
+            f"lore cannot read its data ({error}); run `lore scan`."
         ) from error

@@ -19,7 +19,7 @@ from lore_why.errors import LoreError
 from lore_why.privacy.exclusion import PathFilter
 from lore_why.privacy.redaction import Redactor
 from lore_why.scan.rows import SessionRows, session_rows
-from lore_why.store.archive import Archive, DamagedArchiveError, Header, Writer
+from lore_why.store.archive import Archive, DamagedArchiveError, Header, RecordWriter
 
 _BATCH_BYTES = 256 * 1024
 _NO_CALLS = CallLayout(arguments=(), call_ids=(), result_ids=(), outputs=(), status_lines=())
@@ -187,7 +187,7 @@ def _stored(
     layout: CallLayout,
     problems: Counter[str],
     records: Iterable[Record],
-    writer: Writer | None,
+    writer: RecordWriter | None,
 ) -> Iterator[Record]:
     """The records as the archive holds them, written on the way if there is a writer."""
     redactor, path_filter = _tools(rules)

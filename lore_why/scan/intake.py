@@ -9,8 +9,8 @@ from lore_why.scan import indexing
 from lore_why.scan.archiving import Outcome, Rules, SessionJob, archive_session
 from lore_why.scan.belonging import place_folders
 from lore_why.scan.checkouts import Checkouts
+from lore_why.scan.clues import SurveyJob, survey
 from lore_why.scan.sources import Seen, remember
-from lore_why.scan.survey import SurveyJob, survey
 from lore_why.scan.workers import run_jobs
 from lore_why.store.archive import Archive, slug
 from lore_why.store.clues import OTHER, OURS, Clue, add_clues, foreign_sessions_that_worked_here

@@ -1,21 +1,31 @@
-"""Turns a session's events into rows for the index."""
+"""Joins a session's transcripts into one conversation, as rows for the index."""
 
 import json
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import TYPE_CHECKING
 
 from lore_matcher.borrowing import borrowed_lines
-from lore_parsers.events import Command, CommitMade, Details, Edit, Event, Message, Place, Skipped
+from lore_parsers.events import (
+    Command,
+    CommitMade,
+    Details,
+    Edit,
+    Event,
+    Message,
+    Place,
+    Role,
+    Skipped,
+)
 from lore_why.scan.clues import clues_in
-from lore_why.scan.timeline import in_turns
 from lore_why.store.archive import Header
 from lore_why.store.clues import Clue
 from lore_why.store.edits import EditRow, encode_body
 from lore_why.store.makers import CommitMadeRow
 from lore_why.store.sessions import SessionRow
-from lore_why.store.steps import StepRow
+from lore_why.store.steps import OPENERS, StepRow
 
 if TYPE_CHECKING:
     from lore_why.store.documents import Document
@@ -73,7 +83,7 @@ def session_rows(transcripts: list[tuple[Header, list[Event]]]) -> SessionRows:
         _note_facts(rows, events)
     steps: list[list[Event]] = [[e for e in es if isinstance(e, _STEPS)] for _, es in transcripts]
     repeats: Counter[str] = Counter()
-    timeline = list(in_turns(steps))
+    timeline = list(_in_turns(steps))
     borrowed = borrowed_lines([event for _, event in timeline if isinstance(event, Edit)])
     for turn, event in timeline:
         seq = len(rows.steps)
@@ -136,3 +146,41 @@ def _identity(event: Event, content: str) -> int:
     moment = event.time if len(event.key) < _UNIQUE_KEY_CHARS else ""
     digest = blake2b(f"{event.key} {moment} {content}".encode(), digest_size=7).digest()
     return int.from_bytes(digest)
+
+
+def _in_turns(transcripts: list[list[Event]]) -> Iterator[tuple[int, Event]]:
+    """Each event once, in order. A subagent's work stays with the turn that gave it its task."""
+    events = _in_order(transcripts)
+    turn, turn_of_thread = 0, dict[str, int]()
+    for event in events:
+        turn += _opens_turn(event)
+        is_task = isinstance(event, Message) and event.role is Role.TASK
+        if event.thread and (is_task or event.thread not in turn_of_thread):
+            turn_of_thread[event.thread] = turn
+        yield turn_of_thread.get(event.thread, turn), event
+
+
+def _opens_turn(event: Event) -> bool:
+    return not event.thread and isinstance(event, Message) and event.role in OPENERS
+
+
+def _in_order(transcripts: list[list[Event]]) -> list[Event]:
+    seen: set[tuple[str, type]] = set()
+    timed: list[tuple[float, Event]] = []
+    # A parent may mirror its subagent's rows. The subagent's own file is the fuller record.
+    for events in sorted(transcripts, key=lambda events: not all(e.thread for e in events)):
+        fresh = [event for event in events if (event.key, type(event)) not in seen]
+        seen.update((event.key, type(event)) for event in fresh if event.key)
+        timed += _never_backwards(fresh)
+    timed.sort(key=lambda pair: pair[0])
+    return [event for _, event in timed]
+
+
+def _never_backwards(events: Iterable[Event]) -> Iterator[tuple[float, Event]]:
+    """Within a thread the file's order holds, whatever the clock says."""
+    latest: dict[str, float] = {}
+    previous = 0.0
+    for event in events:
+        previous = event.time = event.time or previous
+        latest[event.thread] = max(latest.get(event.thread, 0.0), event.time)
+        yield latest[event.thread], event

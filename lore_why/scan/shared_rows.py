@@ -14,9 +14,9 @@ from lore_why.store.documents import (
     VERSION,
     Document,
     Heading,
-    Passage,
     SharedCommit,
     SharedEdit,
+    SharedPassage,
     SharedStep,
     digest,
     from_records,
@@ -46,7 +46,7 @@ class Shared(Event):
 class _Placed(NamedTuple):
     turn: int
     time: float
-    part: Passage | SharedStep | SharedEdit | SharedCommit
+    part: SharedPassage | SharedStep | SharedEdit | SharedCommit
 
 
 def parse(records: Iterable[Record], _session_id: str) -> Iterator[Event]:
@@ -98,7 +98,7 @@ def _parts(document: Document) -> Iterator[_Placed]:
 def _add(rows: SessionRows, placed: _Placed) -> None:
     seq, part = len(rows.steps), placed.part
     subagent, failed, output = False, False, ""
-    if isinstance(part, Passage):
+    if isinstance(part, SharedPassage):
         role, text = _ROLES.get(part.kind, "prompt" if part.role == "user" else "reply"), part.text
     elif isinstance(part, SharedStep):
         role, text = str(part.role or "command"), part.text

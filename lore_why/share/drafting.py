@@ -19,10 +19,10 @@ from lore_why.store.documents import (
     Account,
     Document,
     Heading,
-    Passage,
-    Run,
     SharedCommit,
     SharedEdit,
+    SharedPassage,
+    SharedRun,
     SharedStep,
     digest,
 )
@@ -103,7 +103,7 @@ class Drafter:
         text = self._without_homes(excerpt.text)
         name = digest(f"{excerpt.turn} {excerpt.kind} {text}".encode())
         role: Literal["user", "assistant"] = "user" if excerpt.role == "user" else "assistant"
-        document.add(Passage(name, excerpt.turn, role, excerpt.kind, text))
+        document.add(SharedPassage(name, excerpt.turn, role, excerpt.kind, text))
         return name
 
     def _commits(self, session_id: str) -> list[SharedCommit]:
@@ -133,6 +133,6 @@ class Drafter:
                 )
 
 
-def _run(sha: str, run: Attribution) -> Run:
+def _run(sha: str, run: Attribution) -> SharedRun:
     via: Literal["sha", "content"] = "sha" if run.via == "sha" else "content"
-    return Run(sha, run.first, run.last, run.confidence, via, Method(run.method), run.shared)
+    return SharedRun(sha, run.first, run.last, run.confidence, via, Method(run.method), run.shared)

@@ -8,7 +8,7 @@ from lore_why.share.push import Outgoing, Plan
 from lore_why.share.remote import FETCHED, Remote
 from lore_why.share.withholding import load_state
 from lore_why.store.archive import slug
-from lore_why.store.documents import Document, Passage, SharedStep
+from lore_why.store.documents import Document, SharedPassage, SharedStep
 from lore_why.store.shared_code import SEAM
 from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time
@@ -104,12 +104,12 @@ def _leaving(outgoing: Outgoing) -> Leaving:
     )
 
 
-def _spoken(document: Document) -> list[Passage | SharedStep]:
+def _spoken(document: Document) -> list[SharedPassage | SharedStep]:
     return [*document.steps, *sorted(document.used_passages(), key=lambda each: each.turn)]
 
 
-def _quote(said: Passage | SharedStep) -> Quote:
-    if isinstance(said, Passage):
+def _quote(said: SharedPassage | SharedStep) -> Quote:
+    if isinstance(said, SharedPassage):
         return Quote(said.turn, said.role, said.kind, said.text)
     if said.role is None:
         return Quote(said.turn, "command", "command", f"{said.text}\n{said.output}".strip())

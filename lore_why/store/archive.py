@@ -108,9 +108,9 @@ class Archive:
     @contextmanager
     def writing(
         self, header: Header, *, append: bool = False, durable: bool = True
-    ) -> Iterator["Writer"]:
+    ) -> Iterator["RecordWriter"]:
         """Nothing changes unless the block ends well. `header` may be completed inside it."""
-        writer = Writer()
+        writer = RecordWriter()
         yield writer
         path = self.folder / self.file_name(header.agent, header.session_id, header.name)
         encoded = orjson.dumps({"version": VERSION, **_as_dict(header)})
@@ -123,7 +123,7 @@ class Archive:
             file.write(writer.finish())
 
 
-class Writer:
+class RecordWriter:
     def __init__(self) -> None:
         self._frame = BytesIO()
         self._compressor = zstandard.ZstdCompressor(level=1, write_checksum=True).compressobj()

@@ -43,7 +43,7 @@ class Heading(Struct, tag="session"):
     whole: bool = False
 
 
-class Passage(Struct, tag="passage", frozen=True):
+class SharedPassage(Struct, tag="passage", frozen=True):
     """A request or an excerpt, as `why` shows it."""
 
     id: Id
@@ -53,7 +53,7 @@ class Passage(Struct, tag="passage", frozen=True):
     text: Text
 
 
-class Lines(Struct, omit_defaults=True):
+class SharedHunk(Struct, omit_defaults=True):
     """A hunk of an edit, copied from the commit that it went into."""
 
     added: list[str]
@@ -61,7 +61,7 @@ class Lines(Struct, omit_defaults=True):
     context: list[str] = []
 
 
-class Run(Struct, array_like=True, frozen=True):
+class SharedRun(Struct, array_like=True, frozen=True):
     """Lines of a commit that the author's lore attributed to the edit."""
 
     sha: Sha
@@ -88,8 +88,8 @@ class SharedEdit(Struct, tag="edit"):
     path: Label
     tool: Label
     subagent: bool
-    hunks: list[Lines]
-    runs: list[Run]
+    hunks: list[SharedHunk]
+    runs: list[SharedRun]
     accounts: list[Account]
 
     def __post_init__(self) -> None:
@@ -118,20 +118,20 @@ class SharedStep(Struct, tag="step", frozen=True):
     failed: bool = False
 
 
-Part = Passage | SharedEdit | SharedCommit | SharedStep
+Part = SharedPassage | SharedEdit | SharedCommit | SharedStep
 
 
 @dataclass(slots=True)
 class Document:
     heading: Heading
-    passages: dict[str, Passage] = field(default_factory=dict)
+    passages: dict[str, SharedPassage] = field(default_factory=dict)
     edits: list[SharedEdit] = field(default_factory=list)
     commits: list[SharedCommit] = field(default_factory=list)
     steps: list[SharedStep] = field(default_factory=list)
     skipped: int = 0  # records that were not valid
 
     def add(self, part: Part) -> None:
-        if isinstance(part, Passage):
+        if isinstance(part, SharedPassage):
             self.passages.setdefault(part.id, part)
         elif isinstance(part, SharedEdit):
             self.edits.append(part)
@@ -140,7 +140,7 @@ class Document:
         else:
             self.steps.append(part)
 
-    def used_passages(self) -> list[Passage]:
+    def used_passages(self) -> list[SharedPassage]:
         names = dict.fromkeys(name for edit in self.edits for name in passage_ids(edit))
         return [self.passages[name] for name in names if name in self.passages]
 

@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from lore_why.errors import LoreError
+from lore_why.files import private_folder, read_versioned, write_versioned
 from lore_why.store import schema
-from lore_why.store.identity import archive_id
 from lore_why.store.tables import (
     copy_empty_tables,
     drop_tables,
@@ -19,6 +19,7 @@ from lore_why.store.tables import (
     transaction,
 )
 
+_FOLDER_VERSION = 1  # of lore's private folder
 _BUSY_SECONDS = 60
 _IGNORE_RULE = b"/.lore/lore.db*"
 
@@ -28,7 +29,7 @@ def open_index(path: Path, private_folder: Path, git_folder: Path) -> sqlite3.Co
         raise LoreError(
             f"{path} is reached through a link, which lore won't write to; remove it.", "refused"
         )
-    stamp = f"{schema.VERSION}:{archive_id(private_folder)}"
+    stamp = f"{schema.VERSION}:{_archive_id(private_folder)}"
     try:
         if not path.exists():
             _create_file(path)
@@ -136,3 +137,35 @@ def _start_over(db: sqlite3.Connection, stamp: str) -> None:
     drop_tables(db)
     schema.create_core_tables(db)
     set_meta(db, "index", stamp)
+
+
+def _archive_id(folder: Path) -> str:
+    """Ties an index to the archive that it was built from. Empty if none can be started here."""
+    marker = folder / "format.json"
+    return _read_id(marker) or _new_id(marker)
+
+
+def _read_id(marker: Path) -> str:
+    try:
+        return str(
+            read_versioned(marker.read_bytes(), f"The archive in {marker.parent}", _FOLDER_VERSION)[
+                "id"
+            ]
+        )
+    except (FileNotFoundError, ValueError, LookupError):
+        return ""  # each file in the folder has a version too, so this only costs a new index
+    except OSError as error:
+        cause = f"Cannot read {marker} ({error.strerror}); check its owner."
+        raise LoreError(cause, "unreadable") from error
+
+
+def _new_id(marker: Path) -> str:
+    from lore_why.store.lock import exclusive
+
+    try:
+        with exclusive(private_folder(marker.parent) / "format.lock"):
+            if not _read_id(marker):  # another process may have been quicker
+                write_versioned(marker, _FOLDER_VERSION, {"id": os.urandom(16).hex()})
+            return _read_id(marker)
+    except OSError:
+        return ""

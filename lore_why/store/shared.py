@@ -6,7 +6,7 @@ import msgspec
 
 from lore_matcher.model import Attribution
 from lore_why.store.attributions import RUN_COLUMNS
-from lore_why.store.documents import Account, Document, Passage
+from lore_why.store.documents import Account, Document, SharedPassage
 from lore_why.store.tables import create_table, ensure_tables
 
 
@@ -52,6 +52,6 @@ def accounts_of(db: Connection, session_id: str, edit_id: str) -> list[Account]:
     return msgspec.json.decode(accounts, type=list[Account])
 
 
-def passages_of(db: Connection, session_id: str, names: list[str]) -> list[Passage]:
+def passages_of(db: Connection, session_id: str, names: list[str]) -> list[SharedPassage]:
     query = "SELECT id, turn, role, kind, text FROM shared_passages WHERE session_id = ? AND id = ?"
-    return [Passage(*row) for name in names for row in db.execute(query, (session_id, name))]
+    return [SharedPassage(*row) for name in names for row in db.execute(query, (session_id, name))]

@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from lore_matcher.keys import keys_of
 from lore_matcher.model import ADDED, CONTEXT, REMOVED, FileDiff
-from lore_why.store.documents import Lines, Run
+from lore_why.store.documents import SharedHunk, SharedRun
 
 _CONTEXT_LINES = 3
 _NEARBY_LINES = 6  # as many as `why` looks at
@@ -24,10 +24,10 @@ class ShownFile:
         self._lines = clean(diff.text).split("\n")
         self._rows = {n: row for row, n in enumerate(diff.numbers(ADDED)) if n}
 
-    def hunk(self, first: int, last: int) -> Lines:
+    def hunk(self, first: int, last: int) -> SharedHunk:
         rows = [self._rows[number] for number in range(first, last + 1) if number in self._rows]
         if not rows:
-            return Lines([])
+            return SharedHunk([])
         start = rows[0]
         while self._marks[start - 1] in (ADDED, REMOVED):
             start -= 1
@@ -35,18 +35,20 @@ class ShownFile:
         near = (*range(first - _CONTEXT_LINES, first), *range(last + 1, last + 1 + _CONTEXT_LINES))
         around = [self._rows[number] for number in near if number in self._rows]
         context = [row for row in around if self._marks[row] == CONTEXT]
-        return Lines(*([self._lines[row] for row in part] for part in (rows, removed, context)))
+        return SharedHunk(
+            *([self._lines[row] for row in part] for part in (rows, removed, context))
+        )
 
 
 @dataclass(slots=True)
 class Written:
     """What one edit wrote to one file, over all the commits that hold it."""
 
-    runs: list[Run] = field(default_factory=list)
-    hunks: list[Lines] = field(default_factory=list)
+    runs: list[SharedRun] = field(default_factory=list)
+    hunks: list[SharedHunk] = field(default_factory=list)
     _first_seen_in: dict[bytes, str] = field(default_factory=dict)
 
-    def add(self, run: Run, hunk: Lines) -> None:
+    def add(self, run: SharedRun, hunk: SharedHunk) -> None:
         """A rebased or squashed copy of lines that are here already adds only its run."""
         self.runs.append(run)
         commits = {self._first_seen_in.setdefault(key, run.sha) for key in keys_of(hunk.added)}

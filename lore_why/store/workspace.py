@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
 from lore_why.config import Settings, user_config_file
 from lore_why.errors import LoreError
 from lore_why.git.repository import Repository
-from lore_why.progress import Progress, silent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,11 +19,15 @@ if TYPE_CHECKING:
     from lore_why.store.policy import Policy
 
 
+# Hears how far a scan is: the stage's name, the work done and the work in all.
+Progress = Callable[[str, int, int], None]
+
+
 class Workspace:
     """Cheap to open, and meant for one thread: a server opens one for each request."""
 
     def __init__(
-        self, path: Path | str = ".", progress: Progress = silent, *, parallel: bool = True
+        self, path: Path | str = ".", progress: Progress = lambda *_: None, *, parallel: bool = True
     ) -> None:
         self.progress = progress
         self.parallel = parallel  # whether a large scan may start processes

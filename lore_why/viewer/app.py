@@ -10,8 +10,8 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from lore_why.browse.opening import UnreadableError, opened
 from lore_why.errors import LoreError
+from lore_why.queries.recovery import UnusableStoreError, opened
 from lore_why.text import json_text
 from lore_why.viewer.api import ROUTES
 from lore_why.viewer.guard import Guard, failure
@@ -44,7 +44,7 @@ def create_app(repo: Path) -> ASGIApp:
                 value = handler(workspace, Parameters(request.query_params))
         except BadParameterError as error:
             return failure(400, "bad-parameter", str(error))
-        except UnreadableError as error:
+        except UnusableStoreError as error:
             return failure(503, "unreadable", str(error))
         except LoreError as error:
             return failure(404, error.code if error.code in _CODES else "not-found", str(error))
