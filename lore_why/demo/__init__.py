@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from lore_why.errors import LoreError
-from lore_why.git.repository import Repository
+from lore_why.git.writing import unbundle
 from lore_why.notes.edit import add_note
 from lore_why.scan.run import scan
 from lore_why.store.workspace import Workspace
@@ -31,7 +31,7 @@ def build(folder: Path | str) -> Path:
     root.mkdir(parents=True)
     _lay_transcripts(folder / "home/.claude/projects/shop", root)
     with own_home(folder):
-        _lay_repository(root)
+        unbundle(_RECORDING / "shop.bundle", root)
         with Workspace(root) as workspace:
             scan(workspace)
             _add_notes(workspace)
@@ -58,15 +58,6 @@ def _lay_transcripts(target: Path, root: Path) -> None:
         copy = target / source.relative_to(_RECORDING)
         copy.parent.mkdir(parents=True, exist_ok=True)
         copy.write_bytes(source.read_bytes().replace(_RECORDED_ROOT, spelled))
-
-
-def _lay_repository(root: Path) -> None:
-    repo = Repository(root, root / ".git")
-    repo.run("init", "-q", "--object-format=sha1", "--initial-branch=main")
-    repo.run("config", "core.autocrlf", "false")
-    repo.run("bundle", "unbundle", str(_RECORDING / "shop.bundle"))
-    heads = repo.text("bundle", "list-heads", str(_RECORDING / "shop.bundle"), "HEAD")
-    repo.run("reset", "-q", "--hard", heads.split()[0])
 
 
 def _add_notes(workspace: Workspace) -> None:

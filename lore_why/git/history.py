@@ -108,10 +108,6 @@ def read_commits(repo: Repository, shas: Iterable[str]) -> list[CommitInfo]:
     return commits
 
 
-def remote_names(repo: Repository) -> list[str]:
-    return repo.text("remote").split()
-
-
 def remote_urls(repo: Repository) -> list[str]:
     settings = repo.text("config", "--get-regexp", r"^remote\..*\.(push)?url$", check=False)
     return [row.partition(" ")[2] for row in settings.split("\n") if row]

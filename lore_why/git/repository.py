@@ -28,7 +28,7 @@ _KEPT_VARIABLES = (
     "GIT_SSL_",
     "GIT_TERMINAL_PROMPT",
 )
-_SETTINGS = (
+SETTINGS = (
     "color.ui=never",
     "core.bigFileThreshold=8m",  # larger files count as binary
     "core.fsmonitor=false",
@@ -40,6 +40,7 @@ _SETTINGS = (
     "log.showRoot=true",
     "log.showSignature=false",
 )
+NO_GIT = "git was not found; install it and put it on PATH."
 
 
 class GitError(LoreError):
@@ -133,19 +134,16 @@ class Repository:
         *args: str,
         stdin: bytes = b"",
         check: bool = True,
-        network: bool = False,
         env: Mapping[str, str] | None = None,
     ) -> bytes:
         """Git's output. A failure raises GitError, unless `check` is off."""
         from subprocess import PIPE
 
         early = self._early.pop(args, None)
-        with early or self.start(*args, stderr=PIPE, network=network, env=env) as process:
+        with early or self.start(*args, stderr=PIPE, env=env) as process:
             output, complaint = process.communicate(stdin)
         if check and process.returncode:
-            lines = complaint.decode("utf-8", "replace").strip().split("\n")
-            cause = next((x for x in lines if x.startswith(("fatal:", "error:"))), lines[-1])
-            raise GitError(f"git {args[0]} failed: {cause.removeprefix('fatal: ').rstrip('.')}.")
+            raise failure(args[0], complaint.decode("utf-8", "replace"))
         return output
 
     @contextmanager
@@ -166,34 +164,40 @@ class Repository:
         *args: str,
         stdin: IO[bytes] | None = None,
         stderr: int | None = None,
-        network: bool = False,
         env: Mapping[str, str] | None = None,
     ) -> Popen[bytes]:
         """A running git, for output that is too long to hold."""
         from subprocess import DEVNULL, PIPE, Popen
 
-        environment = {
-            name: value
-            for name, value in os.environ.items()
-            if not name.startswith("GIT_") or name.startswith(_KEPT_VARIABLES)
-        }
-        environment.update(GIT_OPTIONAL_LOCKS="0", GIT_LITERAL_PATHSPECS="1", LANGUAGE="en")
-        if not network:
-            # A partial clone would otherwise download each blob that it lacks.
-            environment.update(GIT_NO_LAZY_FETCH="1", GIT_ALLOW_PROTOCOL="none")
-        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        inherited = {name: value for name, value in os.environ.items() if not is_misleading(name)}
+        settings = [word for setting in SETTINGS for word in ("-c", setting)]
         try:
             return Popen(
                 ["git", "--no-pager", "-C", str(self.root), *settings, *args],
                 stdin=stdin or PIPE,
                 stdout=PIPE,
                 stderr=stderr or DEVNULL,
-                env={**environment, **(env or {})},
+                env={**inherited, **own_variables(network=False), **(env or {})},
             )
         except FileNotFoundError as error:
-            raise LoreError(
-                "git was not found; install it and put it on PATH.", "environment"
-            ) from error
+            raise LoreError(NO_GIT, "environment") from error
+
+
+def is_misleading(variable: str) -> bool:
+    return variable.startswith("GIT_") and not variable.startswith(_KEPT_VARIABLES)
+
+
+def own_variables(network: bool) -> dict[str, str]:
+    always = {"GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", "LANGUAGE": "en"}
+    # A partial clone would otherwise download each blob that it lacks.
+    offline = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+    return always if network else always | offline
+
+
+def failure(command: str, complaint: str) -> GitError:
+    lines = complaint.strip().split("\n")
+    cause = next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[-1])
+    return GitError(f"git {command} failed: {cause.removeprefix('fatal: ').rstrip('.')}.")
 
 
 def one_per_line(names: Iterable[str]) -> bytes:

@@ -3,19 +3,19 @@
 from dataclasses import dataclass
 
 from lore_why.errors import LoreError
-from lore_why.git.history import remote_names
+from lore_why.git import writing
+from lore_why.git.remotes import remote_names
 from lore_why.notes.verify import Finding, verify
 from lore_why.queries.audit import export_rows
 from lore_why.scan.run import scan
-from lore_why.share import remote as refs
 from lore_why.share.pull import Pulled, pull
-from lore_why.share.remote import RESULT, Person, Remote
+from lore_why.share.remote import RESULT, Remote
 from lore_why.store.archive import slug
 from lore_why.store.workspace import Workspace
 from lore_why.text import json_text
 
 RESULT_VERSION = 1
-_AUTHOR = Person("lore ci", "")  # a job has no git identity
+_AUTHOR = writing.Person("lore ci", "")  # a job has no git identity
 
 
 @dataclass(slots=True)
@@ -65,7 +65,7 @@ def _push_result(workspace: Workspace, remote: Remote) -> None:
         "attributions.jsonl": "".join(f"{json_text(row)}\n" for row in rows).encode(),
         "format.json": json_text({"version": RESULT_VERSION}).encode(),
     }
-    blobs = refs.store_blobs(repo, list(files.values()))
-    tree = refs.store_tree(repo, dict(zip(files, blobs, strict=True)))
-    commit = refs.store_commit(repo, tree, _AUTHOR, "Attribute the lines of shared sessions")
-    remote.push(["--force"], [f"{commit}:{RESULT}"])
+    blobs = writing.store_blobs(repo, list(files.values()))
+    tree = writing.store_tree(repo, dict(zip(files, blobs, strict=True)))
+    commit = writing.store_commit(repo, tree, _AUTHOR, "Attribute the lines of shared sessions")
+    remote.push_result(commit)

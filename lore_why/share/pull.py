@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from lore_why.errors import LoreError
-from lore_why.git.history import author_emails, remote_names
+from lore_why.git.history import author_emails
 from lore_why.git.objects import Blobs
+from lore_why.git.remotes import remote_names
+from lore_why.git.trees import Blob
 from lore_why.scan.archiving import Rules
 from lore_why.scan.run import scan_lock
 from lore_why.share.cleaning import Cleaner
-from lore_why.share.remote import Blob, Remote, Share
+from lore_why.share.remote import Remote, Share
 from lore_why.store.archive import Archive, DamagedArchiveError, Header, slug
 from lore_why.store.documents import MAX_BYTES, BadDocumentError, decode
 from lore_why.store.index import erase

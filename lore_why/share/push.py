@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 import msgspec
 
 from lore_why.errors import LoreError, NewerFormatError
+from lore_why.git import writing
 from lore_why.git.objects import Blobs
 from lore_why.queries.sessions import find_session
 from lore_why.scan.run import scan
 from lore_why.share import remote as refs
 from lore_why.share.cleaning import Cleaner
 from lore_why.share.drafting import Drafter
-from lore_why.share.remote import Manifest, Person, Remote, Share, tombstone
+from lore_why.share.remote import Manifest, Remote, Share, tombstone
 from lore_why.share.withholding import changing_state, withhold
 from lore_why.store.archive import slug
 from lore_why.store.commits import commits_in_state
@@ -34,7 +35,7 @@ class Outgoing:
 @dataclass(slots=True)
 class Plan:
     remote: Remote
-    person: Person
+    person: writing.Person
     own: Share
     shares: list[Share]  # all of this person's, `own` included
     kept_back: set[str]  # tombstones
@@ -48,7 +49,7 @@ class Plan:
 
 def plan_withdrawal(workspace: Workspace, remote: Remote) -> Plan:
     """Takes back what is withheld, forgotten or excluded, whichever of one's clones shared it."""
-    person = refs.identity(workspace.repo)
+    person = writing.identity(workspace.repo)
     remote.fetch()
     shares, problems = remote.shares()
     with changing_state(workspace.private_folder) as state:
@@ -216,15 +217,15 @@ def _next_commit(
     withdrawn = (share.manifest.withdrawn | set(map(tombstone, gone))) - plan.released
     manifest = Manifest(refs.VERSION, *plan.person, withdrawn)
     contents = [msgspec.json.encode(manifest, order="deterministic"), *(x.data for x in outgoing)]
-    manifest_blob, *blobs = refs.store_blobs(repo, contents)
+    manifest_blob, *blobs = writing.store_blobs(repo, contents)
     documents = {name: blob.id for name, blob in share.documents.items() if name not in gone}
     documents.update(zip((slug(x.document.heading.id) for x in outgoing), blobs, strict=True))
-    folder = refs.store_tree(repo, {f"{name}.jsonl": blob for name, blob in documents.items()})
-    tree = refs.store_tree(repo, {"share.json": manifest_blob}, {"sessions": folder})
+    folder = writing.store_tree(repo, {f"{name}.jsonl": blob for name, blob in documents.items()})
+    tree = writing.store_tree(repo, {"share.json": manifest_blob}, {"sessions": folder})
     # A parent spares sending everything again, but would keep what is taken back within reach.
     afresh = gone or any(map(_takes_back, outgoing))
     message = f"Share {count(len(documents), 'session')}"
-    return refs.store_commit(repo, tree, plan.person, message, "" if afresh else share.commit)
+    return writing.store_commit(repo, tree, plan.person, message, "" if afresh else share.commit)
 
 
 def _takes_back(outgoing: Outgoing) -> bool:
