@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 from lore_why.distill.backends.protocol import Backend, CallFailedError
 from lore_why.distill.bookmarks import Bookmarks
 from lore_why.distill.material import USER_ROLES, Material, cleaner, message_counts, read_material
-from lore_why.distill.plain import plain_candidates
 from lore_why.distill.prompt import INSTRUCTIONS, compose, earlier_notes
 from lore_why.distill.reply import Candidate, Dropped, read_reply
 from lore_why.distill.saving import save
+from lore_why.distill.without_model import plain_candidates
 from lore_why.errors import LoreError
 from lore_why.files import private_folder
 from lore_why.notes.model import Note

@@ -6,7 +6,7 @@ from itertools import islice, takewhile
 from lore_why.explain.assent import points_back, refers_back, substance
 from lore_why.explain.gist import gist, is_plan
 from lore_why.explain.proposal import proposal_before
-from lore_why.explain.request import Request, Turns, find_request
+from lore_why.explain.request import FoundRequest, Turns, find_request
 from lore_why.explain.topic import Topic
 from lore_why.store.steps import REMARKS, Step
 from lore_why.text import shorten
@@ -20,7 +20,7 @@ _ASSENTS = 4
 _CLOSE = 4.0  # the score of a passage that is clearly about the code
 
 
-def background(turns: Turns, request: Request, topic: Topic) -> Iterator[Found]:
+def background(turns: Turns, request: FoundRequest, topic: Topic) -> Iterator[Found]:
     message, back = request.message, request.back
     if message is None or is_plan(message.text) or substance(message.text) == 0:
         return
@@ -33,13 +33,15 @@ def background(turns: Turns, request: Request, topic: Topic) -> Iterator[Found]:
         earlier = _earlier_request(turns, request, message, topic)
         if substance(message.text) <= _SOME_WORDS and not request.assents:
             found = proposal_before(turns, back, message, topic)
-            if found and found[2] >= (1.5 if points_back(message.text) else _CLOSE * 1.5):
-                yield "context", found[0], found[1]
+            if found and found.score >= (1.5 if points_back(message.text) else _CLOSE * 1.5):
+                yield "context", found.reply, found.text
     if earlier:
         yield "earlier", earlier, gist(earlier.text, _LIMIT)
 
 
-def _earlier_request(turns: Turns, request: Request, message: Step, topic: Topic) -> Step | None:
+def _earlier_request(
+    turns: Turns, request: FoundRequest, message: Step, topic: Topic
+) -> Step | None:
     before = [turn for _, turn in islice(turns.since(request.back + 1), _TURNS)]
     openers = [x.opener for x in before if x.opener and substance(x.opener.text) > 2]
     if not openers:
@@ -64,13 +66,13 @@ def _earlier_request(turns: Turns, request: Request, message: Step, topic: Topic
     return fitting[-1] if fitting and (request.assents or said <= _FEW_WORDS) else None
 
 
-def agreement(turns: Turns, request: Request, topic: Topic) -> Iterator[Found]:
+def agreement(turns: Turns, request: FoundRequest, topic: Topic) -> Iterator[Found]:
     """Of several assents in a row, the last may be a mere "go on" after the one that counts."""
     offers = []
     for age, (back, assent) in enumerate(request.assents[:_ASSENTS]):
         found = proposal_before(turns, back, assent, topic)
-        if found and (found[2] >= 1.5 or "?" in found[1] or points_back(assent.text)):
-            offers.append(((found[2] + 1) / (1 + age), found, assent))
+        if found and (found.score >= 1.5 or "?" in found.text or points_back(assent.text)):
+            offers.append(((found.score + 1) / (1 + age), found, assent))
     if offers:
         _, (reply, text, _), assent = max(offers, key=lambda offer: offer[0])
         yield "proposal", reply, text

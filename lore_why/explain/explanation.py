@@ -6,13 +6,13 @@ from itertools import islice
 from sqlite3 import Connection
 
 from lore_parsers.events import Edit
-from lore_why.explain import remarks
+from lore_why.explain import agent_words
 from lore_why.explain.assent import substance
 from lore_why.explain.background import Found, agreement, background
 from lore_why.explain.excerpts import KINDS, Excerpt, Explanation
 from lore_why.explain.gist import WHOLE, gist, is_plan, is_standing
 from lore_why.explain.passages import Passage, best, elide, plain, quote, split
-from lore_why.explain.request import Request, Turns, find_request
+from lore_why.explain.request import FoundRequest, Turns, find_request
 from lore_why.explain.topic import Topic, terms
 from lore_why.store.edits import edit_facts, stored_edit
 from lore_why.store.steps import (
@@ -150,7 +150,7 @@ def _part_about(text: str, topic: Topic, shown: str = "") -> str:
     return quote(passages, at, topic, _LIMIT) if score >= _RELEVANT else ""
 
 
-def _corrections(turns: Turns, request: Request, topic: Topic) -> Iterator[Found]:
+def _corrections(turns: Turns, request: FoundRequest, topic: Topic) -> Iterator[Found]:
     """What the user said while the agent worked: the last thing, and what fits this code."""
     turn = turns.get(0)
     said = [step for step in turn.having(*REMARKS) if step != request.message] if turn else []
@@ -174,9 +174,11 @@ def _corrections(turns: Turns, request: Request, topic: Topic) -> Iterator[Found
 
 def _agents_words(scene: _Scene, topic: Topic) -> Iterator[Found]:
     before, after = scene.nearby
-    if said := remarks.just_before(before, scene.edit, topic):
+    if said := agent_words.just_before(before, scene.edit, topic):
         yield "said", *said
-    if found := remarks.reasoning([step for step in before if not said or step != said[0]], topic):
+    if found := agent_words.reasoning(
+        [step for step in before if not said or step != said[0]], topic
+    ):
         yield "reasoning", *found
-    if found := remarks.closing(after, topic):
+    if found := agent_words.closing(after, topic):
         yield "closing", *found

@@ -2,6 +2,7 @@
 
 import re
 from itertools import islice
+from typing import NamedTuple
 
 from lore_why.explain.assent import chosen
 from lore_why.explain.passages import Passage, best, elide, join, quote, split, weigh
@@ -19,10 +20,14 @@ _TURNS_WITH_OPTIONS = 6
 _REPLIES_A_TURN = 2
 _LIMIT = 300
 
-Found = tuple[Step, str, float]  # where it was said, the words, and how well they fit the code
+
+class Offer(NamedTuple):
+    reply: Step
+    text: str
+    score: float  # how well it fits the code
 
 
-def proposal_before(turns: Turns, back: int, answer: Step, topic: Topic) -> Found | None:
+def proposal_before(turns: Turns, back: int, answer: Step, topic: Topic) -> Offer | None:
     """What `answer`, which opened the turn `back` turns ago, replies to."""
     if (labels := chosen(answer.text)) and (option := _option(turns, back + 1, labels, topic)):
         return option
@@ -30,11 +35,11 @@ def proposal_before(turns: Turns, back: int, answer: Step, topic: Topic) -> Foun
         if replies := turn.having("reply")[:_REPLIES_A_TURN]:
             is_afterword = len(replies[0].text) < _LIMIT < len(replies[-1].text)
             found = [_offer(reply, topic) for reply in replies[: 1 + is_afterword]]
-            return max(filter(None, found), key=lambda each: each[2], default=None)
+            return max(filter(None, found), key=lambda each: each.score, default=None)
     return None
 
 
-def _offer(reply: Step, topic: Topic) -> Found | None:
+def _offer(reply: Step, topic: Topic) -> Offer | None:
     passages = split(reply.text)
     if not passages:
         return None
@@ -43,16 +48,16 @@ def _offer(reply: Step, topic: Topic) -> Found | None:
         whole = ""
         for passage in passages:
             whole = join(whole, passage.text)
-        return reply, whole, score
+        return Offer(reply, whole, score)
     last = len(passages) - 1
     at = at if score >= 1 else last
     text, question = quote(passages, at, topic, _LIMIT), passages[last].text
     if question.endswith("?") and question not in text and len(question) < _LIMIT / 2:
         text = elide(shorten(text, _LIMIT - len(question)), question)
-    return reply, text, score
+    return Offer(reply, text, score)
 
 
-def _option(turns: Turns, back: int, labels: list[str], topic: Topic) -> Found | None:
+def _option(turns: Turns, back: int, labels: list[str], topic: Topic) -> Offer | None:
     """Numbers are used again and again, so the code and nearness decide which list is meant."""
     offers: list[tuple[Step, list[Passage], int, float]] = []
     for age, (_, turn) in enumerate(islice(turns.since(back), _TURNS_WITH_OPTIONS)):
@@ -71,4 +76,4 @@ def _option(turns: Turns, back: int, labels: list[str], topic: Topic) -> Found |
         if passages[at - 1].label != passages[at].label:
             break
         at -= 1  # an option with a heading is quoted from its start
-    return (reply, quote(passages, at, topic, _LIMIT), score) if score >= 1.5 else None
+    return Offer(reply, quote(passages, at, topic, _LIMIT), score) if score >= 1.5 else None

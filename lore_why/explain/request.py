@@ -15,7 +15,7 @@ _QUESTION_MARKS = ("?", "？", "؟")
 
 
 @dataclass(slots=True)
-class Turn:
+class PastTurn:
     opener: Step | None = None  # none before the first prompt, as after a compaction
     steps: list[Step] = field(default_factory=list)  # the latest first
 
@@ -28,11 +28,11 @@ class Turns:
 
     def __init__(self, steps: Iterator[Step]) -> None:
         self._steps = steps
-        self._read: list[Turn] = []
+        self._read: list[PastTurn] = []
 
-    def get(self, back: int) -> Turn | None:
+    def get(self, back: int) -> PastTurn | None:
         while len(self._read) <= back:
-            turn = Turn()
+            turn = PastTurn()
             for step in self._steps:
                 if step.role in OPENERS:
                     turn.opener = step
@@ -43,20 +43,20 @@ class Turns:
             self._read.append(turn)
         return self._read[back]
 
-    def since(self, back: int) -> Iterator[tuple[int, Turn]]:
+    def since(self, back: int) -> Iterator[tuple[int, PastTurn]]:
         while turn := self.get(back):
             yield back, turn
             back += 1
 
 
 @dataclass(slots=True)
-class Request:
+class FoundRequest:
     message: Step | None
     back: int  # how many turns before the edit's own
     assents: list[tuple[int, Step]]  # the openers walked past, the latest first, with their `back`
 
 
-def find_request(turns: Turns, topic: Topic, start: int = 0) -> Request:
+def find_request(turns: Turns, topic: Topic, start: int = 0) -> FoundRequest:
     assents: list[tuple[int, Step]] = []
     for back, turn in islice(turns.since(start), _MAX_TURNS):
         opener = turn.opener
@@ -68,14 +68,14 @@ def find_request(turns: Turns, topic: Topic, start: int = 0) -> Request:
         commands = [pair for pair in assents if pair[1].role == "slash"]
         if commands and _was_dealt_with(message, turn) and topic.score(message.text) < 1:
             break  # that request was dealt with, and the command began something else
-        return Request(message, back, assents)
+        return FoundRequest(message, back, assents)
     if not assents:
-        return Request(None, start, [])
+        return FoundRequest(None, start, [])
     at = next((at for at, (_, step) in enumerate(assents) if step.role == "slash"), -1)
-    return Request(assents[at][1], assents[at][0], assents[:at])
+    return FoundRequest(assents[at][1], assents[at][0], assents[:at])
 
 
-def _was_dealt_with(message: Step, turn: Turn) -> bool:
+def _was_dealt_with(message: Step, turn: PastTurn) -> bool:
     """By edits or, if it was a question, by an answer that offers nothing more."""
     answers = turn.having("reply")[:1]
     answered = message.text.endswith(_QUESTION_MARKS) and not any(map(_ends_asking, answers))
@@ -86,7 +86,7 @@ def _ends_asking(reply: Step) -> bool:
     return reply.text.rstrip("*_ \n").endswith(_QUESTION_MARKS)
 
 
-def _only_agrees(opener: Step, previous: Turn | None, topic: Topic) -> bool:
+def _only_agrees(opener: Step, previous: PastTurn | None, topic: Topic) -> bool:
     said = substance(opener.text)
     if opener.role == "slash" or said == 0:
         return said == 0
@@ -97,7 +97,9 @@ def _only_agrees(opener: Step, previous: Turn | None, topic: Topic) -> bool:
     return asked and is_brief and (said == 1 or topic.score(opener.text) < 1)
 
 
-def _decisive_remark(turn: Turn, asks: Step | None, topic: Topic, *, is_own: bool) -> Step | None:
+def _decisive_remark(
+    turn: PastTurn, asks: Step | None, topic: Topic, *, is_own: bool
+) -> Step | None:
     """Something said during the turn, if the edit answers that rather than the turn's request."""
     remarks = [
         step

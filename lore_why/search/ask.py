@@ -12,7 +12,7 @@ from lore_why.search.meaning.setup import Mode, encoder_for
 from lore_why.search.presenting import present
 from lore_why.search.ranking import Hit, rank
 from lore_why.search.results import TYPES, Answer, Result
-from lore_why.search.scope import Filters, Scope
+from lore_why.search.scope import Filters, SearchScope
 from lore_why.search.word_scores import WordScorer
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, printable
@@ -62,7 +62,7 @@ def ask(
     statuses = ["active", *(status for status, wanted in extra.items() if wanted)]
     answer = Answer(question, [])
     bring_up_to_date(workspace, answer.warnings)
-    scope = Scope(workspace, Filters(file, anchor, entity, kind, types, statuses, as_of))
+    scope = SearchScope(workspace, Filters(file, anchor, entity, kind, types, statuses, as_of))
     if entity and not scope.selection.only:
         from lore_why.notes.entities import get_entity
 
@@ -109,7 +109,7 @@ def _meaning(
     return meaning
 
 
-def _by_survival(hits: list[Hit], scope: Scope, answer: Answer) -> list[Hit]:
+def _by_survival(hits: list[Hit], scope: SearchScope, answer: Answer) -> list[Hit]:
     """Of a session its best turn, and of a message that several commits repeat, one."""
     survival.mark(scope.note_tables, hits, answer.warnings)
     for hit in hits:
@@ -120,7 +120,7 @@ def _by_survival(hits: list[Hit], scope: Scope, answer: Answer) -> list[Hit]:
     return list(distinct.values())
 
 
-def _listing(scope: Scope, near: dict[int, float] | None) -> list[Hit]:
+def _listing(scope: SearchScope, near: dict[int, float] | None) -> list[Hit]:
     """Constraints first, and with a context only the notes that are near it, nearest first."""
     notes = scope.notes() if "note" in scope.filters.types else []
     notes.sort(key=lambda x: (x.kind != "constraint", x.kind == "decision", bool(x.commit)))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from lore_why.notes.tables import NoteTables
 from lore_why.search import checksums, passages
 from lore_why.search.tables import code_lines, documents, terms
-from lore_why.search.tables.documents import Document, PassageRow, note_source, notes_prefix
+from lore_why.search.tables.documents import PassageRow, SearchDocument, note_source, notes_prefix
 from lore_why.search.terms import spellings, terms_of
 from lore_why.store.commits import commit_states, stored_commit
 from lore_why.store.edits import edits_by_turn
@@ -28,7 +28,7 @@ _MOST_FILES = 8  # a turn that edits more is about none of them
 class _Entry(NamedTuple):
     """All that is kept of a document."""
 
-    document: Document
+    document: SearchDocument
     passages: list[passages.Piece]
     keywords: str = ""  # searched with the title, but not shown
     written: bytes = b""  # a sample of its lines
@@ -97,7 +97,7 @@ def _turns(db: Connection, session_id: str) -> Iterator[_Entry]:
         title, pieces = passages.of_turn(((x.role, x.thread, x.text) for x in steps), title)
         written = checksums.sample("\n".join(added[turn]).encode("utf-8", "replace"))
         names = sorted(files[turn]) if len(files[turn]) <= _MOST_FILES else []
-        document = Document("conversation", session_id, turn, steps[0].time, title)
+        document = SearchDocument("conversation", session_id, turn, steps[0].time, title)
         yield _Entry(document, pieces, " ".join([session_title, *names]), written)
         session_title = ""  # it stands for the first turn alone
 
@@ -114,7 +114,7 @@ def _edited(db: Connection, session_id: str) -> tuple[dict[int, list[str]], dict
 
 def _commit(db: Connection, sha: str) -> Iterator[_Entry]:
     if commit := stored_commit(db, sha):
-        document = Document("commit", sha, 0, commit.author_time, commit.subject)
+        document = SearchDocument("commit", sha, 0, commit.author_time, commit.subject)
         yield _Entry(document, passages.of_commit(commit.subject, commit.body), sha)
 
 
@@ -122,5 +122,5 @@ def _note(notes: dict[str, str], source: str) -> Iterator[_Entry]:
     note = json.loads(notes[source])
     body = "\n\n".join(filter(None, (note["body"], note["quote"])))
     keywords = " ".join([note["id"], note["kind"], *note["anchors"][:20]])
-    document = Document("note", source, 0, 0, note["title"])
+    document = SearchDocument("note", source, 0, 0, note["title"])
     yield _Entry(document, passages.of_note(note["title"], body), keywords)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
+from lore_parsers.registry import without_plan_opening
 from lore_why.explain.assent import substance
 from lore_why.text import shorten
 
@@ -61,7 +62,7 @@ def of_note(title: str, body: str) -> list[Piece]:
 
 def _title(messages: list[tuple[str, str, str]], closing: str) -> str:
     request = next((text for role, _, text in messages if role in ("prompt", "slash")), "").strip()
-    plan = request.removeprefix("Implement the following plan:")
+    plan = without_plan_opening(request)
     if plan != request:
         request = plan.strip().partition("\n")[0]
     return shorten((request or closing).lstrip("# ")[: 4 * _TITLE_CHARS], _TITLE_CHARS)

@@ -6,7 +6,7 @@ from math import log10
 from sqlite3 import Connection
 
 from lore_why.notes.model import Note
-from lore_why.search.scope import Scope
+from lore_why.search.scope import SearchScope
 from lore_why.search.tables import documents
 from lore_why.search.word_scores import WordMatch, WordScorer
 
@@ -103,7 +103,7 @@ def rank(
     db: Connection,
     scorer: WordScorer,
     cosines: Cosines,
-    scope: Scope,
+    scope: SearchScope,
     near: dict[int, float],
     most: int,
     include_weak: bool,
@@ -139,7 +139,7 @@ def rank(
     return hits
 
 
-def _with_notes(hits: list[Hit], scope: Scope) -> list[Hit]:
+def _with_notes(hits: list[Hit], scope: SearchScope) -> list[Hit]:
     origins = {documents.note_origin(hit.source) for hit in hits if hit.type == "note"}
     notes = {scope.source_of(note): note for note in scope.notes(origins)} if origins else {}
     for hit in hits:

@@ -25,7 +25,7 @@ class Filters:
     as_of: str | None
 
 
-class Scope:
+class SearchScope:
     """`selection` lets through notes of any status. That is left to `notes`."""
 
     def __init__(self, workspace: Workspace, filters: Filters) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from lore_parsers.events import Role
+from lore_parsers.registry import without_plan_opening
 from lore_why.errors import LoreError
 from lore_why.git.worktree import staged_files
 from lore_why.language.rules import Statement, own_sentences, stated_in
@@ -27,13 +28,12 @@ _COMMAND_CHARS = 140
 _USER_ROLES = (Role.PROMPT, Role.QUEUED, Role.FEEDBACK)
 _LABELS = {Role.ANSWER: "Chosen", Role.FEEDBACK: "Corrected", Role.QUEUED: "Added"}
 _PROSE_SUFFIXES = (".md", ".mdx", ".rst", ".adoc")
-_PLAN_OPENING = "Implement the following plan:"  # how Claude Code hands a plan to a new session
 _MARKUP = re.compile(r"(?ms)^```.*?^```|^[#|][^\n]*|\*\*")
 _PLAN_TITLE = re.compile(r"(?m)^# +(?:(?:Implementation )?Plan\b[: —–-]*)?(.+)")
 
 
 @dataclass(frozen=True)
-class Source:
+class DraftSource:
     session_id: str
     lines: int
     turns: list[int]
@@ -42,7 +42,7 @@ class Source:
 @dataclass(frozen=True)
 class Draft:
     message: Message
-    sources: list[Source]
+    sources: list[DraftSource]
 
 
 def draft_message(workspace: Workspace) -> Draft:
@@ -63,13 +63,13 @@ def draft_message(workspace: Workspace) -> Draft:
     )
     found = [*_rules_and_refusals(works), *_tested(works)]
     trailers = [trailer(key, homes(value)) for key, value in found]
-    sources = [Source(x.session_id, x.lines, sorted({e.turn for e in x.edits})) for x in works]
+    sources = [DraftSource(x.session_id, x.lines, sorted({e.turn for e in x.edits})) for x in works]
     return Draft(Message(_intent(works[0], homes), "\n\n".join(quotes), trailers), sources)
 
 
 def _intent(work: Work, homes: HomeFilter) -> str:
     plans = [step.text for step in work.conversation if step.role == Role.PLAN]
-    openings = [step.text for step in work.conversation if step.text.startswith(_PLAN_OPENING)]
+    openings = [x.text for x in work.conversation if without_plan_opening(x.text) != x.text]
     titles = (
         found[1] for text in plans[-1:] + openings if (found := _PLAN_TITLE.search(text[:200]))
     )
@@ -94,7 +94,7 @@ def _rules_and_refusals(works: list[Work]) -> Iterator[Trailer]:
 
 def _quotable(work: Work) -> Iterator[tuple[str, str]]:
     if work.request:
-        yield "Asked", work.request.removeprefix(_PLAN_OPENING)
+        yield "Asked", without_plan_opening(work.request)
     said = {
         label: [step.text for step in work.conversation if step.role == role]
         for role, label in _LABELS.items()

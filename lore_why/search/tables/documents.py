@@ -20,7 +20,7 @@ SELECTED = """instr(:types, type) AND (type != 'note' OR instr(source, :notes) =
 _UNDER = "path >= name AND path < name || '0' AND instr(path || '/', name || '/') = 1"
 
 
-class Document(NamedTuple):
+class SearchDocument(NamedTuple):
     type: str
     source: str  # a session's id, a commit's sha, or a `note_source`
     turn: int
@@ -76,7 +76,7 @@ def note_origin(source: str) -> str:
 def create(db: Connection) -> None:
     columns: dict[str, type] = {"type": str, "source": str, "stamp": str}
     create_table(db, "search_sources", columns, key=["type", "source"])
-    columns = {"id": int, **Document.__annotations__}
+    columns = {"id": int, **SearchDocument.__annotations__}
     indexes = {"source": ["type", "source", "turn"]}
     create_table(db, "search_documents", columns, key=["id"], indexes=indexes)
     columns = {"id": int, "document": int, "digest": int, "role": str, "text": str}
@@ -102,7 +102,7 @@ def remove_source(db: Connection, kind: str, source: str) -> list[int]:
     return ids
 
 
-def add_document(db: Connection, document: Document, passages: Iterable[PassageRow]) -> int:
+def add_document(db: Connection, document: SearchDocument, passages: Iterable[PassageRow]) -> int:
     """Its id is never used again, since another process may still hold it."""
     new_id = int(get_meta(db, "search_last_id") or 0) + 1
     set_meta(db, "search_last_id", str(new_id))
@@ -122,10 +122,10 @@ def document_counts(db: Connection) -> list[int]:
     return list(json.loads(get_meta(db, "search_counts") or "[0, 0]"))
 
 
-def by_id(db: Connection, ids: Collection[int]) -> dict[int, Document]:
+def by_id(db: Connection, ids: Collection[int]) -> dict[int, SearchDocument]:
     query = "SELECT * FROM search_documents WHERE id IN (SELECT value FROM json_each(?))"
     rows = db.execute(query, (json.dumps(list(ids)),))
-    return {document: Document(*fields) for document, *fields in rows}
+    return {document: SearchDocument(*fields) for document, *fields in rows}
 
 
 def ids_of_notes(db: Connection, sources: list[str]) -> dict[str, int]:

@@ -2,19 +2,25 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
 
 from lore_parsers.events import Role
-from lore_why.distill.material import Material
-from lore_why.distill.refusals import refused_file
+from lore_why.distill.material import Material, Message
 from lore_why.distill.reply import Candidate
+from lore_why.git.history import read_refs
 from lore_why.language.rules import is_question, stated_in
 from lore_why.language.words import capitalised
+from lore_why.scan.checkouts import Checkouts
+from lore_why.store.archive import Archive, DamagedArchiveError, slug
 from lore_why.store.workspace import Workspace
 from lore_why.text import shorten
 
 _PATH = re.compile(r"(?<![\w./-])[\w.-]+(?:/|\.\w)[\w./-]*")
 _TYPED = (Role.PROMPT, Role.QUEUED, Role.FEEDBACK)
 _FEWEST_WORDS, _LONGEST_REASON = 4, 400
+_PATH_FIELDS = ("file_path", "filePath")
+_TEXT_FIELDS = ("new_string", "newString", "content", "edits")
 # Most rejections ask a question or change the order of work. These words mark an objection.
 _OBJECTION = re.compile(
     r"(?i)\b(?:because|since|instead|rather|otherwise|avoid|never|must|should(?:n['’]t)?|too \w+"
@@ -34,7 +40,7 @@ def plain_candidates(workspace: Workspace, material: Material) -> Iterator[Candi
         stated = list(stated_in(message.text))
         refused = None
         if message.role == Role.FEEDBACK and (stated or _is_objection(message.text)):
-            refused = refused_file(workspace, material.session_id, message)
+            refused = _refused_file(workspace, material.session_id, message)
         for kind, sentence, subject, reason in stated:
             files = _named(material, sentence) or ([refused] if refused else [])
             title, body = capitalised(subject), capitalised(reason)
@@ -58,3 +64,41 @@ def _named(material: Material, sentence: str) -> list[str]:
     words = [word.rstrip(".") for word in _PATH.findall(sentence)]
     edited = [path for paths in material.edited.values() for path in paths]
     return [*words, *(path for path in edited if path.rpartition("/")[2] in words)]
+
+
+def _refused_file(workspace: Workspace, session_id: str, feedback: Message) -> str | None:
+    """From the archive, since the index has only the edits that were made.
+
+    None if what the user rejected was a command, a plan or a file outside the repository.
+    """
+    archive = Archive(workspace.private_folder)
+    for name in archive.listing().get(slug(session_id), ()):
+        with suppress(DamagedArchiveError):
+            for call in (call for record in archive.records(name) for call in _edits(record)):
+                if _was_refused(call, feedback):
+                    path = next(call["input"][x] for x in _PATH_FIELDS if x in call["input"])
+                    checkouts = Checkouts(workspace, read_refs(workspace.repo))
+                    return checkouts.locate(str(path).replace("\\", "/"))
+    return None
+
+
+def _was_refused(call: dict[str, Any], feedback: Message) -> bool:
+    """Claude Code's feedback has the call's id, and OpenCode keeps it as the call's error."""
+    same_id = bool(feedback.key) and call.get("id") == feedback.key
+    error = call.get("error")
+    said = error.get("message") if isinstance(error, dict) else error
+    return same_id or str(said).rstrip().endswith(f": {feedback.text}")
+
+
+def _edits(record: object) -> Iterator[dict[str, Any]]:
+    pending = [record]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, list):
+            pending += item
+        elif isinstance(item, dict):
+            given = item.get("input")
+            if not isinstance(given, dict):
+                pending += item.values()
+            elif given.keys() & _PATH_FIELDS and given.keys() & _TEXT_FIELDS:
+                yield item
