@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+import zstandard
+
 from lore_why.__main__ import run
 
 RECORDINGS = Path(__file__).parent / "recordings"
@@ -39,6 +41,16 @@ def lore(*arguments):
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
         code = run([str(argument) for argument in arguments])
     return Result(code, out.getvalue(), err.getvalue())
+
+
+def stored(repo):
+    """After a scan, the archive and the index as one text."""
+    assert repo.lore("scan").code == 0
+    reader = zstandard.ZstdDecompressor().stream_reader
+    archived = (repo.path / ".git/lore/archive").glob("*.zst")
+    texts = [reader(io.BytesIO(f.read_bytes()), read_across_frames=True).read() for f in archived]
+    texts += [file.read_bytes() for file in (repo.path / ".lore").glob("lore.db*")]
+    return b"".join(texts).decode("utf-8", "replace")
 
 
 class Repo:

@@ -1,12 +1,9 @@
 """Secrets that reach the store by a side way are not in it either."""
 
-import io
-
 import pytest
-import zstandard
 
 from tests.attribution.agents import AGENTS
-from tests.support import Repo
+from tests.support import Repo, stored
 
 PASSWORD = "hunter2hunter9Zk"
 KEY_LINE = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj"
@@ -16,15 +13,6 @@ KEY_LINE = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj"
 def agent(request, repo):
     repo.commit("Start")
     return lambda place=repo, root=None: request.param(place, "Look around", root)
-
-
-def stored(repo):
-    assert repo.lore("scan").code == 0
-    reader = zstandard.ZstdDecompressor().stream_reader
-    archived = (repo.path / ".git/lore/archive").glob("*.zst")
-    texts = [reader(io.BytesIO(f.read_bytes()), read_across_frames=True).read() for f in archived]
-    texts += [file.read_bytes() for file in (repo.path / ".lore").glob("lore.db*")]
-    return b"".join(texts).decode("latin-1")
 
 
 def test_a_trim_does_not_part_a_secret_from_its_name(repo, agent):
@@ -50,3 +38,12 @@ def test_another_projects_branch_and_remote(repo, agent, tmp_path):
     session.shell("git remote -v", f"origin\thttps://example.com/a.git?t={PASSWORD} (fetch)")
     assert "takeover" not in (text := stored(repo))
     assert PASSWORD.lower() not in text.lower()
+
+
+def test_an_excluded_file_that_is_written_edited_and_read(repo, agent):
+    repo.write(".lore/config.toml", '[exclude]\npaths = ["prices.csv"]\n')
+    session = agent().write("prices.csv", "mug,HIDDEN\n").edit("prices.csv", "mug", "HIDDEN cup")
+    session.shell("echo HIDDEN >> prices.csv").shell("cat prices.csv", "HIDDEN")
+    session.shell("cat stock.csv", "VISIBLE")
+    assert "VISIBLE" in (text := stored(repo))
+    assert "HIDDEN" not in text

@@ -1,0 +1,237 @@
+"""What every registered agent must do, shown on its recording in `tests/recordings`."""
+
+import copy
+import json
+import re
+import shutil
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+
+import orjson
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lore_parsers import registry
+from lore_parsers.agent import Agent
+from lore_parsers.events import Command, CommitMade, Edit, Message, Place, Skipped
+from lore_why.privacy.exclusion import PathFilter
+from tests.support import RECORDINGS, stored
+
+pytestmark = pytest.mark.parametrize("name", registry.AGENTS)
+
+# Its session shares only two distinctive lines with the commit, and did not make the commit.
+BELOW_THE_FLOOR = "docs/größen.md"
+# The earlier name of a renamed file needs a pattern of its own.
+RENAMED_FROM = {"promotions.py": ["discount.py"]}
+
+
+def truth(name):
+    return json.loads((RECORDINGS / name / "truth.json").read_bytes())
+
+
+@cache
+def sources(name):
+    return list(registry.load_agent(name).discover(RECORDINGS / name / "home"))
+
+
+@cache
+def transcripts(name):
+    agent = registry.load_agent(name)
+    return [(agent.origin(x).session_id, list(agent.read(x, "").records)) for x in sources(name)]
+
+
+def events(name, kind, given=None):
+    parse = registry.load_agent(name).parse
+    parsed = (parse(records, session) for session, records in given or transcripts(name))
+    return [event for found in parsed for event in found if isinstance(event, kind)]
+
+
+def test_it_implements_the_protocol(name):
+    members = {*Agent.__annotations__, *(x for x in vars(Agent) if not x.startswith("_"))}
+    assert members <= set(dir(registry.load_agent(name)))
+
+
+def test_it_has_a_recording(name):
+    assert truth(name)["agent"] == name
+    assert {bool(label["session"]) for label in truth(name)["lines"]} == {True, False}
+    assert (RECORDINGS / name / "repo.bundle").is_file()
+
+
+def test_it_has_names_and_a_resume_command(name):
+    assert registry.display_name(name) not in ("", name)
+    assert registry.agent_from_git_ai(registry.git_ai_name(name)) == name
+    session = transcripts(name)[0][0]
+    assert session in " ".join(registry.load_agent(name).resume_command(session)[1:])
+
+
+def test_it_finds_its_own_transcripts_and_no_others(name):
+    agent = registry.load_agent(name)
+    places = agent.default_locations({}, RECORDINGS / name / "home")
+    by_default = {source.name for place in places for source in agent.discover(place)}
+    assert sorted(source.name for source in sources(name)) == sorted(by_default)
+    assert {source.agent for source in sources(name)} == {name}
+    for other in registry.AGENTS.keys() - {name}:
+        assert list(agent.discover(RECORDINGS / other / "home")) == []
+
+
+def test_origins_have_the_session_and_its_folder(name):
+    origins = [registry.load_agent(name).origin(source) for source in sources(name)]
+    sessions = {label["session"] for label in truth(name)["lines"]} - {None}
+    assert sessions <= {origin.session_id for origin in origins}
+    assert all(origin.directory.startswith(truth(name)["repo_path"]) for origin in origins)
+
+
+def test_reading_in_two_goes_equals_reading_whole(name, tmp_path):
+    """A file of lines is first read half written. Any other store is read twice."""
+    agent = registry.load_agent(name)
+    for source in agent.discover(shutil.copytree(RECORDINGS / name / "home", tmp_path / "home")):
+        whole, file = list(agent.read(source, "").records), Path(source.path)
+        content = file.read_bytes() if file.suffix == ".jsonl" else None
+        if content:
+            file.write_bytes(content[: len(content) // 2])
+        first = agent.read(source, "")
+        kept = list(first.records)
+        if content:
+            file.write_bytes(content)
+        rest = agent.read(source, first.cursor)
+        both = [*kept, *rest.records] if rest.resumed else agent.merge(kept, rest.records)
+        assert list(both) == whole
+
+
+def test_merging_loses_and_repeats_nothing(name):
+    merge = registry.load_agent(name).merge
+    for _, records in transcripts(name):
+        assert list(merge(records, copy.deepcopy(records))) == records
+        assert list(merge(records, records[:3])) == records
+        assert list(merge(records[:3], records)) == records
+        assert list(merge(records, [])) == records
+
+
+def test_the_recording_is_wholly_understood(name):
+    assert events(name, Skipped) == []
+    assert all(event.time > 1.7e9 for event in events(name, Message | Edit | Command))
+    assert any(place.commits for place in events(name, Place))
+    assert any(commit.sha for commit in events(name, CommitMade))
+
+
+def test_a_bad_record_is_skipped_and_stops_nothing(name):
+    for session, records in transcripts(name):
+        damaged = [(session, [*records[:2], {"type": "nobody knows"}, *records[2:]])]
+        assert len(events(name, Skipped, damaged)) == 1
+        told = Message | Edit | Command
+        assert events(name, told, damaged) == events(name, told, [(session, records)])
+
+
+def slots(value):
+    keys = value if isinstance(value, dict) else range(len(value)) if type(value) is list else ()
+    for key in keys:
+        yield value, key
+        yield from slots(value[key])
+
+
+JUNK = [None, True, 0, -1, 1e300, "", "REDACTED", "{", [], [None], ["a"], {}, {"type": "text"}]
+TEXT_FIELDS = "key thread text path tool directory output sha title model"
+
+
+@given(data=st.data())
+def test_mutated_records_never_raise_nor_give_ill_typed_events(name, data):
+    session, intact = data.draw(st.sampled_from(transcripts(name)))
+    records = copy.deepcopy(intact)
+    places = [place for record in records for place in slots(record)]
+    random = data.draw(st.randoms(use_true_random=True))
+    for holder, key in random.sample(places, len(places) // 25):
+        holder[key] = copy.deepcopy(random.choice(JUNK))
+    merged = list(registry.load_agent(name).merge(intact, records))
+    for event in events(name, object, [(session, records), (session, merged)]):
+        assert isinstance(event.time, float)
+        assert all(isinstance(getattr(event, field, ""), str) for field in TEXT_FIELDS.split())
+
+
+def test_each_line_gets_its_session_and_request(name, recording):
+    repo = recording(name)
+    wrong = []
+    for label in truth(name)["lines"]:
+        is_weak = label["path"] == BELOW_THE_FLOOR
+        place = f"{repo.path / label['path']}:{label['line']}"
+        found = repo.json("why", place, *["--include-weak"] * is_weak)["attributions"]
+        if label["session"] is None:
+            is_right = found == []
+        else:
+            expected = (label["session"], name, "weak" if is_weak else "strong", True)
+            is_right = [expected] == [
+                (each["session_id"], each["agent"], each["tier"], label["prompt"] in each["prompt"])
+                for each in found
+            ]
+        if not is_right:
+            wrong.append((label, found))
+    assert wrong == []
+
+
+def test_a_secret_is_not_stored(name, recording, home):
+    repo, secret = recording(name), b"AKIA" + b"Q7RW3KX5ZT2MB6VD"
+    prompts = (label["prompt"] for label in truth(name)["lines"] if label["prompt"])
+    said = max(filter(str.isascii, prompts), key=len).encode()
+    for file in filter(Path.is_file, home.rglob("*")):
+        # Of the same length, so that a database stays whole.
+        file.write_bytes(file.read_bytes().replace(said, secret.center(len(said))))
+    text = stored(repo)
+    assert "  [REDACTED]  " in text
+    assert secret.decode() not in text
+
+
+def own_lines(name, checkout):
+    """By file, the lines that the transcripts hold and that no other file has."""
+    files = (x for x in checkout.rglob("*") if x.is_file() and ".git" not in x.parts)
+    texts = {file: file.read_text("utf-8") for file in files}
+    everything = orjson.dumps(transcripts(name)).decode()
+    found = defaultdict(set)
+    for file, text in texts.items():
+        elsewhere = "".join(texts[other] for other in texts if other != file)
+        for line in map(str.strip, text.splitlines()):
+            spelled = orjson.dumps(line).decode()[1:-1]
+            if len(line) > 20 and spelled in everything and line not in elsewhere:
+                found[file.name].add(spelled)
+    found.pop("AGENTS.md", None)  # part of the agent's prompt, which names no file
+    assert sum(map(len, found.values())) > 10
+    return found
+
+
+def excluding(name, *patterns):
+    """The transcripts without these files, after checking that a second pass changes nothing."""
+    apply, layout = PathFilter(patterns).apply, registry.load_agent(name).CALL_LAYOUT
+    clean = [(session, list(apply(records, layout))) for session, records in transcripts(name)]
+    assert all(list(apply(records, layout)) == records for _, records in clean)
+    return clean
+
+
+def test_each_file_can_be_excluded_alone(name, recording):
+    for file, lines in own_lines(name, recording(name).path).items():
+        clean = excluding(name, file, *RENAMED_FROM.get(file, []))
+        text = orjson.dumps(clean).decode()
+        assert [line for line in lines if line in text] == [], file
+        assert events(name, Skipped, clean) == [], file
+
+
+def test_the_output_of_a_command_on_an_excluded_file_goes(name):
+    """Any word of a command may be a file's name, so excluding all covers every command."""
+
+    def printed(given):
+        commands = events(name, Command, given)
+        # What git and apply_patch say of their work is kept.
+        outputs = (x.output for x in commands if not re.search("git commit|apply_patch", x.text))
+        return {line for output in outputs for line in output.splitlines() if line.strip()}
+
+    assert printed(transcripts(name))
+    assert printed(transcripts(name)) & printed(excluding(name, "*")) == set()
+
+
+def test_excluded_files_are_not_stored(name, recording):
+    repo = recording(name)
+    lines = own_lines(name, repo.path)
+    patterns = [x for file in lines for x in (file, *RENAMED_FROM.get(file, []))]
+    repo.write(".lore/config.toml", f"[exclude]\npaths = {orjson.dumps(patterns).decode()}\n")
+    text = stored(repo)
+    assert transcripts(name)[0][0] in text
+    assert [line for file in lines for line in lines[file] if line in text] == []
