@@ -181,6 +181,10 @@ def test_a_secret_is_not_stored(name, recording, home):
     assert secret.decode() not in text
 
 
+def as_in_json(line):
+    return orjson.dumps(line).decode()[1:-1]
+
+
 def own_lines(name, checkout):
     """By file, the lines that the transcripts hold and that no other file has."""
     files = (x for x in checkout.rglob("*") if x.is_file() and ".git" not in x.parts)
@@ -190,7 +194,7 @@ def own_lines(name, checkout):
     for file, text in texts.items():
         elsewhere = "".join(texts[other] for other in texts if other != file)
         for line in map(str.strip, text.splitlines()):
-            spelled = orjson.dumps(line).decode()[1:-1]
+            spelled = as_in_json(line)
             if len(line) > 20 and spelled in everything and line not in elsewhere:
                 found[file.name].add(spelled)
     found.pop("AGENTS.md", None)  # part of the agent's prompt, which names no file
@@ -216,15 +220,17 @@ def test_each_file_can_be_excluded_alone(name, recording):
 
 def test_the_output_of_a_command_on_an_excluded_file_goes(name):
     """Any word of a command may be a file's name, so excluding all covers every command."""
-
-    def printed(given):
-        commands = events(name, Command, given)
-        # What git and apply_patch say of their work is kept.
-        outputs = (x.output for x in commands if not re.search("git commit|apply_patch", x.text))
-        return {line for output in outputs for line in output.splitlines() if line.strip()}
-
-    assert printed(transcripts(name))
-    assert printed(transcripts(name)) & printed(excluding(name, "*")) == set()
+    # What git and apply_patch say of their work is kept, and so is what was said about an output.
+    outputs = [
+        x.output for x in events(name, Command) if not re.search("commit|apply_patch", x.text)
+    ]
+    said = "".join(message.text for message in events(name, Message))
+    printed = {
+        line for x in outputs for line in x.splitlines() if len(line) > 20 and line not in said
+    }
+    text = orjson.dumps(excluding(name, "*")).decode()
+    assert printed
+    assert [line for line in printed if as_in_json(line) in text] == []
 
 
 def test_excluded_files_are_not_stored(name, recording):

@@ -11,7 +11,7 @@ from lore_why.cli.output import say, say_json, styled, warn
 from lore_why.cli.prompts import require_consent
 from lore_why.distill.backends.choice import NAMES, Choice, choose_backend
 from lore_why.distill.prompt import INSTRUCTIONS
-from lore_why.distill.run import FAILED_RUNS, Outcome, Run, distilling
+from lore_why.distill.run import FAILED_RUNS, DistilledSession, DistillRun, distilling
 from lore_why.errors import LoreError
 from lore_why.store.workspace import Workspace
 from lore_why.text import count
@@ -100,7 +100,7 @@ def _check_usage(choice: Choice, no_model: bool) -> None:
         raise UsageError("--command is for an agent's CLI, not for a URL.")
 
 
-def _announce(run: Run, receiver: str | None, dry_run: bool) -> None:
+def _announce(run: DistillRun, receiver: str | None, dry_run: bool) -> None:
     if run.set_aside:
         sessions = count(len(run.set_aside), "session")
         warn(f"Leaving out {sessions} that failed in {FAILED_RUNS} runs; --retry tries again.")
@@ -113,7 +113,7 @@ def _announce(run: Run, receiver: str | None, dry_run: bool) -> None:
         )
 
 
-def _say_plan(run: Run, as_json: bool) -> None:
+def _say_plan(run: DistillRun, as_json: bool) -> None:
     instructions = INSTRUCTIONS if any(each.text for each in run.planned) else ""
     if as_json:
         say_json({"instructions": instructions, "sessions": run.planned, "waiting": run.waiting})
@@ -124,7 +124,7 @@ def _say_plan(run: Run, as_json: bool) -> None:
         say(each.text.rstrip("\n"))
 
 
-def _told(outcome: Outcome, as_json: bool, with_model: bool) -> Outcome:
+def _told(outcome: DistilledSession, as_json: bool, with_model: bool) -> DistilledSession:
     if outcome.error:
         warn(f"Session {outcome.short_id} failed: {outcome.error}")
     elif not as_json:

@@ -6,9 +6,17 @@ from typing import Annotated
 
 from typer import BadParameter, Option, Typer
 
-from lore_why.agents.setup.install import OTHER, Report, Request, detect, install, uninstall
+from lore_why.agents.setup.install import (
+    OTHER,
+    SetupReport,
+    SetupRequest,
+    agents_named,
+    detect,
+    install,
+    uninstall,
+)
 from lore_why.agents.setup.scope import Scope
-from lore_why.agents.supported import NAMES as AGENTS
+from lore_why.agents.supported import DEFAULT, NAMES
 from lore_why.cli.hooks import compact, stop
 from lore_why.cli.options import AsJson, Repo, a_file, with_workspace
 from lore_why.cli.output import say, say_json, say_lines, styled, table
@@ -20,13 +28,10 @@ _DONE = {"create": "created", "update": "updated", "delete": "deleted"}
 
 
 def _agent_names(values: list[str]) -> list[str]:
-    names: list[str] = []
-    for given in ",".join(values).lower().replace(",", " ").split():
-        name = "claude-code" if given == "claude" else given
-        if name not in (*AGENTS, OTHER, "all"):
-            raise BadParameter(f"{given} is none of {', '.join(AGENTS)}, {OTHER} or all.")
-        names += AGENTS if name == "all" else [name]
-    return list(dict.fromkeys(names))
+    try:
+        return agents_named(",".join(values).lower().replace(",", " ").split())
+    except ValueError as error:
+        raise BadParameter(str(error)) from error
 
 
 _Agents = Annotated[
@@ -35,7 +40,7 @@ _Agents = Annotated[
         "--agent",
         metavar="NAME",
         callback=_agent_names,
-        help=f"{', '.join(AGENTS)}, {OTHER} (only AGENTS.md) or all. May be repeated.",
+        help=f"{', '.join(NAMES)}, {OTHER} (only AGENTS.md) or all. May be repeated.",
     ),
 ]
 _Global = Annotated[bool, Option("--global", help="In your home, for every repository.")]
@@ -91,7 +96,7 @@ def setup(
         if not as_json:
             say("No agent was found, so there are no hooks to install. Name one with --agent.")
     paths = _paths(scope, rules_files)
-    request = Request(
+    request = SetupRequest(
         agents, rules_files=paths, block=block, deny_note_reads=deny_note_reads, dry_run=dry_run
     )
     _show((uninstall if remove else install)(scope, request), as_json, remove)
@@ -112,8 +117,8 @@ def init(
       lore init --rules-file .github/copilot-instructions.md
     """
     scope = _scope(False, repo)
-    agents = [] if remove else ["claude-code", OTHER]
-    request = Request(agents, ["guidance"], _paths(scope, rules_files), dry_run=dry_run)
+    agents = [] if remove else [DEFAULT, OTHER]
+    request = SetupRequest(agents, ["guidance"], _paths(scope, rules_files), dry_run=dry_run)
     _show((uninstall if remove else install)(scope, request), as_json, remove)
 
 
@@ -148,8 +153,8 @@ def install_hooks(
       lore hook install --global --agent codex
     """
     scope = _scope(everywhere, repo)
-    agents = agents or list(dict.fromkeys(["claude-code", *detect(scope)]))
-    request = Request(agents, ["hooks"], block=block, dry_run=dry_run)
+    agents = agents or list(dict.fromkeys([DEFAULT, *detect(scope)]))
+    request = SetupRequest(agents, ["hooks"], block=block, dry_run=dry_run)
     _show(install(scope, request), as_json, removed=False)
 
 
@@ -167,7 +172,7 @@ def uninstall_hooks(
     Examples:
       lore hook uninstall
     """
-    request = Request(agents, ["hooks"], dry_run=dry_run)
+    request = SetupRequest(agents, ["hooks"], dry_run=dry_run)
     _show(uninstall(_scope(everywhere, repo), request), as_json, removed=True)
 
 
@@ -211,7 +216,7 @@ def _paths(scope: Scope, given: list[str]) -> list[Path]:
     return [scope.base / scope.workspace.relative_path(path) for path in given]
 
 
-def _show(report: Report, as_json: bool, removed: bool) -> None:
+def _show(report: SetupReport, as_json: bool, removed: bool) -> None:
     if as_json:
         say_json(report)
         return

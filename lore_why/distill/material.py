@@ -20,7 +20,7 @@ _MOST_ANCHORS = 5
 
 
 @dataclass(slots=True)
-class Message:
+class NumberedMessage:
     number: int  # from 1
     turn: int
     time: float
@@ -32,10 +32,10 @@ class Message:
 @dataclass(slots=True)
 class Material:
     session_id: str
-    messages: list[Message]  # those not yet distilled
+    messages: list[NumberedMessage]  # those not yet distilled
     edited: dict[int, list[str]]  # by turn; only files that still exist
 
-    def files_near(self, message: Message) -> list[str]:
+    def files_near(self, message: NumberedMessage) -> list[str]:
         """The files edited in answer to a message, unless they are too many to mean much."""
         files = self.edited.get(message.turn, [])
         return files if len(files) <= _MOST_ANCHORS else []
@@ -57,7 +57,7 @@ def read_material(
     workspace: Workspace, session_id: str, done: int, clean: Callable[[str], str]
 ) -> Material:
     steps = enumerate(dialogue(workspace.db, session_id, _ROLES, done), done + 1)
-    messages = [Message(n, x.turn, x.time, x.role, x.key, clean(x.text)) for n, x in steps]
+    messages = [NumberedMessage(n, x.turn, x.time, x.role, x.key, clean(x.text)) for n, x in steps]
     edited = defaultdict(list)
     for turn, path in dict.fromkeys(
         (n, x.path) for n, x in edits_by_turn(workspace.db, session_id)

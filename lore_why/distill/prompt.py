@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 
 from lore_parsers.events import Role
-from lore_why.distill.material import USER_ROLES, Material, Message
+from lore_why.distill.material import USER_ROLES, Material, NumberedMessage
 from lore_why.notes.model import Note
 from lore_why.text import iso_time, shorten
 
@@ -74,14 +74,14 @@ def compose(material: Material, notes: list[Note], limit: int, clean: Callable[[
     return "".join([*head, *rows])
 
 
-def _fewer(messages: list[Message]) -> list[Message]:
+def _fewer(messages: list[NumberedMessage]) -> list[NumberedMessage]:
     """Without some of the least telling: the agent's before the user's, short before long."""
     ranked = sorted(messages, key=lambda x: (x.role in USER_ROLES, len(x.text)))
     return sorted(ranked[len(ranked) // 10 + 1 :], key=lambda x: x.number)
 
 
 def _rows(
-    material: Material, messages: list[Message], size: int, clean: Callable[[str], str]
+    material: Material, messages: list[NumberedMessage], size: int, clean: Callable[[str], str]
 ) -> list[str]:
     rows, seen = [], set()
     for message in messages:

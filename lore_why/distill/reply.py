@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from lore_why.distill.backends.protocol import CallFailedError
-from lore_why.distill.material import Material, Message
+from lore_why.distill.material import Material, NumberedMessage
 from lore_why.errors import LoreError
 from lore_why.notes.formats import choose
 from lore_why.notes.model import KINDS
@@ -26,7 +26,7 @@ class Candidate:
     kind: str
     title: str
     body: str
-    message: Message
+    message: NumberedMessage
     quote: str
     files: list[str]
     supersedes: list[str] = field(default_factory=list)

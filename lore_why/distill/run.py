@@ -38,7 +38,7 @@ class Planned:
 
 
 @dataclass(slots=True)
-class Outcome:
+class DistilledSession:
     session_id: str
     short_id: str
     notes: list[Note] = field(default_factory=list)
@@ -47,14 +47,16 @@ class Outcome:
 
 
 @contextmanager
-def distilling(workspace: Workspace, backend: Backend | None, max_chars: int) -> Iterator["Run"]:
+def distilling(
+    workspace: Workspace, backend: Backend | None, max_chars: int
+) -> Iterator["DistillRun"]:
     """Without a back end, notes are drafted from plain statements. One run at a time."""
     with exclusive(private_folder(workspace.private_folder) / "distill.lock", wait=0):
         refresh(workspace)
-        yield Run(workspace, backend, max_chars)
+        yield DistillRun(workspace, backend, max_chars)
 
 
-class Run:
+class DistillRun:
     def __init__(self, workspace: Workspace, backend: Backend | None, max_chars: int) -> None:
         self._workspace, self._backend, self._max_chars = workspace, backend, max_chars
         self._bookmarks = Bookmarks(workspace.private_folder)
@@ -97,11 +99,11 @@ class Run:
     def _compose(self, material: Material, earlier: list[Note]) -> str:
         return compose(material, earlier, self._max_chars - len(INSTRUCTIONS), self._clean)
 
-    def outcomes(self) -> Iterator[Outcome]:
+    def outcomes(self) -> Iterator[DistilledSession]:
         """Raises LoreError at once where trying again cannot help, as with a wrong key."""
         failures = 0
         for planned, material in zip(self.planned, self._materials, strict=True):
-            outcome = Outcome(planned.session_id, planned.short_id)
+            outcome = DistilledSession(planned.session_id, planned.short_id)
             mark, last = self._bookmarks.get(planned.session_id), material.messages[-1].number
             try:
                 self._distill(material, outcome)
@@ -117,7 +119,7 @@ class Run:
             if failures >= FAILURES_IN_A_ROW:
                 return
 
-    def _distill(self, material: Material, outcome: Outcome) -> None:
+    def _distill(self, material: Material, outcome: DistilledSession) -> None:
         workspace, earlier = self._workspace, []
         if not self._is_known(material):
             return

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
 
-from lore_parsers.events import Role
-from lore_why.distill.material import Material, Message
+from lore_parsers.events import Message, Role
+from lore_parsers.registry import AGENTS, load_agent
+from lore_why.distill.material import Material, NumberedMessage
 from lore_why.distill.reply import Candidate
 from lore_why.git.history import read_refs
 from lore_why.language.rules import is_question, stated_in
@@ -19,8 +19,6 @@ from lore_why.text import shorten
 _PATH = re.compile(r"(?<![\w./-])[\w.-]+(?:/|\.\w)[\w./-]*")
 _TYPED = (Role.PROMPT, Role.QUEUED, Role.FEEDBACK)
 _FEWEST_WORDS, _LONGEST_REASON = 4, 400
-_PATH_FIELDS = ("file_path", "filePath")
-_TEXT_FIELDS = ("new_string", "newString", "content", "edits")
 # Most rejections ask a question or change the order of work. These words mark an objection.
 _OBJECTION = re.compile(
     r"(?i)\b(?:because|since|instead|rather|otherwise|avoid|never|must|should(?:n['’]t)?|too \w+"
@@ -66,7 +64,7 @@ def _named(material: Material, sentence: str) -> list[str]:
     return [*words, *(path for path in edited if path.rpartition("/")[2] in words)]
 
 
-def _refused_file(workspace: Workspace, session_id: str, feedback: Message) -> str | None:
+def _refused_file(workspace: Workspace, session_id: str, feedback: NumberedMessage) -> str | None:
     """From the archive, since the index has only the edits that were made.
 
     None if what the user rejected was a command, a plan or a file outside the repository.
@@ -74,31 +72,15 @@ def _refused_file(workspace: Workspace, session_id: str, feedback: Message) -> s
     archive = Archive(workspace.private_folder)
     for name in archive.listing().get(slug(session_id), ()):
         with suppress(DamagedArchiveError):
-            for call in (call for record in archive.records(name) for call in _edits(record)):
-                if _was_refused(call, feedback):
-                    path = next(call["input"][x] for x in _PATH_FIELDS if x in call["input"])
+            if (agent := archive.header(name).agent) not in AGENTS:
+                continue
+            for event in load_agent(agent).parse(archive.records(name), session_id):
+                if isinstance(event, Message) and _is_refusal(event, feedback):
                     checkouts = Checkouts(workspace, read_refs(workspace.repo))
-                    return checkouts.locate(str(path).replace("\\", "/"))
+                    return checkouts.locate(event.refused_path)
     return None
 
 
-def _was_refused(call: dict[str, Any], feedback: Message) -> bool:
-    """Claude Code's feedback has the call's id, and OpenCode keeps it as the call's error."""
-    same_id = bool(feedback.key) and call.get("id") == feedback.key
-    error = call.get("error")
-    said = error.get("message") if isinstance(error, dict) else error
-    return same_id or str(said).rstrip().endswith(f": {feedback.text}")
-
-
-def _edits(record: object) -> Iterator[dict[str, Any]]:
-    pending = [record]
-    while pending:
-        item = pending.pop()
-        if isinstance(item, list):
-            pending += item
-        elif isinstance(item, dict):
-            given = item.get("input")
-            if not isinstance(given, dict):
-                pending += item.values()
-            elif given.keys() & _PATH_FIELDS and given.keys() & _TEXT_FIELDS:
-                yield item
+def _is_refusal(event: Message, feedback: NumberedMessage) -> bool:
+    same = event.key == feedback.key if feedback.key else event.text == feedback.text
+    return same and bool(event.refused_path)

@@ -1,11 +1,13 @@
 """The rules that always apply."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
 from lore_why.privacy import shapes
-from lore_why.privacy.engine import Span, compile_linear
+from lore_why.privacy.engine import Span, compile_linear, replace
+from lore_why.privacy.shapes import MARK
 
 # Group 1 of each is the secret.
 _IN_CONTEXT = (
@@ -27,6 +29,16 @@ _KEY_LINE = (
     r"""^[-+\s#>]*(?:\d+(?:\t|\xe2\x86\x92|[:|] ?)\s*)?["']?"""
     r"""([A-Za-z0-9/][A-Za-z0-9+/]{59,75}={0,2})(?:\\n)?["']?[\s,+\\]*$"""
 )
+
+_KEY_LABEL = b"PRIVATE KEY"
+_KEY_HEADER = rb"BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
+_GAP = (
+    rb"(?:\\++[nrt\"]?|[-+\s\"'`,#>]|\d{1,6}(?:\t|\\+t|\xe2\x86\x92|[:|] )|\[REDACTED\]"
+    rb"|(?:Proc-Type|DEK-Info|Version|Comment): [^\\\n\"]*+)"
+)
+_RUN = rb"(?!(?:true|false|null|[\d.eE+]+)[\s,\]])([A-Za-z0-9/=][A-Za-z0-9+/=]*+)(?!\\*\":|[:_.(])"
+_KEY_FOOTER = rb"(?<=----)END [A-Z0-9 ]{0,24}PRIVATE KEY"
+_SHORTEST_LINE = 16
 
 
 @cache
@@ -79,3 +91,40 @@ def _is_dense(text: bytes) -> bool:
     """Encoded bytes are about two fifths capitals; digests, paths and long names have fewer."""
     capitals = sum(65 <= byte <= 90 for byte in text)
     return capitals * 4 >= len(text) and not text[2:].isupper()
+
+
+def redact_key_blocks(data: bytes) -> bytes:
+    """Finds what no single line shows of a private key: its short last line, or an odd wrapping.
+
+    It works on text and on JSON alike, since it replaces only runs of base64 that cannot be JSON's
+    own syntax.
+    """
+    return replace(data, ((start, end, MARK) for start, end in _key_bodies(data)))
+
+
+def _key_bodies(data: bytes) -> Iterator[tuple[int, int]]:
+    position = 0
+    while (label := data.find(_KEY_LABEL, position)) >= 0:
+        header = re.compile(_KEY_HEADER).search(data, max(label - 32, 0), label + 24)
+        position = max(label + len(_KEY_LABEL), header.end() if header else 0)
+        if not header:
+            continue
+        while run := re.compile(_GAP + b"*+" + _RUN).match(data, position):
+            if not _belongs(data, run, first=position == header.end()):
+                break
+            yield run.span(1)
+            position = run.end()
+
+
+def _belongs(data: bytes, run: re.Match[bytes], *, first: bool) -> bool:
+    text = run[1]
+    if re.compile(_KEY_FOOTER).match(data, run.start(1)):
+        return False
+    if len(text) >= _SHORTEST_LINE and not (text.isalpha() and text[1:].islower()):
+        return True
+    if first:  # a short line can only be the last
+        return False
+    if text.strip(b"=") and text.endswith(b"=") and len(text) % 4 == 0:
+        return True
+    last = re.compile(rb"%s*+(?:=[A-Za-z0-9+/]{4}%s*+)?%s" % (_GAP, _GAP, _KEY_FOOTER))
+    return last.match(data, run.end()) is not None

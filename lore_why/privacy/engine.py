@@ -27,7 +27,7 @@ _JSON_LINE = re.compile(
 )
 
 
-class Rules(Hashable, Protocol):
+class SecretRules(Hashable, Protocol):
     covers_keys: bool  # in JSON, as well as values
 
     def hint(self, data: bytes, start: int) -> Span | None:
@@ -63,7 +63,7 @@ def replace(data: bytes, changes: Iterable[tuple[int, int, bytes]]) -> bytes:
     return b"".join([*pieces, whole[done:]]) if pieces else data
 
 
-def redact_text(rules: Rules, data: bytes, depth: int = 0) -> bytes:
+def redact_text(rules: SecretRules, data: bytes, depth: int = 0) -> bytes:
     changes = []
     for start, end, _ in _hinted_lines(rules, data):
         line = data[start:end].rstrip(b"\r")
@@ -73,7 +73,7 @@ def redact_text(rules: Rules, data: bytes, depth: int = 0) -> bytes:
     return replace(data, changes)
 
 
-def redact_records(rules: Rules, data: bytes) -> bytes:
+def redact_records(rules: SecretRules, data: bytes) -> bytes:
     changes = []
     for start, end, hint in _hinted_lines(rules, data):
         record = data[start:end]
@@ -83,7 +83,7 @@ def redact_records(rules: Rules, data: bytes) -> bytes:
     return replace(data, changes)
 
 
-def _hinted_lines(rules: Rules, data: bytes) -> Iterator[tuple[int, int, Span]]:
+def _hinted_lines(rules: SecretRules, data: bytes) -> Iterator[tuple[int, int, Span]]:
     position = 0
     while position < len(data) and (hint := rules.hint(data, position)):
         inside = hint[0] + (data[hint[0] : hint[0] + 1] == b"\n")
@@ -94,7 +94,7 @@ def _hinted_lines(rules: Rules, data: bytes) -> Iterator[tuple[int, int, Span]]:
         position = end  # a hint may need the line break before it
 
 
-def _hinted_strings(rules: Rules, record: bytes, hint: Span) -> Iterator[re.Match[bytes]]:
+def _hinted_strings(rules: SecretRules, record: bytes, hint: Span) -> Iterator[re.Match[bytes]]:
     for string in _STRING.finditer(record):
         if string.end() <= hint[0]:
             continue
@@ -107,7 +107,7 @@ def _hinted_strings(rules: Rules, record: bytes, hint: Span) -> Iterator[re.Matc
 
 
 def _string_changes(
-    rules: Rules, strings: Iterable[re.Match[bytes]], depth: int
+    rules: SecretRules, strings: Iterable[re.Match[bytes]], depth: int
 ) -> Iterator[tuple[int, int, bytes]]:
     for string in strings:
         for group in _groups(rules, string):
@@ -122,7 +122,7 @@ def _string_changes(
                 yield *string.span(group), _encode(clean) if was_escaped else clean
 
 
-def _groups(rules: Rules, string: re.Match[bytes]) -> list[int]:
+def _groups(rules: SecretRules, string: re.Match[bytes]) -> list[int]:
     """Which parts of a match of `_STRING` the rules apply to."""
     groups = [1] if string[2] is None else [1, 2]
     if not string[3]:  # never closed
@@ -146,7 +146,7 @@ def _encode(value: bytes) -> bytes:
     return orjson.dumps(value.decode(errors="replace"))[1:-1]
 
 
-def _redact_line(rules: Rules, line: bytes, depth: int) -> bytes:
+def _redact_line(rules: SecretRules, line: bytes, depth: int) -> bytes:
     """Hiding one secret can change how its neighbour reads, so repeat until nothing changes."""
     for _ in range(_MAX_ROUNDS):
         if (clean := _redact_once(rules, line, depth)) == line:
@@ -159,7 +159,7 @@ def _redact_line(rules: Rules, line: bytes, depth: int) -> bytes:
 _redact_short_line = lru_cache(maxsize=4096)(_redact_line)
 
 
-def _redact_once(rules: Rules, line: bytes, depth: int) -> bytes:
+def _redact_once(rules: SecretRules, line: bytes, depth: int) -> bytes:
     if b'"' in line:
         strings = list(_STRING.finditer(line))
         if _JSON_LINE.fullmatch(line) and all(map(_is_json, strings)):

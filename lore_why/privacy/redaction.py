@@ -4,9 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from lore_why.privacy import shapes
-from lore_why.privacy.builtin import BuiltInRules
-from lore_why.privacy.engine import Rules, redact_records, redact_text
-from lore_why.privacy.key_blocks import redact_key_blocks
+from lore_why.privacy.builtin import BuiltInRules, redact_key_blocks
+from lore_why.privacy.engine import SecretRules, redact_records, redact_text
 
 # Raise this when a rule outside `shapes` changes, so that archives are redacted again.
 RULES_VERSION = 2
@@ -18,7 +17,7 @@ class Redactor:
     def __init__(self, patterns: Sequence[str] = ()) -> None:
         """`patterns` are the user's own, in RE2 syntax. Raises ValueError for a bad one."""
         self._patterns = sorted(set(patterns))
-        self._custom: Rules | None = None
+        self._custom: SecretRules | None = None
         if patterns:
             from lore_why.privacy.custom import CustomRules
 
@@ -49,10 +48,10 @@ class Redactor:
         return self._redact(redact_records, data)
 
     @cached_property
-    def _built_in(self) -> Rules:
+    def _built_in(self) -> SecretRules:
         return BuiltInRules()
 
-    def _redact(self, apply: Callable[[Rules, bytes], bytes], data: bytes) -> bytes:
+    def _redact(self, apply: Callable[[SecretRules, bytes], bytes], data: bytes) -> bytes:
         while True:
             data = apply(self._built_in, redact_key_blocks(data))
             if self._custom is None or (clean := apply(self._custom, data)) == data:

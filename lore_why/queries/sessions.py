@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from sqlite3 import Connection
 
 from lore_matcher.model import STRONG
+from lore_parsers.registry import without_plan_opening
 from lore_why.errors import LoreError
 from lore_why.queries.commits import Commit, describe_commit
 from lore_why.queries.credit import Request
@@ -136,5 +137,5 @@ def _session(db: Connection, summary: SessionSummary) -> Session:
 
 
 def _headline(prompt: str) -> str:
-    plan = prompt.removeprefix("Implement the following plan:")
+    plan = without_plan_opening(prompt)
     return prompt if plan == prompt else plan.strip().partition("\n")[0].lstrip("# ")

@@ -56,6 +56,7 @@ class Event:
 class Message(Event):
     role: Role
     text: str
+    refused_path: str = ""  # of feedback: the file of the edit that the user rejected
 
 
 @dataclass(slots=True, kw_only=True)

@@ -26,7 +26,7 @@ NOT_ON_PATH = (
 
 
 @dataclass(frozen=True)
-class Request:
+class SetupRequest:
     agents: Sequence[str]
     roles: Collection[str] = EVERYTHING
     rules_files: Sequence[Path] = ()
@@ -36,7 +36,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Report:
+class SetupReport:
     agents: list[str]
     dry_run: bool
     changes: list[FileChange]
@@ -63,7 +63,7 @@ def is_present(scope: Scope, agent: SupportedAgent) -> bool:
     )
 
 
-def install(scope: Scope, request: Request) -> Report:
+def install(scope: Scope, request: SetupRequest) -> SetupReport:
     plan = SetupPlan(scope)
     for path in request.rules_files:
         if str(path) not in plan.journal.rules_files:
@@ -75,7 +75,7 @@ def install(scope: Scope, request: Request) -> Report:
     return _finish(plan, request, [*plan.warnings.values(), *_left_to_user(scope, request)])
 
 
-def uninstall(scope: Scope, request: Request) -> Report:
+def uninstall(scope: Scope, request: SetupRequest) -> SetupReport:
     """With no agents named, for all. What another installed agent shares stays."""
     plan = SetupPlan(scope)
     names = request.agents or [*NAMES, OTHER]
@@ -123,7 +123,7 @@ def _parts(scope: Scope, names: Sequence[str], roles: Collection[str]) -> Iterat
             yield common.agents_md(scope, scope.base)
 
 
-def _rules(scope: Scope, request: Request) -> Iterator[Part]:
+def _rules(scope: Scope, request: SetupRequest) -> Iterator[Part]:
     return (common.rules_file(scope, path) for path in request.rules_files)
 
 
@@ -139,7 +139,7 @@ def _settings(scope: Scope, names: Sequence[str]) -> list[tuple[str, Part]]:
     return parts
 
 
-def _left_to_user(scope: Scope, request: Request) -> Iterator[str]:
+def _left_to_user(scope: Scope, request: SetupRequest) -> Iterator[str]:
     if "hooks" not in request.roles:
         return
     for agent in (supported(name) for name in request.agents if name != OTHER):
@@ -149,8 +149,8 @@ def _left_to_user(scope: Scope, request: Request) -> Iterator[str]:
         yield NOT_ON_PATH
 
 
-def _finish(plan: SetupPlan, request: Request, left_to_user: list[str]) -> Report:
+def _finish(plan: SetupPlan, request: SetupRequest, left_to_user: list[str]) -> SetupReport:
     if not request.dry_run:
         plan.apply()
     kept = list(dict.fromkeys(plan.kept))
-    return Report(list(request.agents), request.dry_run, plan.changes(), kept, left_to_user)
+    return SetupReport(list(request.agents), request.dry_run, plan.changes(), kept, left_to_user)

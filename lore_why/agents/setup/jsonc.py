@@ -90,7 +90,7 @@ class _Parser:
         return json.JSONDecodeError(message, self.text, self.at)
 
 
-class Document:
+class JsonDocument:
     """Raises ValueError for text that is not an object, or has another shape than an edit needs."""
 
     def __init__(self, text: str, *, trailing_commas: bool = False) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-from lore_why.agents.setup.jsonc import Document
+from lore_why.agents.setup.jsonc import JsonDocument
 
 HOOK_COMMANDS = {
     "SessionStart": "lore-why brief --format hook-json",
@@ -119,14 +119,14 @@ class _JsonPart(Part):
     def is_ignored(self, text: str) -> bool:
         return not self.jsonc and self._read(text).has_comments
 
-    def _read(self, text: str) -> Document:
-        return Document(text, trailing_commas=self.jsonc)
+    def _read(self, text: str) -> JsonDocument:
+        return JsonDocument(text, trailing_commas=self.jsonc)
 
     @abstractmethod
-    def _add(self, document: Document) -> None: ...
+    def _add(self, document: JsonDocument) -> None: ...
 
     @abstractmethod
-    def _remove(self, document: Document) -> None: ...
+    def _remove(self, document: JsonDocument) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -138,11 +138,11 @@ class JsonMember(_JsonPart):
         document = self._read(text)
         return document.has(*self.keys) and document.get(*self.keys) != self.value
 
-    def _add(self, document: Document) -> None:
+    def _add(self, document: JsonDocument) -> None:
         if not document.has(*self.keys):
             document.put(self.keys, self.value)
 
-    def _remove(self, document: Document) -> None:
+    def _remove(self, document: JsonDocument) -> None:
         if document.get(*self.keys) == self.value:
             document.remove(self.keys)
 
@@ -152,11 +152,11 @@ class JsonItem(_JsonPart):
     keys: tuple[str, ...]
     value: str
 
-    def _add(self, document: Document) -> None:
+    def _add(self, document: JsonDocument) -> None:
         if self.value not in _listed(document.get(*self.keys)):
             document.append(self.keys, self.value)
 
-    def _remove(self, document: Document) -> None:
+    def _remove(self, document: JsonDocument) -> None:
         if self.value in (items := _listed(document.get(*self.keys))):
             document.remove((*self.keys, items.index(self.value)))
 
@@ -167,14 +167,14 @@ class JsonHooks(_JsonPart):
 
     settings: dict[str, Any]
 
-    def _add(self, document: Document) -> None:
+    def _add(self, document: JsonDocument) -> None:
         wanted = self.settings["hooks"]
         self._remove(document, keeping=wanted)
         for event, (group,) in wanted.items():
             if group not in _listed(document.get("hooks", event)):
                 document.append(("hooks", event), group)
 
-    def _remove(self, document: Document, keeping: dict[str, Any] | None = None) -> None:
+    def _remove(self, document: JsonDocument, keeping: dict[str, Any] | None = None) -> None:
         events = document.get("hooks")
         for event, groups in events.items() if isinstance(events, dict) else ():
             for place, group in reversed(list(enumerate(_listed(groups)))):

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Iterator, Mapping
 
-    from lore_why.agents.setup.jsonc import Document
+    from lore_why.agents.setup.jsonc import JsonDocument
     from lore_why.agents.setup.parts import Part
     from lore_why.agents.setup.scope import Scope
 
@@ -119,13 +119,13 @@ class ClaudeCode(SupportedAgent):
             if settings.get("disableAllHooks"):
                 yield f"disableAllHooks is set in {name}; remove it."
 
-    def _settings(self, scopes: Iterable[Scope]) -> Iterator[tuple[str, Document]]:
-        from lore_why.agents.setup.jsonc import Document
+    def _settings(self, scopes: Iterable[Scope]) -> Iterator[tuple[str, JsonDocument]]:
+        from lore_why.agents.setup.jsonc import JsonDocument
         from lore_why.agents.setup.plan import read_config
 
         for scope in scopes:
             for path in (self.folder(scope) / name for name in (_SETTINGS, _LOCAL_SETTINGS)):
-                yield scope.name(path), read_config(path, Document)
+                yield scope.name(path), read_config(path, JsonDocument)
 
 
 def _replies_by_call(transcript: str) -> dict[str, str]:

@@ -53,7 +53,7 @@ class Codex(SupportedAgent):
         import re
         import tomllib
 
-        from lore_why.agents.setup.jsonc import Document
+        from lore_why.agents.setup.jsonc import JsonDocument
         from lore_why.agents.setup.parts import is_lore_hook
         from lore_why.agents.setup.plan import read_config
 
@@ -61,7 +61,7 @@ class Codex(SupportedAgent):
         states = config.get("hooks", {}).get("state", {})
         file = self.folder(scope) / "hooks.json"
         untrusted = []
-        for event, groups in (read_config(file, Document).get("hooks") or {}).items():
+        for event, groups in (read_config(file, JsonDocument).get("hooks") or {}).items():
             snake_case = re.sub(r"\B(?=[A-Z])", "_", event).lower()
             for place, group in enumerate(groups):
                 if isinstance(group, dict) and any(map(is_lore_hook, group.get("hooks", ()))):

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -171,7 +171,7 @@ def _inline_config() -> dict[str, Any]:
     return {}
 
 
-AGENTS: dict[str, type[Claude | Codex | OpenCode]] = {
+COMMANDS: dict[str, Callable[[str, str, float], AgentCommand]] = {
     "claude": Claude,
     "codex": Codex,
     "opencode": OpenCode,

@@ -4,10 +4,11 @@ import os
 from dataclasses import dataclass
 
 from lore_why.config import Settings
+from lore_why.distill.backends.agents import COMMANDS
 from lore_why.distill.backends.protocol import Backend
 from lore_why.errors import LoreError
 
-NAMES = ("claude", "codex", "opencode", "openai")
+NAMES = (*COMMANDS, "openai")
 KEY_VARIABLE = "LORE_API_KEY"
 
 
@@ -25,7 +26,7 @@ def choose_backend(flags: Choice, user: Settings) -> Backend:
     name = flags.backend or ("openai" if flags.url else configured)
     if not name:
         raise LoreError(
-            "No model is chosen; pass --backend claude, codex or opencode, --url URL for an "
+            f"No model is chosen; pass --backend {'|'.join(COMMANDS)}, --url URL for an "
             "OpenAI-compatible server, or --no-model.",
             "settings",
         )
@@ -45,6 +46,4 @@ def choose_backend(flags: Choice, user: Settings) -> Backend:
 
         key = os.environ.get(setting("api_key_env") or KEY_VARIABLE, "")
         return ChatServer(flags.url or setting("url"), model, key.strip(), flags.timeout)
-    from lore_why.distill.backends.agents import AGENTS
-
-    return AGENTS[name](flags.command or setting("command") or name, model, flags.timeout)
+    return COMMANDS[name](flags.command or setting("command") or name, model, flags.timeout)

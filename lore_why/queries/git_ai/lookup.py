@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import Any
 
 from lore_matcher.keys import is_distinctive, keys_of, rejection_key
-from lore_parsers.registry import agent_from_git_ai
+from lore_parsers.registry import agent_from_git_ai, looks_injected
 from lore_why.git.history import commits_changing
 from lore_why.git.notes import read_note
 from lore_why.git.objects import Blobs
@@ -150,8 +150,7 @@ def _typed(text: object) -> str:
     if not isinstance(text, str):
         return ""
     text = text.strip().removeprefix("<user_query>").removesuffix("</user_query>").strip()
-    injected = ("<", "[Request interrupted", "This session is being continued", "# AGENTS.md")
-    return "" if text.startswith((*injected, "Caveat:", "Base directory for this skill")) else text
+    return "" if looks_injected(text) else text
 
 
 def _strings(value: object) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import re
 
 from lore_parsers.agent import Record
-from lore_parsers.claude_code.calls import Call, Result
+from lore_parsers.claude_code.calls import ToolCall, ToolResult
 from lore_parsers.claude_code.edits import patch_hunks
 from lore_parsers.claude_code.words import REJECTION
 from lore_parsers.events import CommitMade, Edit, Event
@@ -26,7 +26,7 @@ _NOT_WRITING = re.compile(
 )
 
 
-def bash_events(call: Call, result: Result) -> list[Event]:
+def bash_events(call: ToolCall, result: ToolResult) -> list[Event]:
     if result.failed and (result.text.startswith(REJECTION) or _REFUSAL.match(result.text)):
         return []  # it never ran
     command, details = call.input["command"].strip(), result.details
@@ -48,7 +48,7 @@ def _only_writes(command: str) -> bool:
     return not _NOT_WRITING.search(without_quoted(command))
 
 
-def _with_recorded_edits(events: list[Event], diff: Record, call: Call) -> list[Event]:
+def _with_recorded_edits(events: list[Event], diff: Record, call: ToolCall) -> list[Event]:
     """The recorded diff replaces what was read from the command, for the files that it covers."""
     files = diff.get("files") or []
     recorded = [

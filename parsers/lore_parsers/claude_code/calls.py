@@ -7,7 +7,7 @@ from lore_parsers.claude_code.identity import is_blank
 
 
 @dataclass(slots=True)
-class Call:
+class ToolCall:
     id: str
     key: str
     tool: str
@@ -17,7 +17,7 @@ class Call:
 
 
 @dataclass(slots=True)
-class Result:
+class ToolResult:
     text: str
     details: Record  # `toolUseResult`; empty in subagents and after a failure
     failed: bool
@@ -28,11 +28,11 @@ class OpenCalls:
     """The calls of one thread that have no result yet."""
 
     def __init__(self) -> None:
-        self._by_id: dict[str, Call] = {}
-        self._blank: list[Call] = []
-        self._early: dict[str, Result] = {}
+        self._by_id: dict[str, ToolCall] = {}
+        self._blank: list[ToolCall] = []
+        self._early: dict[str, ToolResult] = {}
 
-    def add(self, call: Call) -> Result | None:
+    def add(self, call: ToolCall) -> ToolResult | None:
         """Returns the result if it is here already: a quick tool's can be written first."""
         if not is_blank(call.id):
             result = self._early.pop(call.id, None)
@@ -45,10 +45,10 @@ class OpenCalls:
         self._blank.append(call)
         return None
 
-    def get(self, call_id: str) -> Call | None:
+    def get(self, call_id: str) -> ToolCall | None:
         return self._by_id.get(call_id)
 
-    def answer(self, call_id: str, result: Result) -> Call | None:
+    def answer(self, call_id: str, result: ToolResult) -> ToolCall | None:
         """Take the call that a result belongs to."""
         if not is_blank(call_id):
             if call_id not in self._by_id:
@@ -57,7 +57,7 @@ class OpenCalls:
         caller = result.row.get("sourceToolAssistantUUID", "")
         path = result.details.get("filePath")
 
-        def fit(call: Call) -> tuple[bool, bool]:
+        def fit(call: ToolCall) -> tuple[bool, bool]:
             return (
                 bool(path) and call.input.get("file_path") == path,
                 not is_blank(caller) and call.row.get("uuid") == caller,
@@ -73,5 +73,5 @@ class OpenCalls:
         self._blank.clear()
 
 
-def _reply_id(call: Call) -> object:
+def _reply_id(call: ToolCall) -> object:
     return call.row["message"].get("id")

@@ -1,15 +1,14 @@
 """Turns the rows of one transcript into events."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 
 from lore_parsers.agent import Record
 from lore_parsers.claude_code import kinds, words
 from lore_parsers.claude_code.bash import bash_events
-from lore_parsers.claude_code.calls import Call, OpenCalls, Result
-from lore_parsers.claude_code.edits import Files, is_file_tool
+from lore_parsers.claude_code.calls import OpenCalls, ToolCall, ToolResult
+from lore_parsers.claude_code.edits import KnownFiles, edited_path, is_file_tool
 from lore_parsers.claude_code.facts import TITLE_FIELDS, Facts
 from lore_parsers.claude_code.identity import call_key, is_blank, row_key
-from lore_parsers.claude_code.queue import Queue
 from lore_parsers.events import Command, Details, Edit, Event, Message, Role
 from lore_parsers.records import timestamp, unknown
 
@@ -18,8 +17,8 @@ class Conversation:
     def __init__(self, session_id: str) -> None:
         self._session_id = session_id
         self._facts = Facts()
-        self._files = Files()
-        self._queue = Queue()
+        self._files = KnownFiles()
+        self._queue = _Queue()
         self._calls: defaultdict[str, OpenCalls] = defaultdict(OpenCalls)
         self._seen: set[str] = set()
         self._thread_of_row: dict[str, str] = {}
@@ -117,7 +116,7 @@ class Conversation:
                 call_id = block.get("id", "")
                 own_key = call_key(call_id, key, position)
                 directory = self._facts.directory
-                call = Call(call_id, own_key, block["name"], block["input"], row, directory)
+                call = ToolCall(call_id, own_key, block["name"], block["input"], row, directory)
                 if result := self._calls[thread].add(call):
                     outcomes += self._stamp(self._outcome(call, result), row, own_key, thread)
             elif kind == "text" and block["text"] != "(no content)":
@@ -161,19 +160,22 @@ class Conversation:
 
     def _result(self, row: Record, block: Record, key: str, thread: str) -> list[Event]:
         details = row.get("toolUseResult")
-        result = Result(
+        result = ToolResult(
             text=words.text_of(block.get("content")),
             details=details if isinstance(details, dict) else {},
             failed=bool(block.get("is_error")),
             row=row,
         )
         call = self._calls[thread].answer(block.get("tool_use_id", ""), result)
-        events = _said(Role.FEEDBACK, words.feedback(row, result.text)) if result.failed else []
+        events: list[Event] = []
+        if result.failed and (reason := words.feedback(row, result.text).strip()):
+            path = edited_path(call) if call else ""
+            events.append(Message(role=Role.FEEDBACK, text=reason, refused_path=path))
         if call is None:
             return self._stamp(events, row, key, thread)
         return self._stamp(events + self._outcome(call, result), call.row, call.key, thread)
 
-    def _outcome(self, call: Call, result: Result) -> list[Event]:
+    def _outcome(self, call: ToolCall, result: ToolResult) -> list[Event]:
         if result.row.get("toolDenialKind"):
             return []
         if call.tool == "Bash":
@@ -229,6 +231,55 @@ class Conversation:
         if call is None:
             return []
         return self._stamp(_said(Role.TASK, call.input.get("prompt", "")), row, call.key, thread)
+
+
+class _Queue:
+    """Messages typed while the agent works, for which older versions write no row.
+
+    All that shows is the queue: `enqueue` holds the text, `remove` hands it to the running turn,
+    `dequeue` makes it the next prompt, and `popAll` takes it back.
+    """
+
+    def __init__(self) -> None:
+        self._waiting: deque[str] = deque()
+        self._handed_over: list[Message] = []
+        self._queued: set[str] = set()
+        self._told: set[str] = set()
+
+    def follow(self, row: Record) -> None:
+        operation = row["operation"]
+        if operation == "enqueue":
+            text = words.typed(row.get("content") or "")
+            self._waiting.append(text)
+            self._queued.add(text)
+            self._told.discard(text)
+        elif operation == "popAll":
+            self._waiting.clear()
+        elif self._waiting:
+            text = words.typed(row["content"]) if row.get("content") else self._waiting[0]
+            if text in self._waiting:
+                self._waiting.remove(text)
+            # Commands for the program and notices in JSON pass through the same queue.
+            if operation == "remove" and text and not text.startswith(("/", "<", '{"')):
+                time = timestamp(row["timestamp"])
+                self._handed_over.append(Message(role=Role.QUEUED, text=text, time=time))
+
+    def mark_told(self, text: str) -> None:
+        self._told.add(text)
+
+    def is_news(self, text: str) -> bool:
+        """True once for each message, though both the queue and a row of its own may hold it."""
+        first = text not in self._queued or text not in self._told
+        self.mark_told(text)
+        return first
+
+    def unwritten(self) -> list[Message]:
+        """Call when the agent speaks again: by then most messages have their row, if any."""
+        if not self._handed_over:
+            return []
+        messages = [message for message in self._handed_over if self.is_news(message.text)]
+        self._handed_over.clear()
+        return messages
 
 
 def _said(role: Role, text: str) -> list[Event]:

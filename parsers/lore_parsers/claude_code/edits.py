@@ -4,7 +4,7 @@ import json
 import re
 
 from lore_parsers.agent import Record
-from lore_parsers.claude_code.calls import Call, Result
+from lore_parsers.claude_code.calls import ToolCall, ToolResult
 from lore_parsers.events import Edit, Hunk
 from lore_parsers.paths import resolve
 from lore_parsers.syntax import diffs
@@ -24,11 +24,17 @@ def is_file_tool(name: str) -> bool:
     return name in _FILE_TOOLS or _MCP_FILE_TOOL.fullmatch(name) is not None
 
 
+def edited_path(call: ToolCall) -> str:
+    """Empty for a call that edits no file."""
+    path = _first(call.input, _PATH_FIELDS) if is_file_tool(call.tool) else None
+    return resolve(path, call.directory) if path else ""
+
+
 def patch_hunks(patch: list[Record]) -> list[Hunk]:
     return [hunk for part in patch for hunk in diffs.from_marked_lines(part["lines"])]
 
 
-class Files:
+class KnownFiles:
     """Reads successful calls, and follows the text of the files that the transcript wrote whole."""
 
     def __init__(self) -> None:
@@ -37,11 +43,11 @@ class Files:
     def forget(self, path: str) -> None:
         self._texts.pop(path, None)
 
-    def edits(self, call: Call, result: Result) -> list[Edit]:
-        path = _first(call.input, _PATH_FIELDS)
+    def edits(self, call: ToolCall, result: ToolResult) -> list[Edit]:
+        path = edited_path(call)
         if not path or result.details.get("staged") or call.input.get("dryRun"):
             return []
-        edit = Edit(path=resolve(path, call.directory), tool=call.tool, hunks=[], substitutions=[])
+        edit = Edit(path=path, tool=call.tool, hunks=[], substitutions=[])
         if call.tool == "NotebookEdit":
             edit.hunks = _cell_hunks(call.input, result.details)
         elif (text := _first(call.input, _TEXT_FIELDS)) is not None:
@@ -50,7 +56,7 @@ class Files:
             self._replace(edit, call, result)
         return [edit] if edit.hunks or edit.substitutions else []
 
-    def _write(self, edit: Edit, text: str, call: Call, result: Result) -> None:
+    def _write(self, edit: Edit, text: str, call: ToolCall, result: ToolResult) -> None:
         details = result.details
         known = self._texts.pop(edit.path, None)
         if call.input.get("mode") == "append":
@@ -66,7 +72,7 @@ class Files:
         else:
             edit.hunks, edit.overwrite = diffs.whole_text(text), True
 
-    def _replace(self, edit: Edit, call: Call, result: Result) -> None:
+    def _replace(self, edit: Edit, call: ToolCall, result: ToolResult) -> None:
         steps = [
             (step[old], step[new], -1 if step.get("replace_all") else 1)
             for step in call.input.get("edits") or [call.input]

@@ -12,7 +12,7 @@ from typing import Any
 from lore_parsers import paths
 from lore_parsers.agent import Record
 from lore_parsers.codex.dialects import call_id, string
-from lore_parsers.codex.outputs import Outcome, json_object, outcome_of, pieces, share_out
+from lore_parsers.codex.outputs import CallOutcome, json_object, outcome_of, pieces, share_out
 from lore_parsers.codex.position import Position, is_unique
 from lore_parsers.codex.script import tool_calls
 from lore_parsers.events import Command, CommitMade, Edit, Event, Hunk, Message, Place, Role
@@ -107,7 +107,9 @@ class Calls:
         output = string(body.get("aggregated_output") or body.get("stdout"))
         ran = body.get("status") != "declined"
         self._processes = {k: other for k, other in self._processes.items() if other is not call}
-        yield from self._tell(call, Outcome(output, bool(body.get("exit_code")) or not ran, ran))
+        yield from self._tell(
+            call, CallOutcome(output, bool(body.get("exit_code")) or not ran, ran)
+        )
         call.tool = ""  # its result has nothing to add
 
     def unfinished(self) -> Iterator[Event]:
@@ -115,7 +117,7 @@ class Calls:
         self._deleted.clear()
         for call in self._processes.values():
             if not call.told:
-                yield from self._tell(call, Outcome("".join(call.printed)), finished=False)
+                yield from self._tell(call, CallOutcome("".join(call.printed)), finished=False)
 
     def _describe(self, name: str, given: Any, directory: str) -> _Call:
         call = _Call("", "", {}, directory, self._at.time)
@@ -149,7 +151,7 @@ class Calls:
         key = self._at.key(call_id(body), text)
         return _Call(tool, text, {}, self._at.directory, self._at.time - seconds, key=key)
 
-    def _tool_returned(self, call: _Call, outcome: Outcome) -> Iterator[Event]:
+    def _tool_returned(self, call: _Call, outcome: CallOutcome) -> Iterator[Event]:
         if call.tool == "write_stdin":
             handle = str(call.arguments.get("session_id"))
             if not outcome.ran or handle not in self._processes:
@@ -166,7 +168,9 @@ class Calls:
             else:
                 yield from self._tell(call, replace(outcome, text="".join(call.printed)))
 
-    def _script_returned(self, call: _Call, outcome: Outcome, rest: list[str]) -> Iterator[Event]:
+    def _script_returned(
+        self, call: _Call, outcome: CallOutcome, rest: list[str]
+    ) -> Iterator[Event]:
         script = call
         if call.tool == "wait":
             if not outcome.ran or (cell := str(call.arguments["cell_id"])) not in self._scripts:
@@ -192,12 +196,12 @@ class Calls:
             call.started, call.patched = script.started, script.patched
             call.key = script.key and f"{script.key}/{number}"
             if call.tool == _PATCH and not patches_known:
-                yield from self._tool_returned(call, Outcome(""))
+                yield from self._tool_returned(call, CallOutcome(""))
             elif call.tool in (_SHELL, "write_stdin") and _SHELL not in self._has_events:
                 self._from_scripts[call.text] = call
                 yield from self._tool_returned(call, next(outcomes))
 
-    def _tell(self, call: _Call, outcome: Outcome, finished: bool = True) -> Iterator[Event]:
+    def _tell(self, call: _Call, outcome: CallOutcome, finished: bool = True) -> Iterator[Event]:
         if not call.text:
             return
         events: list[Event] = [

@@ -55,7 +55,7 @@ def string(value: Any) -> str:
 
 
 @dataclass(slots=True, frozen=True)
-class Header:
+class RolloutHeader:
     """What the first record says about its file."""
 
     thread: str = ""
@@ -68,14 +68,14 @@ class Header:
     first_own_ordinal: int = 0
 
 
-def read_header(body: Record) -> Header:
+def read_header(body: Record) -> RolloutHeader:
     source = body.get("source")
     subagent = source.get("subagent") if isinstance(source, dict) else None
     spawn = subagent.get("thread_spawn", {}) if isinstance(subagent, dict) else {}
     thread, top = string(body["id"]), string(body.get("session_id"))
     parent = string(body.get("parent_thread_id") or spawn.get("parent_thread_id"))
     forked_from = string(body.get("forked_from_id"))
-    return Header(
+    return RolloutHeader(
         thread=thread,
         directory=paths.resolve(string(body.get("cwd"))),
         top="" if top == thread else top,

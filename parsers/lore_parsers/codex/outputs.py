@@ -17,7 +17,7 @@ _PRINTED_EXIT_CODE = re.compile(r"exit(?:[_ ]code)?[=:] ?(-?\d+)\s*", re.IGNOREC
 
 
 @dataclass(slots=True)
-class Outcome:
+class CallOutcome:
     text: str
     failed: bool = False
     ran: bool = True  # false if it was rejected or could not start
@@ -44,41 +44,41 @@ def pieces(output: Any) -> list[str]:
     return [string(output["content"] if isinstance(output, dict) else output)]
 
 
-def outcome_of(text: str) -> Outcome:
+def outcome_of(text: str) -> CallOutcome:
     """Read a direct call's result. Bare text is Codex's account of why nothing ran."""
     if outcome := _structured(text):
         return outcome
     preamble, rest = split_preamble(text)
     if not preamble:
         ran = text.startswith("Success.")
-        return Outcome(text, failed=not ran, ran=ran)
+        return CallOutcome(text, failed=not ran, ran=ran)
     code, running = _EXIT_CODE.search(preamble), _RUNNING.search(preamble)
     stopped = preamble.startswith(("Script failed", "Script terminated"))
     failed = stopped or bool(code and int(code[1]))
-    return Outcome(rest, failed, handle=running[1] if running else "")
+    return CallOutcome(rest, failed, handle=running[1] if running else "")
 
 
-def share_out(printed: list[str], calls: int, failed: bool) -> list[Outcome]:
+def share_out(printed: list[str], calls: int, failed: bool) -> list[CallOutcome]:
     """Give each of a script's commands its part of what was printed, or else all of it."""
-    outcomes: list[Outcome] = []
+    outcomes: list[CallOutcome] = []
     for piece in printed:
         if outcomes and (code := _PRINTED_EXIT_CODE.fullmatch(piece)):
             outcomes[-1].failed = int(code[1]) != 0
         else:
-            outcomes.append(_structured(piece) or Outcome(piece, failed, ran=not failed))
+            outcomes.append(_structured(piece) or CallOutcome(piece, failed, ran=not failed))
     if len(outcomes) == calls:
         return outcomes
     text = "\n".join(outcome.text for outcome in outcomes)
     any_failed = failed or any(outcome.failed for outcome in outcomes)
     handle = next((outcome.handle for outcome in outcomes if outcome.handle), "")
-    return [Outcome(text, any_failed, not failed, handle if calls == 1 else "")] * calls
+    return [CallOutcome(text, any_failed, not failed, handle if calls == 1 else "")] * calls
 
 
-def _structured(text: str) -> Outcome | None:
+def _structured(text: str) -> CallOutcome | None:
     result = json_object(text)
     if not isinstance(result.get("output"), str):
         return None
     metadata = result.get("metadata")
     code = (metadata if isinstance(metadata, dict) else result).get("exit_code")
     handle = result.get("session_id") if code is None else None
-    return Outcome(result["output"], bool(code), handle=str(handle or ""))
+    return CallOutcome(result["output"], bool(code), handle=str(handle or ""))

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from lore_parsers.codex.dialects import Header
+from lore_parsers.codex.dialects import RolloutHeader
 from lore_parsers.events import Event
 
 _UUID7 = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7[0-9a-f]{3}-")
@@ -32,7 +32,7 @@ def _created(identifier: str) -> float:
 
 @dataclass(slots=True)
 class Position:
-    header: Header = field(default_factory=Header)
+    header: RolloutHeader = field(default_factory=RolloutHeader)
     thread: str = ""  # set in a subagent
     directory: str = ""
     turn: str = ""

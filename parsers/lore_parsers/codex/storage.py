@@ -12,7 +12,7 @@ import orjson
 
 from lore_parsers.agent import Origin, Reading, Record, Source, UnreadableError
 from lore_parsers.codex.bulk import trim
-from lore_parsers.codex.dialects import Header, call_id, read_header, text_of, unwrap
+from lore_parsers.codex.dialects import RolloutHeader, call_id, read_header, text_of, unwrap
 from lore_parsers.codex.prompts import announced_directory
 from lore_parsers.jsonl import file_source, read_jsonl
 from lore_parsers.records import SHAPE_ERRORS, append_unseen
@@ -76,7 +76,7 @@ def _rollout_name(path: str) -> str:
     return name.removesuffix(".jsonl") if is_rollout else ""
 
 
-def _header(path: str) -> Header | None:
+def _header(path: str) -> RolloutHeader | None:
     """Without a header that names its folder, the file's name and first turn stand in."""
     header = None
     for record in islice(read_jsonl(path).records, _OPENING_RECORDS):
@@ -84,13 +84,13 @@ def _header(path: str) -> Header | None:
             kind, body = unwrap(record)
             if header is None and kind == "session_meta":
                 header = read_header(body)
-            header = header or Header(_rollout_name(path)[_THREAD_IN_NAME].partition("_")[0])
+            header = header or RolloutHeader(_rollout_name(path)[_THREAD_IN_NAME].partition("_")[0])
             if directory := header.directory or announced_directory(kind, body):
                 return replace(header, directory=directory) if header.thread else None
     return None
 
 
-def _top_thread(header: Header, path: str) -> str:
+def _top_thread(header: RolloutHeader, path: str) -> str:
     for _ in range(_MAX_DEPTH):
         if header.top or header.depth < 2 or not (parent := _find_thread(header.parent, path)):
             break
@@ -98,7 +98,7 @@ def _top_thread(header: Header, path: str) -> str:
     return header.top or header.parent or header.thread
 
 
-def _find_thread(thread: str, beside: str) -> Header | None:
+def _find_thread(thread: str, beside: str) -> RolloutHeader | None:
     path = Path(beside)
     home = next((folder.parent for folder in path.parents if folder.name in _FOLDERS), None)
     folders = [path.parent]

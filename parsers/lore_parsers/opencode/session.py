@@ -10,14 +10,14 @@ from lore_parsers import paths
 from lore_parsers.agent import Record
 from lore_parsers.events import Details, Edit, Event, Message, Place, Role
 from lore_parsers.opencode.rows import moment, revert_point
-from lore_parsers.opencode.second_layout import restate
-from lore_parsers.opencode.tools import Workspace, tool_events
+from lore_parsers.opencode.tools import KnownFiles, tool_events
 from lore_parsers.records import parse_each, unknown
 
 _BOOKKEEPING = frozenset(
     {"step-start", "step-finish", "reasoning", "patch", "snapshot"}
     | {"file", "agent", "retry", "compaction"}
 )
+_NOT_CONVERSATION = frozenset({"synthetic", "system", "shell", "agent-switched", "model-switched"})
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _UNTITLED = ("New session - ", "Child session - ")
 _USER_SHELL = "The following tool was executed by the user"
@@ -37,7 +37,7 @@ class _Session:
     def __init__(self) -> None:
         self._thread = self._model = self._revert_point = ""
         self._commits: tuple[str, ...] = ()
-        self._space = Workspace()
+        self._space = KnownFiles()
         self._message: Record = {}
         self._began = self._created = self._busy_until = self._first_layout_end = 0.0
         self._reverted = self._user_shell = self._queued = False
@@ -117,7 +117,7 @@ class _Session:
     def _whole_message(self, data: Record, undone: bool) -> Iterator[Event]:
         if 0 < moment(data, "created") <= self._first_layout_end:
             return  # some versions write both layouts
-        if (restated := restate(data)) is None:
+        if (restated := _restate(data)) is None:
             yield unknown(data["type"])
             return
         message, parts = restated
@@ -193,3 +193,34 @@ def _typed_text(text: str) -> str:
     if (quoted := _QUOTED_ARGUMENT.match(text)) and " " in quoted[1]:
         text = quoted[1].replace('\\"', '"') + text[quoted.end() :]
     return _REMINDER.sub("", text).strip()
+
+
+def _restate(data: Record) -> tuple[Record, list[Record]] | None:
+    """A `session_message` row, which holds a whole message, as a message and its parts.
+
+    None for a type that is not known.
+    """
+    kind = data["type"]
+    message = {"role": kind, "time": data["time"], "agent": data.get("agent")}
+    if kind == "user":
+        return message, [{"type": "text", "text": data["text"]}]
+    if kind == "assistant":
+        message["modelID"] = (data.get("model") or {}).get("id")
+        return message, [_restate_part(part) for part in data["content"]]
+    if kind == "compaction":
+        summary = {"type": "text", "text": data.get("summary", "")}
+        return message | {"role": "assistant", "summary": True}, [summary]
+    return (message, []) if kind in _NOT_CONVERSATION else None
+
+
+def _restate_part(part: Record) -> Record:
+    if part["type"] != "tool":
+        return part
+    state, time = part["state"], part.get("time") or {}
+    result = state.get("structured") or {}
+    restated = {
+        "metadata": {"exit": result.get("exitCode", 0)} | result,
+        "output": "\n".join(block["text"] for block in state.get("content", ()) if "text" in block),
+        "time": {"start": time.get("ran") or time.get("created"), "end": time.get("completed")},
+    }
+    return {"type": "tool", "tool": part["name"], "callID": part["id"], "state": restated | state}

@@ -17,7 +17,7 @@ _SHARE_FROM_WRITE = 0.8
 
 
 @dataclass(slots=True)
-class Workspace:
+class KnownFiles:
     """What is known about the files during a turn."""
 
     directory: str = ""
@@ -29,10 +29,10 @@ class Workspace:
         return paths.resolve(name, self.directory)
 
 
-def tool_events(tool: str, state: Record, space: Workspace) -> list[Event]:
+def tool_events(tool: str, state: Record, space: KnownFiles) -> list[Event]:
     status = state["status"]
     if status == "error":
-        return _failure(tool, state)
+        return _failure(tool, state, space)
     if status != "completed":
         return []
     given, result = state["input"], state.get("metadata") or {}
@@ -52,7 +52,7 @@ def tool_events(tool: str, state: Record, space: Workspace) -> list[Event]:
     return [*edits]
 
 
-def _failure(tool: str, state: Record) -> list[Event]:
+def _failure(tool: str, state: Record, space: KnownFiles) -> list[Event]:
     """The call was refused or broke off, so nothing that it meant to change can be relied on."""
     error = state.get("error") or ""
     error = str(error["message"] if isinstance(error, dict) else error)
@@ -60,7 +60,9 @@ def _failure(tool: str, state: Record) -> list[Event]:
     if tool in ("bash", "shell") and (command := state["input"].get("command")):
         events.append(Command(text=command.strip(), output=error, failed=True))
     if reason := error.partition(_FEEDBACK)[2].strip():
-        events.append(Message(role=Role.FEEDBACK, text=reason))
+        name = state["input"].get("filePath") if tool in ("edit", "multiedit", "write") else None
+        path = space.resolve(name) if name else ""
+        events.append(Message(role=Role.FEEDBACK, text=reason, refused_path=path))
     return events
 
 
@@ -73,7 +75,7 @@ def _answers(questions: list[Record], answers: list[list[str]]) -> list[Event]:
     return [Message(role=Role.ANSWER, text="\n".join(lines))] if lines else []
 
 
-def _edits(tool: str, given: Record, result: Record, space: Workspace) -> list[Edit]:
+def _edits(tool: str, given: Record, result: Record, space: KnownFiles) -> list[Edit]:
     if tool == "edit":
         return [_replacement(given, result, space)]
     if tool == "multiedit":
@@ -85,7 +87,7 @@ def _edits(tool: str, given: Record, result: Record, space: Workspace) -> list[E
     return []
 
 
-def _path(given: Record, result: Record, space: Workspace) -> str:
+def _path(given: Record, result: Record, space: KnownFiles) -> str:
     recorded = result.get("filepath") or result.get("target")
     return space.resolve(recorded or given.get("filePath") or given["path"])
 
@@ -95,7 +97,7 @@ def _recorded_diff(result: Record) -> str:
     return str(change.get("patch") or result.get("diff") or "")
 
 
-def _replacement(given: Record, result: Record, space: Workspace) -> Edit:
+def _replacement(given: Record, result: Record, space: KnownFiles) -> Edit:
     edit = Edit(path=_path(given, result, space), tool="edit", hunks=[], substitutions=[])
     old, new = given["oldString"], given["newString"]
     if diff := _recorded_diff(result):
@@ -105,7 +107,7 @@ def _replacement(given: Record, result: Record, space: Workspace) -> Edit:
     return edit
 
 
-def _patch(text: str, files: list[Record], space: Workspace) -> list[Edit]:
+def _patch(text: str, files: list[Record], space: KnownFiles) -> list[Edit]:
     if not (files and all(isinstance(file, dict) and "patch" in file for file in files)):
         return patch_edits(text, space.directory, "apply_patch")
     typed = [line[1:] for line in diffs.split_lines(text) if line.startswith("+")]
@@ -121,7 +123,7 @@ def _patch(text: str, files: list[Record], space: Workspace) -> list[Edit]:
     ]
 
 
-def _write(given: Record, result: Record, space: Workspace) -> Edit:
+def _write(given: Record, result: Record, space: KnownFiles) -> Edit:
     path, content = _path(given, result, space), given["content"]
     edit = Edit(path=path, tool="write", hunks=diffs.whole_text(content), substitutions=[])
     if result.get("exists", result.get("existed", True)):
@@ -137,7 +139,7 @@ def _write(given: Record, result: Record, space: Workspace) -> Edit:
     return edit
 
 
-def _changed_by_write(path: str, content: str, space: Workspace) -> list[Hunk]:
+def _changed_by_write(path: str, content: str, space: KnownFiles) -> list[Hunk]:
     """The part of the turn's diff that this write accounts for."""
     root = space.root or space.directory
     changes = (c for c in space.snapshot if paths.resolve(c["file"], root) == path)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lore_why.agents.setup.jsonc import Document
+from lore_why.agents.setup.jsonc import JsonDocument
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(),
@@ -16,7 +16,7 @@ VALUES = st.recursive(
 @given(st.dictionaries(st.text(max_size=3), VALUES, min_size=1), st.sampled_from([None, 2, "\t"]))
 def test_an_insertion_is_valid_and_can_be_undone(value, indent):
     text = json.dumps(value, indent=indent, ensure_ascii=False)
-    document = Document(text)
+    document = JsonDocument(text)
     document.append(("hooks", "Stop"), {"a": [1]})
     assert json.loads(document.text) == {**value, "hooks": {"Stop": [{"a": [1]}]}}
     document.remove(("hooks", "Stop", 0))
@@ -33,15 +33,15 @@ def test_an_insertion_is_valid_and_can_be_undone(value, indent):
     ],
 )
 def test_comments_and_trailing_commas_stay(text):
-    document = Document(text, trailing_commas=True)
+    document = JsonDocument(text, trailing_commas=True)
     document.put(("mcp", "lore"), {"on": True})
-    assert Document(document.text, trailing_commas=True).get("mcp", "lore") == {"on": True}
+    assert JsonDocument(document.text, trailing_commas=True).get("mcp", "lore") == {"on": True}
     document.remove(("mcp", "lore"))
     assert document.text == text
 
 
 def test_a_removal_pulls_nothing_into_a_comment():
-    document = Document('{"a": 1, // why\n "lore": 2, "b": 3}')
+    document = JsonDocument('{"a": 1, // why\n "lore": 2, "b": 3}')
     document.remove(("lore",))
     assert document.get() == {"a": 1, "b": 3}
 
@@ -49,4 +49,4 @@ def test_a_removal_pulls_nothing_into_a_comment():
 @pytest.mark.parametrize("text", ["{", "[]", '{"a": 1,}', "{'a': 1}", '{"a":1,"a":2}', "{} {}"])
 def test_refusals(text):
     with pytest.raises(ValueError, match=r"line 1|object"):
-        Document(text)
+        JsonDocument(text)
