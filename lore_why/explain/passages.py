@@ -11,10 +11,9 @@ from lore_why.text import shorten
 
 _HEADING = re.compile(r"\s{0,3}#{1,6}\s+(.+)|\s{0,3}(\*\*[^*]{2,90}\*\*):?\s*$")
 _ITEM = re.compile(r"(\s*)(?:[-*•+]|\d{1,2}[.)]|[A-Fa-f]\))\s")
-_LABEL = re.compile(
-    r"(?:(?:option|approach|issue|finding|step|task|fix|phase) #?(\d{1,2}|[a-f])\b"
-    r"|#?(\d{1,2}|[a-f])[.):](?:\s|$))",
-    re.IGNORECASE,
+_LABEL = (
+    r"(?i)(?:option|approach|issue|finding|step|task|fix|phase) #?(\d{1,2}|[a-f])\b"
+    r"|#?(\d{1,2}|[a-f])[.):](?:\s|$)"
 )
 _DIRECTIVE = re.compile(r"::[\w-]+\{")  # Codex's orders to its own window
 _MAX_PASSAGES = 400
@@ -49,7 +48,7 @@ class Passage:
     @property
     def label(self) -> str:
         """The number or letter by which a user can choose it."""
-        found = _LABEL.match(self.text) or _LABEL.match(self.heading)
+        found = re.match(_LABEL, self.text) or re.match(_LABEL, self.heading)
         return (found[1] or found[2]).lower() if found else ""
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import NamedTuple
 
 from lore_why.explain.assent import substance
 from lore_why.explain.topic import Topic
@@ -49,8 +50,7 @@ class Turns:
             back += 1
 
 
-@dataclass(slots=True)
-class FoundRequest:
+class FoundRequest(NamedTuple):
     message: Step | None
     back: int  # how many turns before the edit's own
     assents: list[tuple[int, Step]]  # the openers walked past, the latest first, with their `back`

@@ -1,13 +1,11 @@
 """Cuts text into sentences, words and the parts of names, and finds a word's stem.
 
-Hooks load this module, so its patterns are compiled only when they are used.
+Hooks load this module, so its patterns and the stemmer are made ready only when they are used.
 """
 
 import re
 import unicodedata
 from functools import lru_cache
-
-import Stemmer
 
 # Thai, Lao, kana, ideographs and Hangul: spaces do not mark the ends of their words.
 _UNSPACED = "\u0e01-\u0eff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
@@ -57,13 +55,15 @@ def name_parts(name: str) -> list[str]:
 @lru_cache(maxsize=1 << 14)
 def stem(word: str) -> str:
     """In lower case and without accents. What is not Cyrillic is taken for English."""
+    from Stemmer import Stemmer
+
     word, language = word.casefold(), "english"
     if "а" <= word[:1] <= "ӿ":
         word, language = word.replace("ё", "е"), "russian"
     elif not word.isascii():
         word = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", word)))
     # A stemmer is cheap to make, and must not be shared between a server's threads.
-    return str(Stemmer.Stemmer(language, 0).stemWord(word))
+    return str(Stemmer(language, 0).stemWord(word))
 
 
 def capitalised(sentence: str) -> str:

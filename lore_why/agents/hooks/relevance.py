@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from functools import cache
 
 from lore_why.language.stopwords import STOP_WORDS, VAGUE
 from lore_why.language.words import is_unspaced, letter_pairs, stem, words_of
@@ -9,20 +10,21 @@ from lore_why.notes.rows import Record
 
 _OPENING = 600  # characters; the rest of a long prompt is mostly pasted
 _WINDOW = 6  # telling words; further apart, any two will turn up somewhere
-_NOT_PROSE = re.compile(r"```[\s\S]*?(?:```|\Z)|(?<!\S)\S*/\S*[/.]\w\S*")  # code, paths and URLs
-_NAME = re.compile(r"(?<=\w )[A-Z][A-Za-z0-9]{2,}|\b[A-Z]?[a-z]+[A-Z][A-Za-z]*")
+_NOT_PROSE = r"```[\s\S]*?(?:```|\Z)|(?<!\S)\S*/\S*[/.]\w\S*"  # code, paths and URLs
+_NAME = r"(?<=\w )[A-Z][A-Za-z0-9]{2,}|\b[A-Z]?[a-z]+[A-Z][A-Za-z]*"
 # Any request or rule might have these.
 _INSTRUCTING = """add after always avoid change check code every file fix keep make more need never
 new now off once out own per reject remove run same see set stay through try update via want without
 work yes"""
-_IGNORED_STEMS = frozenset(map(stem, _INSTRUCTING.split()))
 
 
 def touched_by(prompt: str, notes: list[Record]) -> list[Record]:
     """The best first."""
+    if not notes:
+        return []
     prompt = prompt[:_OPENING]
     places = defaultdict(list)
-    for place, word in enumerate(_telling_words(_NOT_PROSE.sub(" ", prompt))):
+    for place, word in enumerate(_telling_words(re.sub(_NOT_PROSE, " ", prompt))):
         places[word].append(place)
     paths = {x.removeprefix("./").rstrip(".") for x in re.findall(r"[\w./-]+", prompt)}
     titles = [set(_telling_words(note["title"])) for note in notes]
@@ -43,7 +45,7 @@ def _is_plain(note: Record, title: set[str], shared: set[str], rare: set[str]) -
     if note["kind"] != "rejected-approach" or len(title) > 4:
         return False
     # To name the thing that was rejected is enough: "Redis" for "Cache prices in Redis".
-    names = set(_telling_words(" ".join(_NAME.findall(note["title"]))))
+    names = set(_telling_words(" ".join(re.findall(_NAME, note["title"]))))
     return len(title) == 1 or (len(names) == 1 and names <= rare)
 
 
@@ -62,10 +64,17 @@ def _close_together(places: dict[str, list[int]]) -> set[str]:
 
 
 def _telling_words(text: str) -> list[str]:
-    found = []
-    for word in words_of(text.lower().replace("_", " ")):
-        if is_unspaced(word):
-            found += letter_pairs(word)
-        elif len(word) > 2 and word not in STOP_WORDS and word not in VAGUE:
-            found.append(stem(word))
-    return [word for word in found if word not in _IGNORED_STEMS]
+    return [term for word in words_of(text.lower().replace("_", " ")) for term in _terms(word)]
+
+
+@cache
+def _terms(word: str) -> list[str]:
+    if is_unspaced(word):
+        return letter_pairs(word)
+    is_common = len(word) < 3 or word in STOP_WORDS or word in VAGUE
+    return [] if is_common or stem(word) in _instructing_stems() else [stem(word)]
+
+
+@cache
+def _instructing_stems() -> set[str]:
+    return set(map(stem, _INSTRUCTING.split()))
