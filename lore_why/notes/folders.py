@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import zlib
 from pathlib import Path
 
 from lore_why.files import stamp
@@ -39,7 +38,7 @@ def listing(workspace: Workspace) -> dict[str, str]:
 def digest(stamps: dict[str, str]) -> str:
     """Of a listing, and short enough for every hook to fetch and compare."""
     data = os.fsencode("\0".join([*stamps, *stamps.values()]))
-    return f"{len(data)} {zlib.crc32(data)}"
+    return str(hash(int.from_bytes(data)))  # that of bytes would differ in each process
 
 
 def is_listed(file: str) -> bool:
