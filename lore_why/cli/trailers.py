@@ -16,9 +16,15 @@ from lore_why.files import decode_text
 from lore_why.language.trailer_keys import CHOICES, Trailer
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, shorten
-from lore_why.trailers import committing
 from lore_why.trailers.git_hook import install_hook, uninstall_hook
-from lore_why.trailers.message import Message, finished, from_json, trailer
+from lore_why.trailers.message import (
+    CommitMessage,
+    commit_with,
+    committed_at,
+    finished,
+    from_json,
+    trailer,
+)
 from lore_why.trailers.validation import Verdict, validate_commits, validate_text
 
 _KEYS = (
@@ -97,7 +103,7 @@ def commit(
     given = _given_message(context.params, file, required=not draft)
     options = [*["--amend"] * amend, *["--edit"] * edit, *git_arguments]
     amending = "--amend" in options
-    lore_id = committing.lore_id_in(committing.message_of(repo, "HEAD")) if amending else None
+    lore_id = committed_at(repo, "HEAD").lore_id if amending else None
     sources: dict[str, object] = {}
     if draft:
         from lore_why.trailers.draft import draft_message
@@ -114,15 +120,14 @@ def commit(
         if not dry_run:
             warn("This is a draft, and nothing was committed; add --edit to revise and commit it.")
         return
-    sha = committing.commit(repo, message.text(), options, keep_stdout=as_json)
+    committed = commit_with(repo, message, options, keep_stdout=as_json)
     if as_json:
-        text = committing.message_of(repo, sha)
-        say_json({"commit": sha, "lore_id": committing.lore_id_in(text), "message": text})
+        say_json(vars(committed))
 
 
-def _given_message(flags: dict[str, Any], file: str | None, *, required: bool) -> Message:
+def _given_message(flags: dict[str, Any], file: str | None, *, required: bool) -> CommitMessage:
     try:
-        message = Message(flags["intent"], flags["body"], _flag_trailers(flags))
+        message = CommitMessage(flags["intent"], flags["body"], _flag_trailers(flags))
     except LoreError as error:
         raise UsageError(str(error)) from error
     if file:

@@ -11,6 +11,7 @@ from lore_why.notes import folders
 from lore_why.notes.anchors import Anchor, entity_key, parse
 from lore_why.notes.frontmatter import BrokenFileError
 from lore_why.notes.loading.files import file_rows
+from lore_why.notes.loading.trailers import trailer_rows
 from lore_why.notes.model import Entity, Note, Problem
 from lore_why.notes.note_files import LARGEST_FILE
 from lore_why.notes.query import as_notes, unreadable
@@ -37,8 +38,17 @@ class Memory:
         return [anchor for anchor in (*anchors, *map(parse, listed)) if anchor.form != "entity"]
 
 
-def memory_at(workspace: Workspace, sha: str, trailers: list[TableRow]) -> Memory:
-    """`trailers` are the rows of the commit's history."""
+def memories_at(workspace: Workspace, ancestor: str, *later: str) -> dict[str, Memory]:
+    """By commit. The history that they share is read once."""
+    shared = trailer_rows(workspace, [ancestor])
+    memories = {ancestor: _memory(workspace, ancestor, shared)}
+    for sha in set(later) - {ancestor}:
+        own = trailer_rows(workspace, [sha, f"^{ancestor}"])
+        memories[sha] = _memory(workspace, sha, shared + own)
+    return memories
+
+
+def _memory(workspace: Workspace, sha: str, trailers: list[TableRow]) -> Memory:
     with closing(index_in_memory(like=NoteTables(workspace).db)) as db:
         tables = NoteTables(workspace, db)
         tables.add([*_file_rows(workspace, sha), *trailers])

@@ -59,7 +59,8 @@ def by_importance(records: list[Record]) -> list[Record]:
 
 def is_upcoming(valid_from: str | None, recorded_at: str | None) -> bool:
     """Whether a note was written ahead of its day. One from a fast clock is not."""
-    return (valid_from or "") > max(recorded_at or "", iso_time(time.time()))
+    start = valid_from or ""
+    return start > (recorded_at or "") and start > iso_time(time.time())
 
 
 def _links(tables: NoteTables, relation: str, known_at: str | None) -> dict[str, list[LinkRow]]:

@@ -5,8 +5,7 @@ They are read from the base, so a change cannot get past a note by editing or de
 
 from collections.abc import Iterator
 
-from lore_why.notes.at_commit import Memory, memory_at
-from lore_why.notes.loading.trailers import trailer_rows
+from lore_why.notes.at_commit import Memory, memories_at
 from lore_why.notes.model import Note, Problem
 from lore_why.notes.query import list_entities, list_notes
 from lore_why.review.bound_files import BoundFiles
@@ -50,15 +49,8 @@ def _importance(note: TouchedNote) -> tuple[int, bool, bool, bool]:
 
 class _Memories:
     def __init__(self, workspace: Workspace, span: Range) -> None:
-        shared = trailer_rows(workspace, [span.merge_base])
-
-        def at(sha: str) -> Memory:
-            later = trailer_rows(workspace, [sha, f"^{span.merge_base}"])
-            return memory_at(workspace, sha, shared + later)
-
-        self.fork = memory_at(workspace, span.merge_base, shared)
-        self.base = self.fork if span.base == span.merge_base else at(span.base)
-        self.head = at(span.head)
+        at = memories_at(workspace, span.merge_base, span.base, span.head)
+        self.fork, self.base, self.head = at[span.merge_base], at[span.base], at[span.head]
         self.here = Memory(list_notes(workspace), list_entities(workspace), [])
 
     def in_force(self) -> Iterator[tuple[Note, Memory, str | None]]:

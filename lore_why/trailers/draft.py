@@ -17,7 +17,7 @@ from lore_why.store.corrections import load_checkouts
 from lore_why.store.workspace import Workspace
 from lore_why.text import printable, shorten
 from lore_why.trailers.check_runs import CheckRun, check_in
-from lore_why.trailers.message import Message, trailer
+from lore_why.trailers.message import CommitMessage, trailer
 from lore_why.trailers.staged_work import Work, staged_work
 
 _SESSIONS_QUOTED = 3
@@ -41,7 +41,7 @@ class DraftSource:
 
 @dataclass(frozen=True)
 class Draft:
-    message: Message
+    message: CommitMessage
     sources: list[DraftSource]
 
 
@@ -64,7 +64,7 @@ def draft_message(workspace: Workspace) -> Draft:
     found = [*_rules_and_refusals(works), *_tested(works)]
     trailers = [trailer(key, homes(value)) for key, value in found]
     sources = [DraftSource(x.session_id, x.lines, sorted({e.turn for e in x.edits})) for x in works]
-    return Draft(Message(_intent(works[0], homes), "\n\n".join(quotes), trailers), sources)
+    return Draft(CommitMessage(_intent(works[0], homes), "\n\n".join(quotes), trailers), sources)
 
 
 def _intent(work: Work, homes: HomeFilter) -> str:

@@ -1,13 +1,16 @@
-"""Composes a commit message whose trailers git and the protocol's own tool can both read."""
+"""Composes and commits a message whose trailers git and the protocol's own tool can both read."""
 
 from __future__ import annotations
 
 import json
 import os
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from lore_why.errors import LoreError
+from lore_why.git.messages import commit, message_of
+from lore_why.git.repository import Repository
 from lore_why.language.trailer_keys import (
     CHOICES,
     ID_KEYS,
@@ -19,6 +22,7 @@ from lore_why.language.trailer_keys import (
     known_key,
     rejected,
 )
+from lore_why.language.trailers import read_trailers
 from lore_why.text import printable, shorten
 
 _SHAPE = '{"intent": "…", "body": "…", "trailers": {"Constraint": ["…"], "Confidence": "high"}}'
@@ -26,16 +30,18 @@ _FOOTER_LINE = re.compile(r"([A-Za-z][A-Za-z0-9-]*): +(\S.*)")
 
 
 @dataclass(frozen=True)
-class Message:
+class CommitMessage:
     intent: str = ""
     body: str = ""
     trailers: list[Trailer] = field(default_factory=list)
 
-    def updated(self, other: Message) -> Message:
+    def updated(self, other: CommitMessage) -> CommitMessage:
         """`other` replaces what there can be only one of, and adds to the rest."""
         replaced = {key for key, _ in other.trailers if key in SINGLE_KEYS}
         kept = [trailer for trailer in self.trailers if trailer.key not in replaced]
-        return Message(other.intent or self.intent, other.body or self.body, kept + other.trailers)
+        return CommitMessage(
+            other.intent or self.intent, other.body or self.body, kept + other.trailers
+        )
 
     def text(self) -> str:
         footer = "\n".join(f"{key}: {value}" for key, value in self.trailers)
@@ -48,7 +54,26 @@ class Message:
         return {"intent": self.intent, "body": self.body, "trailers": trailers}
 
 
-def finished(message: Message, lore_id: str | None = None) -> Message:
+@dataclass(frozen=True)
+class Committed:
+    commit: str
+    lore_id: str | None
+    message: str  # as hooks and the editor left it
+
+
+def commit_with(
+    repo: Repository, message: CommitMessage, options: Sequence[str], *, keep_stdout: bool
+) -> Committed:
+    return committed_at(repo, commit(repo, message.text(), options, keep_stdout=keep_stdout))
+
+
+def committed_at(repo: Repository, revision: str) -> Committed:
+    text = message_of(repo, revision)
+    ids = (value for key, value in read_trailers(text) if key == "Lore-id")
+    return Committed(revision, next((x for x in ids if re.fullmatch(ID_PATTERN, x)), None), text)
+
+
+def finished(message: CommitMessage, lore_id: str | None = None) -> CommitMessage:
     """Ready to commit: one block of trailers in order, with a Lore-id."""
     intent, _, more = printable(message.intent).strip().partition("\n")
     if not intent:
@@ -63,7 +88,7 @@ def finished(message: Message, lore_id: str | None = None) -> Message:
         if sum(found == key for found, _ in trailers) > 1:
             raise LoreError(f"{key} is given more than once; keep one.", "invalid")
     trailers.sort(key=lambda found: KEYS.index(found.key) if found.key in KEYS else len(KEYS))
-    return Message(intent.strip(), body, trailers)
+    return CommitMessage(intent.strip(), body, trailers)
 
 
 def trailer(key: str, value: str) -> Trailer:
@@ -87,7 +112,7 @@ def trailer(key: str, value: str) -> Trailer:
     return Trailer(key, as_choice(key, value) or value)
 
 
-def from_json(data: bytes) -> Message:
+def from_json(data: bytes) -> CommitMessage:
     try:
         fields = json.loads(data)
     except (ValueError, RecursionError) as error:
@@ -106,7 +131,7 @@ def from_json(data: bytes) -> Message:
         if value not in (None, "")
     ]
     intent, body = (_string(name, fields.get(name) or "") for name in ("intent", "body"))
-    return Message(intent, body, trailers)
+    return CommitMessage(intent, body, trailers)
 
 
 def _string(name: str, value: object) -> str:

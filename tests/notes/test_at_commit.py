@@ -1,4 +1,4 @@
-from lore_why.notes.at_commit import memory_at
+from lore_why.notes.at_commit import memories_at
 from lore_why.notes.query import list_notes, problems
 
 
@@ -17,5 +17,5 @@ def test_a_commit_is_read_as_its_worktree_was(repo, workspace, add):
 
     repo.write(new.file, text)
     repo.json("ask", "rule")  # gives the index its virtual tables
-    memory = memory_at(workspace, sha, [])
+    memory = memories_at(workspace, sha)[sha]
     assert (memory.notes, memory.problems) == (notes, broken)
