@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
 
-from lore_matcher.model import ADDED, GAP, REMOVED, STRONG, FileDiff
+from lore_matcher.model import STRONG
 from lore_why.browse.paging import Page, after
 from lore_why.browse.syntax import Tokens, highlight
 from lore_why.git.diffs import commit_diffs
 from lore_why.git.objects import Blobs
+from lore_why.git.patches import Patch
 from lore_why.queries.gate import known_commit
 from lore_why.store.attributions import stored_runs
 from lore_why.store.commits import changed_paths
@@ -38,42 +38,38 @@ class FileRows:
 def commit_diff(workspace: Workspace, revision: str, offset: int, limit: int) -> Page[FileRows]:
     """Paged by rows, so a long file goes on in the next page."""
     sha = known_commit(workspace, revision)
-    diffs = next(commit_diffs(workspace.repo, [sha])).files
-    shown = {name for diff in diffs for name in (diff.path, diff.old_path)}
-    changed = changed_paths(workspace.db, sha)
-    diffs += [FileDiff(path, path, b"", b"", []) for path in changed if path not in shown]
+    patches = next(commit_diffs(workspace.repo, [sha])).patches
+    shown = {name for patch in patches for name in (patch.path, patch.old_path)}
+    patches += [Patch(path, path) for path in changed_paths(workspace.db, sha) if path not in shown]
     excluded = workspace.policy.excludes
     files, position = [], 0
     with Blobs(workspace.repo) as blobs:
-        for diff in diffs:
-            size = 0 if excluded(diff.path) or excluded(diff.old_path) else len(diff.marks)
+        for patch in patches:
+            size = 0 if excluded(patch.path) or excluded(patch.old_path) else patch.rows
             if position < offset + limit and position + max(size, 1) > offset:
                 wanted = range(size)[max(offset - position, 0) : offset + limit - position]
-                rows = _rows(workspace, blobs, sha, diff, wanted) if wanted else []
-                counts = diff.marks.count(ADDED), diff.marks.count(REMOVED)
-                files.append(FileRows(diff.path, diff.old_path, *counts, rows))
+                rows = _rows(workspace, blobs, sha, patch, wanted) if wanted else []
+                files.append(FileRows(patch.path, patch.old_path, patch.added, patch.removed, rows))
             position += max(size, 1)
     return Page(files, position, after(offset + limit, position))
 
 
 def _rows(
-    workspace: Workspace, blobs: Blobs, sha: str, diff: FileDiff, wanted: range
+    workspace: Workspace, blobs: Blobs, sha: str, patch: Patch, wanted: range
 ) -> list[DiffRow]:
     # Both versions are redacted whole: a hunk from inside a private key looks like nothing.
-    old = _redacted(workspace, blobs.read(diff.old_blob) if diff.old_blob else None)
-    new = _redacted(workspace, blobs.read(f"{sha}:{diff.path}"))
-    runs = (run for run in stored_runs(workspace.db, sha, diff.path) if run.confidence >= STRONG)
+    old = _redacted(workspace, blobs.read(patch.old_blob) if patch.old_blob else None)
+    new = _redacted(workspace, blobs.read(f"{sha}:{patch.path}"))
+    runs = (run for run in stored_runs(workspace.db, sha, patch.path) if run.confidence >= STRONG)
     written = {line: run for run in runs for line in range(run.first, run.last + 1)}
     turn_of = cache(lambda edit_id: edit_facts(workspace.db, edit_id).turn)
-    old_numbers, new_numbers = diff.numbers(REMOVED), diff.numbers(ADDED)
     rows = []
-    for between, group in groupby(wanted, lambda index: diff.marks[index] == GAP):
-        if between:
+    for hunk in patch.hunks(wanted):
+        if hunk.headed:
             rows.append(DiffRow("@", None, None, []))
-            continue
-        hunk = [(chr(diff.marks[i]), old_numbers[i] or None, new_numbers[i] or None) for i in group]
-        texts = [new.get(now, "") if now else old.get(was or 0, "") for _, was, now in hunk]
-        for (mark, was, now), tokens in zip(hunk, highlight(diff.path, texts), strict=True):
+        lines = [(x.line_type, x.source_line_no, x.target_line_no) for x in hunk.lines]
+        texts = [new.get(now, "") if now else old.get(was or 0, "") for _, was, now in lines]
+        for (mark, was, now), tokens in zip(lines, highlight(patch.path, texts), strict=True):
             row = DiffRow(mark, was, now, tokens)
             if now and (run := written.get(now)):
                 row.session_id, row.turn = run.session_id, turn_of(run.edit_id)

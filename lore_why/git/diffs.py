@@ -1,16 +1,17 @@
 """Diffs, from git's plumbing so that the user's diff settings cannot change them."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from operator import itemgetter
+from functools import cached_property
+from typing import IO
 
-from lore_matcher.model import ADDED, FileDiff
+from lore_matcher.model import FileDiff
 from lore_why.git.changes import incomplete_commits
-from lore_why.git.paths import path_text, unquoted
-from lore_why.git.repository import GitError, Repository
-from lore_why.git.streams import sections
+from lore_why.git.patches import Patch, read_patch
+from lore_why.git.repository import GitError, Repository, one_per_line
 
 # Past this many bytes of one commit's patch, only the files that the caller wants are kept.
 _MAX_PATCH_BYTES = 16 * 1024 * 1024
@@ -19,21 +20,22 @@ _OPTIONS = (
     *("-p", "-U3", "-M", "-l1000", "--full-index", "--indent-heuristic"),
     *("--no-ext-diff", "--no-textconv", "--ignore-submodules"),
 )
-_COMMITS = ("diff-tree", "--stdin", "--always", "-r", "--root", *_OPTIONS)
 _SECTION = re.compile(rb"\n(?=diff --git |[0-9a-f]{40}(?:[0-9a-f]{24})?\n)")
-_HEADER = re.compile(rb"\nindex (\w+)\.\..*\n--- (.*)\n\+\+\+ (.*)\n")
-_HUNK = re.compile(rb"\n@@ -(\d+)\S* \+(\d+)")
-_NO_NEWLINE = re.compile(rb"\n\\.*")
-_MARK = re.compile(rb"\n.")
-_FIRST = itemgetter(0)
+_BLOCK_BYTES = 1 << 20
+_LOOKAHEAD_BYTES = 128
+_SMALLEST_PIPE = 512
 
 
-@dataclass(slots=True)
+@dataclass
 class CommitDiff:
     sha: str
-    files: list[FileDiff] = field(default_factory=list)
+    patches: list[Patch] = field(default_factory=list)
     added: int = 0
     complete: bool = True  # false if the clone lacks some of its files
+
+    @cached_property
+    def files(self) -> list[FileDiff]:
+        return [patch.for_matching() for patch in self.patches]
 
 
 def commit_diffs(
@@ -44,7 +46,7 @@ def commit_diffs(
     while done < len(shas):
         rest = shas[done:]
         whole = [sha for sha in rest if sha not in gaps] if gaps else rest
-        diffs = _read(sections(repo, _COMMITS, whole, _SECTION), wanted)
+        diffs = _read(_sections(repo, whole), wanted)
         ahead = None
         try:
             for sha in rest:
@@ -68,13 +70,16 @@ def commit_diffs(
 def uncommitted_diff(repo: Repository, *, staged: bool) -> list[FileDiff]:
     """Tracked files against HEAD."""
     base = repo.commit_id() or repo.text("hash-object", "-t", "tree", "--stdin")
-    patch = repo.run("diff-index", *_OPTIONS, *(["--cached"] if staged else []), base, "--")
-    return _files_in(patch)
+    output = repo.run("diff-index", *_OPTIONS, *(["--cached"] if staged else []), base, "--")
+    return [patch.for_matching() for patch in _patches_in(output)]
+
+
+def range_patches(repo: Repository, base: str, head: str, *paths: str) -> list[Patch]:
+    return _patches_in(repo.run("diff-tree", "-r", *_OPTIONS, base, head, "--", *paths))
 
 
 def range_diff(repo: Repository, base: str, head: str, *paths: str) -> list[FileDiff]:
-    patch = repo.run("diff-tree", "-r", *_OPTIONS, base, head, "--", *paths)
-    return _files_in(patch)
+    return [patch.for_matching() for patch in range_patches(repo, base, head, *paths)]
 
 
 def whole_file(path: str, content: bytes) -> FileDiff:
@@ -92,7 +97,7 @@ def _in_part(
     diff = CommitDiff(sha, complete=False)
     if chosen or paths is None:
         with suppress(GitError):
-            for diff in _read(sections(repo, (*_COMMITS, "--", *chosen), [sha], _SECTION), wanted):
+            for diff in _read(_sections(repo, [sha], chosen), wanted):
                 diff.complete = paths is None
     return diff
 
@@ -104,36 +109,49 @@ def _read(parts: Iterable[bytes], wanted: Callable[[str], bool]) -> Iterator[Com
             if commit:
                 yield commit
             commit, size = CommitDiff(part.strip().decode()), 0
-        elif commit and (diff := _parse(part)):
-            commit.added += diff.marks.count(ADDED)
+        elif commit and (patch := read_patch(part)):
+            commit.added += patch.added
             size += len(part)
-            if size <= _MAX_PATCH_BYTES or wanted(diff.path):
-                commit.files.append(diff)
+            if size <= _MAX_PATCH_BYTES or wanted(patch.path):
+                commit.patches.append(patch)
     if commit:
         yield commit
 
 
-def _files_in(patch: bytes) -> list[FileDiff]:
-    return [diff for section in _SECTION.split(patch) if (diff := _parse(section))]
+def _patches_in(output: bytes) -> list[Patch]:
+    return [patch for section in _SECTION.split(output) if (patch := read_patch(section))]
 
 
-def _parse(section: bytes) -> FileDiff | None:
-    """None for a binary file, or a change of name or mode alone."""
-    header = _HEADER.search(section, 0, 20_000)
-    if not header:
-        return None
-    old, new = (
-        None if x == b"/dev/null" else path_text(unquoted(x)[2:]) for x in header.groups()[1:]
-    )
-    body = section[header.end() - 1 :].removesuffix(b"\n")
-    if b"\n\\" in body:
-        body = _NO_NEWLINE.sub(b"", body)
-    marks = bytes(map(_FIRST, body[1:].split(b"\n")))
-    return FileDiff(
-        path=new or old or "",
-        old_path=old or new or "",
-        marks=marks,
-        text=_MARK.sub(b"\n", body)[1:],
-        starts=[(int(old_start), int(new_start)) for old_start, new_start in _HUNK.findall(body)],
-        old_blob=header[1].decode() if old else "",
-    )
+def _sections(repo: Repository, shas: list[str], paths: Iterable[str] = ()) -> Iterator[bytes]:
+    """Each commit's id, then each of its files. If git fails, GitError follows what it gave."""
+    command = ("diff-tree", "--stdin", "--always", "-r", "--root", *_OPTIONS, "--", *paths)
+    with _readable(one_per_line(shas)) as stdin, repo.start(*command, stdin=stdin) as process:
+        assert process.stdout
+        buffer, searched = bytearray(), 0
+        while block := process.stdout.read(_BLOCK_BYTES):
+            buffer += block
+            start = 0
+            for first, end in [found.span() for found in _SECTION.finditer(buffer, searched)]:
+                yield bytes(buffer[start:first])
+                start = end
+            del buffer[:start]
+            searched = max(len(buffer) - _LOOKAHEAD_BYTES, 0)
+        if buffer:
+            yield bytes(buffer)
+    if process.returncode:
+        raise GitError("git could not read an object; check the repository with `git fsck`.")
+
+
+def _readable(data: bytes) -> IO[bytes]:
+    """Much data needs a file, since git would block on its output while we were still writing."""
+    if len(data) <= _SMALLEST_PIPE:
+        reader, writer = os.pipe()
+        os.write(writer, data)
+        os.close(writer)
+        return open(reader, "rb")
+    import tempfile
+
+    file = tempfile.TemporaryFile()  # noqa: SIM115
+    file.write(data)
+    file.seek(0)
+    return file

@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from lore_matcher.model import ADDED, CONTEXT, REMOVED, FileDiff
+from lore_matcher.model import FileDiff
 from lore_why.errors import LoreError
 from lore_why.git import history
 from lore_why.git.changes import changes_between
-from lore_why.git.diffs import range_diff
+from lore_why.git.diffs import range_patches
+from lore_why.git.patches import Patch
 from lore_why.git.repository import GitError, Repository
 
 _USUAL_BASES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
@@ -74,7 +75,7 @@ def changed_files(repo: Repository, span: Range) -> list[ChangedFile]:
     """Without the files of notes and entities, which are reviewed as what they say."""
     try:
         changes = changes_between(repo, span.merge_base, span.head)
-        diffs = {diff.path: diff for diff in range_diff(repo, span.merge_base, span.head)}
+        patches = {patch.path: patch for patch in range_patches(repo, span.merge_base, span.head)}
     except GitError as error:
         raise LoreError(
             f"This clone lacks files of the range; run `git diff {span.merge_base[:12]} "
@@ -82,7 +83,7 @@ def changed_files(repo: Repository, span: Range) -> list[ChangedFile]:
             "incomplete-clone",
         ) from error
     return [
-        _with_lines(ChangedFile(change.new, change.old, change.rewritten), diffs)
+        _with_lines(ChangedFile(change.new, change.old, change.rewritten), patches.get(change.new))
         for change in changes
         if not (_is_memory(change.new) and _is_memory(change.old))
     ]
@@ -92,14 +93,20 @@ def _is_memory(path: str) -> bool:
     return path.startswith((".lore/notes/", ".lore/entities/"))
 
 
-def _with_lines(file: ChangedFile, diffs: dict[str, FileDiff]) -> ChangedFile:
-    if diff := diffs.get(file.path):
-        file.diff, marks = diff, diff.marks
-        for at, (old, new) in enumerate(zip(*map(diff.numbers, (REMOVED, ADDED)), strict=True)):
-            if marks[at] == ADDED:
+def _with_lines(file: ChangedFile, patch: Patch | None) -> ChangedFile:
+    if not patch:
+        return file
+    file.diff = patch.for_matching()
+    if not patch.old_blob:  # new files are most of a huge range, and need no reading
+        file.added = list(range(1, patch.added + 1))
+        return file
+    for _, lines in patch.hunks(range(patch.rows)):
+        for at, line in enumerate(lines):
+            old, new = line.source_line_no or 0, line.target_line_no or 0
+            if line.is_added:
                 file.added.append(new)
-            elif marks[at] == REMOVED:
+            elif line.is_removed:
                 file.deleted.append(old)
-            elif marks[at] == CONTEXT and ADDED in marks[at - 1 : at + 2]:
+            elif any(near.is_added for near in lines[max(at - 1, 0) : at + 2]):
                 file.neighbours.append(old)
     return file

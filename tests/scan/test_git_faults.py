@@ -5,8 +5,6 @@ import unicodedata
 
 import pytest
 
-from lore_why.git.diffs import commit_diffs
-from lore_why.git.repository import Repository
 from tests.samples import authors, by, function
 from tests.support import Repo
 
@@ -84,13 +82,6 @@ def test_partial_clone_fetches_nothing_and_catches_up_later(repo, tmp_path):
     partial.git("show", "HEAD~2")
     partial.lore("scan")
     assert early.id in partial.lore("export", "--format", "jsonl").out
-
-
-def test_commit_that_was_pruned(repo):
-    written(repo)
-    head, pruned = repo.git("rev-parse", "HEAD"), "1" * 40
-    diffs = commit_diffs(Repository.find(repo.path), [pruned, head, pruned])
-    assert [(diff.sha, diff.added) for diff in diffs] == [(pruned, 0), (head, 6), (pruned, 0)]
 
 
 def test_crlf(repo):

@@ -69,7 +69,7 @@ class ClaudeCode(SupportedAgent):
         if scope.workspace:
             # A session that starts in a subfolder loads only this one of the two.
             yield JsonHooks("hooks", folder / _LOCAL_SETTINGS, hooks)
-            exclude = scope.workspace.repo.common_dir / "info/exclude"
+            exclude = scope.workspace.repo.exclude_file
             pattern = f"/.claude/{_LOCAL_SETTINGS}\n"
             yield Block("hooks", exclude, pattern, "# lore-why", "# /lore-why")
             servers = scope.base / ".mcp.json"
