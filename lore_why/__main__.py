@@ -20,6 +20,7 @@ def main() -> None:
         from lore_why.agents.hooks.runner import run_and_exit
 
         run_and_exit(hook, arguments)
+    gc.set_threshold(50_000)  # imports make many objects, and little garbage
     code = run(arguments)
     gc.freeze()  # collecting on the way out would only delay the exit
     sys.exit(code)

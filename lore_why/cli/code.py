@@ -6,7 +6,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from lore_why.cli.answers import note_lines
 from lore_why.cli.mistakes import explaining_paths
 from lore_why.cli.options import AsJson, File, IncludeWeak, Rev, a_place, with_workspace
 from lore_why.cli.output import folded, line, page, say_json, styled, terminal_size
@@ -146,6 +145,8 @@ def _history_lines(workspace: Workspace, answer: files.History) -> Iterator[str]
         if commit.committed_by and not commit.requests:
             yield styled(f"    committed by {short_id(workspace.db, commit.committed_by)}", "dim")
     if answer.notes:
+        from lore_why.cli.answers import note_lines
+
         yield ""
         yield from note_lines(answer.notes)
 

@@ -1,14 +1,14 @@
 """Makes typer commands of functions: with plain help, and without the cost of pydantic."""
 
-import sys
 from collections.abc import Callable
 from typing import Any
 
-from typer import Exit, Typer
+from typer import BadParameter, Exit, Typer
 from typer._click import Command, Context
 from typer._click.exceptions import UsageError
 from typer._click.utils import make_default_short_help
-from typer._coercion import RuntimeParam, build_runtime_param
+from typer._coercion import RuntimeParam
+from typer._display import describe_number_range
 from typer.core import TyperArgument, TyperCommand, TyperGroup, TyperOption
 from typer.main import get_group, solve_typer_info_help
 from typer.models import TyperInfo
@@ -54,18 +54,24 @@ def _made_plain(command: Command) -> Command:
 class _Converter(RuntimeParam):
     """typer's own loads pydantic for any value, which takes longer than most commands do.
 
-    So it is asked only about a number that may be wrong.
+    This one knows text, whole numbers and lists. Any other type needs a `parser`.
     """
 
     def _coerce_value(self, value: Any, param: Any, ctx: Context) -> Any:
+        if self.annotation is int:
+            return _number(value, param.min, param.max)
         parse = self.parameter_info.parser or (lambda word: word)
-        if isinstance(value, list | tuple):
-            return [parse(word) for word in value]
-        if self.annotation is not int or isinstance(value, int):
-            return parse(value)
-        if value.isdecimal() and (param.min or 0) <= int(value) <= (param.max or sys.maxsize):
-            return int(value)
-        return build_runtime_param(param.type_descriptor).coerce(value, param, ctx)
+        return [parse(word) for word in value] if isinstance(value, list | tuple) else parse(value)
+
+
+def _number(word: str, least: int | None, most: int | None) -> int:
+    try:
+        number = int(word)
+    except ValueError:
+        raise BadParameter(f"{word!r} is not a valid integer.") from None
+    if (least is not None and number < least) or (most is not None and number > most):
+        raise BadParameter(f"{number} is not in the range {describe_number_range(least, most)}.")
+    return number
 
 
 class _Hook(TyperCommand):

@@ -30,7 +30,7 @@ def on_terminal(repo, *arguments, size=(200, 44), **variables):
     command = [sys.executable, "-m", "lore_why", *arguments]
     env = os.environ | {"NO_COLOR": "1", "PYTHONIOENCODING": "utf-8", "PAGER": "cat"} | variables
     output = b""
-    with subprocess.Popen(command, cwd=repo.path, env=env, stdout=theirs) as process:
+    with subprocess.Popen(command, cwd=repo.path, env=env, stdin=theirs, stdout=theirs) as process:
         os.close(theirs)
         with suppress(OSError):  # how Linux says that the other end has closed
             while chunk := os.read(ours, 4096):
@@ -62,6 +62,15 @@ def test_marks_have_plain_stand_ins(repo, height):
     assert (heading.split()[0], heading[-3:]) == ("+", "...")
     assert len(heading) <= 44
     assert "| claude-code" in first
+
+
+@pytest.mark.parametrize(
+    ("height", "pager", "paged"),
+    [(4, "sed s/^/paged:/", True), (200, "sed s/^/paged:/", False), (4, "no-such-pager", False)],
+)
+def test_the_pager_gets_what_does_not_fit(repo, height, pager, paged):
+    shown = on_terminal(repo, "blame", "cart.py", size=(height, 80), PAGER=pager)
+    assert (shown.startswith("paged:"), "def tax" in shown) == (paged, True)
 
 
 @pytest.mark.parametrize("command", ["why cart.py:2", "history cart.py"])

@@ -59,5 +59,7 @@ def _edit_until_valid(workspace: Workspace, file: str, before: bytes, copy: Path
 def _open_editor(file: Path) -> None:
     usual = filter(shutil.which, ("sensible-editor", "vim", "nano", "vi"))
     editor = os.getenv("VISUAL") or os.getenv("EDITOR") or next(usual, "notepad")
-    if subprocess.call([*shlex.split(editor), file]):
-        raise LoreError(f"{editor}: Editing failed.", "environment")
+    try:
+        subprocess.run([*shlex.split(editor), file], check=True)
+    except (OSError, subprocess.CalledProcessError) as error:
+        raise LoreError(f"Editing with {editor} failed: {error}", "environment") from error
