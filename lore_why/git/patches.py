@@ -24,7 +24,7 @@ _NO_NEWLINE = re.compile(rb"\n\\.*")
 _MARK = re.compile(rb"\n.")
 
 
-class Hunk(NamedTuple):
+class ShownHunk(NamedTuple):
     headed: bool  # false if it began before the rows that were asked for
     lines: list[Line]
 
@@ -48,14 +48,14 @@ class Patch(NamedTuple):
     def removed(self) -> int:
         return self.body.count(b"\n-")
 
-    def hunks(self, rows: range) -> Iterator[Hunk]:
+    def hunks(self, rows: range) -> Iterator[ShownHunk]:
         """For showing: what each hunk has of these rows."""
         heading = 0
         for hunk in _BEFORE_HUNK.split(self.body)[1:]:
             end = heading + hunk.count(b"\n")
             if heading < rows.stop and rows.start < end:
                 first, stop = max(rows.start - heading - 1, 0), rows.stop - heading - 1
-                yield Hunk(heading in rows, _numbered(hunk, first, stop))
+                yield ShownHunk(heading in rows, _numbered(hunk, first, stop))
             heading = end
 
     def for_matching(self) -> FileDiff:
