@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from lore_why.notes.model import Symbol
-from lore_why.notes.symbols import c_family, go, java, javascript, python, rust
+from lore_why.notes.symbols import c_family, javascript, languages
 from lore_why.notes.symbols.grammar import Grammar
 
 if TYPE_CHECKING:
@@ -20,13 +20,13 @@ if TYPE_CHECKING:
 _GRAMMARS = {
     f".{suffix}": grammar
     for suffixes, grammar in (
-        ("py pyi pyw", python.PYTHON),
+        ("py pyi pyw", languages.PYTHON),
         ("js jsx mjs cjs", javascript.JAVASCRIPT),
         ("ts mts cts", javascript.TYPESCRIPT),
         ("tsx", javascript.TSX),
-        ("go", go.GO),
-        ("rs", rust.RUST),
-        ("java", java.JAVA),
+        ("go", languages.GO),
+        ("rs", languages.RUST),
+        ("java", languages.JAVA),
         ("c", c_family.C),
         ("h cc cpp cxx c++ hh hpp hxx h++ inl ipp tpp", c_family.CPP),
     )
