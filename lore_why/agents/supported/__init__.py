@@ -106,6 +106,8 @@ def all_supported() -> Iterator[SupportedAgent]:
 
 def dialect_of(fields: Mapping[str, object]) -> Dialect:
     """The commands that `setup` writes do not name their agent, so a hook's input has to."""
+    if "transcript_path" not in fields:
+        return Dialect()
     return next((agent for agent in all_supported() if agent.is_sender(fields)), Dialect())
 
 
