@@ -15,12 +15,12 @@ _QUICK = {"why": "why", "ask": "ask", "search": "ask", "scan": "scan"}
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # imports make many objects, and little garbage
     arguments = sys.argv[1:]
     if hook := hook_named(arguments):
         from lore_why.agents.hooks.runner import run_and_exit
 
         run_and_exit(hook, arguments)
-    gc.set_threshold(50_000)  # imports make many objects, and little garbage
     code = run(arguments)
     gc.freeze()  # collecting on the way out would only delay the exit
     sys.exit(code)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from lore_why.cli.output import prepare_streams, warn
-from lore_why.errors import LoreError
+from lore_why.errors import LoreError, from_os_error
 from lore_why.queries.recovery import surviving_damage
 from lore_why.store.workspace import Workspace
 
@@ -32,13 +32,8 @@ def exit_code(command: Callable[[], int | None]) -> int:
     except BrokenPipeError:  # as in `lore export | head`; the flush at exit must not fail too
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     except OSError as error:
-        warn(_describe(error))
+        warn(str(from_os_error(error)))
     return 1
-
-
-def _describe(error: OSError) -> str:
-    where = f" at {os.fsdecode(error.filename)}" if isinstance(error.filename, str | bytes) else ""
-    return f"{error.strerror or error}{where}; nothing was lost, so mend that and run lore again."
 
 
 def in_workspace(repo: Path | str, work: Callable[[Workspace], Result]) -> Result:

@@ -187,7 +187,6 @@ def forget(workspace: Workspace, session: str, yes: Yes = False, as_json: AsJson
       lore forget 6a1c2c0f --yes
     """
     from lore_why.corrections import forget as erase
-    from lore_why.search.meaning.vectors import VectorStore
     from lore_why.share.overview import was_shared
 
     session_id = queries.require_session(workspace, session)
@@ -196,7 +195,6 @@ def forget(workspace: Workspace, session: str, yes: Yes = False, as_json: AsJson
         question = f'Erase {found.agent} session {found.session_id}, "{found.title}"?'
         require_consent(question, undone="Nothing was erased")
     forgotten = erase(workspace, found.session_id)
-    VectorStore(workspace).forget(found.session_id)
     if not found.shared_by and was_shared(workspace, found.session_id):
         warn("It was shared; your next `lore share push` withdraws it from the remote.")
     if as_json:

@@ -5,7 +5,6 @@ from functools import cached_property, partial
 from itertools import islice
 from sqlite3 import Connection
 
-from lore_parsers.events import Edit
 from lore_why.explain import agent_words
 from lore_why.explain.assent import substance
 from lore_why.explain.background import Found, agreement, background
@@ -14,7 +13,7 @@ from lore_why.explain.gist import WHOLE, gist, is_plan, is_standing
 from lore_why.explain.passages import Passage, best, elide, plain, quote, split
 from lore_why.explain.request import FoundRequest, Turns, find_request
 from lore_why.explain.topic import Topic, terms
-from lore_why.store.edits import edit_facts, stored_edit
+from lore_why.store.edits import StoredEdit, edit_facts, stored_edit
 from lore_why.store.steps import (
     REMARKS,
     Step,
@@ -40,7 +39,7 @@ class _Scene:
     def __init__(self, db: Connection, edit_id: str) -> None:
         edit, change = step_of_edit(db, edit_id), stored_edit(db, edit_id)
         changed = [line for hunk in change.hunks for line in hunk.added or hunk.removed]
-        changed += (piece for each in change.substitutions for piece in each.new)
+        changed += (piece for _, new in change.substitutions for piece in new)
         self.written = [x for hunk in change.hunks for x in (*hunk.before, *hunk.added)] or changed
         self._db, self.edit = db, edit
         self.task = task_of(db, edit)
@@ -53,7 +52,7 @@ class _Scene:
         return around(self._db, self.edit, _REACH)
 
     @cached_property
-    def ticking(self) -> list[tuple[Step, Edit]]:
+    def ticking(self) -> list[tuple[Step, StoredEdit]]:
         found = ticking_edits(self._db, self.edit)
         return [(step, stored_edit(self._db, edit_id)) for step, edit_id in found]
 

@@ -25,11 +25,6 @@ def read_trailers(message: str) -> list[Trailer]:
     return split_message(message)[1]
 
 
-def without_trailers(message: str) -> str:
-    """The prose that remains. Other footers, such as Co-authored-by, stay."""
-    return split_message(message)[0]
-
-
 def split_rejected(value: str) -> tuple[str, str]:
     """The alternative and the reason, which is empty if none was given."""
     separator = " | " if " | " in value else "|"

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from lore_why.explain.excerpts import Excerpt
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class Credit:
     source: str  # "session", "shared" (by a teammate) or "git-ai" (its note on the commit)
     agent: str | None  # none if a person typed the lines
@@ -17,7 +17,7 @@ class Credit:
     evidence: str
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(slots=True, kw_only=True)
 class SessionCredit(Credit):
     """An attribution: lore has matched the lines itself, and has the session."""
 

@@ -1,4 +1,4 @@
-"""The index's edits, as the matcher borrows them."""
+"""The matcher's edits: how they go into the index, and the shelves on which they come back."""
 
 from bisect import bisect_right
 from collections import OrderedDict
@@ -6,11 +6,32 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from sqlite3 import Connection, Row
 
+import orjson
+
 from lore_matcher.edits import Candidate, Shelf
+from lore_parsers.events import Edit, Hunk, Substitution
 from lore_why.privacy.shapes import MARK
-from lore_why.store.edits import DAY, days_with_edits, decode_row, edits_on, edits_to
+from lore_why.store.edits import DAY, days_with_edits, edits_on, edits_to
 
 _MAX_SHELVED_LINES = 400_000
+
+
+def encode_body(edit: Edit) -> bytes:
+    hunks = [(h.added, h.removed, h.before, h.after) for h in edit.hunks]
+    return orjson.dumps((hunks, [(each.old, each.new) for each in edit.substitutions]))
+
+
+def _decode(row: Row) -> Edit:
+    hunks, substitutions = orjson.loads(row["body"])
+    return Edit(
+        time=row["time"],
+        path=row["path"],
+        tool=row["tool"],
+        hunks=[Hunk(*each) for each in hunks],
+        substitutions=[Substitution(*each) for each in substitutions],
+        overwrite=bool(row["overwrite"]),
+        anywhere=bool(row["anywhere"]),
+    )
 
 
 class IndexLibrary:
@@ -69,5 +90,8 @@ class IndexLibrary:
         if row["id"] not in self._candidates:
             if MARK in row["body"]:
                 self._redacted.add(row["path"])
-            self._candidates[row["id"]] = Candidate(row["id"], row["session_id"], *decode_row(row))
+            borrowed = row["borrowed"] and orjson.loads(row["borrowed"])
+            self._candidates[row["id"]] = Candidate(
+                row["id"], row["session_id"], _decode(row), borrowed
+            )
         return self._candidates[row["id"]]

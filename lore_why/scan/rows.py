@@ -20,9 +20,10 @@ from lore_parsers.events import (
     Skipped,
 )
 from lore_why.scan.clues import clues_in
+from lore_why.scan.library import encode_body
 from lore_why.store.archive import Header
 from lore_why.store.clues import Clue
-from lore_why.store.edits import EditRow, encode_body
+from lore_why.store.edits import EditRow
 from lore_why.store.makers import CommitMadeRow
 from lore_why.store.sessions import SessionRow
 from lore_why.store.steps import OPENERS, StepRow

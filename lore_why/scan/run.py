@@ -82,6 +82,9 @@ def scan(
             find_makers(workspace.db)
             set_meta(workspace.db, UNPLACED, "")
         matched = match_pending(workspace, max_commits)
+        sessions, commits = session_count(workspace.db), commit_count(workspace.db)
+        set_meta(workspace.db, "sessions", str(sessions))
+        set_meta(workspace.db, "scanned-tips", " ".join(refs.tips) if max_commits is None else "")
         set_meta(workspace.db, "scanned", iso_time(time.time()))
         set_meta(workspace.db, "looked", repr(looked))
         set_meta(workspace.db, "damaged", json.dumps(intake.damaged))
@@ -90,7 +93,6 @@ def scan(
         f"Cannot read {s.source.path}: {s.problem}." for s in sources if s.state == UNREADABLE
     ]
     warnings += [f"The archive's file {name} is damaged." for name in intake.damaged]
-    sessions, commits = session_count(workspace.db), commit_count(workspace.db)
     counts = sessions, len(intake.updated), commits, new_commits(), matched
     return ScanReport(str(workspace.root), *counts, warnings, round(time.monotonic() - started, 2))
 

@@ -8,6 +8,7 @@ import msgspec
 
 from lore_parsers.agent import Record
 from lore_parsers.events import Edit, Event, Hunk, Skipped
+from lore_why.scan.library import encode_body
 from lore_why.scan.rows import SessionRows
 from lore_why.store.archive import Header
 from lore_why.store.documents import (
@@ -22,7 +23,7 @@ from lore_why.store.documents import (
     from_records,
     passage_ids,
 )
-from lore_why.store.edits import EditRow, encode_body
+from lore_why.store.edits import EditRow
 from lore_why.store.makers import CommitMadeRow
 from lore_why.store.steps import StepRow
 

@@ -1,15 +1,13 @@
 """`edits`: what each edit changed."""
 
+import json
 import math
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from sqlite3 import Connection, Row
-from typing import Any, NamedTuple
-
-import orjson
+from typing import NamedTuple
 
 from lore_matcher.model import STRONG
-from lore_parsers.events import Edit, Hunk, Substitution
 from lore_why.store.tables import create_table
 
 DAY = 86400
@@ -24,8 +22,23 @@ class EditRow(NamedTuple):
     tool: str
     overwrite: bool
     anywhere: bool
-    body: bytes  # from `encode_body`
+    body: bytes  # JSON: the hunks and substitutions of a StoredEdit
     borrowed: str | None = None  # JSON, as lore_matcher.borrowing gives it
+
+
+class StoredHunk(NamedTuple):
+    added: list[str]
+    removed: list[str]
+    before: list[str]
+    after: list[str]
+
+
+class StoredEdit(NamedTuple):
+    """What queries need of an Edit, whose module takes a tenth of a `why` to load."""
+
+    path: str  # from the root; as recorded if it lies outside this repository
+    hunks: list[StoredHunk]
+    substitutions: list[tuple[list[str], list[str]]]  # the pieces of the old text, and of the new
 
 
 class EditLocation(NamedTuple):
@@ -62,16 +75,6 @@ def create(db: Connection) -> None:
         },
         nullable=["path", "borrowed"],
     )
-
-
-def encode_body(edit: Edit) -> bytes:
-    hunks = [(h.added, h.removed, h.before, h.after) for h in edit.hunks]
-    return orjson.dumps((hunks, [(each.old, each.new) for each in edit.substitutions]))
-
-
-def decode_body(body: bytes) -> tuple[list[Hunk], list[Substitution]]:
-    hunks, substitutions = orjson.loads(body)
-    return [Hunk(*each) for each in hunks], [Substitution(*each) for each in substitutions]
 
 
 def add_edits(
@@ -116,7 +119,7 @@ def was_edited(db: Connection, path: str, until: float) -> bool:
     return db.execute(query, (unicodedata.normalize("NFC", path), until)).fetchone() is not None
 
 
-def edits_by_turn(db: Connection, session_id: str) -> list[tuple[int, Edit]]:
+def edits_by_turn(db: Connection, session_id: str) -> list[tuple[int, StoredEdit]]:
     """A session's own edits to this repository, in order."""
     query = """SELECT turn, edits.* FROM edits JOIN steps USING (session_id, seq)
                WHERE session_id = ? AND path IS NOT NULL AND NOT edits.replayed ORDER BY seq"""
@@ -130,7 +133,7 @@ def edit_facts(db: Connection, edit_id: str) -> EditFacts:
     return EditFacts(*db.execute(query, (edit_id,)).fetchone())
 
 
-def stored_edit(db: Connection, edit_id: str) -> Edit:
+def stored_edit(db: Connection, edit_id: str) -> StoredEdit:
     return _edit(db.execute("SELECT * FROM edits WHERE id = ?", (edit_id,)).fetchone())
 
 
@@ -141,12 +144,12 @@ def credited_lines(db: Connection) -> Iterator[tuple[str, int, list[str]]]:
             SELECT path, edit_id, min(commit_time) AS time_committed
             FROM attributions JOIN commits USING (sha) WHERE confidence >= {STRONG} GROUP BY 1, 2
         ) AS credited JOIN edits ON id = edit_id"""
-    for path, time, body in db.execute(query):
-        yield path, time, [line for hunk in decode_body(body)[0] for line in hunk.added]
+    for row in db.execute(query):
+        added = [line for hunk in _edit(row).hunks for line in hunk.added]
+        yield row["path"], row["time_committed"], added
 
 
 def edits_to(db: Connection, path: str, *, own_only: bool) -> Iterator[Row]:
-    """Rows for `decode_row`, as are those of `edits_on`."""
     return _live(db, "path = ? AND NOT anywhere", [unicodedata.normalize("NFC", path)], own_only)
 
 
@@ -162,24 +165,12 @@ def days_with_edits(db: Connection, *, anywhere: bool) -> list[int]:
     return [day for (day,) in db.execute(query, (anywhere,))]
 
 
-def decode_row(row: Row) -> tuple[Edit, Any]:
-    """The edit, and the lines that it only borrowed."""
-    return _edit(row), row["borrowed"] and orjson.loads(row["borrowed"])
-
-
 def _live(db: Connection, condition: str, values: list[object], own_only: bool) -> Iterator[Row]:
     own = "AND +session_id IN (SELECT id FROM sessions WHERE shared_by = '')" if own_only else ""
     return db.execute(f"SELECT * FROM edits WHERE {_LIVE} AND {condition} {own}", values)
 
 
-def _edit(row: Row) -> Edit:
-    hunks, substitutions = decode_body(row["body"])
-    return Edit(
-        time=row["time"],
-        path=row["location"] if row["path"] is None else row["path"],
-        tool=row["tool"],
-        hunks=hunks,
-        substitutions=substitutions,
-        overwrite=bool(row["overwrite"]),
-        anywhere=bool(row["anywhere"]),
-    )
+def _edit(row: Row) -> StoredEdit:
+    hunks, substitutions = json.loads(row["body"])
+    path = row["location"] if row["path"] is None else row["path"]
+    return StoredEdit(path, [StoredHunk(*hunk) for hunk in hunks], substitutions)

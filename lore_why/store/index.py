@@ -14,7 +14,6 @@ from lore_why.store.tables import (
     drop_tables,
     get_meta,
     has_meta,
-    load_builder_without_numpy,
     set_meta,
     transaction,
 )
@@ -24,7 +23,7 @@ _BUSY_SECONDS = 60
 _IGNORE_RULE = b"/.lore/lore.db*"
 
 
-def open_index(path: Path, private_folder: Path, git_folder: Path) -> sqlite3.Connection:
+def open_index(path: Path, private_folder: Path, exclude_file: Path) -> sqlite3.Connection:
     if path.is_symlink() or path.parent.is_symlink():
         raise LoreError(
             f"{path} is reached through a link, which lore won't write to; remove it.", "refused"
@@ -34,13 +33,13 @@ def open_index(path: Path, private_folder: Path, git_folder: Path) -> sqlite3.Co
         if not path.exists():
             _create_file(path)
         try:
-            return _connect(path, stamp, git_folder)
+            return _connect(path, stamp, exclude_file)
         except sqlite3.DatabaseError as error:
             if not is_damage(error):
                 raise
             discard_index(path)
             _create_file(path)
-            return _connect(path, stamp, git_folder)
+            return _connect(path, stamp, exclude_file)
     except (OSError, sqlite3.OperationalError) as error:
         raise LoreError(
             f"Cannot open {path} ({error}); make that folder writable.", "unreadable"
@@ -57,7 +56,6 @@ def index_in_memory(like: sqlite3.Connection | None = None) -> sqlite3.Connectio
     if like:
         copy_empty_tables(like, db)
     else:
-        load_builder_without_numpy()  # a hook is waiting
         schema.create_core_tables(db)
     return db
 
@@ -96,7 +94,7 @@ def _hide_from_git(exclude: Path) -> None:
             file.write((b"" if rules[-1:] in b"\n" else b"\n") + _IGNORE_RULE + b"\n")
 
 
-def _connect(path: Path, stamp: str, git_folder: Path) -> sqlite3.Connection:
+def _connect(path: Path, stamp: str, exclude_file: Path) -> sqlite3.Connection:
     db = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
     try:
         db.row_factory = sqlite3.Row
@@ -104,7 +102,7 @@ def _connect(path: Path, stamp: str, git_folder: Path) -> sqlite3.Connection:
         db.execute("PRAGMA cache_size = -24000")  # KiB, enough for one of a scan's transactions
         if _stamp(db) != stamp:
             with suppress(OSError):  # git's directory is read-only in a container
-                _hide_from_git(git_folder / "info" / "exclude")
+                _hide_from_git(exclude_file)
             _use_write_ahead_log(db)
             with transaction(db):
                 if _stamp(db) != stamp:

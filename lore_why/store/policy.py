@@ -42,10 +42,12 @@ class Policy:
 
     @cached_property
     def excluded_paths(self) -> tuple[str, ...]:
-        from lore_why.privacy.exclusion import PathFilter
-
         shared = self._repository.strings("exclude.paths")
         patterns = (*self._user.strings("exclude.paths"), *shared)
+        if not patterns:
+            return ()
+        from lore_why.privacy.exclusion import PathFilter
+
         try:
             PathFilter(patterns)
             if PathFilter(shared).excludes(_ORDINARY_PATH):

@@ -5,12 +5,11 @@ from collections.abc import Collection, Iterable, Iterator
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from lore_parsers.events import Role
 from lore_why.store.sessions import session_row
 from lore_why.store.tables import create_table
 
-OPENERS = (Role.PROMPT, Role.SLASH)  # of a turn
-REMARKS = (Role.QUEUED, Role.FEEDBACK, Role.ANSWER)  # the user's words within one
+OPENERS = ("prompt", "slash")  # of a turn
+REMARKS = ("queued", "feedback", "answer")  # the user's words within one
 _MAX_SESSIONS = 4  # that a conversation is followed back through
 _MAX_CHARS = 30_000
 _STEP = f"session_id, seq, turn, role, thread, substr(text, 1, {_MAX_CHARS})"
@@ -24,7 +23,7 @@ class StepRow(NamedTuple):
     seq: int  # can shift when a subagent's transcript grows
     turn: int  # from 1
     time: float
-    role: str  # a Role, or "command", "edit" or "commit"
+    role: str  # a lore_parsers.events.Role, or "command", "edit" or "commit"
     thread: str  # a subagent's id, or empty
     key: str  # the agent's id for it, which a fork's copy shares
     identity: int | None  # a digest of key and content; none without a key

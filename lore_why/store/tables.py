@@ -37,19 +37,15 @@ def waiting_at_most(db: Connection, milliseconds: int) -> Iterator[None]:
 
 def builder(db: Connection) -> Database:
     """sqlite-utils takes longer to load than a query to run, so it only builds and drops."""
-    from sqlite_utils import Database
-
+    # It also loads numpy and pandas if it can, for types that lore never stores.
+    unneeded = () if "sqlite_utils" in sys.modules else {"numpy", "pandas"} - sys.modules.keys()
+    sys.modules.update(dict.fromkeys(unneeded))  # type: ignore[arg-type]
+    try:
+        from sqlite_utils import Database
+    finally:
+        for name in unneeded:
+            sys.modules.pop(name, None)
     return Database(db, recursive_triggers=False, execute_plugins=False)
-
-
-def load_builder_without_numpy() -> None:
-    """sqlite-utils loads numpy if it can, which triples the time that it takes to load."""
-    if "numpy" not in sys.modules:
-        sys.modules["numpy"] = None  # type: ignore[assignment]
-        try:
-            import sqlite_utils  # noqa: F401
-        finally:
-            del sys.modules["numpy"]
 
 
 def create_table(

@@ -53,7 +53,7 @@ class Workspace:
         """The index, created empty if there is none. It commits by itself outside `transaction`."""
         from lore_why.store.index import open_index
 
-        return open_index(self.index_file, self.private_folder, self.repo.common_dir)
+        return open_index(self.index_file, self.private_folder, self.repo.exclude_file)
 
     @cached_property
     def user_settings(self) -> Settings:

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lore_why.language.trailer_keys import KEYS
-from lore_why.language.trailers import read_trailers, split_rejected, without_trailers
+from lore_why.language.trailers import read_trailers, split_message, split_rejected
 
 BOTH = [("Constraint", "prices are whole cents"), ("Confidence", "high")]
 SHAPES = {
@@ -47,7 +47,7 @@ def test_trailers_are_read_in_every_shape(shape):
 def test_prose_is_not_mistaken_for_a_trailer(body):
     message = f"Subject\n\n{body}"
     assert read_trailers(message) == []
-    assert without_trailers(message) == message
+    assert split_message(message)[0] == message
 
 
 def test_a_subject_is_never_a_trailer():
@@ -76,7 +76,7 @@ def test_dialects_are_translated_and_unknown_values_kept():
 
 def test_the_prose_around_trailers_remains():
     message = "Subject\n\nWhy.\n\nTested: unit\ntests\n\nConfidence: low\n\nMore.\nFixes #1\n"
-    assert without_trailers(message) == "Subject\n\nWhy.\n\nMore.\nFixes #1"
+    assert split_message(message)[0] == "Subject\n\nWhy.\n\nMore.\nFixes #1"
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ def test_a_teammate_gets_the_authors_answer_and_sees_whose_it_is(ana, ben):
     own, theirs = ana.json("why", "cart.py:3"), ben.json("why", "cart.py:3")
     assert own["attributions"][0]["excerpts"]
     assert own["commit"]["committed_by"] == session.id
-    own["attributions"][0]["shared_by"] = "Ana"
+    own["attributions"][0] |= {"source": "shared", "author": "Ana", "shared_by": "Ana"}
     assert theirs == own
     assert "Ana" in ben.lore("why", "cart.py:3").out
     assert CART_REQUEST in ben.lore("show", f"{session.id}:2").out
@@ -42,7 +42,7 @@ def test_every_line_of_a_recording_is_explained_alike(agent, recording, tmp_path
 
     def answers(repo):
         credits = (repo.json("why", place)["attributions"] for place in places)
-        left_out = {"title": "", "shared_by": ""}
+        left_out = dict.fromkeys(["title", "source", "author", "shared_by"])
         return [[{**credit, **left_out} for credit in found] for found in credits]
 
     own = answers(author)
