@@ -12,8 +12,8 @@ SOURCE = Path(lore_why.__file__).parent
 # A name as short as "pi" counts only as a whole string.
 NAME = re.compile("|".join(x.split("-")[0] if len(x) > 2 else repr(x) for x in {*AGENTS, *NAMES}))
 MAY_NAME_ONE = {
-    "agents/guide/plugin.py",  # the plugin for Claude Code's marketplace
-    "agents/setup/common.py",  # CLAUDE.md, which several agents read
+    "agents/setup/marketplace.py",  # the plugin for Claude Code's marketplace
+    "agents/configs/common.py",  # CLAUDE.md, which several agents read
     "cli/getting_started.py",  # says whose sessions the demo has
     "demo/__init__.py",
     "distill/backends/agents.py",

@@ -12,8 +12,8 @@ from eval.experiment import results, tasks, trials
 from eval.experiment.arms import ARMS, TrialError
 from eval.experiment.results import SCRIPTED, Trial
 from eval.harness.install import AGENTS, RELEASES
+from lore_why.agents.configs.scope import Scope
 from lore_why.agents.setup.install import is_installed
-from lore_why.agents.setup.scope import Scope
 from lore_why.agents.supported import supported
 from lore_why.text import printable, shorten
 

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import BadParameter, Option, Typer
 
+from lore_why.agents.configs.scope import Scope
 from lore_why.agents.setup.install import (
     OTHER,
     SetupReport,
@@ -15,7 +16,6 @@ from lore_why.agents.setup.install import (
     install,
     uninstall,
 )
-from lore_why.agents.setup.scope import Scope
 from lore_why.agents.supported import DEFAULT, NAMES
 from lore_why.cli.hooks import compact, stop
 from lore_why.cli.options import AsJson, Repo, a_file, with_workspace

@@ -5,12 +5,12 @@ import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from lore_why.agents.configs.plan import SetupPlan
+from lore_why.agents.configs.scope import Scope
 from lore_why.agents.hooks import failures
 from lore_why.agents.hooks.runner import OFF_SWITCH
 from lore_why.agents.setup import probes
 from lore_why.agents.setup.install import NOT_ON_PATH, is_installed, is_present
-from lore_why.agents.setup.plan import SetupPlan
-from lore_why.agents.setup.scope import Scope
 from lore_why.agents.supported import NAMES, SupportedAgent, all_supported
 from lore_why.errors import LoreError
 from lore_why.queries.status import status

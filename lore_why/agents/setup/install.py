@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from lore_why.agents.setup import common
-from lore_why.agents.setup.parts import JsonItem, Part
-from lore_why.agents.setup.plan import FileChange, SetupPlan
-from lore_why.agents.setup.scope import Scope
-from lore_why.agents.setup.toml_part import TomlMember
+from lore_why.agents.configs import common
+from lore_why.agents.configs.parts import JsonItem, Part
+from lore_why.agents.configs.plan import FileChange, SetupPlan
+from lore_why.agents.configs.scope import Scope
+from lore_why.agents.configs.toml_part import TomlMember
 from lore_why.agents.supported import NAMES, SupportedAgent, all_supported, supported
 from lore_why.config import user_config_file
 from lore_why.errors import LoreError

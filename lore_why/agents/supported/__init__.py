@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Iterator, Mapping
     from pathlib import Path
 
-    from lore_why.agents.setup.parts import Part
-    from lore_why.agents.setup.scope import Scope
+    from lore_why.agents.configs.parts import Part
+    from lore_why.agents.configs.scope import Scope
 
 NAMES = ("claude-code", "codex", "opencode", "pi", "openclaw")
 DEFAULT = "claude-code"  # `init` and `hook install` serve it unasked

@@ -12,9 +12,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable, Iterator, Mapping
 
-    from lore_why.agents.setup.jsonc import JsonDocument
-    from lore_why.agents.setup.parts import Part
-    from lore_why.agents.setup.scope import Scope
+    from lore_why.agents.configs.jsonc import JsonDocument
+    from lore_why.agents.configs.parts import Part
+    from lore_why.agents.configs.scope import Scope
 
 GUARDED_TOOLS = "Read|Edit|MultiEdit|Write|NotebookEdit|Grep|Bash|PowerShell"
 _SETTINGS, _LOCAL_SETTINGS = "settings.json", "settings.local.json"
@@ -61,8 +61,8 @@ class ClaudeCode(SupportedAgent):
             time.sleep(0.05)
 
     def parts(self, scope: Scope) -> Iterator[Part]:
-        from lore_why.agents.setup import common
-        from lore_why.agents.setup.parts import Block, JsonHooks, JsonMember, hook_settings
+        from lore_why.agents.configs import common
+        from lore_why.agents.configs.parts import Block, JsonHooks, JsonMember, hook_settings
 
         folder, hooks = self.folder(scope), hook_settings(GUARDED_TOOLS)
         yield JsonHooks("hooks", folder / _SETTINGS, hooks)
@@ -84,8 +84,8 @@ class ClaudeCode(SupportedAgent):
 
     def _guidance(self, scope: Scope) -> Iterator[Part]:
         from lore_why.agents import guide
-        from lore_why.agents.setup.common import agents_md, has_own_text
-        from lore_why.agents.setup.parts import Block, WholeFile
+        from lore_why.agents.configs.common import agents_md, has_own_text
+        from lore_why.agents.configs.parts import Block, WholeFile
 
         folder = self.folder(scope)
         yield WholeFile("guidance", folder / "rules/lore.md", guide.instructions(scope.workspace))
@@ -100,7 +100,7 @@ class ClaudeCode(SupportedAgent):
         yield Block("guidance", path, _POINTER + ("\n@AGENTS.md\n" if hides else ""))
 
     def note_read_denials(self, scope: Scope) -> Iterator[Part]:
-        from lore_why.agents.setup.parts import JsonItem
+        from lore_why.agents.configs.parts import JsonItem
 
         rule = f"Read({'' if scope.workspace else '**'}/.lore/notes/**)"
         yield JsonItem("settings", self.folder(scope) / _SETTINGS, ("permissions", "deny"), rule)
@@ -120,8 +120,8 @@ class ClaudeCode(SupportedAgent):
                 yield f"disableAllHooks is set in {name}; remove it."
 
     def _settings(self, scopes: Iterable[Scope]) -> Iterator[tuple[str, JsonDocument]]:
-        from lore_why.agents.setup.jsonc import JsonDocument
-        from lore_why.agents.setup.plan import read_config
+        from lore_why.agents.configs.jsonc import JsonDocument
+        from lore_why.agents.configs.plan import read_config
 
         for scope in scopes:
             for path in (self.folder(scope) / name for name in (_SETTINGS, _LOCAL_SETTINGS)):

@@ -8,8 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator, Mapping
 
-    from lore_why.agents.setup.parts import Part
-    from lore_why.agents.setup.scope import Scope
+    from lore_why.agents.configs.parts import Part
+    from lore_why.agents.configs.scope import Scope
 
 
 class Codex(SupportedAgent):
@@ -30,9 +30,9 @@ class Codex(SupportedAgent):
         return counted < called and start + counted < size
 
     def parts(self, scope: Scope) -> Iterator[Part]:
-        from lore_why.agents.setup import common
-        from lore_why.agents.setup.parts import HOOK_COMMANDS, JsonHooks, hook_settings
-        from lore_why.agents.setup.toml_part import TomlMember
+        from lore_why.agents.configs import common
+        from lore_why.agents.configs.parts import HOOK_COMMANDS, JsonHooks, hook_settings
+        from lore_why.agents.configs.toml_part import TomlMember
 
         folder, settings = self.folder(scope), hook_settings("Bash|apply_patch")
         del settings["hooks"]["SessionEnd"]
@@ -53,9 +53,9 @@ class Codex(SupportedAgent):
         import re
         import tomllib
 
-        from lore_why.agents.setup.jsonc import JsonDocument
-        from lore_why.agents.setup.parts import is_lore_hook
-        from lore_why.agents.setup.plan import read_config
+        from lore_why.agents.configs.jsonc import JsonDocument
+        from lore_why.agents.configs.parts import is_lore_hook
+        from lore_why.agents.configs.plan import read_config
 
         config = read_config(self.home() / "config.toml", tomllib.loads)
         states = config.get("hooks", {}).get("state", {})

@@ -10,8 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator
 
-    from lore_why.agents.setup.parts import Part
-    from lore_why.agents.setup.scope import Scope
+    from lore_why.agents.configs.parts import Part
+    from lore_why.agents.configs.scope import Scope
 
 _MANIFEST = {
     "id": "lore",
@@ -32,8 +32,8 @@ class OpenClaw(SupportedAgent):
     home_variable = "OPENCLAW_STATE_DIR"
 
     def parts(self, scope: Scope) -> Iterator[Part]:
-        from lore_why.agents.setup import common
-        from lore_why.agents.setup.parts import WholeFile
+        from lore_why.agents.configs import common
+        from lore_why.agents.configs.parts import WholeFile
 
         plugin, manifest = self.folder(scope) / "extensions/lore", json.dumps(_MANIFEST, indent=2)
         yield common.plugin(plugin / "index.ts", "openclaw.js")

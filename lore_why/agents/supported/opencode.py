@@ -8,8 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from lore_why.agents.setup.parts import Part
-    from lore_why.agents.setup.scope import Scope
+    from lore_why.agents.configs.parts import Part
+    from lore_why.agents.configs.scope import Scope
 
 _SCHEMA = "https://opencode.ai/config.json"  # it writes this into any config that it loads
 
@@ -22,8 +22,8 @@ class OpenCode(SupportedAgent):
     home_variable = "OPENCODE_CONFIG_DIR"
 
     def parts(self, scope: Scope) -> Iterator[Part]:
-        from lore_why.agents.setup import common
-        from lore_why.agents.setup.parts import JsonMember
+        from lore_why.agents.configs import common
+        from lore_why.agents.configs.parts import JsonMember
 
         folder = self.folder(scope)
         yield common.plugin(folder / "plugins/lore.js", "opencode.js")

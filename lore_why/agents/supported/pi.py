@@ -8,8 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator
 
-    from lore_why.agents.setup.parts import Part
-    from lore_why.agents.setup.scope import Scope
+    from lore_why.agents.configs.parts import Part
+    from lore_why.agents.configs.scope import Scope
 
 
 class Pi(SupportedAgent):
@@ -20,7 +20,7 @@ class Pi(SupportedAgent):
     home_variable = "PI_CODING_AGENT_DIR"
 
     def parts(self, scope: Scope) -> Iterator[Part]:
-        from lore_why.agents.setup import common
+        from lore_why.agents.configs import common
 
         folder = self.folder(scope)
         yield common.plugin(folder / "extensions/lore.ts", "pi.js")

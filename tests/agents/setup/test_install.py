@@ -6,7 +6,7 @@ import tomllib
 
 import pytest
 
-from lore_why.agents.setup.parts import hook_settings
+from lore_why.agents.configs.parts import hook_settings
 from lore_why.agents.supported.claude_code import GUARDED_TOOLS
 from tests.support import lore
 

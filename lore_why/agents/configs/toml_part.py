@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from lore_why.agents.setup.parts import Part
+from lore_why.agents.configs.parts import Part
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from lore_why.agents.guide import skill_files
-from lore_why.agents.guide.plugin import plugin_files
+from lore_why.agents.setup.marketplace import plugin_files
 
 ROOT = Path(__file__).parents[3]
 FOLDERS = (".claude-plugin", "plugin")
@@ -14,7 +14,7 @@ FOLDERS = (".claude-plugin", "plugin")
 def test_the_committed_plugin_is_not_stale():
     files = [path for name in FOLDERS for path in (ROOT / name).rglob("*") if path.is_file()]
     committed = {path.relative_to(ROOT).as_posix(): path.read_text("utf-8") for path in files}
-    assert committed == plugin_files(), "Run `python -m lore_why.agents.guide.plugin`."
+    assert committed == plugin_files(), "Run `python -m lore_why.agents.setup.marketplace`."
 
 
 @pytest.mark.agents

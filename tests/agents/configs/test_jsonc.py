@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lore_why.agents.setup.jsonc import JsonDocument
+from lore_why.agents.configs.jsonc import JsonDocument
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text(),

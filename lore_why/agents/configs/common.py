@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from lore_why.agents import guide
-from lore_why.agents.setup.parts import Block, Part, WholeFile
-from lore_why.agents.setup.scope import Scope
+from lore_why.agents.configs.parts import Block, Part, WholeFile
+from lore_why.agents.configs.scope import Scope
 from lore_why.files import decode_text
 
 SERVER = {"command": "lore-why", "args": ["mcp"]}

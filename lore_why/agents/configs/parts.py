@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-from lore_why.agents.setup.jsonc import JsonDocument
+from lore_why.agents.configs.jsonc import JsonDocument
 
 HOOK_COMMANDS = {
     "SessionStart": "lore-why brief --format hook-json",

@@ -1,11 +1,11 @@
-"""The Claude Code plugin. `python -m lore_why.agents.guide.plugin` writes it into a checkout."""
+"""The Claude Code plugin. `python -m lore_why.agents.setup.marketplace` writes it into a checkout."""
 
 import json
 from pathlib import Path
 
+from lore_why.agents.configs.common import SERVER
+from lore_why.agents.configs.parts import hook_settings
 from lore_why.agents.guide import command_files, skill_files
-from lore_why.agents.setup.common import SERVER
-from lore_why.agents.setup.parts import hook_settings
 from lore_why.agents.supported.claude_code import GUARDED_TOOLS
 from lore_why.files import write_atomically
 from lore_why.version import __version__

@@ -10,8 +10,8 @@ from typing import TypeVar
 
 import msgspec
 
-from lore_why.agents.setup.parts import Part
-from lore_why.agents.setup.scope import Scope
+from lore_why.agents.configs.parts import Part
+from lore_why.agents.configs.scope import Scope
 from lore_why.config import user_state_folder
 from lore_why.errors import LoreError
 from lore_why.files import (
