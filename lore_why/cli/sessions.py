@@ -1,7 +1,5 @@
 """`lore sessions`, `lore show` and `lore forget`."""
 
-import os
-import re
 import sys
 from collections.abc import Iterator
 from typing import Annotated
@@ -25,7 +23,6 @@ from lore_why.cli.output import (
 )
 from lore_why.cli.prompts import require_consent
 from lore_why.cli.wrapping import wrap
-from lore_why.errors import LoreError
 from lore_why.queries import sessions as queries
 from lore_why.queries.commits import commit_info
 from lore_why.store.workspace import Workspace
@@ -107,21 +104,7 @@ def show(
       lore show 6a1c2c0f:3
       lore show HEAD
     """
-    answer: queries.Conversation | queries.CommitStory
-    if numbered := re.fullmatch(r"(.+):(\d{1,9})", name):
-        if os.path.isfile(numbered[1]) and not queries.find_session(workspace, numbered[1]):
-            raise LoreError(
-                f"{numbered[1]} is a file, not a session; run `lore why {name}`.", "invalid"
-            )
-        answer = queries.conversation(workspace, numbered[1], [int(numbered[2])])
-    elif queries.find_session(workspace, name):
-        answer = queries.conversation(workspace, name)
-    elif workspace.repo.commit_id(name):
-        answer = queries.commit_story(workspace, name, include_weak=include_weak)
-    else:
-        raise LoreError(
-            f"{name} is neither a session nor a commit; see `lore sessions`.", "not-found"
-        )
+    answer = queries.story_named(workspace, name, include_weak=include_weak)
     if as_json:
         say_json(answer)
     elif isinstance(answer, queries.Conversation):

@@ -211,6 +211,15 @@ def accept_note(workspace: Workspace, note_id: str) -> Saved:
         return saved
 
 
+def accept_notes(workspace: Workspace, names: Sequence[str] | None) -> list[Saved]:
+    """None stands for every private note but the drafts. One wrong name stops them all."""
+    if names is None:
+        settled = ("active", "superseded", "archived")
+        names = [note.id for note in list_notes(workspace, statuses=settled, private=True)]
+    ids = dict.fromkeys(writable_note(workspace, name)[0].id for name in names)
+    return [accept_note(workspace, note_id) for note_id in ids]
+
+
 def delete_note(workspace: Workspace, note_id: str) -> Saved:
     with writing(workspace):
         note, file = writable_note(workspace, note_id)

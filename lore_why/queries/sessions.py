@@ -1,5 +1,7 @@
 """Sessions, and their conversations."""
 
+import os
+import re
 from dataclasses import dataclass
 from sqlite3 import Connection
 
@@ -116,6 +118,22 @@ def commit_story(workspace: Workspace, revision: str, *, include_weak: bool = Fa
     turns = turns_behind(workspace.db, sha, least, commit.committed_by, commit.subject)
     requests = Credits(workspace, include_weak=include_weak).behind_commit(sha)
     return CommitStory(commit, requests, [conversation(workspace, *each) for each in turns.items()])
+
+
+def story_named(
+    workspace: Workspace, name: str, *, include_weak: bool = False
+) -> Conversation | CommitStory:
+    """`name` is SESSION, SESSION:TURN or a commit. A session goes before a commit."""
+    if numbered := re.fullmatch(r"(.+):(\d{1,9})", name):
+        given, turn = numbered.groups()
+        if os.path.isfile(given) and not find_session(workspace, given):
+            raise LoreError(f"{given} is a file, not a session; run `lore why {name}`.", "invalid")
+        return conversation(workspace, given, [int(turn)])
+    if find_session(workspace, name):
+        return conversation(workspace, name)
+    if workspace.repo.commit_id(name):
+        return commit_story(workspace, name, include_weak=include_weak)
+    raise LoreError(f"{name} is neither a session nor a commit; see `lore sessions`.", "not-found")
 
 
 def _session(db: Connection, summary: SessionSummary) -> Session:

@@ -97,6 +97,13 @@ def scan(
     return ScanReport(str(workspace.root), *counts, warnings, round(time.monotonic() - started, 2))
 
 
+def rebuild(workspace: Workspace) -> ScanReport:
+    """Empty the index, and fill it again from the archive, the transcripts and git."""
+    with scan_lock(workspace):
+        erase(workspace.db)
+    return scan(workspace)
+
+
 def _apply_decisions(
     workspace: Workspace, rules: Rules, withheld: set[str], corrections: Corrections
 ) -> None:

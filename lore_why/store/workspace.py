@@ -13,6 +13,7 @@ from lore_why.git.repository import Repository
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
     from sqlite3 import Connection
 
     from lore_why.privacy.redaction import Redactor
@@ -73,6 +74,12 @@ class Workspace:
     @property
     def redactor(self) -> Redactor:
         return self.policy.redactor
+
+    def expecting_why(self, path: str, first: int, last: int) -> AbstractContextManager[None]:
+        """Lets git blame these lines of the worktree while the modules that explain them load."""
+        from lore_why.git.blame import expecting_blame
+
+        return expecting_blame(self.repo, path, first, last)
 
     def relative_path(self, path: str, directory: Path | None = None) -> str:
         """A path as the user gave it, spelled from the root (which is itself the empty string).

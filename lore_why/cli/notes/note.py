@@ -257,11 +257,7 @@ def accept(
     """
     if bool(note_ids) == every_note:
         raise UsageError("Give ids or --all; `lore note list --unreviewed` lists them.")
-    if every_note:
-        settled = ("active", "superseded", "archived")
-        note_ids = [x.id for x in query.list_notes(workspace, statuses=settled, private=True)]
-    ids = dict.fromkeys(edit.writable_note(workspace, name)[0].id for name in note_ids)
-    accepted = [edit.accept_note(workspace, note_id) for note_id in ids]
+    accepted = edit.accept_notes(workspace, None if every_note else note_ids)
     for saved in accepted:
         if not as_json:
             say(f"Accepted {saved.note.kind} {saved.note.id}, {saved.note.file}")

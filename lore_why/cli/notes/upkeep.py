@@ -9,7 +9,7 @@ from lore_why.cli.options import AsJson, with_workspace
 from lore_why.cli.output import say, say_json, say_lines, styled, table
 from lore_why.notes import query
 from lore_why.notes.worktree_symbols import reindex_code
-from lore_why.store.index import erase
+from lore_why.scan.run import rebuild
 from lore_why.store.workspace import Workspace
 from lore_why.text import count
 
@@ -33,11 +33,7 @@ def reindex(
     """
     counts = {}
     if everything:
-        from lore_why.scan.run import scan, scan_lock
-
-        with scan_lock(workspace):
-            erase(workspace.db)
-        scan(workspace)
+        rebuild(workspace)
     if everything or notes or not code:
         counts["notes"] = query.reindex_notes(workspace).notes
     if everything or code:

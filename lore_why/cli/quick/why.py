@@ -6,7 +6,6 @@ from functools import partial
 from lore_why.cli.mistakes import explaining_paths
 from lore_why.cli.output import say_json, say_lines
 from lore_why.cli.running import Work
-from lore_why.queries.head_start import expecting_why
 from lore_why.queries.places import Place, read_place
 from lore_why.store.workspace import Workspace
 
@@ -27,7 +26,7 @@ def say_why(
 ) -> None:
     path = workspace.relative_path(place.file)
     lines = place.first, place.last
-    with nullcontext() if rev else expecting_why(workspace, path, *lines):
+    with nullcontext() if rev else workspace.expecting_why(path, *lines):
         from lore_why.cli.answers import why_lines
         from lore_why.queries.why import why as ask_why
 
