@@ -1,4 +1,4 @@
-"""The Claude Code plugin. Run as a module, this writes it into a checkout."""
+"""The Claude Code plugin. Run this module with `python -m` to write it into a checkout."""
 
 import json
 from pathlib import Path
