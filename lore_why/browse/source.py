@@ -7,6 +7,7 @@ from lore_why.browse.memo import remembered
 from lore_why.browse.paging import after
 from lore_why.browse.syntax import Tokens, highlight
 from lore_why.browse.tracked import last_change
+from lore_why.errors import LoreError
 from lore_why.queries.credit import Credit, SessionCredit
 from lore_why.queries.crediting import Credits
 from lore_why.queries.gate import require_shown, shown_lines
@@ -92,7 +93,13 @@ def line_why(
 
 
 def _open(workspace: Workspace, path: str, rev: str | None) -> SourceFile:
-    return open_file(workspace, path, require_shown(workspace, path, rev, tracked_only=True))
+    sha = require_shown(workspace, path, rev, tracked_only=True)
+    try:
+        return open_file(workspace, path, sha)
+    except LoreError as error:
+        if error.code == "not-found":  # though git tracks it
+            error.code = "unreadable"
+        raise
 
 
 @remembered(64)

@@ -10,7 +10,7 @@ from lore_why.git.paths import path_list, path_text
 from lore_why.git.repository import GitError, Repository, one_per_line
 
 _NO_FILE = ("000000", "160000")  # the modes of nothing, and of a submodule
-_RAW = ("--raw", "-z", "--no-abbrev", "-l1000")
+_RAW = ("--raw", "-z", "--no-abbrev", "-l1000", "-O/dev/null")  # the user's order file may be gone
 
 
 class FileChange(NamedTuple):

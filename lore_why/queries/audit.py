@@ -63,6 +63,7 @@ def sample(workspace: Workspace, size: int, wanted_tier: str, seed: int | None) 
     """Runs of lines, each as likely as any other."""
     ensure_scanned(workspace)
     runs = [x for x in all_runs(workspace.db) if wanted_tier in ("all", tier(x.run.confidence))]
+    runs.sort(key=lambda each: each.sha)  # what a seed draws depends on this order
     with Blobs(workspace.repo) as blobs:
         return [
             _sample(workspace, sha, run, blobs.read(f"{sha}:{run.path}") or b"")

@@ -91,7 +91,7 @@ class Remote:
                     found.append(self._read(blobs, clone, commit))
                 except NewerFormatError as error:
                     problems[clone] = str(error)
-                except (ValueError, KeyError, GitError):
+                except (ValueError, KeyError, RecursionError, GitError):
                     problems[clone] = (
                         f"{SHARED}/{clone} is not in lore's format, so it was skipped."
                     )
@@ -102,7 +102,8 @@ class Remote:
         if top["share.json"].size > _MAX_MANIFEST_BYTES:
             raise ValueError("too large")
         data = blobs.read(top["share.json"].id) or b""
-        manifest = msgspec.convert(read_versioned(data, f"{SHARED}/{clone}", VERSION), Manifest)
+        read_versioned(data, f"{SHARED}/{clone}", VERSION)
+        manifest = msgspec.json.decode(data, type=Manifest)  # unlike json, it refuses bad Unicode
         files = plain_files(self._repo, f"{commit}:sessions").items()
         documents = {x[1]: blob for name, blob in files if (x := _DOCUMENT.fullmatch(name))}
         return Share(clone, commit, manifest, documents)

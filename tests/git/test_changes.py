@@ -42,3 +42,11 @@ def test_a_merge_is_compared_with_its_first_parent(repo, git):
     repo.commit("Main", {"main.py": "main\n"})
     repo.git("merge", "-q", "--no-edit", "side")
     assert [change.new for change in changes_by(git, [git.commit_id()])] == ["side.py"]
+
+
+def test_renames_are_read_though_the_users_order_file_is_missing(repo, git):
+    repo.commit("Start", {"a.py": TEXT})
+    repo.git("mv", "a.py", "b.py")
+    sha = repo.commit("Rename")
+    repo.git("config", "diff.orderFile", "missing")
+    assert names(renames_by(git, [sha])) == [(sha, "a.py", "b.py", False)]

@@ -185,3 +185,11 @@ def test_a_remote_that_has_moved_on_is_asked_what_it_has(ana, ben, team):
     ana.session("Draft the fees").write("fees.py", TAX.replace("a", "e")).commit("Not pushed")
     pushed = ana.push("--remote", team.remote.path)
     assert [each["session_id"] for each in pushed["sessions"]] == [session.id]
+
+
+def test_a_ref_whose_manifest_is_not_unicode_is_skipped(ana, ben):
+    ana.work()
+    manifest = {"version": 1, "name": "Ana", "email": "Ana@example.com", "withdrawn": ["\ud800"]}
+    ben.publish("0123456789abcdef", {"other": []}, manifest)
+    assert "not in lore's format" in ana.json("share", "pull")["warnings"][0]
+    assert ana.push()["pushed"]

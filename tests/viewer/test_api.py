@@ -237,3 +237,10 @@ def test_a_bare_repository_shows_its_head(shop, serve, tmp_path):
     viewer = serve(SimpleNamespace(path=tmp_path / "bare.git"))
     assert viewer.get("files")["total"] == viewer.get("map")["files"] == 3
     assert text_of(viewer.get("file", file="src/cart.py")["items"])[0] == "class Cart:"
+
+
+def test_a_staged_file_that_is_gone_is_unreadable(shop):
+    shop.repo.write("draft.py", "pass\n")
+    shop.repo.git("add", "draft.py")
+    (shop.repo.path / "draft.py").unlink()
+    assert shop.viewer.get("file", 404, file="draft.py")["code"] == "unreadable"
