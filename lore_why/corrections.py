@@ -75,9 +75,10 @@ def reject(
             raise LoreError(
                 f"{path}:{line} has no such {what}; see `lore why --include-weak`.", "not-found"
             )
-        corrections.rejected = (
-            corrections.rejected - found if undo else corrections.rejected | found
-        )
+        if undo:
+            corrections.rejected -= found
+        else:
+            corrections.rejected |= found
         corrections.save(workspace.private_folder)
     scan(workspace)
     return Rejection(path, sorted({session for _, session, _ in found}), len(found))

@@ -10,7 +10,7 @@ import orjson
 
 from lore_parsers.agent import Record
 from lore_parsers.registry import AGENTS, load_agent
-from lore_why.backup.saving import NOTES, Manifest, first_commits
+from lore_why.backup.saving import NOTES, BackupManifest, first_commits
 from lore_why.backup.unpacking import unpack
 from lore_why.corrections import erase_derived
 from lore_why.distill.bookmarks import Bookmarks, Mark
@@ -56,13 +56,10 @@ def restore(workspace: Workspace, backup: Path, *, force: bool = False) -> Resto
     return report
 
 
-def _merge_decisions(folder: Path, manifest: Manifest, report: Restored) -> set[str]:
+def _merge_decisions(folder: Path, manifest: BackupManifest, report: Restored) -> set[str]:
     """Returns the sessions that either side has forgotten."""
-    corrections, checkouts, bookmarks = (
-        Corrections.load(folder),
-        load_checkouts(folder),
-        Bookmarks(folder),
-    )
+    corrections = Corrections.load(folder)
+    checkouts, bookmarks = load_checkouts(folder), Bookmarks(folder)
     with changing_state(folder) as state:
         state.withheld |= manifest.withheld - state.released
     forgotten = manifest.forgotten - corrections.forgotten

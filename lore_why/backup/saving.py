@@ -24,7 +24,7 @@ MANIFEST = "lore-backup.json"
 ARCHIVE, NOTES = "archive", "notes"
 
 
-class Manifest(msgspec.Struct):
+class BackupManifest(msgspec.Struct):
     version: int
     first_commits: set[str]  # which tell one repository from another
     files: set[str]
@@ -66,10 +66,16 @@ def back_up(workspace: Workspace, target: Path, *, force: bool = False) -> Backu
         corrections = Corrections.load(folder)
         if not force:
             _check_replaceable(target, sessions | set(map(slug, corrections.forgotten)))
-        decisions = corrections.forgotten, corrections.rejected, load_state(folder).withheld
-        roots = first_commits(workspace.repo)
-        learned = load_checkouts(folder), _distilled(workspace)
-        manifest = Manifest(VERSION, roots, set(files), *decisions, *learned)
+        manifest = BackupManifest(
+            version=VERSION,
+            first_commits=first_commits(workspace.repo),
+            files=set(files),
+            forgotten=corrections.forgotten,
+            rejected=corrections.rejected,
+            withheld=load_state(folder).withheld,
+            checkouts=load_checkouts(folder),
+            distilled=_distilled(workspace),
+        )
         with replacing(target) as file, zipfile.ZipFile(file, "w", strict_timestamps=False) as out:
             out.writestr(MANIFEST, msgspec.json.encode(manifest, order="deterministic"))
             for name, path in sorted(files.items()):

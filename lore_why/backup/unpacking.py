@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 import zstandard
 
-from lore_why.backup.saving import ARCHIVE, MANIFEST, NOTES, VERSION, Manifest
+from lore_why.backup.saving import ARCHIVE, MANIFEST, NOTES, VERSION, BackupManifest
 from lore_why.errors import LoreError, NewerFormatError
 from lore_why.files import private_folder, read_versioned
 from lore_why.store.archive import Archive, DamagedArchiveError, Header
@@ -25,7 +25,7 @@ _DAMAGE = (
 )
 
 
-def unpack(backup: Path, folder: Path) -> Manifest:
+def unpack(backup: Path, folder: Path) -> BackupManifest:
     if not backup.is_file():
         raise LoreError(f"{backup} is not a file; name one that `lore backup` wrote.", "not-found")
     size = backup.stat().st_size
@@ -42,13 +42,14 @@ def unpack(backup: Path, folder: Path) -> Manifest:
     return manifest
 
 
-def _extract(source: zipfile.ZipFile, size: int, folder: Path, backup: Path) -> Manifest:
+def _extract(source: zipfile.ZipFile, size: int, folder: Path, backup: Path) -> BackupManifest:
     members = source.infolist()
     packed = any(member.compress_type != zipfile.ZIP_STORED for member in members)
     misplaced = any(not 0 <= member.header_offset < size for member in members)
     if packed or misplaced or sum(member.file_size for member in members) > size:
         raise ValueError("not laid out as lore writes it")
-    manifest = msgspec.convert(read_versioned(source.read(MANIFEST), backup, VERSION), Manifest)
+    read_versioned(data := source.read(MANIFEST), backup, VERSION)
+    manifest = msgspec.json.decode(data, type=BackupManifest)  # json lets bad Unicode pass
     if sorted(source.namelist()) != sorted({MANIFEST, *manifest.files}):
         raise ValueError("other files than its manifest lists")
     for name in manifest.files:

@@ -7,7 +7,7 @@ the edits that were strongly attributed in its history, which is quick enough fo
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from lore_why.browse.memo import remembered
+from lore_why.browse.caching import cached_per_scan
 from lore_why.git.changes import renames_by
 from lore_why.git.objects import Blobs
 from lore_why.git.trees import line_counts
@@ -26,7 +26,7 @@ class Measure(NamedTuple):
     traced: int
 
 
-@remembered(8)
+@cached_per_scan(8)
 def measure_tree(workspace: Workspace, revision: str) -> dict[str, Measure]:
     """Each text file of a commit."""
     commit = stored_commit(workspace.db, revision)
@@ -59,7 +59,7 @@ def _traced(content: bytes, written: Written, cutoff: int) -> int:
     return traced + (0 if above is False else waiting)
 
 
-@remembered(1)
+@cached_per_scan(1)
 def _written(workspace: Workspace) -> dict[str, Written]:
     written: dict[str, Written] = defaultdict(list)
     for path, time, lines in credited_lines(workspace.db):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from lore_matcher.model import STRONG
-from lore_why.browse.paging import Page, after
+from lore_why.browse.paging import Paged, after
 from lore_why.browse.syntax import Tokens, highlight
 from lore_why.git.diffs import commit_diffs
 from lore_why.git.objects import Blobs
@@ -35,7 +35,7 @@ class FileRows:
     rows: list[DiffRow]  # none for a file that is excluded, binary or only renamed
 
 
-def commit_diff(workspace: Workspace, revision: str, offset: int, limit: int) -> Page[FileRows]:
+def commit_diff(workspace: Workspace, revision: str, offset: int, limit: int) -> Paged[FileRows]:
     """Paged by rows, so a long file goes on in the next page."""
     sha = known_commit(workspace, revision)
     patches = next(commit_diffs(workspace.repo, [sha])).patches
@@ -51,7 +51,7 @@ def commit_diff(workspace: Workspace, revision: str, offset: int, limit: int) ->
                 rows = _rows(workspace, blobs, sha, patch, wanted) if wanted else []
                 files.append(FileRows(patch.path, patch.old_path, patch.added, patch.removed, rows))
             position += max(size, 1)
-    return Page(files, position, after(offset + limit, position))
+    return Paged(files, position, after(offset + limit, position))
 
 
 def _rows(

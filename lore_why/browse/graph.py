@@ -23,7 +23,7 @@ _MAIN_LINKS = 2
 
 
 @dataclass(slots=True)
-class Node:
+class GraphNode:
     id: str  # "kind:key"
     kind: str  # session, commit, file or note; or a group: period, commits or folder
     label: str
@@ -34,7 +34,7 @@ class Node:
 
 
 @dataclass(slots=True)
-class Link:
+class GraphLink:
     source: str
     target: str
     lines: int
@@ -43,9 +43,9 @@ class Link:
 
 @dataclass(slots=True)
 class Graph:
-    focus: Node | None
-    nodes: list[Node]
-    links: list[Link]
+    focus: GraphNode | None
+    nodes: list[GraphNode]
+    links: list[GraphLink]
     sessions: int
     commits: int
     files: int
@@ -77,32 +77,32 @@ def graph(workspace: Workspace, focus: str | None, until: int | None) -> Graph:
 
 def _focus(
     written: Contributions, notes: list[Note], focus: str
-) -> tuple[Node, Callable[[Contribution], bool]]:
+) -> tuple[GraphNode, Callable[[Contribution], bool]]:
     kind, _, key = focus.partition(":")
     if kind == "session" and key in written.sessions:
-        return Node(focus, kind, written.sessions[key].title), lambda s: s.session_id == key
+        return GraphNode(focus, kind, written.sessions[key].title), lambda s: s.session_id == key
     if kind == "commit" and key in written.commits:
-        return Node(focus, kind, written.commits[key].subject), lambda s: s.sha == key
+        return GraphNode(focus, kind, written.commits[key].subject), lambda s: s.sha == key
     if kind == "file":
-        return Node(focus, kind, key), lambda s: s.path == key
+        return GraphNode(focus, kind, key), lambda s: s.path == key
     if kind == "folder":
-        return Node(focus, kind, key), lambda s: _within(s.path, key)
+        return GraphNode(focus, kind, key), lambda s: _within(s.path, key)
     first, _, last = key.partition("-")
     if kind == "period" and all(x.isdecimal() and len(x) < 12 for x in (first, last)):
         span = range(int(first), int(last) + 1)
         inside = {x for x, session in written.sessions.items() if seconds(session.started) in span}
-        return Node(focus, kind, key), lambda s: s.session_id in inside
+        return GraphNode(focus, kind, key), lambda s: s.session_id in inside
     if note := next((note for note in notes if _id(note) == focus), None):
         places = _places(note)
-        return Node(focus, kind, note.title), lambda s: any(_within(s.path, x) for x in places)
+        return GraphNode(focus, kind, note.title), lambda s: any(_within(s.path, x) for x in places)
     raise LoreError(f"Nothing in the graph is called {focus}; leave the focus out.", "not-found")
 
 
 class _Drawing:
     def __init__(
-        self, written: Contributions, shares: list[Contribution], centre: Node | None
+        self, written: Contributions, shares: list[Contribution], centre: GraphNode | None
     ) -> None:
-        self.nodes: dict[str, Node] = {}
+        self.nodes: dict[str, GraphNode] = {}
         self._weights = Counter[tuple[str, str]]()
         self._fixed: set[tuple[str, str]] = set()
         self._sessions = self._group_sessions(written, _ranked((s.session_id, s) for s in shares))
@@ -118,9 +118,9 @@ class _Drawing:
             if commit not in self.nodes:
                 entry = written.commits[share.sha]
                 self.nodes[commit] = (
-                    Node(commit, "commits", "", members=len(members[session]))
+                    GraphNode(commit, "commits", "", members=len(members[session]))
                     if grouped
-                    else Node(commit, "commit", entry.subject, date=iso_time(entry.time))
+                    else GraphNode(commit, "commit", entry.subject, date=iso_time(entry.time))
                 )
             self._fixed.add((session, commit))
             self._weights[session, commit] += share.lines
@@ -140,22 +140,22 @@ class _Drawing:
 
     def add_notes(self, notes: list[Note]) -> None:
         for note in notes:
-            node = Node(_id(note), "note", note.title, date=note.valid_from, status=note.status)
-            self.nodes[node.id] = node
+            name, date = _id(note), note.valid_from
+            self.nodes[name] = GraphNode(name, "note", note.title, date=date, status=note.status)
         for note in notes:
             others = {f"note:{other}" for other in (*note.superseded_by, *note.links)}
             for name in sorted(self.ties(note) | others & self.nodes.keys()):
                 self._weights[_id(note), name] = 0
                 self._fixed.add((_id(note), name))
 
-    def links(self) -> list[Link]:
+    def links(self) -> list[GraphLink]:
         links, seen = [], Counter[str]()
         for (source, target), lines in self._weights.most_common():
             main = (source, target) in self._fixed
             if not main:
                 main = seen[source] < _MAIN_LINKS or not seen[target]
                 seen.update((source, target))
-            links.append(Link(source, target, lines, main))
+            links.append(GraphLink(source, target, lines, main))
         return links
 
     def _group_sessions(self, written: Contributions, ranked: list[str]) -> dict[str, str]:
@@ -163,20 +163,21 @@ class _Drawing:
         names = {session_id: f"session:{session_id}" for session_id in alone}
         for session_id, name in names.items():
             session = written.sessions[session_id]
-            self.nodes[name] = Node(name, "session", session.title, date=session.started)
+            self.nodes[name] = GraphNode(name, "session", session.title, date=session.started)
         rest = sorted((seconds(written.sessions[x].started), x) for x in ranked[len(alone) :])
         size = -(-len(rest) // _PERIODS) or 1
         for start in range(0, len(rest), size):
             period = rest[start : start + size]
             key = f"{period[0][0]}-{period[-1][0]}"
-            self.nodes[f"period:{key}"] = Node(f"period:{key}", "period", key, members=len(period))
-            names.update((session_id, f"period:{key}") for _, session_id in period)
+            name = f"period:{key}"
+            self.nodes[name] = GraphNode(name, "period", key, members=len(period))
+            names.update((session_id, name) for _, session_id in period)
         return names
 
     def _group_files(self, ranked: list[str]) -> dict[str, str]:
         alone = ranked if len(ranked) <= _FILES + _FOLDERS else ranked[:_FILES]
         names = {path: f"file:{path}" for path in alone}
-        self.nodes.update((name, Node(name, "file", path)) for path, name in names.items())
+        self.nodes.update((name, GraphNode(name, "file", path)) for path, name in names.items())
         homes = {path: _parent(path) for path in ranked[len(alone) :]}
         while len(sizes := Counter(homes.values())) > _FOLDERS:
             # The deepest of the smaller folders join their parents.
@@ -185,7 +186,8 @@ class _Drawing:
             merged = {folder for folder in small if folder.count("/") == depth}
             homes = {path: _parent(x) if x in merged else x for path, x in homes.items()}
         for folder, size in sizes.items():
-            self.nodes[f"folder:{folder}"] = Node(f"folder:{folder}", "folder", folder, 0, size)
+            name = f"folder:{folder}"
+            self.nodes[name] = GraphNode(name, "folder", folder, members=size)
         return names | {path: f"folder:{folder}" for path, folder in homes.items()}
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from lore_parsers.registry import display_names
 from lore_why.queries.freshness import ensure_current
-from lore_why.store.attributions import commit_tallies
+from lore_why.store.attributions import commit_times
 from lore_why.store.sessions import all_sessions
 from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time
@@ -34,8 +34,7 @@ class Overview:
 
 def overview(workspace: Workspace) -> Overview:
     ensure_current(workspace)
-    tallies = commit_tallies(workspace.db).values()
-    commits = [(x.time, int(x.strong > 0)) for x in tallies if x.state != "merge"]
+    commits = commit_times(workspace.db)
     starts = [int(session.started) for session in all_sessions(workspace.db)]
     traced = sum(traced for _, traced in commits)
     timeline = _timeline(commits, starts)

@@ -8,14 +8,15 @@ T = TypeVar("T")
 
 
 @dataclass(slots=True)
-class Page(Generic[T]):
+class Paged(Generic[T]):
     items: list[T]
     total: int
     next_offset: int | None
 
 
-def page_of(items: Sequence[T], offset: int, limit: int) -> Page[T]:
-    return Page(list(items[offset : offset + limit]), len(items), after(offset + limit, len(items)))
+def page_of(items: Sequence[T], offset: int, limit: int) -> Paged[T]:
+    end = offset + limit
+    return Paged(list(items[offset:end]), len(items), after(end, len(items)))
 
 
 def after(end: int, total: int) -> int | None:

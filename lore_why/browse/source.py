@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
-from lore_why.browse.memo import remembered
+from lore_why.browse.caching import cached_per_scan
 from lore_why.browse.paging import after
 from lore_why.browse.syntax import Tokens, highlight
 from lore_why.browse.tracked import last_change
@@ -102,7 +102,7 @@ def _open(workspace: Workspace, path: str, rev: str | None) -> SourceFile:
         raise
 
 
-@remembered(64)
+@cached_per_scan(64)
 def _gutter(workspace: Workspace, path: str, sha: str | None, lines: range, _state: str) -> Gutter:
     stretches: list[Stretch] = []
     requests: dict[str, int] = {}

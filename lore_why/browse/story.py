@@ -5,14 +5,15 @@ import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from lore_why.browse.contributions import CommitHeadline, Contributions, all_contributions, seconds
-from lore_why.browse.memo import remembered
-from lore_why.browse.paging import Page, after, page_of
+from lore_why.browse.caching import cached_per_scan
+from lore_why.browse.contributions import Contributions, all_contributions, seconds
+from lore_why.browse.paging import Paged, after, page_of
 from lore_why.git.history import reachable
 from lore_why.queries.commits import Commit
 from lore_why.queries.credit import Request
 from lore_why.queries.gate import known_commit
 from lore_why.queries.sessions import Session, Turn, commit_story, conversation, require_session
+from lore_why.store.commits import Headline
 from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time
 
@@ -55,10 +56,10 @@ class CommitDetail:
     sources: list[SessionTurns]  # the turns that wrote or made it
 
 
-def story(workspace: Workspace, until: int | None, offset: int, limit: int) -> Page[Chapter]:
+def story(workspace: Workspace, until: int | None, offset: int, limit: int) -> Paged[Chapter]:
     """The latest first. A commit that two sessions wrote is under both."""
     written, cutoff = all_contributions(workspace), math.inf if until is None else until
-    groups: dict[str | tuple[int, ...], list[CommitHeadline]] = defaultdict(list)
+    groups: dict[str | tuple[int, ...], list[Headline]] = defaultdict(list)
     for commit in written.commits.values():
         if commit.time <= cutoff:
             for key in written.writers.get(commit.sha) or [_day(commit.time)]:
@@ -73,7 +74,7 @@ def story(workspace: Workspace, until: int | None, offset: int, limit: int) -> P
         _chapter(written, key if isinstance(key, str) else "", moments[key], groups[key], in_head)
         for key in page.items
     ]
-    return Page(chapters, page.total, page.next_offset)
+    return Paged(chapters, page.total, page.next_offset)
 
 
 def session_chapter(workspace: Workspace, name: str) -> Chapter:
@@ -84,12 +85,12 @@ def session_chapter(workspace: Workspace, name: str) -> Chapter:
     return _chapter(written, session_id, moment, commits, in_head)
 
 
-def session_turns(workspace: Workspace, name: str, offset: int, limit: int) -> Page[Turn]:
+def session_turns(workspace: Workspace, name: str, offset: int, limit: int) -> Paged[Turn]:
     """The offset is a turn's number. Turn 0 is whatever precedes the first prompt."""
     turns = conversation(workspace, name).turns
     chosen = [turn for turn in turns if offset <= turn.number < offset + limit]
     last = turns[-1].number if turns else 0
-    return Page(chosen, last, after(offset + limit, last + 1))
+    return Paged(chosen, last, after(offset + limit, last + 1))
 
 
 def commit_detail(workspace: Workspace, revision: str) -> CommitDetail:
@@ -104,7 +105,7 @@ def _chapter(
     written: Contributions,
     session_id: str,
     moment: int,
-    commits: list[CommitHeadline],
+    commits: list[Headline],
     in_head: frozenset[str],
 ) -> Chapter:
     rows = [
@@ -131,6 +132,6 @@ def _day(moment: int) -> tuple[int, ...]:
     return time.localtime(min(moment, 2**34))[:3]
 
 
-@remembered(2)
+@cached_per_scan(2)
 def _history(workspace: Workspace, head: str | None) -> frozenset[str]:
     return frozenset(reachable(workspace.repo, [head]) if head else ())

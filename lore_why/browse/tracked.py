@@ -2,15 +2,19 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from difflib import get_close_matches
+from posixpath import basename
 
-from lore_why.browse.memo import remembered
-from lore_why.browse.paging import Page, page_of
+from lore_why.browse.caching import cached_per_scan
+from lore_why.browse.paging import Paged, page_of
 from lore_why.errors import LoreError
 from lore_why.git.history import commit_before, commits_changing
 from lore_why.queries.gate import tracked_paths
 from lore_why.store.attributions import contributions
 from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time
+
+_MOST_SUGGESTED = 3
 
 
 @dataclass(slots=True)
@@ -38,7 +42,7 @@ def last_change(workspace: Workspace, path: str, until: int) -> str:
 
 def list_files(
     workspace: Workspace, folder: str | None, words: str, until: int | None, offset: int, limit: int
-) -> Page[Listed]:
+) -> Paged[Listed]:
     """One folder's entries by name or, without a folder, all files with the most written first."""
     revision = None if until is None else revision_at(workspace, until)
     paths = tracked_paths(workspace, revision) if revision or until is None else []
@@ -57,7 +61,18 @@ def list_files(
     return page_of(ordered, offset, limit)
 
 
-@remembered(1)
+def files_like(workspace: Workspace, path: str, rev: str | None) -> list[str]:
+    """What a wrong path may have meant, the likeliest first. None if it is itself tracked."""
+    paths = tracked_paths(workspace, workspace.repo.require_commit(rev) if rev else None)
+    if path in paths:
+        return []
+    names = {basename(each).casefold() for each in paths}
+    name = get_close_matches(basename(path).casefold(), names, 1, 0.8)
+    named = [each for each in paths if basename(each).casefold() in name]
+    return get_close_matches(path, named, _MOST_SUGGESTED, 0)
+
+
+@cached_per_scan(1)
 def _lines_written(workspace: Workspace) -> Counter[str]:
     written = Counter[str]()
     for each in contributions(workspace.db):

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from threading import Lock
 
 from lore_matcher.model import STRONG
+from lore_why.browse.caching import cached_per_scan
 from lore_why.browse.coverage import Measure, measure_tree
-from lore_why.browse.memo import remembered
 from lore_why.browse.tracked import revision_at
 from lore_why.errors import LoreError
 from lore_why.queries.tracing import Tracer, open_file
@@ -116,6 +116,6 @@ class _Recount:
                     self.traced[path] = sum(run.confidence >= STRONG for run in runs if run)
 
 
-@remembered(8)
+@cached_per_scan(8)
 def _recount_of(_workspace: Workspace, revision: str) -> _Recount:
     return _Recount(revision)

@@ -57,7 +57,7 @@ def explaining_paths(workspace: Workspace, given: str, rev: str | None) -> Itera
 
 
 def _mistaken_path(workspace: Workspace, given: str, rev: str | None) -> str | None:
-    from lore_why.browse.lookalikes import files_like
+    from lore_why.browse.tracked import files_like
 
     path = workspace.relative_path(given)
     if os.path.isdir(workspace.root / path) and not os.path.islink(workspace.root / path):

@@ -143,7 +143,7 @@ def _conversation_lines(conversation: queries.Conversation) -> Iterator[str]:
             yield from _entry_lines(entry)
 
 
-def _entry_lines(entry: queries.Entry) -> Iterator[str]:
+def _entry_lines(entry: queries.TurnEntry) -> Iterator[str]:
     margin = styled("  │ " if entry.subagent else "", "magenta")
     room = terminal_size().columns - (6 if entry.subagent else 2)
     if entry.role in _ACTIONS:

@@ -4,9 +4,9 @@ from sqlite3 import Connection
 
 from lore_matcher.keys import keys_of
 from lore_why.explain.excerpts import KINDS, Excerpt, Explanation
+from lore_why.store.documents import all_lines, surroundings
 from lore_why.store.edits import stored_edit
 from lore_why.store.shared import accounts_of, passages_of
-from lore_why.store.shared_code import all_lines, surroundings
 
 
 def retell(db: Connection, session_id: str, edit_id: str, code: list[str]) -> Explanation:

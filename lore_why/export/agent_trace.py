@@ -5,7 +5,8 @@ import uuid
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from lore_why.export.written import Writer, written_commits
+from lore_why.export.written import written_commits
+from lore_why.store.sessions import SessionRow
 from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time
 from lore_why.version import __version__
@@ -31,10 +32,10 @@ def trace_records(workspace: Workspace) -> Iterator[dict[str, object]]:
         }
 
 
-def _conversation(writer: Writer, ranges: list[list[int]]) -> dict[str, object]:
+def _conversation(writer: SessionRow, ranges: list[list[int]]) -> dict[str, object]:
     model = _model_id(writer.model)
     return {
-        "url": f"urn:lore-why:session:{quote(writer.agent)}:{quote(writer.session_id)}",
+        "url": f"urn:lore-why:session:{quote(writer.agent)}:{quote(writer.id)}",
         "contributor": {"type": "ai", **({"model_id": model} if model else {})},
         "ranges": [{"start_line": first, "end_line": last} for first, last in ranges],
     }

@@ -8,8 +8,8 @@ from lore_why.git import notes as notes_ref
 from lore_why.queries.git_ai.authorship import (
     MARK,
     SCHEMA,
+    Attestation,
     Authorship,
-    Entry,
     can_hold,
     digest,
     serialize,
@@ -46,16 +46,16 @@ def export_git_ai(workspace: Workspace, *, write: bool = False) -> GitAiExport:
 
 
 def _authorship(commit: WrittenCommit) -> Authorship:
-    files: dict[str, list[Entry]] = {}
+    files: dict[str, list[Attestation]] = {}
     sessions = {}
     for path, writers in commit.files.items():
         for writer, ranges in writers.items() if can_hold(path) else ():
             tool = git_ai_name(writer.agent)
-            key = session_key(tool, writer.session_id)
-            agent = {"tool": tool, "id": writer.session_id, "model": writer.model or "unknown"}
+            key = session_key(tool, writer.id)
+            agent = {"tool": tool, "id": writer.id, "model": writer.model or "unknown"}
             sessions[key] = {"agent_id": agent, "custom_attributes": MARK}
             # git-ai draws this part at random. A digest makes the preview equal what is written.
             trace = digest(f"{commit.sha} {key} {path}")
-            files.setdefault(path, []).append(Entry(f"{key}::t_{trace}", ranges))
+            files.setdefault(path, []).append(Attestation(f"{key}::t_{trace}", ranges))
     metadata = {"schema_version": SCHEMA, "base_commit_sha": commit.sha, "prompts": {}}
     return Authorship(files, {**metadata, "sessions": sessions})

@@ -13,7 +13,7 @@ _NO_FILE = ("000000", "160000")  # the modes of nothing, and of a submodule
 _RAW = ("--raw", "-z", "--no-abbrev", "-l1000", "-O/dev/null")  # the user's order file may be gone
 
 
-class FileChange(NamedTuple):
+class BlobChange(NamedTuple):
     """What a commit did at one path. A rename is two of them."""
 
     sha: str
@@ -32,7 +32,7 @@ class PathChange(NamedTuple):
     rewritten: bool  # false if only its name or mode changed
 
 
-def read_changes(repo: Repository, shas: list[str]) -> Iterator[FileChange]:
+def read_changes(repo: Repository, shas: list[str]) -> Iterator[BlobChange]:
     """Needs no file's content. A commit whose trees a partial clone lacks has no changes."""
     command = ("diff-tree", "--stdin", "-r", "-c", "--root", "--no-renames", *_RAW)
     try:
@@ -52,7 +52,7 @@ def read_changes(repo: Repository, shas: list[str]) -> Iterator[FileChange]:
         middle = len(words) // 2
         old = "" if words[0] in _NO_FILE else words[middle]
         new = "" if words[middle - 1] in _NO_FILE else words[-2]
-        yield FileChange(sha, path_text(next(fields)), old, new)
+        yield BlobChange(sha, path_text(next(fields)), old, new)
 
 
 def incomplete_commits(repo: Repository, shas: list[str]) -> dict[str, list[str]]:

@@ -78,10 +78,6 @@ def range_patches(repo: Repository, base: str, head: str, *paths: str) -> list[P
     return _patches_in(repo.run("diff-tree", "-r", *_OPTIONS, base, head, "--", *paths))
 
 
-def range_diff(repo: Repository, base: str, head: str, *paths: str) -> list[FileDiff]:
-    return [patch.for_matching() for patch in range_patches(repo, base, head, *paths)]
-
-
 def whole_file(path: str, content: bytes) -> FileDiff:
     """The diff that would add a file."""
     text = content.removesuffix(b"\n")

@@ -8,9 +8,9 @@ from lore_why.git.repository import Repository
 _SUBMODULE = "160000"
 
 
-def tracked_files(repo: Repository, *paths: str) -> list[str]:
-    """All that the index has, or those at `paths`. A submodule is not a file."""
-    rows = path_list(repo.run("ls-files", "-z", "--stage", "--", *paths))
+def tracked_files(repo: Repository) -> list[str]:
+    """All that the index has. A submodule is not a file."""
+    rows = path_list(repo.run("ls-files", "-z", "--stage"))
     names = (row.partition("\t")[2] for row in rows if not row.startswith(_SUBMODULE))
     return list(dict.fromkeys(names))  # a file in conflict is listed for each side
 

@@ -29,15 +29,17 @@ def require_shown(
     """
     names = (name.lower().partition(":")[0].rstrip(". ") for name in path.split("/"))
     if any(name in (".git", "git~1") for name in names):  # as Windows reads names, too
-        raise _untracked(f"{path} is one of git's own files; name a file of the project.")
+        raise LoreError(
+            f"{path} is one of git's own files; name a file of the project.", "untracked"
+        )
     sha = known_commit(workspace, rev) if rev else None
     if tracked_only and not _is_tracked(workspace, path, sha):
-        raise _untracked(f"git tracks no file {path}; check the path.")
+        raise LoreError(f"git tracks no file {path}; check the path.", "untracked")
     if workspace.policy.excludes(path):
         raise LoreError(f"{path} is in exclude.paths, so it is not shown.", "excluded")
     if not (sha or tracked_only) and _is_ignored(workspace, path):
         cause = "is ignored by git, or in another repository"
-        raise _untracked(f"{path} {cause}; name a file of the project.")
+        raise LoreError(f"{path} {cause}; name a file of the project.", "untracked")
     return sha
 
 
@@ -65,10 +67,6 @@ def _is_ignored(workspace: Workspace, path: str) -> bool:
     if not path or workspace.repo.bare or not (workspace.root / path).is_file():
         return False
     return not unignored_files(workspace.repo, path)
-
-
-def _untracked(message: str) -> LoreError:
-    return LoreError(message, "untracked")
 
 
 def tracked_paths(workspace: Workspace, revision: str | None = None) -> list[str]:

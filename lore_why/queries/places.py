@@ -4,13 +4,13 @@ import re
 from typing import NamedTuple
 
 
-class Place(NamedTuple):
+class FileLines(NamedTuple):
     file: str
     first: int
     last: int
 
 
-def read_place(text: str) -> Place | None:
+def read_place(text: str) -> FileLines | None:
     # A column may follow, as compilers print one; `#L3-L9` is a forge's spelling.
     found = re.fullmatch(r"(.+?)(?::|#L)(\d{1,9})(?:[-,]L?(\d{1,9})|:\d+)?:?", text, re.DOTALL)
-    return Place(found[1], int(found[2]), int(found[3] or found[2])) if found else None
+    return FileLines(found[1], int(found[2]), int(found[3] or found[2])) if found else None

@@ -35,7 +35,7 @@ class Session:
 
 
 @dataclass(slots=True)
-class Entry:
+class TurnEntry:
     role: str  # a lore_parsers.events.Role, "command", "edit" or "commit"
     text: str  # for an edit, the file
     date: str
@@ -46,7 +46,7 @@ class Entry:
 @dataclass(slots=True)
 class Turn:
     number: int
-    entries: list[Entry]
+    entries: list[TurnEntry]
 
 
 @dataclass(slots=True)
@@ -104,7 +104,7 @@ def conversation(workspace: Workspace, name: str, turns: list[int] | None = None
     for step in sorted(timeline(workspace.db, session_id), key=lambda step: step.turn):
         if turns is None or step.turn in turns:
             text, date = step.path or step.text, iso_time(step.time)
-            entry = Entry(step.role, text, date, bool(step.thread), bool(step.failed))
+            entry = TurnEntry(step.role, text, date, bool(step.thread), bool(step.failed))
             found.setdefault(step.turn, Turn(step.turn, [])).entries.append(entry)
     return Conversation(session, list(found.values()))
 

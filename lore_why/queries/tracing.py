@@ -10,7 +10,7 @@ from lore_matcher.model import STRONG, Attribution, FileDiff
 from lore_matcher.origins import Origin, Origins
 from lore_why.errors import LoreError
 from lore_why.git.blame import Spot, blame
-from lore_why.git.diffs import commit_diffs, range_diff, uncommitted_diff, whole_file
+from lore_why.git.diffs import commit_diffs, range_patches, uncommitted_diff, whole_file
 from lore_why.git.objects import read_file
 from lore_why.git.paths import path_text
 from lore_why.queries.commits import commit_info
@@ -176,7 +176,7 @@ class Tracer:
         """Git blames a merge only for lines that neither side had."""
         from lore_why.queries.uncommitted import match_now
 
-        files = range_diff(self._repo, f"{sha}^", sha, path)
+        files = [x.for_matching() for x in range_patches(self._repo, f"{sha}^", sha, path)]
         return match_now(self._workspace, files, commit_info(self._workspace, sha))
 
     def _match_now(self, sha: str) -> list[Attribution]:

@@ -26,7 +26,7 @@ _NO_CALLS = CallLayout(arguments=(), call_ids=(), result_ids=(), outputs=(), sta
 
 
 @dataclass(frozen=True)
-class Rules:
+class PrivacyRules:
     """What is taken out of records before they are stored."""
 
     patterns: tuple[str, ...]
@@ -40,21 +40,21 @@ class Rules:
 
 
 @cache
-def _tools(rules: Rules) -> tuple[Redactor, PathFilter]:
+def _tools(rules: PrivacyRules) -> tuple[Redactor, PathFilter]:
     return Redactor(rules.patterns), PathFilter(rules.excluded_paths, rules.roots)
 
 
 @dataclass(slots=True)
 class SessionJob:
     private_folder: Path
-    rules: Rules
+    rules: PrivacyRules
     session_id: str  # empty if only the archive's files know it
     sources: list[Source]  # those that changed
     files: list[str]  # what the archive already holds
 
 
 @dataclass(slots=True)
-class Outcome:
+class ArchivedSession:
     rows: SessionRows | None = None
     unreadable: dict[Source, str] = field(default_factory=dict)
     damaged: list[str] = field(default_factory=list)
@@ -64,8 +64,8 @@ class _SourceError(Exception):
     """Sets a transcript that cannot be read apart from an archive that cannot be written."""
 
 
-def archive_session(job: SessionJob) -> Outcome:
-    archive, outcome = Archive(job.private_folder), Outcome()
+def archive_session(job: SessionJob) -> ArchivedSession:
+    archive, outcome = Archive(job.private_folder), ArchivedSession()
     parsed: dict[str, tuple[Header, list[Event]]] = {}
     for source in job.sources:
         name = archive.file_name(source.agent, job.session_id, source.name)
@@ -94,9 +94,9 @@ def archive_session(job: SessionJob) -> Outcome:
 def describe(error: Exception) -> str:
     if isinstance(error, OSError):
         return error.strerror or str(error)
-    return (
-        str(error) if isinstance(error, UnreadableError) else f"unexpected {type(error).__name__}"
-    )
+    if isinstance(error, UnreadableError):
+        return str(error)
+    return f"unexpected {type(error).__name__}"
 
 
 def _take_in(
@@ -151,7 +151,7 @@ def _archive_source(
     return header, events
 
 
-def _reread(archive: Archive, rules: Rules, name: str) -> tuple[Header, list[Event]]:
+def _reread(archive: Archive, rules: PrivacyRules, name: str) -> tuple[Header, list[Event]]:
     header = archive.header(name)
     problems = Counter(header.problems)
     if header.policy == rules.digest:
@@ -183,7 +183,7 @@ def _guarded(records: Iterator[Record]) -> Iterator[Record]:
 
 
 def _stored(
-    rules: Rules,
+    rules: PrivacyRules,
     layout: CallLayout,
     problems: Counter[str],
     records: Iterable[Record],

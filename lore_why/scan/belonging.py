@@ -20,7 +20,12 @@ from lore_why.store.clues import (
     put_verdicts,
     unjudged_folders,
 )
-from lore_why.store.commits import has_commit_starting, headlines, was_ever_file, was_ever_folder
+from lore_why.store.commits import (
+    dated_subjects,
+    has_commit_starting,
+    was_ever_file,
+    was_ever_folder,
+)
 from lore_why.store.makers import MOMENT
 
 _SHORTEST_SHA = 7
@@ -68,12 +73,9 @@ class _FolderSearch:
     def find_inner_worktree(self, directory: str) -> None:
         """A removed worktree inside a checkout looks like a folder that was never committed."""
         root, inside = self._checkouts.root_of(directory), self._checkouts.locate(directory)
-        if (
-            not root
-            or not inside
-            or was_ever_folder(self._db, inside)
-            or posixpath.isdir(directory)
-        ):
+        if not root or not inside:
+            return
+        if was_ever_folder(self._db, inside) or posixpath.isdir(directory):
             return
         if any(clue.kind == "worktree" for clue in self._clues[directory]):
             self._checkouts.roots[directory] = ""
@@ -134,14 +136,14 @@ class _FolderSearch:
     @cached_property
     def _subjects(self) -> dict[str, list[int]]:
         times: dict[str, list[int]] = defaultdict(list)
-        for commit, _, _ in headlines(self._db):
-            times[digest(commit.subject)] += commit.author_time, commit.commit_time
+        for subject, authored, committed, _ in dated_subjects(self._db):
+            times[digest(subject)] += authored, committed
         return times
 
     @cached_property
     def _branches(self) -> set[str]:
         """Digests of the less usual names, of those that exist or that a merge commit names."""
-        merges = (commit.subject for commit, state, _ in headlines(self._db) if state == "merge")
+        merges = (subject for subject, _, _, state in dated_subjects(self._db) if state == "merge")
         named = (re.findall(r"from [^/ ]+/(\S+)|branch '(.+?)'|into (\S+)", s) for s in merges)
         known = self._checkouts.refs.branches.union(*(names for found in named for names in found))
         return {digest(name) for name in known if not _COMMON_BRANCH.fullmatch(name)}

@@ -7,7 +7,7 @@ import sqlite3
 from lore_why.git.changes import incomplete_commits, read_changes
 from lore_why.git.history import CommitInfo, Refs, reachable, read_commits
 from lore_why.git.stamps import objects_stamp
-from lore_why.scan.intake import UNPLACED
+from lore_why.scan.indexing import FOLLOW_UP_DUE
 from lore_why.store.attributions import replace_runs
 from lore_why.store.commits import (
     add_commits,
@@ -40,7 +40,7 @@ def update_commits(workspace: Workspace, refs: Refs) -> int:
         for start in range(0, len(new), _BATCH):
             _add(workspace, new[start : start + _BATCH], boundary, followed=bool(kept))
         set_meta(db, "tips", stamp)
-        set_meta(db, UNPLACED, "yes")
+        set_meta(db, FOLLOW_UP_DUE, "yes")
     return len(new)
 
 

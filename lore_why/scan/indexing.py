@@ -13,6 +13,9 @@ from lore_why.store.tables import get_meta, set_meta, transaction
 
 # The time of the oldest edit that has changed since commits were last matched.
 HORIZON = "horizon"
+# Set from the first write of sessions or commits until the folders, paths and makers that follow
+# from them are worked out.
+FOLLOW_UP_DUE = "unplaced"
 
 
 def replace_session(db: sqlite3.Connection, rows: SessionRows, checkouts: Checkouts) -> None:

@@ -6,11 +6,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from lore_why.scan import indexing
-from lore_why.scan.archiving import Outcome, Rules, SessionJob, archive_session
+from lore_why.scan.archiving import ArchivedSession, PrivacyRules, SessionJob, archive_session
 from lore_why.scan.belonging import place_folders
 from lore_why.scan.checkouts import Checkouts
 from lore_why.scan.clues import SurveyJob, survey
-from lore_why.scan.sources import Seen, remember
+from lore_why.scan.indexing import FOLLOW_UP_DUE
+from lore_why.scan.sources import Transcript, remember
 from lore_why.scan.workers import run_jobs
 from lore_why.store.archive import Archive, slug
 from lore_why.store.clues import OTHER, OURS, Clue, add_clues, foreign_sessions_that_worked_here
@@ -23,12 +24,10 @@ from lore_why.store.workspace import Workspace
 _HEAVY_BYTES = 16 * 1024 * 1024
 _BATCH_BYTES = 16 * 1024 * 1024  # of transcripts, to one transaction
 _COMPRESSION = 20  # how many bytes of transcript one byte of archive stands for, roughly
-# Set from the first write of sessions or commits until what follows from them is worked out.
-UNPLACED = "unplaced"
 
 
 class Intake:
-    def __init__(self, workspace: Workspace, checkouts: Checkouts, rules: Rules) -> None:
+    def __init__(self, workspace: Workspace, checkouts: Checkouts, rules: PrivacyRules) -> None:
         self._workspace, self._checkouts = workspace, checkouts
         self._rules, self._progress = rules, workspace.progress
         self._archive = Archive(workspace.private_folder)
@@ -38,10 +37,10 @@ class Intake:
         self.damaged: list[str] = []
 
     def run(
-        self, sources: list[Seen], withheld: set[str], read_commits: Callable[[], object]
+        self, sources: list[Transcript], withheld: set[str], read_commits: Callable[[], object]
     ) -> None:
         """`read_commits` must act only once. It is called as soon as this process is idle."""
-        sessions: dict[str, list[Seen]] = defaultdict(list)
+        sessions: dict[str, list[Transcript]] = defaultdict(list)
         for seen in sources:
             if seen.session_id:
                 sessions[seen.session_id].append(seen)
@@ -60,7 +59,7 @@ class Intake:
         self._take_in([*self._jobs(ours), *self._archive_jobs(ours, withheld)], ours, read_commits)
         read_commits()
         self._survey(doubtful)
-        while get_meta(self._workspace.db, UNPLACED):
+        while get_meta(self._workspace.db, FOLLOW_UP_DUE):
             place_folders(self._workspace.db, self._checkouts)
             found = {
                 name: sessions[name]
@@ -71,7 +70,7 @@ class Intake:
                 break
             self._take_in(self._jobs(found), found, read_commits)
 
-    def _waiting(self, name: str, group: list[Seen]) -> list[Seen]:
+    def _waiting(self, name: str, group: list[Transcript]) -> list[Transcript]:
         """A session is archived whole: once one transcript is ours, so are the others."""
         changed = [seen for seen in group if not seen.state]
         if files := self._files.get(slug(name)):
@@ -81,10 +80,10 @@ class Intake:
         ours = any(self._checkouts.judge(seen.directory) == OURS for seen in changed)
         return group if ours or any(seen.state == ARCHIVED for seen in group) else changed
 
-    def _jobs(self, sessions: dict[str, list[Seen]]) -> list[SessionJob]:
+    def _jobs(self, sessions: dict[str, list[Transcript]]) -> list[SessionJob]:
         return [self._job(slug(name), name, group) for name, group in sessions.items()]
 
-    def _job(self, key: str, session_id: str = "", group: Iterable[Seen] = ()) -> SessionJob:
+    def _job(self, key: str, session_id: str = "", group: Iterable[Transcript] = ()) -> SessionJob:
         sources = [seen.source for seen in group]
         folder = self._workspace.private_folder
         return SessionJob(folder, self._rules, session_id, sources, self._files.get(key, []))
@@ -96,7 +95,7 @@ class Intake:
         for name, stamp in self._stamps.items():
             stamps[slug(name)] = stamp
             if slug(name) not in self._files:
-                set_meta(db, UNPLACED, "yes")
+                set_meta(db, FOLLOW_UP_DUE, "yes")
                 indexing.remove_session(db, name)
         others = sorted(self._files.keys() - map(slug, [*busy, *withheld]))
         return [
@@ -104,11 +103,14 @@ class Intake:
         ]
 
     def _take_in(
-        self, jobs: list[SessionJob], groups: dict[str, list[Seen]], meanwhile: Callable[[], object]
+        self,
+        jobs: list[SessionJob],
+        groups: dict[str, list[Transcript]],
+        meanwhile: Callable[[], object],
     ) -> None:
         if not jobs:
             return
-        set_meta(self._workspace.db, UNPLACED, "yes")
+        set_meta(self._workspace.db, FOLLOW_UP_DUE, "yes")
         weighed = sorted(((self._weight(job), job) for job in jobs), key=lambda pair: -pair[0])
         total = sum(weight for weight, _ in weighed)
         jobs = [job for _, job in weighed]
@@ -116,7 +118,7 @@ class Intake:
             self._workspace, archive_session, jobs, heavy=total > _HEAVY_BYTES, meanwhile=meanwhile
         )
         done, unsaved = 0, 0
-        batch: list[tuple[Outcome, SessionJob]] = []
+        batch: list[tuple[ArchivedSession, SessionJob]] = []
         for number, (outcome, (weight, job)) in enumerate(zip(outcomes, weighed, strict=True), 1):
             batch.append((outcome, job))
             self._progress("Reading sessions", done := done + weight, total)
@@ -131,7 +133,7 @@ class Intake:
         archived = sum((self._archive.folder / name).stat().st_size for name in job.files)
         return max(sum(source.size for source in job.sources), archived * _COMPRESSION)
 
-    def _record(self, outcome: Outcome, group: list[Seen]) -> None:
+    def _record(self, outcome: ArchivedSession, group: list[Transcript]) -> None:
         for seen in group:
             seen.problem = outcome.unreadable.get(seen.source, "")
             seen.state = UNREADABLE if seen.problem else ARCHIVED
@@ -141,10 +143,10 @@ class Intake:
             self.updated.add(outcome.rows.id)
         remember(self._workspace.db, group)
 
-    def _survey(self, sessions: dict[str, list[Seen]]) -> None:
+    def _survey(self, sessions: dict[str, list[Transcript]]) -> None:
         if not sessions:
             return
-        set_meta(self._workspace.db, UNPLACED, "yes")
+        set_meta(self._workspace.db, FOLLOW_UP_DUE, "yes")
         names, jobs = self._names(), []
         for name, group in sessions.items():
             elsewhere = all(self._began_elsewhere(seen.directory) for seen in group)
@@ -174,7 +176,7 @@ class Intake:
         spellings = (json.dumps(name, ensure_ascii=x) for name in names for x in (True, False))
         return sorted({spelling[1:-1].encode("utf-8", "replace") for spelling in spellings})
 
-    def _mark(self, group: Iterable[Seen], state: str) -> None:
+    def _mark(self, group: Iterable[Transcript], state: str) -> None:
         group = list(group)
         for seen in group:
             seen.state = state

@@ -57,21 +57,19 @@ class Matcher:
         self.library.trim()
         whole = _Files(self._workspace, self._blobs, info.sha)
         found = match_commit(commit, self.library, whole)
-        return (
-            self._precedence.settle(info.sha, commit, whole, found) if self._precedence else found
-        )
+        if self._precedence:
+            return self._precedence.settle(info.sha, commit, whole, found)
+        return found
 
     def _prepared(self, diff: FileDiff, info: CommitInfo) -> FileDiff:
         # Redaction goes by line, so it only helps to match an edit that it has changed. A file
         # that has no edits may have been written under any name.
         library, text = self.library, diff.text
-        if not library.has_edits(diff.path) or any(
-            map(library.is_redacted, {diff.path, diff.old_path})
-        ):
+        held_secret = map(library.is_redacted, {diff.path, diff.old_path})
+        if not library.has_edits(diff.path) or any(held_secret):
             text = self._workspace.redactor.plain(text)
-        previous = (
-            first_appearance(self._workspace.db, diff.old_blob, info) if diff.old_blob else 0.0
-        )
+        db = self._workspace.db
+        previous = first_appearance(db, diff.old_blob, info) if diff.old_blob else 0.0
         return replace(diff, text=text, previous_change=previous)
 
 

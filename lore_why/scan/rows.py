@@ -29,7 +29,7 @@ from lore_why.store.sessions import SessionRow
 from lore_why.store.steps import OPENERS, StepRow
 
 if TYPE_CHECKING:
-    from lore_why.store.documents import Document
+    from lore_why.store.documents import SharedDocument
 
 _MAX_MESSAGE_CHARS = 100_000
 _MAX_COMMAND_CHARS = 2_000
@@ -53,7 +53,7 @@ class SessionRows:
     edits: list[EditRow] = field(default_factory=list)
     commits: list[CommitMadeRow] = field(default_factory=list)
     clues: set[Clue] = field(default_factory=set)
-    shared: "Document | None" = None
+    shared: "SharedDocument | None" = None
 
     def session_row(self) -> SessionRow:
         times = [step.time for step in self.steps if step.time and not step.marked] or [0.0]

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from lore_why.files import private_folder
 from lore_why.git.history import read_refs
-from lore_why.scan.archiving import Rules
+from lore_why.scan.archiving import PrivacyRules
 from lore_why.scan.checkouts import Checkouts
 from lore_why.scan.commits import find_makers, retry_incomplete, update_commits
-from lore_why.scan.indexing import relocate_edits
-from lore_why.scan.intake import UNPLACED, Intake
+from lore_why.scan.indexing import FOLLOW_UP_DUE, relocate_edits
+from lore_why.scan.intake import Intake
 from lore_why.scan.matching import match_pending
 from lore_why.scan.repositories import remember_repository
 from lore_why.scan.sources import look_around
@@ -63,24 +63,24 @@ def scan(
     with scan_lock(workspace, wait):
         corrections = Corrections.load(workspace.private_folder)
         withheld = workspace.policy.unwanted_sessions()
-        rules = Rules(workspace.policy.patterns, workspace.policy.excluded_paths)
+        rules = PrivacyRules(workspace.policy.patterns, workspace.policy.excluded_paths)
         _apply_decisions(workspace, rules, withheld, corrections)
         refs = read_refs(workspace.repo)
         new_commits = cache(lambda: update_commits(workspace, refs))
         checkouts = Checkouts(workspace, refs)
         if moved_from:
             checkouts.adopt(moved_from)
-            set_meta(workspace.db, UNPLACED, "yes")
+            set_meta(workspace.db, FOLLOW_UP_DUE, "yes")
         roots = tuple(root for root, part in checkouts.roots.items() if not part)
         looked, sources = time.time(), look_around(workspace, folders)
         intake = Intake(workspace, checkouts, replace(rules, roots=roots))
         intake.run(sources, withheld, new_commits)
         retry_incomplete(workspace)
-        news = bool(get_meta(workspace.db, UNPLACED))
+        news = bool(get_meta(workspace.db, FOLLOW_UP_DUE))
         relocate_edits(workspace.db, checkouts, news=news)
         if news:
             find_makers(workspace.db)
-            set_meta(workspace.db, UNPLACED, "")
+            set_meta(workspace.db, FOLLOW_UP_DUE, "")
         matched = match_pending(workspace, max_commits)
         sessions, commits = session_count(workspace.db), commit_count(workspace.db)
         set_meta(workspace.db, "sessions", str(sessions))
@@ -105,7 +105,7 @@ def rebuild(workspace: Workspace) -> ScanReport:
 
 
 def _apply_decisions(
-    workspace: Workspace, rules: Rules, withheld: set[str], corrections: Corrections
+    workspace: Workspace, rules: PrivacyRules, withheld: set[str], corrections: Corrections
 ) -> None:
     """Make archive and index agree with what the user has ruled out since the last scan."""
     db, archive = workspace.db, Archive(workspace.private_folder)

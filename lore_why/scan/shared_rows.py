@@ -13,9 +13,9 @@ from lore_why.scan.rows import SessionRows
 from lore_why.store.archive import Header
 from lore_why.store.documents import (
     VERSION,
-    Document,
     Heading,
     SharedCommit,
+    SharedDocument,
     SharedEdit,
     SharedPassage,
     SharedStep,
@@ -41,7 +41,7 @@ _ROLES = {
 class Shared(Event):
     """A whole document. Its turns have numbers already, which other events could not keep."""
 
-    document: Document
+    document: SharedDocument
 
 
 class _Placed(NamedTuple):
@@ -60,7 +60,7 @@ def shared_rows(transcripts: list[tuple[Header, list[Event]]]) -> SessionRows:
     events = [event for _, events in transcripts for event in events]
     rows.problems.update(event.reason for event in events if isinstance(event, Skipped))
     documents = [event.document for event in events if isinstance(event, Shared)]
-    empty = Document(Heading(VERSION, first.session_id, first.agent))
+    empty = SharedDocument(Heading(VERSION, first.session_id, first.agent))
     document = rows.shared = _merged(documents or [empty])
     rows.title, rows.model = document.heading.title, document.heading.model
     for placed in sorted(_parts(document), key=lambda each: each[:2]):
@@ -68,7 +68,7 @@ def shared_rows(transcripts: list[tuple[Header, list[Event]]]) -> SessionRows:
     return rows
 
 
-def _merged(documents: list[Document]) -> Document:
+def _merged(documents: list[SharedDocument]) -> SharedDocument:
     """One person's clones can each have shared another part of the same session."""
     merged, *others = sorted(documents, key=lambda each: -len(each.steps))
     edits = {(edit.id, edit.path): edit for edit in merged.edits}
@@ -83,7 +83,7 @@ def _merged(documents: list[Document]) -> Document:
     return merged
 
 
-def _parts(document: Document) -> Iterator[_Placed]:
+def _parts(document: SharedDocument) -> Iterator[_Placed]:
     yield from (_Placed(step.turn, step.time, step) for step in document.steps)
     shown = set()
     for edit in sorted(document.edits, key=lambda edit: edit.time):

@@ -25,8 +25,8 @@ from lore_why.store.workspace import Workspace
 
 
 @dataclass(slots=True)
-class Seen:
-    """A transcript, and what the last look at it showed. No state means that it needs a look."""
+class Transcript:
+    """An agent's file, and what the last look at it showed. No state means that it needs a look."""
 
     source: Source
     session_id: str = ""
@@ -35,7 +35,7 @@ class Seen:
     problem: str = ""
 
 
-def look_around(workspace: Workspace, folders: Sequence[Path]) -> list[Seen]:
+def look_around(workspace: Workspace, folders: Sequence[Path]) -> list[Transcript]:
     """Every transcript there is now. Only those that changed are opened."""
     db = workspace.db
     known = known_sources(db)
@@ -67,7 +67,7 @@ def changed_transcripts(workspace: Workspace) -> int:
     )
 
 
-def remember(db: sqlite3.Connection, sources: Iterable[Seen]) -> None:
+def remember(db: sqlite3.Connection, sources: Iterable[Transcript]) -> None:
     rows = (
         (_key(s.source), SourceRow(s.source.stamp, s.session_id, s.directory, s.state, s.problem))
         for s in sources
@@ -82,7 +82,7 @@ def _key(source: Source) -> SourceKey:
     return source.agent, path, name
 
 
-def _discover(workspace: Workspace, folders: Sequence[Path]) -> Iterator[Seen]:
+def _discover(workspace: Workspace, folders: Sequence[Path]) -> Iterator[Transcript]:
     for folder in folders:
         if not folder.exists():
             raise LoreError(
@@ -95,7 +95,7 @@ def _discover(workspace: Workspace, folders: Sequence[Path]) -> Iterator[Seen]:
     ]
     for folder in listed:
         if not folder.exists():
-            yield Seen(
+            yield Transcript(
                 Source("", str(folder), "", "", 0), state=UNREADABLE, problem="no such folder"
             )
     extra = [folder.resolve() for folder in (*listed, *folders)]
@@ -103,13 +103,13 @@ def _discover(workspace: Workspace, folders: Sequence[Path]) -> Iterator[Seen]:
         agent = load_agent(name)
         for location in dict.fromkeys([*agent.default_locations(os.environ, Path.home()), *extra]):
             try:
-                yield from map(Seen, agent.discover(location))
+                yield from map(Transcript, agent.discover(location))
             except (UnreadableError, OSError) as error:
                 whole = Source(name, str(location), "", "", 0)
-                yield Seen(whole, state=UNREADABLE, problem=describe(error))
+                yield Transcript(whole, state=UNREADABLE, problem=describe(error))
 
 
-def _place(seen: Seen) -> None:
+def _place(seen: Transcript) -> None:
     try:
         origin = load_agent(seen.source.agent).origin(seen.source)
     except Exception as error:

@@ -1,7 +1,5 @@
 """Spreads a scan's work over the cores, when there is enough of it."""
 
-from __future__ import annotations
-
 import gc
 import os
 import signal
@@ -10,12 +8,10 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from lore_why.errors import LoreError
-
-if TYPE_CHECKING:
-    from lore_why.store.workspace import Workspace
+from lore_why.store.workspace import Workspace
 
 _MAX_WORKERS = 8
 _JOBS_AHEAD = 16  # for each worker; more would let results pile up in memory

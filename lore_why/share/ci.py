@@ -68,4 +68,4 @@ def _push_result(workspace: Workspace, remote: Remote) -> None:
     blobs = writing.store_blobs(repo, list(files.values()))
     tree = writing.store_tree(repo, dict(zip(files, blobs, strict=True)))
     commit = writing.store_commit(repo, tree, _AUTHOR, "Attribute the lines of shared sessions")
-    remote.push_result(commit)
+    remote.overwrite_ref(RESULT, commit)

@@ -6,29 +6,24 @@ import orjson
 from msgspec import Struct
 from msgspec.structs import force_setattr
 
-from lore_why.store.documents import Document, decode
+from lore_why.store.documents import SharedDocument, decode
 from lore_why.store.workspace import Workspace
 
 
-class Cleaner:
-    def __init__(self, workspace: Workspace) -> None:
-        self._redactor = workspace.redactor
-        self._excludes = workspace.policy.excludes
-
-    def __call__(self, data: bytes) -> Document:
-        """Valid, redacted, and without control characters or the edits to excluded files."""
-        # Decoded first, since an escape or a control character could hide a secret.
-        document = decode(data)
-        document.edits = [edit for edit in document.edits if not self._excludes(edit.path)]
-        fields = list(_free_text(document))
-        texts = b"".join(orjson.dumps([getattr(*field)]) + b"\n" for field in fields)
-        if (redacted := self._redactor.json_lines(texts)) != texts:
-            for (record, name), text in zip(fields, redacted.splitlines(), strict=True):
-                force_setattr(record, name, orjson.loads(text)[0])
-        return document
+def clean_document(workspace: Workspace, data: bytes) -> SharedDocument:
+    """Valid, redacted, and without control characters or the edits to excluded files."""
+    # Decoded first, since an escape or a control character could hide a secret.
+    document = decode(data)
+    document.edits = [edit for edit in document.edits if not workspace.policy.excludes(edit.path)]
+    fields = list(_free_text(document))
+    texts = b"".join(orjson.dumps([getattr(*field)]) + b"\n" for field in fields)
+    if (redacted := workspace.redactor.json_lines(texts)) != texts:
+        for (record, name), text in zip(fields, redacted.splitlines(), strict=True):
+            force_setattr(record, name, orjson.loads(text)[0])
+    return document
 
 
-def _free_text(document: Document) -> Iterator[tuple[Struct, str]]:
+def _free_text(document: SharedDocument) -> Iterator[tuple[Struct, str]]:
     """Not the ids, which a pattern for hexadecimal keys would take for secrets."""
     yield from ((document.heading, name) for name in ("title", "model"))
     yield from ((passage, "text") for passage in document.passages.values())

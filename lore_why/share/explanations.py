@@ -15,8 +15,7 @@ from lore_why.explain.excerpts import Explanation
 from lore_why.explain.explanation import explainer
 from lore_why.explain.topic import terms
 from lore_why.scan.workers import run_jobs
-from lore_why.store.documents import digest
-from lore_why.store.shared_code import SEAM, surroundings
+from lore_why.store.documents import SEAM, digest, surroundings
 from lore_why.store.steps import hide_sessions, history_size, step_of_edit
 from lore_why.store.tables import create_table, ensure_tables, transaction
 from lore_why.store.workspace import Workspace

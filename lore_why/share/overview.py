@@ -8,8 +8,7 @@ from lore_why.share.push import Outgoing, Plan
 from lore_why.share.remote import FETCHED, Remote
 from lore_why.share.withholding import load_state
 from lore_why.store.archive import slug
-from lore_why.store.documents import Document, SharedPassage, SharedStep
-from lore_why.store.shared_code import SEAM
+from lore_why.store.documents import SEAM, SharedDocument, SharedPassage, SharedStep
 from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time
 
@@ -104,7 +103,7 @@ def _leaving(outgoing: Outgoing) -> Leaving:
     )
 
 
-def _spoken(document: Document) -> list[SharedPassage | SharedStep]:
+def _spoken(document: SharedDocument) -> list[SharedPassage | SharedStep]:
     return [*document.steps, *sorted(document.used_passages(), key=lambda each: each.turn)]
 
 

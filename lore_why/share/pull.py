@@ -9,9 +9,9 @@ from lore_why.git.history import author_emails
 from lore_why.git.objects import Blobs
 from lore_why.git.remotes import remote_names
 from lore_why.git.trees import Blob
-from lore_why.scan.archiving import Rules
+from lore_why.scan.archiving import PrivacyRules
 from lore_why.scan.run import scan_lock
-from lore_why.share.cleaning import Cleaner
+from lore_why.share.cleaning import clean_document
 from lore_why.share.remote import Remote, Share
 from lore_why.store.archive import Archive, DamagedArchiveError, Header, slug
 from lore_why.store.documents import MAX_BYTES, BadDocumentError, decode
@@ -45,8 +45,9 @@ def pull(workspace: Workspace, remote: Remote) -> Pulled:
 class _Pull:
     def __init__(self, workspace: Workspace, remote: Remote, blobs: Blobs) -> None:
         self._workspace, self._remote, self._blobs = workspace, remote, blobs
-        self._archive, self._clean = Archive(workspace.private_folder), Cleaner(workspace)
-        self._policy = Rules(workspace.policy.patterns, workspace.policy.excluded_paths).digest
+        self._archive = Archive(workspace.private_folder)
+        rules = PrivacyRules(workspace.policy.patterns, workspace.policy.excluded_paths)
+        self._policy = rules.digest
         self._unwanted = set(map(slug, workspace.policy.unwanted_sessions()))
         self._held: dict[tuple[str, str], tuple[str, Header]] = {}  # by clone and session
         self._authors: dict[str, str] = {}
@@ -143,7 +144,7 @@ class _Pull:
         author = self._authors.get(key, share.author)
         if author != share.author and (share.clone, key) not in self._held:
             raise BadDocumentError(f"{author} has shared a session with that id too.")
-        document = self._clean(self._read(blob))
+        document = clean_document(self._workspace, self._read(blob))
         session_id, agent = document.heading.id, document.heading.agent
         if slug(session_id) != key:
             raise BadDocumentError("It names another session than its file does.")

@@ -12,13 +12,13 @@ from lore_why.git.objects import Blobs
 from lore_why.queries.sessions import find_session
 from lore_why.scan.run import scan
 from lore_why.share import remote as refs
-from lore_why.share.cleaning import Cleaner
+from lore_why.share.cleaning import clean_document
 from lore_why.share.drafting import Drafter
-from lore_why.share.remote import Manifest, Remote, Share, tombstone
+from lore_why.share.remote import Remote, Share, ShareManifest, tombstone
 from lore_why.share.withholding import changing_state, withhold
 from lore_why.store.archive import slug
 from lore_why.store.commits import commits_in_state
-from lore_why.store.documents import MAX_BYTES, BadDocumentError, Document, decode
+from lore_why.store.documents import MAX_BYTES, BadDocumentError, SharedDocument, decode
 from lore_why.store.sessions import own_sessions
 from lore_why.store.workspace import Workspace
 from lore_why.text import count
@@ -26,9 +26,9 @@ from lore_why.text import count
 
 @dataclass(slots=True)
 class Outgoing:
-    document: Document
+    document: SharedDocument
     data: bytes
-    earlier: Document | None  # what the remote has of the session
+    earlier: SharedDocument | None  # what the remote has of the session
     share: Share
 
 
@@ -63,7 +63,7 @@ def plan_withdrawal(workspace: Workspace, remote: Remote) -> Plan:
     mine = [share for share in shares if share.clone == state.clone or share.belongs_to(person)]
     own = next((share for share in mine if share.clone == state.clone), None)
     if own is None:
-        mine.append(own := Share(state.clone, "", Manifest(refs.VERSION, *person), {}))
+        mine.append(own := Share(state.clone, "", ShareManifest(refs.VERSION, *person), {}))
     released = set(map(_tombstone_of, state.released))
     kept_back = set(map(_tombstone_of, state.withheld | workspace.policy.unwanted_sessions()))
     kept_back |= {name for share in mine for name in share.manifest.withdrawn} - released
@@ -108,7 +108,7 @@ def plan_push(
     """`whole` names sessions to share in full. `unpushed` adds commits that the remote lacks."""
     plan = plan_withdrawal(workspace, remote)
     plan.warnings = scan(workspace).warnings
-    db, clean = workspace.db, Cleaner(workspace)
+    db = workspace.db
     sessions = [session.id for session in own_sessions(db)]
     kept_back = {name for name in sessions if _tombstone_of(name) in plan.kept_back}
     for name in whole:
@@ -132,19 +132,19 @@ def plan_push(
         if before:
             _keep_unknown(draft, before, known)
         if before or draft.edits or draft.commits or draft.steps:
-            _add(plan, clean, draft, before)
+            _add(workspace, plan, draft, before)
     drafted = list(plan.outgoing)
-    _clean_again(plan, clean, plan.own, published)
+    _clean_again(workspace, plan, plan.own, published)
     for share in plan.shares:
         if share is not plan.own:
             with suppress(NewerFormatError):  # that clone's own lore sees to it
-                _clean_again(plan, clean, share, _published(workspace, share))
+                _clean_again(workspace, plan, share, _published(workspace, share))
     leaving = {run.sha for x in drafted for edit in x.document.edits for run in edit.runs}
     plan.unpushed = leaving - on_remote - shared if unpushed else drafter.unpushed
     return plan
 
 
-def _published(workspace: Workspace, share: Share) -> dict[str, Document]:
+def _published(workspace: Workspace, share: Share) -> dict[str, SharedDocument]:
     """By slug. One that cannot be read is written anew if this clone has its session."""
     found = {}
     with Blobs(workspace.repo) as blobs:
@@ -155,16 +155,18 @@ def _published(workspace: Workspace, share: Share) -> dict[str, Document]:
     return {key: each for key, each in found.items() if slug(each.heading.id) == key}
 
 
-def _clean_again(plan: Plan, clean: Cleaner, share: Share, documents: dict[str, Document]) -> None:
+def _clean_again(
+    workspace: Workspace, plan: Plan, share: Share, documents: dict[str, SharedDocument]
+) -> None:
     """A new pattern or excluded path also reaches what this clone cannot draft again."""
     for key, before in documents.items():
         if key not in plan.removed:
-            document = clean(data := before.encode())
+            document = clean_document(workspace, data := before.encode())
             if (cleaned := document.encode()) != data:
                 plan.outgoing.append(Outgoing(document, cleaned, before, share))
 
 
-def _keep_unknown(draft: Document, before: Document, known: set[str]) -> None:
+def _keep_unknown(draft: SharedDocument, before: SharedDocument, known: set[str]) -> None:
     """A branch that is deleted here may be alive elsewhere, or about to come back squashed."""
     drafted = {(edit.time, edit.path) for edit in draft.edits}
     for edit in before.edits:
@@ -176,10 +178,12 @@ def _keep_unknown(draft: Document, before: Document, known: set[str]) -> None:
     draft.commits = [made[key] for key in sorted(made)]
 
 
-def _add(plan: Plan, clean: Cleaner, draft: Document, before: Document | None) -> None:
+def _add(
+    workspace: Workspace, plan: Plan, draft: SharedDocument, before: SharedDocument | None
+) -> None:
     name = draft.heading.id
     try:
-        document = clean(draft.encode())
+        document = clean_document(workspace, draft.encode())
     except BadDocumentError:
         plan.warnings.append(f"Session {name} stays here: its id has characters that lore refuses.")
         return
@@ -207,7 +211,7 @@ def carry_out(workspace: Workspace, plan: Plan) -> None:
     with changing_state(workspace.private_folder) as state:
         state.released = {x for x in state.released if _tombstone_of(x) not in plan.released}
     if plan.removed:
-        plan.remote.drop_result()  # it names those sessions, and the next job writes it anew
+        plan.remote.delete_ref(refs.RESULT)  # it names those sessions; the next job writes it anew
 
 
 def _next_commit(
@@ -215,7 +219,7 @@ def _next_commit(
 ) -> str:
     repo = workspace.repo
     withdrawn = (share.manifest.withdrawn | set(map(tombstone, gone))) - plan.released
-    manifest = Manifest(refs.VERSION, *plan.person, withdrawn)
+    manifest = ShareManifest(refs.VERSION, *plan.person, withdrawn)
     contents = [msgspec.json.encode(manifest, order="deterministic"), *(x.data for x in outgoing)]
     manifest_blob, *blobs = writing.store_blobs(repo, contents)
     documents = {name: blob.id for name, blob in share.documents.items() if name not in gone}

@@ -29,7 +29,7 @@ _MAX_MANIFEST_BYTES = 4 * 1024 * 1024
 _DOCUMENT = re.compile(r"([A-Za-z0-9_-]{1,80})\.jsonl")
 
 
-class Manifest(msgspec.Struct):
+class ShareManifest(msgspec.Struct):
     version: int
     name: str
     email: str
@@ -47,7 +47,7 @@ class Share:
 
     clone: str
     commit: str  # empty before its first push
-    manifest: Manifest
+    manifest: ShareManifest
     documents: dict[str, Blob]  # by the `slug` of the session's id
 
     @property
@@ -62,20 +62,16 @@ class Share:
         return self.manifest.email.casefold() == person.email.casefold() != ""
 
 
-class Remote:
+class Remote(Peer):
+    """A peer, and the refs that lore keeps on it."""
+
     def __init__(self, repo: Repository, name: str | None = None) -> None:
-        """`name` is a remote's, or a URL."""
-        self._repo, self._peer = repo, Peer(repo, name)
-        self.name = self._peer.name
+        super().__init__(repo, name)
         self.key = slug(self.name)
         self._local = f"{FETCHED}/{self.key}"
 
     def fetch(self) -> None:
-        self._peer.mirror(SHARED, self._local)
-
-    def commits(self) -> set[str]:
-        """Those here that the remote has too."""
-        return self._peer.commits()
+        self.mirror(SHARED, self._local)
 
     def shares(self) -> tuple[list[Share], dict[str, str]]:
         """As last fetched. With them, what is wrong with each clone's ref that cannot be read."""
@@ -103,19 +99,13 @@ class Remote:
             raise ValueError("too large")
         data = blobs.read(top["share.json"].id) or b""
         read_versioned(data, f"{SHARED}/{clone}", VERSION)
-        manifest = msgspec.json.decode(data, type=Manifest)  # unlike json, it refuses bad Unicode
+        manifest = msgspec.json.decode(data, type=ShareManifest)  # json lets bad Unicode pass
         files = plain_files(self._repo, f"{commit}:sessions").items()
         documents = {x[1]: blob for name, blob in files if (x := _DOCUMENT.fullmatch(name))}
         return Share(clone, commit, manifest, documents)
 
     def push_shares(self, updates: Sequence[tuple[Share, str]]) -> None:
         """Move each ref to a new commit, unless someone has moved it since it was fetched."""
-        self._peer.move_refs({share.ref: (share.commit, commit) for share, commit in updates})
+        self.move_refs({share.ref: (share.commit, commit) for share, commit in updates})
         for share, commit in updates:
             set_ref(self._repo, f"{self._local}/{share.clone}", commit)
-
-    def push_result(self, commit: str) -> None:
-        self._peer.overwrite_ref(RESULT, commit)
-
-    def drop_result(self) -> None:
-        self._peer.delete_ref(RESULT)

@@ -47,8 +47,9 @@ def changing_state(folder: Path) -> Iterator[ShareState]:
 
 def withhold(folder: Path, session_ids: list[str], *, undo: bool = False) -> None:
     with changing_state(folder) as state:
-        gains, loses = (
-            (state.released, state.withheld) if undo else (state.withheld, state.released)
-        )
-        gains.update(session_ids)
-        loses.difference_update(session_ids)
+        if undo:
+            state.withheld.difference_update(session_ids)
+            state.released.update(session_ids)
+        else:
+            state.withheld.update(session_ids)
+            state.released.difference_update(session_ids)

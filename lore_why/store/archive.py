@@ -12,7 +12,7 @@ import struct
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from io import BufferedReader, BytesIO, RawIOBase
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -113,7 +113,7 @@ class Archive:
         writer = RecordWriter()
         yield writer
         path = self.folder / self.file_name(header.agent, header.session_id, header.name)
-        encoded = orjson.dumps({"version": VERSION, **_as_dict(header)})
+        encoded = orjson.dumps({"version": VERSION, **asdict(header)})
         with replacing(path, durable=durable) as file:
             file.write(_FRAME.pack(_SKIPPABLE, len(encoded)) + encoded)
             if append:
@@ -163,10 +163,6 @@ class _Frames(RawIOBase):
             data, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
         if frame:
             raise zstandard.ZstdError("the last frame is cut short")
-
-
-def _as_dict(header: Header) -> dict[str, Any]:
-    return {each.name: getattr(header, each.name) for each in fields(Header)}
 
 
 def _read_header(file: BinaryIO) -> Header:

@@ -41,7 +41,6 @@ class Contribution(NamedTuple):
 
 
 class CommitTally(NamedTuple):
-    time: int
     state: str
     added: int  # lines
     runs: int
@@ -92,8 +91,16 @@ def contributions(db: Connection) -> list[Contribution]:
 
 def commit_tallies(db: Connection) -> dict[str, CommitTally]:
     query = f"""
-        SELECT commits.sha, commit_time, state, added, count(first),
+        SELECT commits.sha, state, added, count(first),
             CAST(total((confidence >= {STRONG}) * (last - first + 1)) AS INTEGER),
             EXISTS (SELECT 1 FROM makers WHERE sha = commits.sha)
         FROM commits LEFT JOIN attributions USING (sha) GROUP BY commits.sha"""
     return {sha: CommitTally(*tally) for sha, *tally in db.execute(query)}
+
+
+def commit_times(db: Connection) -> list[tuple[int, int]]:
+    """Of all but merges, each with 1 if it has a strong attribution and otherwise 0."""
+    query = f"""SELECT commit_time, EXISTS (
+                    SELECT 1 FROM attributions WHERE sha = commits.sha AND confidence >= {STRONG}
+                ) FROM commits WHERE state != 'merge'"""
+    return [(time, traced) for time, traced in db.execute(query)]

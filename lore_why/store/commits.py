@@ -3,9 +3,10 @@
 import json
 from collections.abc import Iterable
 from sqlite3 import Connection
+from typing import NamedTuple
 
 from lore_matcher.model import CLOCK_SLACK
-from lore_why.git.changes import FileChange
+from lore_why.git.changes import BlobChange
 from lore_why.git.history import CommitInfo
 from lore_why.store.tables import create_table
 
@@ -14,6 +15,14 @@ _MATCHABLE = "state IN ('pending', 'matched', 'older', 'incomplete')"
 _UNSETTLE = "UPDATE commits SET state = 'pending' WHERE"
 _LATEST = f"max(author_time, commit_time) + {CLOCK_SLACK}"
 _INFO = ", ".join(CommitInfo._fields)
+
+
+class Headline(NamedTuple):
+    sha: str
+    time: int
+    subject: str
+    author: str
+    added: int  # lines
 
 
 def create(db: Connection) -> None:
@@ -35,7 +44,7 @@ def create(db: Connection) -> None:
 
 
 def add_commits(
-    db: Connection, commits: Iterable[tuple[CommitInfo, str]], changes: Iterable[FileChange]
+    db: Connection, commits: Iterable[tuple[CommitInfo, str]], changes: Iterable[BlobChange]
 ) -> None:
     """Each comes with its state."""
     rows = ((*commit, state) for commit, state in commits)
@@ -103,11 +112,16 @@ def commits_stamp(db: Connection) -> tuple[int, ...]:
     return tuple(db.execute(query).fetchone())
 
 
-def headlines(db: Connection) -> list[tuple[CommitInfo, str, int]]:
-    """Every commit without its body, the newest first, with its state and its added lines."""
-    query = """SELECT sha, parents, author, author_time, commit_time, subject, '', state, added
-               FROM commits ORDER BY commit_time DESC, rowid"""
-    return [(CommitInfo(*info), state, added) for *info, state, added in db.execute(query)]
+def headlines(db: Connection) -> list[Headline]:
+    """The newest first, without merges."""
+    query = """SELECT sha, commit_time, subject, author, added FROM commits
+               WHERE state != 'merge' ORDER BY commit_time DESC, rowid"""
+    return [Headline(*row) for row in db.execute(query)]
+
+
+def dated_subjects(db: Connection) -> Iterable[tuple[str, int, int, str]]:
+    """Of every commit: its subject, the author's time, the committer's, and its state."""
+    return db.execute("SELECT subject, author_time, commit_time, state FROM commits")
 
 
 def pending_commits(db: Connection, limit: int | None) -> list[CommitInfo]:

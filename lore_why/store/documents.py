@@ -4,8 +4,9 @@ The types are also the validation, since anyone who can push may have written a 
 """
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -19,6 +20,8 @@ from lore_why.text import printable
 
 VERSION = 1
 MAX_BYTES = 64 * 1024 * 1024
+SEAM = "…"  # parts two runs of an edit's lines
+_NEARBY_LINES = 6  # as many as `why` looks at
 
 Id = Annotated[str, Meta(pattern=r"\A[0-9a-f]{8,40}\Z")]
 Sha = Annotated[str, Meta(pattern=r"\A[0-9a-f]{40}(?:[0-9a-f]{24})?\Z")]
@@ -78,7 +81,7 @@ class Account(Struct, omit_defaults=True):
 
     prompt: Id
     excerpts: Annotated[list[Id], Meta(max_length=50)]
-    lines: list[tuple[Number, Number]] = []  # first and last, from 0; see `code.all_lines`
+    lines: list[tuple[Number, Number]] = []  # first and last, from 0; see `all_lines`
 
 
 class SharedEdit(Struct, tag="edit"):
@@ -122,7 +125,7 @@ Part = SharedPassage | SharedEdit | SharedCommit | SharedStep
 
 
 @dataclass(slots=True)
-class Document:
+class SharedDocument:
     heading: Heading
     passages: dict[str, SharedPassage] = field(default_factory=dict)
     edits: list[SharedEdit] = field(default_factory=list)
@@ -153,15 +156,27 @@ def passage_ids(edit: SharedEdit) -> list[str]:
     return [name for each in edit.accounts for name in (each.prompt, *each.excerpts)]
 
 
+def surroundings(lines: Sequence[str], at: int) -> list[str]:
+    """The lines of the same run just above and below one, in order."""
+    above = takewhile(SEAM.__ne__, reversed(lines[max(at - _NEARBY_LINES, 0) : at]))
+    below = takewhile(SEAM.__ne__, lines[at + 1 : at + 1 + _NEARBY_LINES])
+    return [*reversed(list(above)), *below]
+
+
+def all_lines(hunks: Iterable[list[str]]) -> list[str]:
+    """An edit's added lines, as accounts number them."""
+    return [line for added in hunks for line in (SEAM, *added)][1:]
+
+
 def digest(data: bytes, size: int = 6) -> str:
     return hashlib.blake2b(data, digest_size=size).hexdigest()
 
 
-def decode(data: bytes) -> Document:
+def decode(data: bytes) -> SharedDocument:
     return from_records(map(_record, filter(None, data.split(b"\n"))))
 
 
-def from_records(records: Iterable[object]) -> Document:
+def from_records(records: Iterable[object]) -> SharedDocument:
     """A record that is not valid is counted and left out. Without a heading there is nothing."""
     remaining = iter(records)
     first = next(remaining, None)
@@ -169,7 +184,7 @@ def from_records(records: Iterable[object]) -> Document:
     if isinstance(version, int) and version > VERSION:
         raise NewerFormatError("It", version)
     try:
-        document = Document(msgspec.convert(first, Heading))
+        document = SharedDocument(msgspec.convert(first, Heading))
     except msgspec.ValidationError as error:
         raise BadDocumentError("It does not start by naming a session.") from error
     for record in remaining:

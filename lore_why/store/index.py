@@ -8,9 +8,9 @@ from pathlib import Path
 
 from lore_why.errors import LoreError
 from lore_why.files import private_folder, read_versioned, write_versioned
-from lore_why.store import schema
 from lore_why.store.tables import (
     copy_empty_tables,
+    create_meta,
     drop_tables,
     get_meta,
     has_meta,
@@ -18,6 +18,8 @@ from lore_why.store.tables import (
     transaction,
 )
 
+# Raise it when a core table, a parser or the matcher changes results.
+VERSION = 5
 _FOLDER_VERSION = 1  # of lore's private folder
 _BUSY_SECONDS = 60
 _IGNORE_RULE = b"/.lore/lore.db*"
@@ -28,7 +30,7 @@ def open_index(path: Path, private_folder: Path, exclude_file: Path) -> sqlite3.
         raise LoreError(
             f"{path} is reached through a link, which lore won't write to; remove it.", "refused"
         )
-    stamp = f"{schema.VERSION}:{_archive_id(private_folder)}"
+    stamp = f"{VERSION}:{_archive_id(private_folder)}"
     try:
         if not path.exists():
             _create_file(path)
@@ -56,7 +58,7 @@ def index_in_memory(like: sqlite3.Connection | None = None) -> sqlite3.Connectio
     if like:
         copy_empty_tables(like, db)
     else:
-        schema.create_core_tables(db)
+        _create_core_tables(db)
     return db
 
 
@@ -133,8 +135,17 @@ def _stamp(db: sqlite3.Connection) -> str:
 
 def _start_over(db: sqlite3.Connection, stamp: str) -> None:
     drop_tables(db)
-    schema.create_core_tables(db)
+    _create_core_tables(db)
     set_meta(db, "index", stamp)
+
+
+def _create_core_tables(db: sqlite3.Connection) -> None:
+    """Each table's module has its columns and its SQL. A hook has no time to load them all."""
+    from lore_why.store import attributions, clues, commits, edits, makers, sessions, sources, steps
+
+    create_meta(db)
+    for owner in (sources, clues, sessions, steps, edits, commits, makers, attributions):
+        owner.create(db)
 
 
 def _archive_id(folder: Path) -> str:
@@ -144,12 +155,9 @@ def _archive_id(folder: Path) -> str:
 
 
 def _read_id(marker: Path) -> str:
+    what = f"The archive in {marker.parent}"
     try:
-        return str(
-            read_versioned(marker.read_bytes(), f"The archive in {marker.parent}", _FOLDER_VERSION)[
-                "id"
-            ]
-        )
+        return str(read_versioned(marker.read_bytes(), what, _FOLDER_VERSION)["id"])
     except (FileNotFoundError, ValueError, LookupError):
         return ""  # each file in the folder has a version too, so this only costs a new index
     except OSError as error:

@@ -6,7 +6,7 @@ import msgspec
 
 from lore_matcher.model import Attribution
 from lore_why.store.attributions import RUN_COLUMNS
-from lore_why.store.documents import Account, Document, SharedPassage
+from lore_why.store.documents import Account, SharedDocument, SharedPassage
 from lore_why.store.tables import create_table, ensure_tables
 
 
@@ -19,7 +19,7 @@ def _create(db: Connection) -> None:
     create_table(db, "shared_passages", passages, unique=["session_id", "id"])
 
 
-def store_document(db: Connection, session_id: str, document: Document) -> None:
+def store_document(db: Connection, session_id: str, document: SharedDocument) -> None:
     """Its edits bear the ids that they have in the index."""
     ensure_tables(db, "shared_", 1, _create)
     for table in ("shared_runs", "shared_accounts", "shared_passages"):

@@ -218,12 +218,12 @@ def turns_behind(
 ) -> dict[str, list[int]]:
     """By session, the turns that wrote a commit's lines with `least` confidence, or made it."""
     query = """
-        SELECT session_id, turn FROM steps WHERE (session_id, seq) IN (
-            SELECT edits.session_id, seq FROM attributions JOIN edits ON id = edit_id
+        SELECT session_id, turn FROM (
+            SELECT edits.session_id AS session_id, seq FROM attributions JOIN edits ON id = edit_id
             WHERE sha = ?1 AND confidence >= ?2
           UNION
-            SELECT session_id, seq FROM commits_made WHERE session_id = ?3 AND subject = ?4)
-        ORDER BY time"""
+            SELECT session_id, seq FROM commits_made WHERE session_id = ?3 AND subject = ?4
+        ) JOIN steps USING (session_id, seq) ORDER BY time, steps.rowid"""
     turns: dict[str, list[int]] = {}
     for session_id, turn in db.execute(query, (sha, least, maker, subject)):
         turns.setdefault(session_id, []).append(turn)

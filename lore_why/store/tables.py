@@ -80,8 +80,9 @@ def drop_tables(db: Connection, prefix: str = "") -> None:
             view.drop()
     # Virtual tables first: they take their own storage with them.
     for table in sorted(database.tables, key=lambda table: not table.virtual_table_using):
-        if table.name.startswith(prefix) and not table.name.startswith("sqlite_"):
-            table.drop(ignore=not table.exists())
+        wanted = table.name.startswith(prefix) and not table.name.startswith("sqlite_")
+        if wanted and table.exists():
+            table.drop()
 
 
 def ensure_tables(

@@ -10,7 +10,7 @@ from lore_why.queries.commits import Commit
 from lore_why.queries.credit import Request
 from lore_why.queries.files import history
 from lore_why.queries.rows import Row, why_rows
-from lore_why.queries.sessions import Entry, commit_story, conversation
+from lore_why.queries.sessions import TurnEntry, commit_story, conversation
 from lore_why.queries.why import why
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, local_time, shorten
@@ -83,7 +83,7 @@ def turn_page(workspace: Workspace, session_id: str, number: int) -> Page:
     return page
 
 
-def _dialogue(entries: list[Entry]) -> Iterator[Cells]:
+def _dialogue(entries: list[TurnEntry]) -> Iterator[Cells]:
     for acts, group in groupby(entries, lambda entry: entry.role in _ACTS):
         if acts:
             lines = list(dict.fromkeys(map(_act, group)))
@@ -102,7 +102,7 @@ def _dialogue(entries: list[Entry]) -> Iterator[Cells]:
             yield look.text("Subagent" if entry.subagent else speaker, _voice(user)), words
 
 
-def _act(entry: Entry) -> str:
+def _act(entry: TurnEntry) -> str:
     return f"{_ACTS[entry.role]} {shorten(entry.text, 90)}{' (failed)' * entry.failed}"
 
 

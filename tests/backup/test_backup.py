@@ -124,6 +124,7 @@ def flip(file):
 
 
 DAMAGE = {
+    "not Unicode": repack(lambda _, __, manifest: manifest.update(withheld=["\ud800"])),
     "empty": lambda file: file.write_bytes(b""),
     "cut short": lambda file: file.write_bytes(file.read_bytes()[:-60]),
     "one bit": flip,

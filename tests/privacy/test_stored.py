@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.attribution.agents import AGENTS
+from tests.scan.attribution.agents import AGENTS
 from tests.support import Repo, stored
 
 PASSWORD = "hunter2hunter9Zk"

@@ -67,7 +67,7 @@ def unannounced_change(agent, then, now):
     return (
         f"The {changed} of the recording {agent} have changed, but the index's version is still "
         f"{now['version']}, so users' indexes would keep the old ones. If the change is meant, "
-        f"raise VERSION in lore_why/store/schema.py and {UPDATE}. If only a query shows the same "
+        f"raise VERSION in lore_why/store/index.py and {UPDATE}. If only a query shows the same "
         f"index differently, delete the entry from {FILE.name} instead of raising it."
     )
 

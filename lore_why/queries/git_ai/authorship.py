@@ -19,14 +19,14 @@ class UnreadableNoteError(ValueError):
     pass
 
 
-class Entry(NamedTuple):
+class Attestation(NamedTuple):
     key: str  # opaque: real notes have many that the standard does not
     ranges: list[list[int]]
 
 
 @dataclass(slots=True)
 class Authorship:
-    files: dict[str, list[Entry]]
+    files: dict[str, list[Attestation]]
     metadata: dict[str, Any]
 
     def key_at(self, path: str, line: int) -> str | None:
@@ -56,8 +56,8 @@ def parse(data: bytes) -> Authorship:
     return Authorship(_attestations(data[: divider.start()].decode("utf-8", "replace")), metadata)
 
 
-def _attestations(text: str) -> dict[str, list[Entry]]:
-    files: dict[str, list[Entry]] = {}
+def _attestations(text: str) -> dict[str, list[Attestation]]:
+    files: dict[str, list[Attestation]] = {}
     entries = None
     for row in filter(None, map(str.rstrip, text.split("\n"))):
         if not row.startswith("  "):
@@ -67,7 +67,7 @@ def _attestations(text: str) -> dict[str, list[Entry]]:
             raise UnreadableNoteError("an entry comes before any file")
         else:
             key, _, ranges = row.strip().partition(" ")
-            entries.append(Entry(key, [_range(x.strip()) for x in ranges.split(",") if x]))
+            entries.append(Attestation(key, [_range(x.strip()) for x in ranges.split(",") if x]))
     return files
 
 

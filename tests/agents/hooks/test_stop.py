@@ -7,7 +7,7 @@ from lore_why.agents.hooks.unrecorded import unrecorded_decision
 from lore_why.agents.supported import dialect_of
 from lore_why.store.tables import get_meta
 from lore_why.store.workspace import Workspace
-from tests.attribution.agents import Codex
+from tests.scan.attribution.agents import Codex
 
 DECIDED = "We decided to keep SQLite, since the shop runs on one machine."
 

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from tests.attribution.agents import AGENTS
 from tests.samples import authors, by, function
+from tests.scan.attribution.agents import AGENTS
 from tests.support import Repo
 
 TAX, SHIPPING, HUMAN = function("tax"), function("shipping"), function("discount")

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Hashable
 from sqlite3 import Connection
 from threading import Lock
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
 from lore_why.queries.freshness import ensure_scanned
 from lore_why.store.attributions import run_count
@@ -15,38 +15,28 @@ from lore_why.store.workspace import Workspace
 
 P = ParamSpec("P")
 T = TypeVar("T")
+Query = Callable[Concatenate[Workspace, P], T]
 
 
-class _Slot:
-    def __init__(self) -> None:
-        self.lock = Lock()  # requests that arrive together wait for one answer
-        self.values: list[Any] = []
-
-
-def remembered(
-    size: int,
-) -> Callable[[Callable[Concatenate[Workspace, P], T]], Callable[Concatenate[Workspace, P], T]]:
+def cached_per_scan(size: int) -> Callable[[Query[P, T]], Query[P, T]]:
     """The arguments must be hashable, and what is returned is shared between threads."""
 
-    def decorate(
-        query: Callable[Concatenate[Workspace, P], T],
-    ) -> Callable[Concatenate[Workspace, P], T]:
+    def decorate(query: Query[P, T]) -> Query[P, T]:
         guard = Lock()
 
         @functools.lru_cache(size)
-        def slot_for(_: Hashable) -> _Slot:
-            return _Slot()
+        def slot_for(_: Hashable) -> "tuple[Lock, list[T]]":
+            return Lock(), []
 
         def answer(workspace: Workspace, /, *args: P.args, **named: P.kwargs) -> T:
             ensure_scanned(workspace)
             findings = _findings(workspace.db)
             with guard:
-                slot = slot_for((workspace.root, findings, args, *named.items()))
-            with slot.lock:
-                if not slot.values:
-                    slot.values.append(query(workspace, *args, **named))
-            value: T = slot.values[0]
-            return value
+                lock, answers = slot_for((workspace.root, findings, args, *named.items()))
+            with lock:  # requests that arrive together wait for one answer
+                if not answers:
+                    answers.append(query(workspace, *args, **named))
+            return answers[0]
 
         return answer
 

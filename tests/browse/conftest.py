@@ -1,0 +1,3 @@
+from tests.viewer.conftest import notes, serve, shop
+
+__all__ = ["notes", "serve", "shop"]
