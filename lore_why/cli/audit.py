@@ -8,7 +8,7 @@ from lore_why.cli.answers import credit_lines
 from lore_why.cli.options import AsJson, Rev, a_place, one_of, with_workspace
 from lore_why.cli.output import line, page, say, say_json, styled
 from lore_why.queries.audit import sample as draw
-from lore_why.queries.places import FileLines
+from lore_why.queries.places import LineRange
 from lore_why.queries.sessions import require_session
 from lore_why.store.workspace import Workspace
 from lore_why.text import count
@@ -47,7 +47,7 @@ def sample(
 @with_workspace
 def reject(
     workspace: Workspace,
-    place: Annotated[FileLines, Argument(metavar="FILE:LINE[-LAST]", parser=a_place)],
+    place: Annotated[LineRange, Argument(metavar="FILE:LINE[-LAST]", parser=a_place)],
     session: Annotated[
         str | None, Option(metavar="ID", help="In a range, only this session's lines.")
     ] = None,

@@ -11,7 +11,7 @@ from lore_why.cli.options import AsJson, with_workspace
 from lore_why.cli.output import say, say_json, say_lines, styled, warn
 from lore_why.errors import LoreError
 from lore_why.queries.freshness import ensure_current
-from lore_why.queries.places import FileLines, read_place
+from lore_why.queries.places import LineRange, read_place
 from lore_why.store.workspace import Workspace
 
 _DEFAULT_PORT = 4017
@@ -124,8 +124,8 @@ def tui(
     return browser.return_code or 0
 
 
-def _place(workspace: Workspace, given: str) -> FileLines | None:
-    for place in filter(None, (FileLines(given, 1, 1), read_place(given))):
+def _place(workspace: Workspace, given: str) -> LineRange | None:
+    for place in filter(None, (LineRange(given, 1, 1), read_place(given))):
         if os.path.isfile(place.file) or os.path.isfile(workspace.root / place.file):
             path = workspace.relative_path(place.file)
             return place._replace(file=path) if (workspace.root / path).is_file() else None

@@ -13,7 +13,7 @@ from lore_why.cli.quick.why import say_why
 from lore_why.cli.wrapping import wrap
 from lore_why.queries import files
 from lore_why.queries.credit import Request
-from lore_why.queries.places import FileLines
+from lore_why.queries.places import LineRange
 from lore_why.store.sessions import short_id
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, local_time
@@ -22,7 +22,7 @@ _REQUESTS_SHOWN = 5
 _LEAST_ROOM = 20
 
 
-def _place_or_advice(word: str) -> FileLines:
+def _place_or_advice(word: str) -> LineRange:
     if os.path.isfile(word):
         return a_place(word, f" For the whole file, run `lore blame {word}`.")
     is_question = "." not in word and not os.path.exists(word)
@@ -32,7 +32,7 @@ def _place_or_advice(word: str) -> FileLines:
 @with_workspace
 def why(
     workspace: Workspace,
-    place: Annotated[FileLines, Argument(metavar="FILE:LINE[-LAST]", parser=_place_or_advice)],
+    place: Annotated[LineRange, Argument(metavar="FILE:LINE[-LAST]", parser=_place_or_advice)],
     rev: Rev = None,
     include_weak: IncludeWeak = False,
     as_json: AsJson = False,

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from typer import Argument, BadParameter, Context, Option
 
 from lore_why.cli.running import in_workspace
-from lore_why.queries.places import FileLines, read_place
+from lore_why.queries.places import LineRange, read_place
 
 
 class UsageError(BadParameter):
@@ -53,7 +53,7 @@ def a_file(word: str) -> str:
     return readable(word)
 
 
-def a_place(word: str, advice: str = "") -> FileLines:
+def a_place(word: str, advice: str = "") -> LineRange:
     if not (place := read_place(word)):
         raise UsageError(f"{word!r} has no line; write FILE:LINE or FILE:FIRST-LAST.{advice}")
     if not 1 <= place.first <= place.last:

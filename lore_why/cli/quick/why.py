@@ -6,7 +6,7 @@ from functools import partial
 from lore_why.cli.mistakes import explaining_paths
 from lore_why.cli.output import say_json, say_lines
 from lore_why.cli.running import Work
-from lore_why.queries.places import FileLines, read_place
+from lore_why.queries.places import LineRange, read_place
 from lore_why.store.workspace import Workspace
 
 
@@ -19,7 +19,7 @@ def bare(words: list[str], as_json: bool) -> Work | None:
 
 def say_why(
     workspace: Workspace,
-    place: FileLines,
+    place: LineRange,
     as_json: bool,
     rev: str | None = None,
     include_weak: bool = False,
