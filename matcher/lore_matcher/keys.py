@@ -27,7 +27,7 @@ _STOCK_WORDS = """
 _ONLY_STOCK_WORDS = "(?:{})++".format("|".join(sorted(_STOCK_WORDS.split(), key=len, reverse=True)))
 # Whole lines, spelled as letters and digits alone.
 _STOCK_LINES = (
-    r"(?:import|include|package|use(?!r)|using|require(?![ds]))\w{1,12}",
+    r"(?:import|include|package|use(?!r)|using)\w{1,12}",
     r"(?:usestd|usingsystem|importjavax?(?=util|io|time)|importkotlin|fromtypingimport)\w*",
     r"derive(?:debug|clone|copy|default|(?:partial)?(?:eq|ord)|hash|(?:de)?serialize)+",
     r"t(?:parallel|helper)|cfgtest|modtests|tokiotest|(?:before|after)(?:each|all)(?:async)?",
@@ -36,6 +36,8 @@ _STOCK_LINES = (
     r"pragmaonce|usingnamespacestd|frozenstringliteraltrue|declarestricttypes1|mainactor",
 )
 _STOCK_CODE = re.compile("|".join([_ONLY_STOCK_WORDS, *_STOCK_LINES]).encode(), re.IGNORECASE)
+# With its quotes, which tell it from an assertion such as `require.NoError(t, err)`.
+_REQUIRED_MODULE = re.compile(rb'require\w*\(?"[\w./-]{1,12}"\)?')
 
 
 def line_keys(text: bytes) -> list[bytes]:
@@ -78,7 +80,9 @@ def is_distinctive(key: bytes) -> bool:
     letters = key.translate(None, _PUNCTUATION)
     if not letters.isascii():
         return sum(map(_worth, letters.decode("utf-8", "replace"))) >= _DISTINCTIVE_LETTERS
-    return len(letters) >= _DISTINCTIVE_LETTERS and not _STOCK_CODE.fullmatch(letters)
+    if len(letters) < _DISTINCTIVE_LETTERS or _STOCK_CODE.fullmatch(letters):
+        return False
+    return not (key.startswith(b"require") and _REQUIRED_MODULE.fullmatch(key))
 
 
 def _worth(character: str) -> int:

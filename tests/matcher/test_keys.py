@@ -61,6 +61,7 @@ def test_stock_code_is_not_distinctive(language):
         "guard let cart else { return }",
         "user.age = 18",
         "required: true",
+        "require.Equal(t, 3, count)",
         "重试三次",
     ],
 )
