@@ -31,9 +31,9 @@ def read_versioned(data: bytes, what: object, version: int) -> "dict[str, Any]":
     except RecursionError as error:
         raise ValueError("nested too deeply") from error
     found = fields.get("version") if isinstance(fields, dict) else None
-    if not isinstance(found, int):
+    if found is None:
         raise ValueError("no version")
-    if found > version:
+    if not isinstance(found, int) or found > version:
         raise NewerFormatError(what, found)
     return dict(fields)
 
