@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from lore_why.cli.layout import LABEL_WIDTH, Item, lay_out
 from lore_why.cli.output import line, styled, terminal_size
-from lore_why.cli.sheet import LABEL_WIDTH, Entry, lay_out
 from lore_why.cli.wrapping import clip
 from lore_why.notes.model import Note
 from lore_why.queries.credit import Credit, SessionCredit
@@ -23,18 +23,18 @@ _ORIGINS = 5
 _SPARE = ("choice", "context", "closing", "reasoning", "earlier", "said", "detail")
 # How each other kind of row is drawn.
 _LOOKS = {
-    "request": Entry(colour="green", style="bold", most=7, least=4, keeps_end=True),
-    "lost-request": Entry(style="dim"),
-    "unknown": Entry(colour="yellow", most=3),
-    "commit": Entry(colour="yellow", most=3, least=2),
-    "uncommitted": Entry(colour="yellow"),
-    "message": Entry(most=2, least=2),
-    "trailers": Entry(most=2),
-    "maker": Entry(),
-    "since": Entry(colour="yellow", most=2),
-    "git-ai": Entry(most=4, least=2),
-    "writer": Entry(most=2, least=2),
-    "evidence": Entry(most=2, least=2),
+    "request": Item(colour="green", style="bold", most=7, least=4, keeps_end=True),
+    "lost-request": Item(style="dim"),
+    "unknown": Item(colour="yellow", most=3),
+    "commit": Item(colour="yellow", most=3, least=2),
+    "uncommitted": Item(colour="yellow"),
+    "message": Item(most=2, least=2),
+    "trailers": Item(most=2),
+    "maker": Item(),
+    "since": Item(colour="yellow", most=2),
+    "git-ai": Item(most=4, least=2),
+    "writer": Item(most=2, least=2),
+    "evidence": Item(most=2, least=2),
 }
 
 
@@ -43,27 +43,27 @@ def why_lines(workspace: Workspace, answer: Why) -> Iterator[str]:
     yield styled(place if len(place) <= width else f"…{place[1 - width :]}", "bold")
     origins = _origins(answer)
     if len(origins) > 1:
-        more = Entry("More", "`lore why` on one of these lines, or `lore blame`", style="dim")
-        entries = [None, *_range(workspace, origins, width), *_notes(note_rows(answer)), more]
-        yield from lay_out(entries, width, _MOST_LINES - 1)[: _MOST_LINES - 1]
+        more = Item("More", "`lore why` on one of these lines, or `lore blame`", style="dim")
+        items = [None, *_range(workspace, origins, width), *_notes(note_rows(answer)), more]
+        yield from lay_out(items, width, _MOST_LINES - 1)[: _MOST_LINES - 1]
         return
     code = _code_lines(answer.text, width)
     yield from code
     part = replace(_longest(origins[0]), notes=answer.notes)
     rows = why_rows(workspace.db, part)
-    entries = [None, *_entries(rows, part.credit), *_more(workspace, part.credit)]
+    items = [None, *_items(rows, part.credit), *_more(workspace, part.credit)]
     # Notes, trailers and steps add lines, instead of taking them from the conversation.
     context = sum(row.section == "commit" for row in rows) + min(len(part.notes), _NOTES + 1)
     height = min(_USUAL_LINES + max(context - 2, 0) + len(code) - 1, _MOST_LINES - _SLACK)
     room = height - 1 - len(code)
-    yield from lay_out(entries, width, room, _SLACK)[: _MOST_LINES - 1 - len(code)]
+    yield from lay_out(items, width, room, _SLACK)[: _MOST_LINES - 1 - len(code)]
 
 
 def credit_lines(workspace: Workspace, code: str, credit: Credit) -> Iterator[str]:
     yield from _code_lines(code, _width())
     rows = [*story_rows(credit), *source_rows(workspace.db, credit)]
-    entries = [*_entries(rows, credit), *_more(workspace, credit)]
-    yield from lay_out(entries, _width(), _USUAL_LINES - 4, _SLACK)
+    items = [*_items(rows, credit), *_more(workspace, credit)]
+    yield from lay_out(items, _width(), _USUAL_LINES - 4, _SLACK)
 
 
 def note_lines(notes: list[Note]) -> Iterator[str]:
@@ -84,47 +84,47 @@ def _code_lines(text: str, width: int) -> list[str]:
     return [*shown]
 
 
-def _entries(rows: list[Row], credit: Credit | None) -> Iterator[Entry]:
+def _items(rows: list[Row], credit: Credit | None) -> Iterator[Item]:
     # The agent's reasoning and its announcement overlap, unless the announcement is only a cue.
     if any(row.kind == "said" and len(row.text) > _CUE for row in rows):
         rows = [row for row in rows if row.kind != "reasoning"]
-    yield from (_entry(row, credit) for row in rows if row.section in ("story", "commit"))
+    yield from (_item(row, credit) for row in rows if row.section in ("story", "commit"))
     yield from _notes([row for row in rows if row.section == "notes"])
-    yield from (_entry(row, credit) for row in rows if row.section == "source")
+    yield from (_item(row, credit) for row in rows if row.section == "source")
 
 
-def _entry(row: Row, credit: Credit | None) -> Entry:
-    entry = replace(_LOOKS.get(row.kind) or _excerpt_look(row), label=row.label, text=row.text)
+def _item(row: Row, credit: Credit | None) -> Item:
+    item = replace(_LOOKS.get(row.kind) or _excerpt_look(row), label=row.label, text=row.text)
     if not isinstance(credit, SessionCredit):  # with no conversation, the commit has the room
         if row.kind == "commit":
-            entry.text += f" ({row.detail})"
+            item.text += f" ({row.detail})"
         elif row.kind == "message":
-            entry.most = 8
+            item.most = 8
     elif row.kind == "evidence" and credit.tier == "weak":
-        entry.style = "yellow"
-    return entry
+        item.style = "yellow"
+    return item
 
 
-def _excerpt_look(row: Row) -> Entry:
+def _excerpt_look(row: Row) -> Item:
     colour = "green" if row.speaker == "user" else "cyan"
     if row.kind in _SPARE:
-        return Entry(
+        return Item(
             colour=colour, most=3, least=2, spare=_SPARE.index(row.kind) + 1, keeps_end=True
         )
-    return Entry(colour=colour, most=4, least=3, keeps_end=True)
+    return Item(colour=colour, most=4, least=3, keeps_end=True)
 
 
-def _notes(rows: list[Row]) -> Iterator[Entry]:
+def _notes(rows: list[Row]) -> Iterator[Item]:
     for row in rows[:_NOTES]:
-        yield Entry(row.label, f"{row.text} [{row.link}]", "magenta", most=2)
+        yield Item(row.label, f"{row.text} [{row.link}]", "magenta", most=2)
     if len(rows) > _NOTES:
-        yield Entry("", f"and {len(rows) - _NOTES} more; --json lists them all", style="dim")
+        yield Item("", f"and {len(rows) - _NOTES} more; --json lists them all", style="dim")
 
 
-def _more(workspace: Workspace, credit: Credit | None) -> list[Entry]:
+def _more(workspace: Workspace, credit: Credit | None) -> list[Item]:
     if not isinstance(credit, SessionCredit):
         return []
-    return [Entry("More", _show_command(workspace, credit), most=2, least=2)]
+    return [Item("More", _show_command(workspace, credit), most=2, least=2)]
 
 
 def _show_command(workspace: Workspace, credit: SessionCredit) -> str:
@@ -149,7 +149,7 @@ def _size(parts: list[Why]) -> int:
     return sum(part.last_line - part.line + 1 for part in parts)
 
 
-def _range(workspace: Workspace, origins: list[list[Why]], width: int) -> Iterator[Entry | None]:
+def _range(workspace: Workspace, origins: list[list[Why]], width: int) -> Iterator[Item | None]:
     """The best explained origins with the most lines, in the file's order."""
     ranked = sorted(origins, key=lambda x: (not x[0].attributions, not x[0].git_ai, -_size(x)))
     for parts in sorted(ranked[:_ORIGINS], key=lambda parts: parts[0].line):
@@ -160,28 +160,28 @@ def _range(workspace: Workspace, origins: list[list[Why]], width: int) -> Iterat
     yield None
     if rest := ranked[_ORIGINS:]:
         lines = count(sum(map(_size, rest)), "line")
-        yield Entry("Not shown", f"{lines} from {count(len(rest), 'other origin')}")
+        yield Item("Not shown", f"{lines} from {count(len(rest), 'other origin')}")
 
 
-def _heading(parts: list[Why], commit: Row, width: int) -> Entry:
+def _heading(parts: list[Why], commit: Row, width: int) -> Item:
     ranges = line_ranges([(part.line, part.last_line) for part in parts])
     span, *others = (f"{first}-{last}" if last > first else str(first) for first, last in ranges)
     also = f" · also {', '.join(others)}" if others else ""
     room = width - LABEL_WIDTH - 2
-    return Entry(span, clip(commit.text, room - min(len(also), room // 2)) + also, "bold", "yellow")
+    return Item(span, clip(commit.text, room - min(len(also), room // 2)) + also, "bold", "yellow")
 
 
-def _in_brief(workspace: Workspace, rows: list[Row], credit: Credit | None) -> Iterator[Entry]:
+def _in_brief(workspace: Workspace, rows: list[Row], credit: Credit | None) -> Iterator[Item]:
     """The request, the best of the other quotations, and the writer."""
     shown = [row for row in rows if row.section == "story" and row.kind != "assent"]
-    story = list(_entries(shown, credit))
+    story = list(_items(shown, credit))
     yield from (replace(x, most=3, least=2) for x in story if x.label == "Asked")
     yield from (replace(x, colour="dim", most=2) for x in story if x.label == "Unknown")
     if quotations := [x for x in story if x.label not in ("Asked", "Unknown")]:
-        best = min(quotations, key=lambda entry: entry.spare)
+        best = min(quotations, key=lambda item: item.spare)
         yield replace(best, most=2, least=2, spare=best.spare + 1)
     if isinstance(credit, SessionCredit):
         writer = f"{credit.agent}, {credit.tier} {credit.confidence:.2f}"
-        yield Entry("Written by", f"{writer} · {_show_command(workspace, credit)}", style="dim")
+        yield Item("Written by", f"{writer} · {_show_command(workspace, credit)}", style="dim")
     else:
-        yield from (_entry(row, credit) for row in rows if row.section == "source")
+        yield from (_item(row, credit) for row in rows if row.section == "source")

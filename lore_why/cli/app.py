@@ -50,7 +50,7 @@ COMMANDS = {
     "Teams": {"share": "share:share", "ci": "ci:ci", "review": "review:review"},
     "Archive and index": {
         "scan": "scan:scan",
-        "status": "scan:status",
+        "status": "status:status",
         "reindex": "notes.upkeep:reindex",
         "sample": "audit:sample",
         "reject": "audit:reject",
@@ -117,7 +117,6 @@ def _lore(
 
     With no command, lore scans and opens the viewer.
 
-    \b
     Examples:
       lore demo
       lore why src/cart.py:42

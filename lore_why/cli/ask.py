@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
-from lore_why.cli.options import AsJson, UsageError, one_of, option_values, with_workspace
+from lore_why.cli.options import AsJson, UsageError, at_most, one_of, option_values, with_workspace
 from lore_why.cli.quick.ask import FILTERS, say_answer
 from lore_why.notes.model import KINDS
 from lore_why.search.results import TYPES
@@ -40,9 +40,7 @@ def ask(
     as_of: Annotated[
         str | None, Option(metavar="DATE", help="What held, or had been said, by this day.")
     ] = None,
-    limit: Annotated[
-        int | None, Option("-n", "--limit", min=1, help="Default: 5; in a list, 50.")
-    ] = None,
+    limit: Annotated[int | None, at_most("Default: 5; in a list, 50.")] = None,
     embeddings: Annotated[
         bool | None,
         Option(help="Compare meaning too. Default: if lore-why[embeddings] is installed."),
@@ -53,7 +51,6 @@ def ask(
 
     Without a question, it lists the notes that the filters select. `lore search` is the same.
 
-    \b
     Examples:
       lore ask "why do we fetch with the git CLI?"
       lore ask --file src/cart.py

@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from lore_why.cli.answers import credit_lines
 from lore_why.cli.options import AsJson, Rev, a_place, one_of, with_workspace
-from lore_why.cli.output import line, page, say, say_json, styled
+from lore_why.cli.output import line, page, say_json, say_result, styled
 from lore_why.queries.audit import sample as draw
 from lore_why.queries.places import LineRange
 from lore_why.queries.sessions import require_session
@@ -24,7 +24,6 @@ def sample(
 ) -> None:
     """Draw random attributions with their evidence, for an audit.
 
-    \b
     Examples:
       lore sample
       lore sample -n 20 --tier weak
@@ -59,7 +58,6 @@ def reject(
 
     The rejection is kept with the archive, so it outlasts a rebuild and a rebase.
 
-    \b
     Examples:
       lore reject src/cart.py:42
       lore reject src/cart.py:40-60 --session 6a1c2c0f
@@ -72,8 +70,6 @@ def reject(
     done = rule_out(
         workspace, path, place.first, place.last, rev=rev, session_id=session_id, undo=undo
     )
-    if as_json:
-        say_json(done)
-    else:
-        verb = "may again be credited with" if undo else "is no longer credited with"
-        say(f"{', '.join(done.sessions)} {verb} {count(done.lines, 'line')} of {path}.")
+    verb = "may again be credited with" if undo else "is no longer credited with"
+    text = f"{', '.join(done.sessions)} {verb} {count(done.lines, 'line')} of {path}."
+    say_result(done, as_json, text)

@@ -5,8 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from lore_why.backup.restoring import restore as merge
+from lore_why.backup.saving import back_up
 from lore_why.cli.options import AsJson, a_path, with_workspace
-from lore_why.cli.output import say, say_json, size_text, warn
+from lore_why.cli.output import say_result, size_text, warn
 from lore_why.store.workspace import Workspace
 from lore_why.text import count
 
@@ -24,21 +26,15 @@ def backup(
 
     It holds whole conversations and is not encrypted, so keep it out of the repository.
 
-    \b
     Examples:
       lore backup ~/backups/shop.lore.zip
     """
-    from lore_why.backup.saving import back_up
-
     saved = back_up(workspace, file, force=force)
     if file.resolve().is_relative_to(workspace.root):
         saved.warnings.append(f"{file} holds whole conversations; take care not to commit it.")
     warn(*saved.warnings)
-    if as_json:
-        say_json(saved)
-    else:
-        contents = f"{count(saved.sessions, 'session')} and {count(saved.notes, 'private note')}"
-        say(f"Saved {contents} to {saved.file} ({size_text(saved.size)}).")
+    contents = f"{count(saved.sessions, 'session')} and {count(saved.notes, 'private note')}"
+    say_result(saved, as_json, f"Saved {contents} to {saved.file} ({size_text(saved.size)}).")
 
 
 @with_workspace
@@ -54,19 +50,14 @@ def restore(
 
     A session that either side has forgotten stays forgotten.
 
-    \b
     Examples:
       lore restore ~/backups/shop.lore.zip
     """
-    from lore_why.backup.restoring import restore as merge
-
     done = merge(workspace, file, force=force)
     warn(*done.warnings)
-    if as_json:
-        say_json(done)
-    else:
-        say(
-            f"Added {count(done.added, 'session')}, {count(done.notes, 'private note')} and "
-            f"{count(done.corrections, 'correction')}. Of the sessions here already, "
-            f"{done.merged:,} grew and {done.unchanged:,} stayed the same."
-        )
+    text = (
+        f"Added {count(done.added, 'session')}, {count(done.notes, 'private note')} and "
+        f"{count(done.corrections, 'correction')}. Of the sessions here already, "
+        f"{done.merged:,} grew and {done.unchanged:,} stayed the same."
+    )
+    say_result(done, as_json, text)

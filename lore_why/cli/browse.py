@@ -3,15 +3,18 @@
 import os
 import sys
 from contextlib import suppress
+from threading import Thread
 from typing import Annotated
 
 from typer import Argument, Option
 
 from lore_why.cli.options import AsJson, with_workspace
-from lore_why.cli.output import say, say_json, say_lines, styled, warn
+from lore_why.cli.output import say, styled, warn
+from lore_why.cli.status import say_status
 from lore_why.errors import LoreError
 from lore_why.queries.freshness import ensure_current
 from lore_why.queries.places import LineRange, read_place
+from lore_why.scan.run import scan
 from lore_why.store.workspace import Workspace
 
 _DEFAULT_PORT = 4017
@@ -30,7 +33,6 @@ def serve(workspace: Workspace, port: _Port = None, no_open: _NoOpen = False) ->
 
     It is read-only, and only this machine can reach it.
 
-    \b
     Examples:
       lore serve
       lore serve --port 8080 --no-open
@@ -47,22 +49,15 @@ def go(
 
     Without a terminal, or with --json, it scans and prints the status.
 
-    \b
     Examples:
       lore
       lore go --repo ~/src/shop
     """
-    from lore_why.cli.scan import status_lines
-    from lore_why.queries.status import status
-    from lore_why.scan.run import scan
-
     warn(*scan(workspace).warnings)
-    if as_json:
-        say_json(status(workspace))
-    elif sys.stdout.isatty():
-        _serve(workspace, port, open_browser=not no_open)
+    if as_json or not sys.stdout.isatty():
+        say_status(workspace, as_json)
     else:
-        say_lines(status_lines(status(workspace)))
+        _serve(workspace, port, open_browser=not no_open)
 
 
 def _serve(workspace: Workspace, port: int | None, *, open_browser: bool) -> None:
@@ -86,7 +81,6 @@ def _serve(workspace: Workspace, port: int | None, *, open_browser: bool) -> Non
 
 def _open_browser(url: str) -> None:
     import webbrowser
-    from threading import Thread
 
     # Without a desktop, Python would start a text browser in this terminal.
     desktop = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
@@ -101,7 +95,6 @@ def tui(
 ) -> int:
     """Browse notes, conversations and code in the terminal.
 
-    \b
     Examples:
       lore tui
       lore tui rounding

@@ -4,9 +4,11 @@ from typing import Annotated
 
 from typer import Option
 
+from lore_why.cli.notes.printing import say_findings
 from lore_why.cli.options import AsJson, with_workspace
-from lore_why.cli.output import say, say_json, styled, warn
+from lore_why.cli.output import say, say_json, warn
 from lore_why.cli.share import RemoteName, pull_summary
+from lore_why.share.ci import run_ci
 from lore_why.store.workspace import Workspace
 from lore_why.text import count
 
@@ -25,14 +27,10 @@ def ci(
 
     It needs the full history, and no transcripts. It exits 1 if a note, anchor or link is broken.
 
-    \b
     Examples:
       lore ci
       lore ci --push --json
     """
-    from lore_why.cli.notes.printing import describe
-    from lore_why.share.ci import run_ci
-
     report = run_ci(workspace, remote, push=push)
     warn(*report.warnings)
     if as_json:
@@ -42,10 +40,7 @@ def ci(
         say(f"Matched {report.commits_matched:,} of {count(report.commits, 'commit')} in this run.")
         if report.pushed:
             say(f"Pushed the attributions to {report.pushed}.")
-        for finding in report.findings:
-            say(styled(f"{finding.file}:{finding.line}: ", "bold"), describe(finding))
-        if not report.findings:
-            say(f"Checked {count(report.notes, 'note')}; every anchor and link holds.")
+        say_findings(report.findings, report.notes)
     if report.findings:
         warn(f"Found {count(len(report.findings), 'problem')}; `lore verify` helps to mend notes.")
     return int(bool(report.findings) and not allow_broken_anchors)

@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterator
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
+from lore_why.cli.answers import note_lines
 from lore_why.cli.mistakes import explaining_paths
-from lore_why.cli.options import AsJson, File, IncludeWeak, Rev, a_place, with_workspace
-from lore_why.cli.output import folded, line, page, say_json, styled, terminal_size
+from lore_why.cli.options import AsJson, File, IncludeWeak, Rev, a_place, at_most, with_workspace
+from lore_why.cli.output import folded, line, page_result, styled, terminal_size
 from lore_why.cli.quick.why import say_why
 from lore_why.cli.wrapping import wrap
 from lore_why.queries import files
@@ -41,7 +42,6 @@ def why(
 
     Scans first if there is no index, or the line is newer than it.
 
-    \b
     Examples:
       lore why src/cart.py:42
       lore why src/cart.py:40-60
@@ -62,7 +62,6 @@ def blame(
 
     Commits that only moved or reformatted a line are looked through, and marked with ~.
 
-    \b
     Examples:
       lore blame src/cart.py
       lore blame src/cart.py --rev v1.2 --json
@@ -70,10 +69,7 @@ def blame(
     path = workspace.relative_path(file)
     with explaining_paths(workspace, file, rev):
         answer = files.blame_file(workspace, path, rev=rev, include_weak=include_weak)
-    if as_json:
-        say_json(answer)
-    else:
-        page(_blame_lines(workspace, answer), is_code=True)
+    page_result(answer, as_json, _blame_lines(workspace, answer), is_code=True)
 
 
 def _blame_lines(workspace: Workspace, answer: files.Blame) -> Iterator[str]:
@@ -109,16 +105,13 @@ def _cut(text: str | None, room: int) -> str:
 def history(
     workspace: Workspace,
     file: File,
-    limit: Annotated[
-        int | None, Option("-n", "--limit", min=1, help="Only the latest commits.")
-    ] = None,
+    limit: Annotated[int | None, at_most("Only the latest commits.")] = None,
     rev: Rev = None,
     include_weak: IncludeWeak = False,
     as_json: AsJson = False,
 ) -> None:
     """List a file's commits, across renames, with the requests behind them.
 
-    \b
     Examples:
       lore history src/cart.py
       lore history src/cart.py -n 5 --json
@@ -126,10 +119,7 @@ def history(
     path = workspace.relative_path(file)
     with explaining_paths(workspace, file, rev):
         answer = files.history(workspace, path, rev=rev, include_weak=include_weak, limit=limit)
-    if as_json:
-        say_json(answer)
-    else:
-        page(_history_lines(workspace, answer))
+    page_result(answer, as_json, _history_lines(workspace, answer))
 
 
 def _history_lines(workspace: Workspace, answer: files.History) -> Iterator[str]:
@@ -145,8 +135,6 @@ def _history_lines(workspace: Workspace, answer: files.History) -> Iterator[str]
         if commit.committed_by and not commit.requests:
             yield styled(f"    committed by {short_id(workspace.db, commit.committed_by)}", "dim")
     if answer.notes:
-        from lore_why.cli.answers import note_lines
-
         yield ""
         yield from note_lines(answer.notes)
 

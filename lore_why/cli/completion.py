@@ -35,7 +35,6 @@ _Shell = Annotated[
 def completion(shell: _Shell) -> None:
     """Print the script that makes Tab complete lore's commands.
 
-    \b
     Examples:
       eval "$(lore completion bash)"    # in ~/.bashrc
       eval "$(lore completion zsh)"     # in ~/.zshrc, after compinit

@@ -57,7 +57,6 @@ def distill(
     Makes one model call for each new session, oldest first, with redacted text. A note whose
     quotation is not in the transcript is dropped. Notes stay out of git until `lore note accept`.
 
-    \b
     Examples:
       lore distill --backend claude --model haiku --max-sessions 5
       lore distill --url http://localhost:11434/v1 --model qwen3

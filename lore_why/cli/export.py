@@ -27,7 +27,6 @@ def export(
     jsonl has one row for each commit, file and session, weak ones included. git-ai previews an
     authorship note for each commit that has none. agent-trace has one record for each commit.
 
-    \b
     Examples:
       lore export --format jsonl > attributions.jsonl
       lore export --format git-ai --write

@@ -1,6 +1,7 @@
 """`lore demo` and `lore help`."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
 from typing import Annotated
 
 from typer import Argument, Context, Option
@@ -8,6 +9,7 @@ from typer.core import TyperGroup
 
 from lore_why.cli.options import AsJson
 from lore_why.cli.output import say, say_json, say_lines, styled, warn
+from lore_why.store.workspace import Workspace
 from lore_why.text import count
 
 _NEXT_COMMANDS = (
@@ -32,13 +34,10 @@ def demo(
     Builds a repository in a temporary folder, scans the Claude Code sessions that wrote it, and
     asks why one line is there. Your own transcripts and settings are not touched.
 
-    \b
     Examples:
       lore demo
       lore demo --keep
     """
-    from tempfile import TemporaryDirectory, mkdtemp
-
     if keep:
         _run_demo(Path(mkdtemp(prefix="lore-demo-")), keep, as_json)
         return
@@ -51,7 +50,6 @@ def _run_demo(folder: Path, keep: bool, as_json: bool) -> None:
     from lore_why.demo import FILE, LINE, build, own_home
     from lore_why.queries.sessions import list_sessions
     from lore_why.queries.why import why
-    from lore_why.store.workspace import Workspace
 
     root = build(folder)
     with own_home(folder), Workspace(root) as workspace:
@@ -79,7 +77,6 @@ def help_command(
 ) -> None:
     """Show the options of a command, with examples.
 
-    \b
     Examples:
       lore help why
       lore help share push

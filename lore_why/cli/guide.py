@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from lore_why.agents.guide.project import GUIDE_FILE, copy_to_project, difference, select
 from lore_why.cli.options import AsJson, UsageError, with_workspace
-from lore_why.cli.output import page, say, say_json
+from lore_why.cli.output import page_result, say_result
 from lore_why.store.workspace import Workspace
 
 
@@ -25,7 +25,6 @@ def guide(
     A SECTION is `instructions` or the name of a skill. One in .lore/guide.md replaces lore's own.
     After editing that file, run `lore setup` and commit the result.
 
-    \b
     Examples:
       lore guide
       lore guide lore-commit --write
@@ -34,21 +33,16 @@ def guide(
     if write and diff:
         raise UsageError("Give --write or --diff, not both.")
     if write:
-        _report_copy(copy_to_project(workspace, names), as_json)
+        copied = copy_to_project(workspace, names)
+        done = f"Copied {', '.join(copied)} to {GUIDE_FILE}. Edit it, then run `lore setup`."
+        nothing = f"Nothing to copy: it is in {GUIDE_FILE} already."
+        say_result({"file": GUIDE_FILE, "copied": copied}, as_json, done if copied else nothing)
         return
     sections = select(workspace, names)
-    if as_json:
-        say_json({"diff": "\n".join(difference(sections))} if diff else {"sections": sections})
-    elif diff:
-        page(difference(sections) or ["No difference from lore's own guide."])
+    if diff:
+        lines = difference(sections)
+        shown = lines or ["No difference from lore's own guide."]
+        page_result({"diff": "\n".join(lines)}, as_json, shown)
     else:
-        page("\n".join(section.markdown for section in sections).splitlines())
-
-
-def _report_copy(copied: list[str], as_json: bool) -> None:
-    if as_json:
-        say_json({"file": GUIDE_FILE, "copied": copied})
-    elif copied:
-        say(f"Copied {', '.join(copied)} to {GUIDE_FILE}. Edit it, then run `lore setup`.")
-    else:
-        say(f"Nothing to copy: it is in {GUIDE_FILE} already.")
+        text = "\n".join(section.markdown for section in sections)
+        page_result({"sections": sections}, as_json, text.splitlines())

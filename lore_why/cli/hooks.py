@@ -9,10 +9,10 @@ from lore_why.agents.hooks import brief as brief_hook
 from lore_why.agents.hooks import remind as remind_hook
 from lore_why.agents.hooks.runner import run_and_exit
 from lore_why.cli.options import AsJson, Repo, one_of, with_workspace
-from lore_why.cli.output import say, say_json
+from lore_why.cli.output import say_result
 from lore_why.notes.binding import in_force
 from lore_why.notes.refresh import refreshed
-from lore_why.queries.briefing import Briefing, briefing
+from lore_why.queries.briefing import briefing
 from lore_why.store.workspace import Workspace
 
 
@@ -59,13 +59,13 @@ def brief(
 
     Active constraints, recent decisions, freshness and how to ask, in at most about 500 tokens.
 
-    \b
     Examples:
       lore brief
       lore brief --file src/cart.py
     """
     path = None if file is None else workspace.relative_path(file)
-    _show(briefing(refreshed(workspace), path), as_json)
+    found = briefing(refreshed(workspace), path)
+    say_result(found, as_json, brief_hook.render(found, []))
 
 
 @with_workspace
@@ -83,7 +83,6 @@ def guard(
 
     As a hook, it shows each once per session, and again after a compaction.
 
-    \b
     Examples:
       lore guard src/cart.py
       echo '{"tool_name": "Read", "tool_input": {"file_path": "src/cart.py"}}' | lore guard --hook
@@ -93,10 +92,8 @@ def guard(
         return
     found = briefing(refreshed(workspace), workspace.relative_path(path))
     found.notes[:] = [note for note in found.notes if note["kind"] != "decision"]
-    if found.notes or as_json:
-        _show(found, as_json)
-    else:
-        say(f"No constraint or rejected approach is anchored to {path}.")
+    nothing = f"No constraint or rejected approach is anchored to {path}."
+    say_result(found, as_json, brief_hook.render(found, []) if found.notes else nothing)
 
 
 @with_workspace
@@ -109,7 +106,6 @@ def remind(
 ) -> None:
     """Print the notes that a prompt plainly touches.
 
-    \b
     Examples:
       lore remind "cache the prices in Redis"
     """
@@ -117,16 +113,13 @@ def remind(
         print(context.get_help(), file=sys.stderr)
         return
     notes = remind_hook.best_for(" ".join(prompt), in_force(refreshed(workspace)))
-    if as_json:
-        say_json({"notes": notes})
-    else:
-        say(remind_hook.render(notes) or "This prompt touches no note.")
+    text = remind_hook.render(notes) or "This prompt touches no note."
+    say_result({"notes": notes}, as_json, text)
 
 
 def stop(repo: Repo = "") -> None:
     """Run by agents when a turn ends: scan, and perhaps ask for a note.
 
-    \b
     Examples:
       echo '{}' | lore hook stop
     """
@@ -136,15 +129,7 @@ def stop(repo: Repo = "") -> None:
 def compact(repo: Repo = "") -> None:
     """Run by agents before a compaction: archive, and keep the constraints.
 
-    \b
     Examples:
       echo '{}' | lore hook compact
     """
     _as_hook("compact", repo)
-
-
-def _show(found: Briefing, as_json: bool) -> None:
-    if as_json:
-        say_json(found)
-    else:
-        say(brief_hook.render(found, []))

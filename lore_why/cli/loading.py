@@ -34,6 +34,8 @@ def summary(target: Target) -> str:
 
 
 def _made_plain(command: Command) -> Command:
+    if command.help:  # a \b keeps the next paragraph from being wrapped
+        command.help = command.help.replace("\n\nExample", "\n\n\b\nExample")
     for param in command.get_params(Context(command, help_option_names=HELP_FLAGS)):
         assert isinstance(param, TyperArgument | TyperOption)
         kind = param.type_descriptor

@@ -30,7 +30,6 @@ def mcp(
 
     Agents start it themselves, once `lore setup` has registered it.
 
-    \b
     Examples:
       lore mcp
       lore mcp --http

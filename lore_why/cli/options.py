@@ -37,6 +37,10 @@ def one_of(choices: Collection[str], *names: str, any_case: bool = False, **sett
     )
 
 
+def at_most(meaning: str) -> Any:
+    return Option("-n", "--limit", min=1, help=meaning)
+
+
 def readable(word: str) -> str:
     if os.path.exists(word) and not os.access(word, os.R_OK):
         raise BadParameter(f"Path {word!r} is not readable.")

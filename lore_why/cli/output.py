@@ -11,6 +11,7 @@ from lore_why.text import json_text, printable
 
 _NARROWEST, _NARROWEST_COLUMN = 30, 20
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "magenta": 35, "cyan": 36}
+KIND_COLOURS = {"constraint": "red", "rejected-approach": "yellow", "decision": "green"}
 _ERRORS = "lore-lookalikes"
 _LOOKALIKES = {
     "...": "…",
@@ -58,6 +59,21 @@ def warn(*messages: str) -> None:
 
 def say_json(value: object, indent: int | None = 2) -> None:
     print(json_text(value, indent=indent), flush=True)
+
+
+def say_result(value: object, as_json: bool, text: str | Iterable[str]) -> None:
+    """How most commands end: with `value` as JSON, or with its `text` for people."""
+    if as_json:
+        say_json(value)
+    else:
+        say_lines([text] if isinstance(text, str) else text)
+
+
+def page_result(value: object, as_json: bool, lines: Iterable[str], is_code: bool = False) -> None:
+    if as_json:
+        say_json(value)
+    else:
+        page(lines, is_code=is_code)
 
 
 def page(lines: Iterable[str], *, is_code: bool = False) -> None:
@@ -125,6 +141,11 @@ def terminal_size() -> os.terminal_size:
 
 def size_text(size: int) -> str:
     return f"{size / 1e6:.1f} MB" if size >= 1e6 else f"{max(size / 1e3, 1):.0f} kB"
+
+
+def some(names: list[str], most: int) -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
 
 
 def _for_stdout(text: str) -> str:

@@ -56,7 +56,6 @@ def review(
     Like a pull request, it compares HEAD with the point where it left BASE. Without a range,
     BASE is the default branch.
 
-    \b
     Examples:
       lore review main..HEAD
       lore review 3f9a2c4^!

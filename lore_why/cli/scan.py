@@ -1,15 +1,14 @@
-"""`lore scan` and `lore status`."""
+"""`lore scan`."""
 
-import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
-from lore_why.cli.options import AsJson, Repo, UsageError, a_path, with_workspace
-from lore_why.cli.output import say, say_json, say_lines, styled, table, warn
+from lore_why.cli.options import AsJson, Repo, UsageError, a_path
+from lore_why.cli.output import say, say_json, warn
 from lore_why.cli.quick.scan import say_scan, summary
 from lore_why.cli.running import in_workspace
 from lore_why.errors import LoreError
@@ -17,10 +16,6 @@ from lore_why.scan.repositories import known_repositories
 from lore_why.scan.run import ScanReport
 from lore_why.scan.run import scan as run_scan
 from lore_why.store.workspace import Workspace
-from lore_why.text import count, local_time
-
-if TYPE_CHECKING:
-    from lore_why.queries.status import Status
 
 
 def scan(
@@ -47,7 +42,6 @@ def scan(
 
     Only what is new is read. Agents delete old transcripts, so scan now and then.
 
-    \b
     Examples:
       lore scan
       lore scan --transcripts ~/old-laptop/.claude
@@ -82,80 +76,3 @@ def _scan_all(run: Callable[[Workspace], ScanReport], as_json: bool) -> int:
     elif not reports and not failed:
         say("No repository to scan. Run `lore scan` in one first.")
     return int(failed)
-
-
-@with_workspace
-def status(workspace: Workspace, as_json: AsJson = False) -> None:
-    """Show how fresh the index is, what it explains, and what it cannot.
-
-    \b
-    Examples:
-      lore status
-      lore status --json
-    """
-    from lore_why.queries.status import status as ask_status
-
-    answer = ask_status(workspace)
-    if as_json:
-        say_json(answer)
-    else:
-        say_lines(status_lines(answer))
-
-
-def status_lines(answer: "Status") -> list[str]:
-    rows = [
-        [styled(label if number == 0 else "", "bold"), text]
-        for label, texts in _status_sections(answer)
-        for number, text in enumerate(texts)
-    ]
-    return list(table(rows))
-
-
-def _status_sections(answer: "Status") -> Iterator[tuple[str, list[str]]]:
-    from lore_why.queries.status import BLIND_SPOTS
-
-    yield "Repository", [answer.repo]
-    yield "Scanned", [_freshness(answer)]
-    if answer.scanned:
-        agents = ", ".join(f"{number:,} {agent}" for agent, number in answer.sessions.items())
-        yield "Sessions", [agents or "none; `lore scan --transcripts FOLDER` reads another folder"]
-        found = answer.coverage
-        yield (
-            "Coverage",
-            [
-                _share(found.commits_explained, found.commits, "commits on this branch"),
-                _share(
-                    found.lines_explained, found.lines, "lines added since the first transcript"
-                ),
-            ],
-        )
-        spots = answer.blind_spots.items()
-        yield "Blind spots", [f"{count(n, 'commit')}: {BLIND_SPOTS[name]}" for name, n in spots]
-    skipped = [f"{number:,} × {cause}" for cause, number in answer.skipped.items()]
-    skipped += [f"{path}: {cause}" for path, cause in answer.unreadable.items()]
-    if answer.other_projects:
-        skipped.append(f"{count(answer.other_projects, 'transcript')} of other projects")
-    skipped += [
-        f"sessions in a folder that is gone; if it was this one, run `lore scan --moved-from {x}`"
-        for x in map(shlex.quote, answer.possible_earlier_paths[:3])
-    ]
-    if answer.withheld:
-        skipped.append(f"{count(answer.withheld, 'session')} forgotten or excluded")
-    yield "Skipped", skipped
-    kinds = ", ".join(f"{number:,} {kind}" for kind, number in answer.notes.items())
-    yield "Notes", [kinds or "none", *answer.broken_notes]
-
-
-def _freshness(answer: "Status") -> str:
-    if not answer.scanned:
-        return "never; run `lore scan`"
-    when = local_time(answer.scanned, clock=True)
-    if answer.fresh:
-        return f"{when}, up to date"
-    commits = count(answer.new_commits, "commit")
-    transcripts = count(answer.changed_transcripts, "transcript")
-    return f"{when}; {commits} and {transcripts} are newer, so run `lore scan`"
-
-
-def _share(part: int, whole: int, what: str) -> str:
-    return f"{part:,} of {whole:,} {what}" + (f" ({part / whole:.0%})" if whole else "")

@@ -4,15 +4,16 @@ import sys
 from collections.abc import Iterator
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument
 
 from lore_parsers.registry import AGENTS
 from lore_why.cli.code import commit_lines, request_lines
-from lore_why.cli.options import AsJson, IncludeWeak, Yes, one_of, with_workspace
+from lore_why.cli.options import AsJson, IncludeWeak, Yes, at_most, one_of, with_workspace
 from lore_why.cli.output import (
     folded,
     line,
     page,
+    page_result,
     say,
     say_json,
     styled,
@@ -47,14 +48,11 @@ _ACTIONS = {"command": "$", "edit": "edited", "commit": "committed"}
 def sessions(
     workspace: Workspace,
     agent: Annotated[str | None, one_of(AGENTS, help="Only this agent's sessions.")] = None,
-    limit: Annotated[
-        int | None, Option("-n", "--limit", min=1, help="Only the latest sessions.")
-    ] = None,
+    limit: Annotated[int | None, at_most("Only the latest sessions.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the sessions that worked in this repository, latest first.
 
-    \b
     Examples:
       lore sessions
       lore sessions --agent codex -n 10
@@ -98,19 +96,16 @@ def show(
 
     The start of a session's id is enough.
 
-    \b
     Examples:
       lore show 6a1c2c0f
       lore show 6a1c2c0f:3
       lore show HEAD
     """
     answer = queries.story_named(workspace, name, include_weak=include_weak)
-    if as_json:
-        say_json(answer)
-    elif isinstance(answer, queries.Conversation):
-        page(_conversation_lines(answer))
+    if isinstance(answer, queries.Conversation):
+        page_result(answer, as_json, _conversation_lines(answer))
     else:
-        page(_story_lines(workspace, answer))
+        page_result(answer, as_json, _story_lines(workspace, answer))
 
 
 def _story_lines(workspace: Workspace, story: queries.CommitStory) -> Iterator[str]:
@@ -164,7 +159,6 @@ def forget(workspace: Workspace, session: str, yes: Yes = False, as_json: AsJson
 
     No scan brings it back. The agent's own transcript is left alone.
 
-    \b
     Examples:
       lore forget 6a1c2c0f
       lore forget 6a1c2c0f --yes

@@ -9,7 +9,6 @@ from typer import BadParameter, Option, Typer
 from lore_why.agents.configs.scope import Scope
 from lore_why.agents.setup.install import (
     OTHER,
-    SetupReport,
     SetupRequest,
     agents_named,
     detect,
@@ -83,7 +82,6 @@ def setup(
     Without --agent, for each one that is found. It keeps what else is in their settings, and is
     safe to repeat.
 
-    \b
     Examples:
       lore setup --dry-run
       lore setup --agent claude-code,codex --block
@@ -99,7 +97,7 @@ def setup(
     request = SetupRequest(
         agents, rules_files=paths, block=block, deny_note_reads=deny_note_reads, dry_run=dry_run
     )
-    _show((uninstall if remove else install)(scope, request), as_json, remove)
+    _carry_out(scope, request, as_json, remove=remove)
 
 
 def init(
@@ -111,7 +109,6 @@ def init(
 ) -> None:
     """Tell agents about lore in CLAUDE.md, AGENTS.md and a rule.
 
-    \b
     Examples:
       lore init
       lore init --rules-file .github/copilot-instructions.md
@@ -119,7 +116,7 @@ def init(
     scope = _scope(False, repo)
     agents = [] if remove else [DEFAULT, OTHER]
     request = SetupRequest(agents, ["guidance"], _paths(scope, rules_files), dry_run=dry_run)
-    _show((uninstall if remove else install)(scope, request), as_json, remove)
+    _carry_out(scope, request, as_json, remove=remove)
 
 
 hook = Typer(no_args_is_help=True)
@@ -129,7 +126,6 @@ hook = Typer(no_args_is_help=True)
 def _hook() -> None:
     """Install or remove the hooks alone.
 
-    \b
     Examples:
       lore hook install
       lore hook uninstall --global
@@ -147,7 +143,6 @@ def install_hooks(
 ) -> None:
     """Install the hooks, by default for Claude Code and each other agent found.
 
-    \b
     Examples:
       lore hook install
       lore hook install --global --agent codex
@@ -155,7 +150,7 @@ def install_hooks(
     scope = _scope(everywhere, repo)
     agents = agents or list(dict.fromkeys([DEFAULT, *detect(scope)]))
     request = SetupRequest(agents, ["hooks"], block=block, dry_run=dry_run)
-    _show(install(scope, request), as_json, removed=False)
+    _carry_out(scope, request, as_json, remove=False)
 
 
 @hook.command("uninstall")
@@ -168,12 +163,11 @@ def uninstall_hooks(
 ) -> None:
     """Remove lore's hooks, and no others.
 
-    \b
     Examples:
       lore hook uninstall
     """
     request = SetupRequest(agents, ["hooks"], dry_run=dry_run)
-    _show(uninstall(_scope(everywhere, repo), request), as_json, removed=True)
+    _carry_out(_scope(everywhere, repo), request, as_json, remove=True)
 
 
 hook.command()(stop)
@@ -186,7 +180,6 @@ def doctor(workspace: Workspace, as_json: AsJson = False) -> int:
 
     The exit code is 1 if a check finds a problem. Warnings do not count.
 
-    \b
     Examples:
       lore doctor
     """
@@ -216,7 +209,8 @@ def _paths(scope: Scope, given: list[str]) -> list[Path]:
     return [scope.base / scope.workspace.relative_path(path) for path in given]
 
 
-def _show(report: SetupReport, as_json: bool, removed: bool) -> None:
+def _carry_out(scope: Scope, request: SetupRequest, as_json: bool, *, remove: bool) -> None:
+    report = uninstall(scope, request) if remove else install(scope, request)
     if as_json:
         say_json(report)
         return
@@ -230,7 +224,7 @@ def _show(report: SetupReport, as_json: bool, removed: bool) -> None:
     if rows:
         say_lines(table(rows))
     if not report.changes:
-        say("There is nothing of lore's to remove." if removed else "Nothing needs to change.")
+        say("There is nothing of lore's to remove." if remove else "Nothing needs to change.")
     if report.left_to_user:
         say_lines(["\nLeft for you to do:", *(f"  {step}" for step in report.left_to_user)])
         say("Then check it with `lore doctor`.")

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option, Typer
 
@@ -13,6 +13,7 @@ from lore_why.cli.output import (
     say,
     say_json,
     say_lines,
+    say_result,
     size_text,
     styled,
     table,
@@ -21,12 +22,18 @@ from lore_why.cli.output import (
 )
 from lore_why.cli.prompts import confirm
 from lore_why.errors import LoreError
+from lore_why.queries.freshness import refresh
+from lore_why.queries.sessions import find_session, require_session
+from lore_why.scan.run import scan
+from lore_why.share import withholding
+from lore_why.share.overview import Leaving, Preview, preview, sharing, was_shared
+from lore_why.share.pull import Pulled
+from lore_why.share.pull import pull as pull_records
+from lore_why.share.push import carry_out, plan_push
+from lore_why.share.push import withdraw as take_back
+from lore_why.share.remote import Remote
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, local_time, shorten
-
-if TYPE_CHECKING:
-    from lore_why.share.overview import Leaving, Preview
-    from lore_why.share.pull import Pulled
 
 _CANNOT_UNPUBLISH = (
     "Git cannot unpublish: whoever has fetched a record can keep it, and the remote may serve it "
@@ -44,7 +51,6 @@ share = Typer(no_args_is_help=True)
 def _share() -> None:
     """Share what explains your commits, through git.
 
-    \b
     Examples:
       lore share push
       lore share pull
@@ -72,16 +78,11 @@ def push(
 
     What leaves is what `lore why` shows for the commits that the remote has, so push those first.
 
-    \b
     Examples:
       lore share push
       lore share push --dry-run
       lore share push --whole 6a1c2c0f --yes
     """
-    from lore_why.share.overview import preview
-    from lore_why.share.push import carry_out, plan_push
-    from lore_why.share.remote import Remote
-
     target = Remote(workspace.repo, remote)
     plan = plan_push(workspace, target, whole=_ids(workspace, whole), unpushed=include_unpushed)
     shown = preview(plan)
@@ -91,7 +92,8 @@ def push(
         return
     changes, lines = shown.sessions or shown.withdrawn, _preview_lines(shown, include_unpushed)
     if not as_json:
-        (say_lines if yes else page)(lines)
+        show = say_lines if yes else page
+        show(lines)
     elif changes and not (yes or dry_run):
         print(unstyled("\n".join(map(line, lines))), file=sys.stderr)
     if not dry_run:
@@ -107,9 +109,6 @@ def push(
 
 def _ids(workspace: Workspace, names: list[str]) -> list[str]:
     """A session that has only just begun is not in the index yet."""
-    from lore_why.queries.freshness import refresh
-    from lore_why.queries.sessions import find_session, require_session
-
     if not all(find_session(workspace, name) for name in names):
         refresh(workspace)
     return [require_session(workspace, name) for name in names]
@@ -127,22 +126,14 @@ def _confirm(question: str) -> None:
 def pull(workspace: Workspace, remote: RemoteName = None, as_json: AsJson = False) -> None:
     """Take in what teammates share, and drop what they have withdrawn.
 
-    \b
     Examples:
       lore share pull
       lore share pull --remote upstream
     """
-    from lore_why.scan.run import scan
-    from lore_why.share.pull import pull as pull_records
-    from lore_why.share.remote import Remote
-
     pulled = pull_records(workspace, Remote(workspace.repo, remote))
     pulled.warnings += scan(workspace).warnings
     warn(*pulled.warnings)
-    if as_json:
-        say_json(pulled)
-    else:
-        say(pull_summary(pulled))
+    say_result(pulled, as_json, pull_summary(pulled))
 
 
 @share.command()
@@ -157,16 +148,12 @@ def withhold(
 ) -> None:
     """Keep sessions out of every push.
 
-    \b
     Examples:
       lore share withhold 6a1c2c0f
       lore share withhold --undo 6a1c2c0f
     """
-    from lore_why.share import withholding as state
-    from lore_why.share.overview import was_shared
-
     names = _ids(workspace, sessions)
-    state.withhold(workspace.private_folder, names, undo=undo)
+    withholding.withhold(workspace.private_folder, names, undo=undo)
     if as_json:
         say_json({"sessions": names, "withheld": not undo})
     for name in names:
@@ -189,13 +176,9 @@ def withdraw(
 
     A teammate's lore drops them at the next pull. Git cannot take back what was fetched.
 
-    \b
     Examples:
       lore share withdraw 6a1c2c0f
     """
-    from lore_why.share.push import withdraw as take_back
-    from lore_why.share.remote import Remote
-
     target = Remote(workspace.repo, remote)
     removed = take_back(workspace, target, sessions)
     if as_json:
@@ -212,13 +195,9 @@ def withdraw(
 def status(workspace: Workspace, remote: RemoteName = None, as_json: AsJson = False) -> None:
     """List who shares, as of the last push or pull, and what you withhold.
 
-    \b
     Examples:
       lore share status
     """
-    from lore_why.share.overview import sharing
-    from lore_why.share.remote import Remote
-
     found = sharing(workspace, Remote(workspace.repo, remote))
     warn(*found.warnings)
     if as_json:
@@ -227,7 +206,8 @@ def status(workspace: Workspace, remote: RemoteName = None, as_json: AsJson = Fa
     rows = [
         [
             shorten(f"{x.name} <{x.email}>", 80),
-            *(count(x.sessions, "session"), size_text(x.size)),
+            count(x.sessions, "session"),
+            size_text(x.size),
             styled(x.ref + " (this clone)" * x.this_clone, "dim"),
         ]
         for x in found.shares
@@ -237,7 +217,7 @@ def status(workspace: Workspace, remote: RemoteName = None, as_json: AsJson = Fa
         say(f"Withheld: {name}")
 
 
-def _preview_lines(shown: "Preview", include_unpushed: bool) -> Iterator[str]:
+def _preview_lines(shown: Preview, include_unpushed: bool) -> Iterator[str]:
     for session in shown.sessions:
         yield from _session_lines(session)
     if shown.sessions:
@@ -258,7 +238,7 @@ def _preview_lines(shown: "Preview", include_unpushed: bool) -> Iterator[str]:
         yield styled(f"This includes code from {commits}." if include_unpushed else stays, "yellow")
 
 
-def _session_lines(session: "Leaving") -> Iterator[str]:
+def _session_lines(session: Leaving) -> Iterator[str]:
     facts = [session.agent, local_time(session.date), count(session.lines, "line")]
     facts += ["changes what was shared"] * session.update
     whole = styled(" · WHOLE SESSION", "red", "bold") if session.whole else ""
@@ -273,7 +253,7 @@ def _session_lines(session: "Leaving") -> Iterator[str]:
     yield ""
 
 
-def pull_summary(pulled: "Pulled") -> str:
+def pull_summary(pulled: Pulled) -> str:
     if not pulled.sessions and not pulled.withdrawn:
         return f"{pulled.remote} has no teammate's sessions; they share with `lore share push`."
     people = f", shared by {shorten(', '.join(pulled.people), 200)}" if pulled.people else ""

@@ -10,10 +10,10 @@ from typing import Annotated, Any
 from typer import Argument, Context, Option
 
 from lore_why.cli.options import AsJson, UsageError, a_file, with_workspace
-from lore_why.cli.output import say, say_json, styled, warn
+from lore_why.cli.output import say, say_json, say_result, styled, warn
 from lore_why.errors import LoreError
 from lore_why.files import decode_text
-from lore_why.language.trailer_keys import CHOICES, Trailer
+from lore_why.language.trailer_keys import CHOICES, KEYS, Trailer
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, shorten
 from lore_why.trailers.git_hook import install_hook, uninstall_hook
@@ -26,20 +26,6 @@ from lore_why.trailers.message import (
     trailer,
 )
 from lore_why.trailers.validation import Verdict, validate_commits, validate_text
-
-_KEYS = (
-    "Constraint",
-    "Rejected",
-    "Confidence",
-    "Scope-risk",
-    "Reversibility",
-    "Directive",
-    "Tested",
-    "Not-tested",
-    "Supersedes",
-    "Depends-on",
-    "Related",
-)
 
 
 def _graded(key: str, meaning: str) -> Any:
@@ -93,7 +79,6 @@ def commit(
     The message comes from flags, from JSON, or from both. A draft is only printed, unless you
     add --edit. Arguments after -- go to `git commit`.
 
-    \b
     Examples:
       lore commit -m "Keep prices exact" --rejected "floats | they drift" --confidence high
       echo '{"intent": "Keep prices exact", "trailers": {"Tested": ["pytest"]}}' | lore commit
@@ -113,10 +98,7 @@ def commit(
     message = finished(given, lore_id)
     # A draft quotes a private conversation, so it is never committed unseen.
     if dry_run or (draft and not edit):
-        if as_json:
-            say_json(message.as_json() | sources)
-        else:
-            say(message.text().rstrip("\n"))
+        say_result(message.as_json() | sources, as_json, message.text().rstrip("\n"))
         if not dry_run:
             warn("This is a draft, and nothing was committed; add --edit to revise and commit it.")
         return
@@ -140,7 +122,8 @@ def _given_message(flags: dict[str, Any], file: str | None, *, required: bool) -
 
 
 def _flag_trailers(flags: dict[str, Any]) -> list[Trailer]:
-    pairs = [(key, x) for key in _KEYS for x in flags[key.lower().replace("-", "_")]]
+    flag_of = {key: key.lower().replace("-", "_") for key in KEYS if key != "Lore-id"}
+    pairs = [(key, value) for key, flag in flag_of.items() for value in flags[flag]]
     for text in flags["trailer"]:
         key = text.replace("=", ":").partition(":")[0]  # git takes either separator
         pairs.append((key, text[len(key) + 1 :]))
@@ -167,7 +150,6 @@ def validate(
     With no argument it checks what is piped in, or else HEAD. An error exits 1; a warning does
     not. Merges, reverts and fixups are skipped.
 
-    \b
     Examples:
       lore validate main..HEAD --strict
       lore validate --install-hook
@@ -219,12 +201,9 @@ def _change_hook(workspace: Workspace, *, install: bool, strict: bool, as_json: 
     hook = install_hook(repo, strict=strict) if install else uninstall_hook(repo)
     if install and not shutil.which("lore-why"):
         warn("lore-why is not on PATH, and the hook lets every message pass until it is.")
-    if as_json:
-        say_json({"installed": install, "path": hook and str(hook)})
-    elif hook:
-        say(f"Installed the check in {hook}." if install else f"Removed the check from {hook}.")
-    else:
-        say("The check is not installed.")
+    done = f"Installed the check in {hook}." if install else f"Removed the check from {hook}."
+    text = done if hook else "The check is not installed."
+    say_result({"installed": install, "path": hook and str(hook)}, as_json, text)
 
 
 def _read(file: str) -> bytes:

@@ -5,9 +5,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from lore_why.cli.notes.options import one_anchor
-from lore_why.cli.notes.printing import describe, warn_of_problems
+from lore_why.cli.notes.printing import say_findings, warn_of_problems
 from lore_why.cli.options import AsJson, File, with_workspace
-from lore_why.cli.output import say, say_json, say_lines, styled, table, warn
+from lore_why.cli.output import say, say_json, say_result, styled, table, warn
 from lore_why.notes import edit, worktree_symbols
 from lore_why.notes import verify as checks
 from lore_why.notes.model import Rewrite
@@ -24,7 +24,6 @@ def verify(
 ) -> int:
     """Find broken notes, anchors and links. Exits 1 if there are any.
 
-    \b
     Examples:
       lore verify
       lore verify --fix
@@ -35,11 +34,8 @@ def verify(
         say_json({**vars(report), "fixed": fixed})
     else:
         _say_rewrites(fixed)
-        for finding in report.findings:
-            say(styled(f"{finding.file}:{finding.line}: ", "bold"), describe(finding))
+        say_findings(report.findings, report.notes)
     if not report.findings:
-        if not as_json:
-            say(f"Checked {count(report.notes, 'note')}; every anchor and link holds.")
         return 0
     if any(finding.renamed for finding in report.findings):
         advice = "`lore verify --fix` follows the renames"
@@ -66,7 +62,6 @@ def rename_anchor(
 ) -> None:
     """Rewrite an anchor, and those inside it, in every note and entity.
 
-    \b
     Examples:
       lore rename-anchor src/billing/ src/payments/
       lore rename-anchor src/cart.py::Cart src/cart.py::Basket
@@ -87,15 +82,10 @@ def rename_anchor(
 def symbols(workspace: Workspace, file: File, as_json: AsJson = False) -> None:
     """List the classes and functions of a file, as anchors for notes.
 
-    \b
     Examples:
       lore symbols src/cart.py
     """
     path = workspace.relative_path(file)
     found = worktree_symbols.list_symbols(workspace, path)
-    if as_json:
-        say_json({"file": path, "symbols": found})
-    elif found:
-        say_lines(table([[x.anchor, x.kind, styled(f"{x.first}-{x.last}", "dim")] for x in found]))
-    else:
-        say(f"{path} defines no symbols.")
+    lines = table([[x.anchor, x.kind, styled(f"{x.first}-{x.last}", "dim")] for x in found])
+    say_result({"file": path, "symbols": found}, as_json, lines or f"{path} defines no symbols.")

@@ -14,7 +14,7 @@ from lore_why.cli.notes.options import (
 )
 from lore_why.cli.notes.printing import say_notes, warn_of_problems
 from lore_why.cli.options import AsJson, Repo, option_values, with_workspace
-from lore_why.cli.output import say, say_json, say_lines, styled, table, warn
+from lore_why.cli.output import say, say_json, say_lines, say_result, styled, table, warn
 from lore_why.notes import entities, note_files
 from lore_why.notes.model import Entity
 from lore_why.notes.query import list_entities, list_notes
@@ -31,7 +31,6 @@ entity = Typer(no_args_is_help=True)
 def _entity(context: Context, repo: Repo = "") -> None:
     """Name the concepts of your domain, so that notes can be anchored to them.
 
-    \b
     Examples:
       lore entity create Invoice -d "A bill that has been sent" --files src/billing/
       lore note --kind constraint --title "Never renumber" --anchor entity:Invoice
@@ -40,10 +39,7 @@ def _entity(context: Context, repo: Repo = "") -> None:
 
 
 def _report(found: Entity, verb: str, as_json: bool) -> None:
-    if as_json:
-        say_json(found)
-    else:
-        say(f"{verb} entity {found.name}, {found.file}")
+    say_result(found, as_json, f"{verb} entity {found.name}, {found.file}")
 
 
 @entity.command()
@@ -67,12 +63,9 @@ def create(
 def list_(workspace: Workspace, as_json: AsJson = False) -> None:
     """List the entities."""
     found = list_entities(workspace)
-    if as_json:
-        say_json({"entities": found})
-    elif found:
-        say_lines(table([[styled(x.name, "cyan"), shorten(x.description, 80)] for x in found]))
-    else:
-        say("No entities yet; add one with `lore entity create NAME`.")
+    lines = table([[styled(x.name, "cyan"), shorten(x.description, 80)] for x in found])
+    nothing = "No entities yet; add one with `lore entity create NAME`."
+    say_result({"entities": found}, as_json, lines or nothing)
     warn_of_problems(workspace)
 
 

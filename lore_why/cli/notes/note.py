@@ -17,7 +17,7 @@ from lore_why.cli.notes.options import (
     one_anchor,
     pass_on_to_subcommand,
 )
-from lore_why.cli.notes.printing import describe, say_note, say_notes, warn_of_problems
+from lore_why.cli.notes.printing import describe, note_in_full, say_notes, warn_of_problems
 from lore_why.cli.options import (
     AsJson,
     Repo,
@@ -28,7 +28,7 @@ from lore_why.cli.options import (
     option_values,
     with_workspace,
 )
-from lore_why.cli.output import say, say_json, warn
+from lore_why.cli.output import say, say_json, say_result, warn
 from lore_why.cli.prompts import ask_for, require_consent
 from lore_why.cli.running import in_workspace
 from lore_why.files import decode_text
@@ -76,7 +76,6 @@ def create(
 ) -> None:
     """Record a decision, a constraint or a rejected approach.
 
-    \b
     Examples:
       lore note --kind constraint --title "Prices are integer cents" --files src/cart.py
       lore note list --file src/cart.py
@@ -123,10 +122,8 @@ def _add(workspace: Workspace, as_json: bool, **options: Any) -> None:
 
 def _report(workspace: Workspace | None, saved: Saved, verb: str, as_json: bool) -> None:
     """Given a workspace, also warn of the note's anchors and links that lead nowhere."""
-    if as_json:
-        say_json({**vars(saved.note), "duplicate": saved.duplicate})
-    else:
-        say(f"{verb} {saved.note.kind} {saved.note.id}, {saved.note.file}")
+    text = f"{verb} {saved.note.kind} {saved.note.id}, {saved.note.file}"
+    say_result({**vars(saved.note), "duplicate": saved.duplicate}, as_json, text)
     warn(*saved.warnings)
     if workspace and saved.note.status in ("active", "draft"):
         for finding in verify(workspace, saved.note.file).findings:
@@ -183,7 +180,8 @@ def list_(
 @with_workspace
 def show(workspace: Workspace, note_id: _NoteId, as_json: AsJson = False) -> None:
     """Show a note with its history, links and backlinks."""
-    (say_json if as_json else say_note)(query.get_note(workspace, note_id))
+    found = query.get_note(workspace, note_id)
+    say_result(found, as_json, note_in_full(found))
 
 
 @note.command("edit")
@@ -219,7 +217,6 @@ def update(
 ) -> None:
     """Change parts of a note. An empty value clears a part.
 
-    \b
     Example:
       lore note update 3f9a --add-anchor src/tax.py --status active
     """

@@ -1,6 +1,6 @@
 """How notes, and what is wrong with them, look in a terminal."""
 
-from lore_why.cli.output import say_lines, styled, table, warn
+from lore_why.cli.output import KIND_COLOURS, say, say_lines, some, styled, table, warn
 from lore_why.notes.model import Note
 from lore_why.notes.query import problems
 from lore_why.notes.standing import is_upcoming
@@ -8,7 +8,6 @@ from lore_why.notes.verify import Finding
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, local_time, shorten
 
-_COLOURS = {"constraint": "red", "rejected-approach": "yellow", "decision": "green"}
 _MOST_PROBLEMS = 5
 
 
@@ -24,9 +23,9 @@ def say_notes(notes: list[Note]) -> None:
     rows = [
         [
             styled(note.id, "cyan"),
-            styled(note.kind, _COLOURS[note.kind]),
+            styled(note.kind, KIND_COLOURS[note.kind]),
             shorten(note.title, 72) + "".join(f" [{mark}]" for mark in _marks(note)),
-            styled(_some(note.anchors, 1), "dim"),
+            styled(some(note.anchors, 1), "dim"),
         ]
         for note in notes
     ]
@@ -40,18 +39,13 @@ def _marks(note: Note) -> list[str]:
     return [mark for mark in marks if mark]
 
 
-def _some(names: list[str], most: int) -> str:
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
-
-
-def say_note(note: Note) -> None:
+def note_in_full(note: Note) -> list[str]:
     facts = {
         "id": note.id,
         "kind": note.kind,
         "status": note.status + ("" if note.reviewed else ", private and unreviewed"),
         "source": note.source,
-        "anchors": _some(note.anchors, 20),
+        "anchors": some(note.anchors, 20),
         "valid from": note.valid_from and local_time(note.valid_from),
         "valid until": note.valid_until and local_time(note.valid_until),
         "recorded": note.recorded_at and local_time(note.recorded_at, clock=True),
@@ -67,7 +61,14 @@ def say_note(note: Note) -> None:
     }
     rows = [[styled(name, "dim"), value] for name, value in facts.items() if value]
     body = ["", note.body] if note.body else []
-    say_lines([styled(note.title, "bold"), *body, "", *table(rows)])
+    return [styled(note.title, "bold"), *body, "", *table(rows)]
+
+
+def say_findings(findings: list[Finding], notes_checked: int) -> None:
+    for finding in findings:
+        say(styled(f"{finding.file}:{finding.line}: ", "bold"), describe(finding))
+    if not findings:
+        say(f"Checked {count(notes_checked, 'note')}; every anchor and link holds.")
 
 
 def describe(finding: Finding) -> str:

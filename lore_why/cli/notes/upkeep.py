@@ -6,7 +6,7 @@ from typer import Option
 
 from lore_why.cli.notes.printing import warn_of_problems
 from lore_why.cli.options import AsJson, with_workspace
-from lore_why.cli.output import say, say_json, say_lines, styled, table
+from lore_why.cli.output import say_result, styled, table
 from lore_why.notes import query
 from lore_why.notes.worktree_symbols import reindex_code
 from lore_why.scan.run import rebuild
@@ -26,7 +26,6 @@ def reindex(
 ) -> None:
     """Rebuild the index. Seldom needed: lore notices changes by itself.
 
-    \b
     Examples:
       lore reindex
       lore reindex --all
@@ -38,11 +37,9 @@ def reindex(
         counts["notes"] = query.reindex_notes(workspace).notes
     if everything or code:
         counts["files"], counts["symbols"] = reindex_code(workspace)
-    if as_json:
-        say_json(counts)
-    else:
-        found = ", ".join(count(number, name.removesuffix("s")) for name, number in counts.items())
-        say(f"Rebuilt the whole index: {found}." if everything else f"Indexed {found}.")
+    found = ", ".join(count(number, name.removesuffix("s")) for name, number in counts.items())
+    verb = "Rebuilt the whole index:" if everything else "Indexed"
+    say_result(counts, as_json, f"{verb} {found}.")
     warn_of_problems(workspace)
 
 
@@ -50,26 +47,22 @@ def reindex(
 def stats(workspace: Workspace, as_json: AsJson = False) -> None:
     """Count notes, anchors and entities.
 
-    \b
     Examples:
       lore stats
       lore stats --json
     """
     found = query.stats(workspace)
-    if as_json:
-        say_json(found)
-    else:
-        rows = {
-            "Notes": f"{found.notes:,}",
-            "  by kind": _tally(found.by_kind),
-            "  by status": _tally(found.by_status),
-            "  by source": _tally(found.by_source),
-            "  unreviewed": f"{found.unreviewed:,}",
-            "Anchors": _tally(found.anchors),
-            "Links": f"{found.links:,}",
-            "Entities": f"{found.entities:,}",
-        }
-        say_lines(table([[styled(name, "dim"), value] for name, value in rows.items()]))
+    rows = {
+        "Notes": f"{found.notes:,}",
+        "  by kind": _tally(found.by_kind),
+        "  by status": _tally(found.by_status),
+        "  by source": _tally(found.by_source),
+        "  unreviewed": f"{found.unreviewed:,}",
+        "Anchors": _tally(found.anchors),
+        "Links": f"{found.links:,}",
+        "Entities": f"{found.entities:,}",
+    }
+    say_result(found, as_json, table([[styled(name, "dim"), text] for name, text in rows.items()]))
     warn_of_problems(workspace)
 
 

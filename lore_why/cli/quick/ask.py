@@ -6,14 +6,21 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from lore_why.cli.output import line, say, say_json, say_lines, styled, terminal_size, warn
+from lore_why.cli.output import (
+    KIND_COLOURS,
+    line,
+    say_result,
+    some,
+    styled,
+    terminal_size,
+    warn,
+)
 from lore_why.cli.running import Work
 from lore_why.search.ask import ask
 from lore_why.search.results import TYPES, Answer, Result
 from lore_why.store.workspace import Workspace
 from lore_why.text import local_time, shorten
 
-_COLOURS = {"constraint": "red", "rejected-approach": "yellow", "decision": "green"}
 _SPEAKERS = {"reply": "agent", "plan": "plan", "task": "subagent's task", "summary": "summary"}
 FILTERS = ("file", "anchor", "entity", "kind", "as_of", "types")
 
@@ -35,12 +42,8 @@ def say_answer(
     wanted: dict[str, Any] = {**options, "types": options.get("types") or TYPES, "embeddings": mode}
     answer = ask(workspace, question, announce=warn, **wanted)
     warn(*answer.warnings)
-    if as_json:
-        say_json(answer)
-    elif answer.results:
-        say_lines(_lines(answer))
-    else:
-        say(_nothing(workspace, answer, options))
+    text = _lines(answer) if answer.results else _nothing(workspace, answer, options)
+    say_result(answer, as_json, text)
 
 
 def _nothing(workspace: Workspace, answer: Answer, options: dict[str, Any]) -> str:
@@ -70,20 +73,16 @@ def _lines(answer: Answer) -> Iterator[str]:
         title = result.title
         if result.excerpt and not result.note:
             title = shorten(title, max(width - len(label + marks) - 2, 30))
-        colour = _COLOURS.get(label, "cyan")
+        colour = KIND_COLOURS.get(label, "cyan")
         yield line(styled(label, colour), "  ", styled(title, "bold"), styled(marks, "yellow"))
         speaker = f"{_SPEAKERS.get(result.role, 'user')}: " if result.role else ""
         if result.excerpt:
             yield from (f"  {row}" for row in textwrap.wrap(speaker + result.excerpt, width - 2))
-        facts = (result.source, _anchors(result), result.date and local_time(result.date))
+        anchors = some(result.note.anchors, 2) if result.note else ""
+        facts = (result.source, anchors, result.date and local_time(result.date))
         yield styled("  " + " · ".join(filter(None, (*facts, result.command))), "dim")
     if answer.more:
         yield from ("", styled("More fit: raise --limit to see them.", "dim"))
-
-
-def _anchors(result: Result) -> str:
-    anchors = result.note.anchors if result.note else []
-    return ", ".join(anchors[:2]) + (f" and {len(anchors) - 2:,} more" if anchors[2:] else "")
 
 
 def _marks(result: Result) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from lore_why.cli.output import say, say_json, warn
+from lore_why.cli.output import say_result, warn
 from lore_why.cli.running import Work
 from lore_why.scan.run import ScanReport, scan
 from lore_why.store.workspace import Workspace
@@ -19,10 +19,7 @@ def say_scan(
 ) -> None:
     report = run(workspace)
     warn(*report.warnings)
-    if as_json:
-        say_json(report)
-    else:
-        say(summary(report))
+    say_result(report, as_json, summary(report))
 
 
 def summary(report: ScanReport) -> str:

@@ -4,7 +4,7 @@ from contextlib import nullcontext
 from functools import partial
 
 from lore_why.cli.mistakes import explaining_paths
-from lore_why.cli.output import say_json, say_lines
+from lore_why.cli.output import say_result
 from lore_why.cli.running import Work
 from lore_why.queries.places import LineRange, read_place
 from lore_why.store.workspace import Workspace
@@ -32,7 +32,4 @@ def say_why(
 
         with explaining_paths(workspace, place.file, rev):
             answer = ask_why(workspace, path, *lines, rev=rev, include_weak=include_weak)
-    if as_json:
-        say_json(answer)
-    else:
-        say_lines(why_lines(workspace, answer))
+    say_result(answer, as_json, why_lines(workspace, answer))

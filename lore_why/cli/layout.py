@@ -10,7 +10,7 @@ LABEL_WIDTH = 10
 
 
 @dataclass(slots=True)
-class Entry:
+class Item:
     label: str = ""
     text: str = ""
     colour: str = "dim"  # of the label
@@ -21,7 +21,7 @@ class Entry:
     keeps_end: bool = False  # a cut takes out the middle
 
 
-def lay_out(rows: Sequence[Entry | None], width: int, height: int, slack: int = 0) -> list[Styled]:
+def lay_out(rows: Sequence[Item | None], width: int, height: int, slack: int = 0) -> list[Styled]:
     """None is a blank line. Rows give up lines, the tallest first, to fit in `height`.
 
     A whole row is left out only if they are still more than `slack` lines over.
@@ -44,7 +44,7 @@ def lay_out(rows: Sequence[Entry | None], width: int, height: int, slack: int = 
     return lines
 
 
-def _sizes(rows: list[Entry | None], room: int, height: int) -> list[int]:
+def _sizes(rows: list[Item | None], room: int, height: int) -> list[int]:
     sizes = [len(wrap(row.text, room, row.most)) if row else 1 for row in rows]
     slack = [size - row.least if row else 0 for row, size in zip(rows, sizes, strict=True)]
     while sum(sizes) > height and max(slack) > 0:
@@ -54,7 +54,7 @@ def _sizes(rows: list[Entry | None], room: int, height: int) -> list[int]:
     return sizes
 
 
-def _cut(row: Entry, room: int, size: int) -> list[str]:
+def _cut(row: Item, room: int, size: int) -> list[str]:
     lines = wrap(row.text, room, size)
     start, _, end = row.text.rpartition(" … ")
     if not (

@@ -1,0 +1,74 @@
+"""`lore status`."""
+
+import shlex
+from collections.abc import Iterator
+
+from lore_why.cli.options import AsJson, with_workspace
+from lore_why.cli.output import say_result, styled, table
+from lore_why.queries.status import BLIND_SPOTS, Status
+from lore_why.queries.status import status as ask_status
+from lore_why.store.workspace import Workspace
+from lore_why.text import count, local_time
+
+
+@with_workspace
+def status(workspace: Workspace, as_json: AsJson = False) -> None:
+    """Show how fresh the index is, what it explains, and what it cannot.
+
+    Examples:
+      lore status
+      lore status --json
+    """
+    say_status(workspace, as_json)
+
+
+def say_status(workspace: Workspace, as_json: bool) -> None:
+    answer = ask_status(workspace)
+    rows = [
+        [styled(label if number == 0 else "", "bold"), text]
+        for label, texts in _status_sections(answer)
+        for number, text in enumerate(texts)
+    ]
+    say_result(answer, as_json, table(rows))
+
+
+def _status_sections(answer: Status) -> Iterator[tuple[str, list[str]]]:
+    yield "Repository", [answer.repo]
+    yield "Scanned", [_freshness(answer)]
+    if answer.scanned:
+        agents = ", ".join(f"{number:,} {agent}" for agent, number in answer.sessions.items())
+        yield "Sessions", [agents or "none; `lore scan --transcripts FOLDER` reads another folder"]
+        found = answer.coverage
+        commits = _share(found.commits_explained, found.commits, "commits on this branch")
+        lines = _share(found.lines_explained, found.lines, "lines added since the first transcript")
+        yield "Coverage", [commits, lines]
+        spots = answer.blind_spots.items()
+        yield "Blind spots", [f"{count(n, 'commit')}: {BLIND_SPOTS[name]}" for name, n in spots]
+    skipped = [f"{number:,} × {cause}" for cause, number in answer.skipped.items()]
+    skipped += [f"{path}: {cause}" for path, cause in answer.unreadable.items()]
+    if answer.other_projects:
+        skipped.append(f"{count(answer.other_projects, 'transcript')} of other projects")
+    skipped += [
+        f"sessions in a folder that is gone; if it was this one, run `lore scan --moved-from {x}`"
+        for x in map(shlex.quote, answer.possible_earlier_paths[:3])
+    ]
+    if answer.withheld:
+        skipped.append(f"{count(answer.withheld, 'session')} forgotten or excluded")
+    yield "Skipped", skipped
+    kinds = ", ".join(f"{number:,} {kind}" for kind, number in answer.notes.items())
+    yield "Notes", [kinds or "none", *answer.broken_notes]
+
+
+def _freshness(answer: Status) -> str:
+    if not answer.scanned:
+        return "never; run `lore scan`"
+    when = local_time(answer.scanned, clock=True)
+    if answer.fresh:
+        return f"{when}, up to date"
+    commits = count(answer.new_commits, "commit")
+    transcripts = count(answer.changed_transcripts, "transcript")
+    return f"{when}; {commits} and {transcripts} are newer, so run `lore scan`"
+
+
+def _share(part: int, whole: int, what: str) -> str:
+    return f"{part:,} of {whole:,} {what}" + (f" ({part / whole:.0%})" if whole else "")
