@@ -17,7 +17,7 @@ from lore_why.tui.loading import Loader, page_of
 from lore_why.tui.note_pages import follow_anchor
 from lore_why.tui.page import Page, Target
 from lore_why.tui.page_view import Follow
-from lore_why.tui.screens import Home, Reading, Source
+from lore_why.tui.screens import CodeScreen, HomeScreen, PageScreen
 
 _WIDE = 100  # columns; below it, the panes lie above one another
 
@@ -38,7 +38,7 @@ class Browser(App[None]):
         super().__init__()
         self._repo, self._start = str(root), start
         self._loader = Loader(self, self._repo)
-        self.home = Home(self._repo, root.name, words)
+        self.home = HomeScreen(self._repo, root.name, words)
         self.register_theme(look.THEME)
         self.theme = look.THEME.name
 
@@ -56,11 +56,11 @@ class Browser(App[None]):
     def _prepare(self, workspace: Workspace, target: Target) -> Callable[[], Screen[None]]:
         found = follow_anchor(workspace, target.name) if target.kind == "anchor" else target
         if isinstance(found, Page):
-            return partial(Reading, found)
+            return partial(PageScreen, found)
         if found.kind == "file":
             rows = read_code(workspace, found.name)
-            return partial(Source, self._repo, found.name, rows, found.number)
-        return partial(Reading, page_of(workspace, found))
+            return partial(CodeScreen, self._repo, found.name, rows, found.number)
+        return partial(PageScreen, page_of(workspace, found))
 
     def _complain(self, message: str) -> None:
         self.notify(printable(message), severity="warning", markup=False)

@@ -18,7 +18,7 @@ class Target(NamedTuple):
     number: int = 0  # a line or a turn
 
 
-class Link(NamedTuple):
+class PageLink(NamedTuple):
     label: Text
     target: Target
 
@@ -27,7 +27,7 @@ class Link(NamedTuple):
 class Page:
     title: str
     parts: list[RenderableType] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)
+    links: list[PageLink] = field(default_factory=list)
 
     def add(self, *parts: RenderableType) -> None:
         self.parts += [*parts, Text()]
@@ -38,7 +38,7 @@ class Page:
         if target not in targets:
             lead = look.text(relation, look.MUTED) if isinstance(relation, str) else relation.copy()
             lead.align("left", 12)
-            self.links.append(Link(look.line(lead, label), target))
+            self.links.append(PageLink(look.line(lead, label), target))
         return Style(meta={"@click": f"follow({[*targets, target].index(target)})"})
 
     def link_note(self, note: Note, relation: str = "") -> Style:

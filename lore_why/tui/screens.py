@@ -36,7 +36,7 @@ class _Split(Screen[None]):
         self.view.show(failure(message))
 
 
-class Home(_Split):
+class HomeScreen(_Split):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down", "to_list", show=False),
         Binding("r", "reload", "Reload"),
@@ -96,7 +96,7 @@ class Home(_Split):
             self.post_message(Follow(target))
 
 
-class Reading(Screen[None]):
+class PageScreen(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space,pagedown", "read(1)", "Scroll", priority=True),
         Binding("pageup", "read(-1)", show=False, priority=True),
@@ -119,7 +119,7 @@ class Reading(Screen[None]):
         reader.scroll_relative(y=direction * max(reader.size.height // 2, 1), animate=False)
 
 
-class Source(_Split):
+class CodeScreen(_Split):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "Open"),
         Binding("w", "toggle_weak", "Weak matches"),

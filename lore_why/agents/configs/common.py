@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from lore_why.agents import guide
-from lore_why.agents.configs.parts import Block, Part, WholeFile
+from lore_why.agents.configs.parts import MarkedLines, Part, WholeFile
 from lore_why.agents.configs.scope import Scope
 from lore_why.files import decode_text
 
@@ -46,15 +46,15 @@ def agents_md(scope: Scope, folder: Path) -> Part:
     # Several agents read CLAUDE.md only while there is no AGENTS.md.
     if not has_own_text(path) and has_own_text(folder / "CLAUDE.md"):
         text += "\nRead CLAUDE.md too: it holds this project's own instructions.\n"
-    return Block("guidance", path, text)
+    return MarkedLines("guidance", path, text)
 
 
 def rules_file(scope: Scope, path: Path) -> Part:
-    return Block("guidance", path, guide.instructions(scope.workspace))
+    return MarkedLines("guidance", path, guide.instructions(scope.workspace))
 
 
 def has_own_text(path: Path) -> bool:
     with suppress(OSError, ValueError):
         text = decode_text(path.read_bytes(), "replace")
-        return bool(Block("guidance", path, "").remove(text).strip())
+        return bool(MarkedLines("guidance", path, "").remove(text).strip())
     return path.exists()

@@ -68,7 +68,7 @@ class WholeFile(Part):
 
 
 @dataclass(frozen=True)
-class Block(Part):
+class MarkedLines(Part):
     """Marked lines in a file of the user's."""
 
     content: str

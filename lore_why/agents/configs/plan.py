@@ -1,5 +1,6 @@
 """Works out every change before it makes any, so that one bad file leaves all of them alone."""
 
+import codecs
 import difflib
 import os
 from collections.abc import Callable, Iterable
@@ -14,20 +15,14 @@ from lore_why.agents.configs.parts import Part
 from lore_why.agents.configs.scope import Scope
 from lore_why.config import user_state_folder
 from lore_why.errors import LoreError
-from lore_why.files import (
-    decode_text,
-    encoding_of,
-    read_versioned,
-    write_atomically,
-    write_versioned,
-)
+from lore_why.files import encoding_of, read_versioned, write_atomically, write_versioned
 
 _JOURNAL_VERSION = 1
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class FileChange:
+class ConfigChange:
     path: str
     action: str  # create, update or delete
     roles: list[str]
@@ -42,7 +37,8 @@ class ConfigFile:
         self.parts: list[Part] = []
         data = path.read_bytes() if path.exists() else None
         self._encoding = encoding_of(data or b"")
-        text = decode_text(data or b"", "surrogateescape")
+        self._big_endian = (data or b"").startswith(codecs.BOM_UTF16_BE)
+        text = (data or b"").decode(self._encoding, "surrogateescape")
         self._crlf = 0 < text.count("\r\n") == text.count("\n")
         self.before = None if data is None else text.replace("\r\n", "\n") if self._crlf else text
         self.after = self.before
@@ -53,6 +49,8 @@ class ConfigFile:
             return
         text = self.after.replace("\n", "\r\n") if self._crlf else self.after
         data = text.encode(self._encoding, "surrogateescape")
+        if self._big_endian:  # "utf-16" writes the machine's own order
+            data = codecs.BOM_UTF16_BE + text.encode("utf-16-be", "surrogateescape")
         write_atomically(self.path, data, private=False)
 
 
@@ -117,7 +115,7 @@ class SetupPlan:
                 file.after = original
                 del self.journal.originals[str(file.path)]
 
-    def changes(self) -> list[FileChange]:
+    def changes(self) -> list[ConfigChange]:
         return [_change(file) for file in self._changed()]
 
     def apply(self) -> None:
@@ -191,10 +189,10 @@ def _without(parts: list[Part], text: str) -> str:
     return text
 
 
-def _change(file: ConfigFile) -> FileChange:
+def _change(file: ConfigFile) -> ConfigChange:
     action = "create" if file.before is None else "delete" if file.after is None else "update"
     old, new = ((text or "").splitlines() for text in (file.before, file.after))
     # No context: the lines around lore's may hold another server's key.
     diff = difflib.unified_diff(old, new, file.name, file.name, lineterm="", n=0)
     roles = list(dict.fromkeys(part.role for part in file.parts))
-    return FileChange(file.name, action, roles, "\n".join(diff))
+    return ConfigChange(file.name, action, roles, "\n".join(diff))

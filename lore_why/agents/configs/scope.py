@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from lore_why.errors import LoreError
+from lore_why.notes.folders import leaves_repository
 from lore_why.store.workspace import Workspace
 
 
@@ -24,8 +25,6 @@ class Scope:
 
     def check_links(self, path: Path) -> None:
         """The user's own links are followed anywhere. One that came with a clone is not."""
-        from lore_why.notes.folders import leaves_repository
-
         workspace = self.workspace
         if not workspace or not path.is_relative_to(self.base):
             return

@@ -1,20 +1,15 @@
 """The guide in force: lore's own, with the sections that a project has replaced or added."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
+from difflib import unified_diff
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from lore_why.agents.guide.sections import FORMAT, Section, parse
+from lore_why.agents.guide.sections import FORMAT, GuideSection, parse
 from lore_why.errors import LoreError
 from lore_why.files import decode_text, write_atomically
 from lore_why.notes.folders import leaves_repository
+from lore_why.store.workspace import Workspace
 from lore_why.text import printable
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from lore_why.store.workspace import Workspace
 
 GUIDE_FILE = ".lore/guide.md"
 _PREAMBLE = f"""\
@@ -23,16 +18,16 @@ back. A skill's first paragraph says when to use it. After an edit, run `lore-wh
 """
 
 
-def built_in() -> dict[str, Section]:
+def built_in() -> dict[str, GuideSection]:
     file = Path(__file__).with_name("guide.md")
     return parse(file.read_text("utf-8"), "built-in", file.name)
 
 
-def load(workspace: Workspace | None) -> dict[str, Section]:
+def load(workspace: Workspace | None) -> dict[str, GuideSection]:
     return built_in() | (_own_sections(_read(workspace)) if workspace else {})
 
 
-def select(workspace: Workspace | None, names: Sequence[str]) -> list[Section]:
+def select(workspace: Workspace | None, names: Sequence[str]) -> list[GuideSection]:
     """The named sections, or all of them."""
     guide = load(workspace)
     if unknown := [name for name in names if name not in guide]:
@@ -54,10 +49,8 @@ def copy_to_project(workspace: Workspace, names: Sequence[str]) -> list[str]:
     return [section.name for section in missing]
 
 
-def difference(sections: Sequence[Section]) -> list[str]:
+def difference(sections: Sequence[GuideSection]) -> list[str]:
     """A unified diff from lore's own text to these sections."""
-    from difflib import unified_diff
-
     originals = {name: section.markdown for name, section in built_in().items()}
     return [
         line
@@ -72,7 +65,7 @@ def difference(sections: Sequence[Section]) -> list[str]:
     ]
 
 
-def _own_sections(text: str) -> dict[str, Section]:
+def _own_sections(text: str) -> dict[str, GuideSection]:
     return parse(printable(text), "project", GUIDE_FILE)
 
 

@@ -19,7 +19,7 @@ _LONGEST_DESCRIPTION = 1024  # agents refuse a skill with a longer one
 
 
 @dataclass(frozen=True)
-class Section:
+class GuideSection:
     name: str
     source: str  # "built-in" or "project"
     text: str  # without its heading; empty turns a skill off
@@ -39,7 +39,7 @@ class Section:
         return self.text.partition("\n\n")[2].strip("\n")
 
 
-def parse(text: str, source: str, file: str) -> dict[str, Section]:
+def parse(text: str, source: str, file: str) -> dict[str, GuideSection]:
     if (mark := _FORMAT_MARK.search(text)) and mark[1] != str(FORMAT):
         raise NewerFormatError(file, mark[1])
     lines = [line if line.strip() else "" for line in text.splitlines()]
@@ -49,10 +49,10 @@ def parse(text: str, source: str, file: str) -> dict[str, Section]:
             f"{file} has no section; start one with `# Instructions` or `# Skill: lore`.",
             "settings",
         )
-    sections: dict[str, Section] = {}
+    sections: dict[str, GuideSection] = {}
     ends = [start for start, _ in starts[1:]] + [len(lines)]
     for (start, name), end in zip(starts, ends, strict=False):
-        section = Section(name, source, "\n".join(lines[start + 1 : end]).strip("\n"))
+        section = GuideSection(name, source, "\n".join(lines[start + 1 : end]).strip("\n"))
         if name in sections:
             raise _mistake(file, start, f"{name} has a second section; merge the two")
         if name != INSTRUCTIONS and section.text and not _is_described(section):
@@ -82,7 +82,7 @@ def _headings(lines: list[str], file: str) -> Iterator[tuple[int, str]]:
         raise _mistake(file, opened, f"a code block never ends; close it with {fence}")
 
 
-def _is_described(skill: Section) -> bool:
+def _is_described(skill: GuideSection) -> bool:
     is_prose = not skill.description.startswith(("#", "```"))
     return is_prose and bool(skill.body) and len(skill.description) <= _LONGEST_DESCRIPTION
 

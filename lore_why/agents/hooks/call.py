@@ -6,7 +6,7 @@ import json
 import os
 import sys
 
-from lore_why.agents.supported import TAIL_BYTES, Dialect, all_supported, dialect_of
+from lore_why.agents.supported import TAIL_BYTES, Dialect, dialect_of, own_dialects
 from lore_why.errors import LoreError
 
 TYPE_CHECKING = False
@@ -67,7 +67,7 @@ class HookCall:
         """None outside a repository, where a hook has nothing to say."""
         if given := self.options.get("--repo"):
             return workspace_around(given)
-        projects = filter(None, (os.environ.get(x.project_variable) for x in all_supported()))
+        projects = filter(None, (os.environ.get(x.project_variable) for x in own_dialects()))
         elsewhere = filter(None, map(workspace_around, projects))
         return workspace_around(self.directory) or next(elsewhere, None)
 
@@ -87,6 +87,11 @@ def workspace_around(path: str) -> Workspace | None:
         return Workspace(path)
     except (LoreError, ValueError):
         return None
+
+
+def is_on(workspace: Workspace, key: str, default: bool = False) -> bool:
+    """The user's own setting, if there is one, outranks the project's."""
+    return workspace.user_settings.flag(key, workspace.repo_settings.flag(key, default))
 
 
 def read_options(arguments: list[str]) -> tuple[dict[str, str], list[str]]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import re
 
-from lore_why.agents.hooks.call import workspace_around
+from lore_why.agents.hooks.call import is_on, workspace_around
 from lore_why.agents.hooks.touched import Touched
 from lore_why.errors import LoreError
 
@@ -57,11 +57,10 @@ def respond(call: HookCall) -> str:
     return _deliver(call, touched, bound) if bound else ""
 
 
-def _is_on(workspace: Workspace, key: str) -> bool:
-    """The user's own setting, if there is one, outranks the project's."""
+def _enforces(workspace: Workspace, key: str) -> bool:
+    """Settings that cannot be read refuse nothing."""
     try:
-        project = workspace.repo_settings.flag(f"guard.{key}")
-        return workspace.user_settings.flag(f"guard.{key}", project)
+        return is_on(workspace, f"guard.{key}")
     except LoreError as error:
         from lore_why.agents.hooks.failures import record
 
@@ -74,7 +73,8 @@ def _refuses_read(call: HookCall, touched: Touched) -> bool:
         return False
     script = touched.script[:100_000]
     reads = re.search(_NOTES, touched.path) or re.search(_READER + _NOTES, script)
-    return bool(reads and (workspace := call.workspace()) and _is_on(workspace, "deny_note_reads"))
+    workspace = call.workspace() if reads else None
+    return bool(workspace and _enforces(workspace, "deny_note_reads"))
 
 
 def _files(call: HookCall, paths: list[str]) -> list[_File]:
@@ -149,7 +149,7 @@ def _stops(
     """
     if not (touched.edited or touched.script) or call.text("hook_event_name") not in ("", _EVENT):
         return [], set()
-    if "--block" not in call.options and not _is_on(files[0].workspace, "block"):
+    if "--block" not in call.options and not _enforces(files[0].workspace, "block"):
         return [], set()
     from functools import cache
     from zlib import crc32

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lore_why.agents.hooks.runner import within
+from lore_why.agents.hooks.runner import with_deadline
 from lore_why.notes.refresh import refreshed, without_index
 from lore_why.store.workspace import Workspace
 
@@ -27,7 +27,7 @@ def look_up(hook: str, root: Path, query: Callable[[NoteTables], T]) -> T:
             return query(refreshed(workspace))
 
     try:
-        return within(_INDEX_SECONDS, from_index)
+        return with_deadline(_INDEX_SECONDS, from_index)
     except Exception as error:
         from lore_why.agents.hooks import background, failures
         from lore_why.store.index import is_damage

@@ -31,7 +31,7 @@ def run_and_exit(hook: str, arguments: list[str]) -> NoReturn:
         os._exit(0)  # waits for no thread that overran, and skips the interpreter's clean-up
 
 
-def within(seconds: float, work: Callable[[], T]) -> T:
+def with_deadline(seconds: float, work: Callable[[], T]) -> T:
     """The result of `work`, or TimeoutError. Late work runs on until the process ends."""
     results: list[T] = []
     errors: list[BaseException] = []
@@ -59,12 +59,12 @@ def _answer(hook: str, arguments: list[str]) -> str:
     if unknown:
         _log(call, f"Ignored the unknown flag {unknown[0]}.")
     try:
-        call.fields = within(_INPUT_SECONDS, read_input)
+        call.fields = with_deadline(_INPUT_SECONDS, read_input)
     except Exception as error:
         late = isinstance(error, TimeoutError)
         _log(call, "No complete JSON object arrived on stdin." if late else error)
     try:
-        return within(_WORK_SECONDS, lambda: _respond(call))
+        return with_deadline(_WORK_SECONDS, lambda: _respond(call))
     except Exception as error:
         _log(call, error)
         return ""

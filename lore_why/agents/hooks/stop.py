@@ -5,9 +5,8 @@ import json
 from lore_why.agents.evidence import present, quote
 from lore_why.agents.hooks.already_said import AlreadySaid
 from lore_why.agents.hooks.background import start_scan
-from lore_why.agents.hooks.call import HookCall
+from lore_why.agents.hooks.call import HookCall, is_on
 from lore_why.agents.hooks.note_lines import clip
-from lore_why.store.workspace import Workspace
 
 _NUDGED = "nudged"
 _NUDGE = (
@@ -25,7 +24,7 @@ def respond(call: HookCall) -> str:
     if call.fields.get("stop_hook_active") or call.text("hook_event_name") not in ("", "Stop"):
         return ""
     said = AlreadySaid(call)
-    if _NUDGED in said.ever() or not _wants_nudges(workspace):
+    if _NUDGED in said.ever() or not is_on(workspace, "hooks.nudge", default=True):
         return ""
     from lore_why.agents.hooks.unrecorded import recent_words, unrecorded_decision
 
@@ -34,8 +33,3 @@ def respond(call: HookCall) -> str:
         return ""
     evidence = present(quote(clip(sentence, 60), "this session"))
     return json.dumps({"decision": "block", "reason": f"{_NUDGE}\n{evidence}"})
-
-
-def _wants_nudges(workspace: Workspace) -> bool:
-    project = workspace.repo_settings.flag("hooks.nudge", True)
-    return workspace.user_settings.flag("hooks.nudge", project)

@@ -14,7 +14,7 @@ _SHORT_STRING = 240
 
 
 @dataclass(slots=True)
-class Block:
+class Quoted:
     """Text that others wrote. Entries come best first, since the last may be left out."""
 
     source: str
@@ -22,17 +22,17 @@ class Block:
 
 
 @dataclass(slots=True)
-class Answer:
+class Reply:
     data: object  # what the command's --json prints
     summary: str  # lore's own words
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[Quoted] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
-def as_markdown(answer: Answer, budget: int) -> str:
+def as_markdown(answer: Reply, budget: int) -> str:
     blocks = [block for block in answer.blocks if block.entries]
     if answer.warnings:  # they can repeat a note's title or a file's name
-        blocks.insert(0, Block("lore's warnings", [f"- {text}" for text in answer.warnings]))
+        blocks.insert(0, Quoted("lore's warnings", [f"- {text}" for text in answer.warnings]))
     summary = within(inert(answer.summary), budget // 4 if blocks else budget)
     room = budget - tokens(summary) - tokens(RANK) - 2
     needs = [sum(tokens(inert(x)) + 1 for x in block.entries) + _frame(block) for block in blocks]
@@ -40,7 +40,7 @@ def as_markdown(answer: Answer, budget: int) -> str:
     return within("\n".join(filter(None, (summary, present(*filter(None, quoted))))), budget)
 
 
-def _frame(block: Block) -> int:
+def _frame(block: Quoted) -> int:
     return _FRAME_TOKENS + tokens(quote("", block.source)) - tokens(quote("", ""))
 
 
@@ -53,7 +53,7 @@ def _shares(needs: list[int], room: int) -> list[int]:
     return shares
 
 
-def _fitted(block: Block, budget: int) -> str:
+def _fitted(block: Quoted, budget: int) -> str:
     kept: list[str] = []
     room, cut = budget - _frame(block), False
     for entry in map(inert, block.entries):
@@ -69,7 +69,7 @@ def _fitted(block: Block, budget: int) -> str:
     return "\n".join([*lines, f"{notice}; narrow the call or raise max_tokens."] if cut else lines)
 
 
-def as_json(answer: Answer, budget: int) -> str:
+def as_json(answer: Reply, budget: int) -> str:
     """Always valid: lists lose their ends, and then strings, until it fits."""
     data = json.loads(json_text(answer.data)) | {"notice": _JSON_RANK}
     if answer.warnings:

@@ -2,7 +2,7 @@
 
 from sqlite3 import Connection
 
-from lore_why.agents.mcp.answer import Block
+from lore_why.agents.mcp.answer import Quoted
 from lore_why.notes.model import Note
 from lore_why.notes.standing import is_upcoming
 from lore_why.queries.rows import Row, why_rows
@@ -19,8 +19,8 @@ def some(names: list[str], most: int) -> str:
     return ", ".join(names[:most]) + rest
 
 
-def notes_block(notes: list[Note], source: str) -> Block:
-    return Block(source, [note_entry(note) for note in notes])
+def notes_block(notes: list[Note], source: str) -> Quoted:
+    return Quoted(source, [note_entry(note) for note in notes])
 
 
 def note_entry(note: Note) -> str:

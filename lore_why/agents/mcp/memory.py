@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import AliasChoices, Field
 
 from lore_why.agents.mcp import markdown
-from lore_why.agents.mcp.answer import Answer, Block
+from lore_why.agents.mcp.answer import Quoted, Reply
 from lore_why.agents.mcp.tool import Day, Kind, Names, Tool, anchor_inside, anchors_inside, inside
 from lore_why.errors import LoreError
 from lore_why.notes import edit, entities, note_files, query
@@ -26,14 +26,14 @@ Anchors = Annotated[
 ]
 
 
-def _saved(workspace: Workspace, saved: Saved, verb: str) -> Answer:
+def _saved(workspace: Workspace, saved: Saved, verb: str) -> Reply:
     note, warnings = saved.note, list(saved.warnings)
     if note.status in ("active", "draft") and not saved.duplicate:
         for finding in verify(workspace, note.file).findings:
             hint = f"; did you mean {finding.suggestion}?" if finding.suggestion else ""
             warnings.append(f"{finding.target or finding.file}: {finding.message}{hint}")
     summary = f"{verb} {note.kind} `{note.id}` ({note.status}) in {note.file}."
-    return Answer({**vars(note), "duplicate": saved.duplicate}, summary, warnings=warnings)
+    return Reply({**vars(note), "duplicate": saved.duplicate}, summary, warnings=warnings)
 
 
 class AddNote(Tool):
@@ -55,7 +55,7 @@ class AddNote(Tool):
     private: bool = Field(False, description="Keep it out of git until the user accepts it.")
     force: bool = Field(False, description="Add it even if another note says the same.")
 
-    def answer(self, workspace: Workspace) -> Answer:
+    def answer(self, workspace: Workspace) -> Reply:
         if self.private and not can_scan(workspace):
             raise LoreError(
                 "Private notes lie in the archive, which is read-only for this server.", "refused"
@@ -92,7 +92,7 @@ class UpdateNote(Tool):
     valid_from: Day = None
     valid_until: Day = None
 
-    def answer(self, workspace: Workspace) -> Answer:
+    def answer(self, workspace: Workspace) -> Reply:
         changes = self.model_dump(exclude_none=True, exclude={"id", *Tool.model_fields})
         if not changes:
             raise LoreError(
@@ -120,11 +120,11 @@ class GetNotes(Tool):
     known_at: Day = None
     limit: int | None = Field(None, ge=1)
 
-    def answer(self, workspace: Workspace) -> Answer:
+    def answer(self, workspace: Workspace) -> Reply:
         if self.id:
             note = query.get_note(workspace, self.id)
-            block = Block(note.file or f"commit {note.commit}", markdown.whole_note(note))
-            return Answer({"notes": [note]}, f"Note `{note.id}`.", [block])
+            block = Quoted(note.file or f"commit {note.commit}", markdown.whole_note(note))
+            return Reply({"notes": [note]}, f"Note `{note.id}`.", [block])
         path = inside(workspace, self.file) if self.file else None
         notes = query.list_notes(
             workspace,
@@ -139,7 +139,7 @@ class GetNotes(Tool):
         if path and not os.path.lexists(workspace.root / path):
             summary += f" {path} does not exist; check the path, unless the file is new."
         notes, problems = notes[: self.limit], [str(x) for x in query.problems(workspace)]
-        return Answer({"notes": notes}, summary, [markdown.notes_block(notes, "notes")], problems)
+        return Reply({"notes": notes}, summary, [markdown.notes_block(notes, "notes")], problems)
 
 
 class RenameAnchor(Tool):
@@ -153,15 +153,15 @@ class RenameAnchor(Tool):
     new: str
     dry_run: bool = Field(False, description="Only show what would change.")
 
-    def answer(self, workspace: Workspace) -> Answer:
+    def answer(self, workspace: Workspace) -> Reply:
         old, new = anchors_inside(workspace, [self.old, self.new])
         changes = edit.rename_anchor(workspace, old, new, dry_run=self.dry_run)
         verb = "Would rewrite" if self.dry_run else "Rewrote"
         summary = f"{verb} {count(len(changes), 'anchor')}."
-        return Answer(
+        return Reply(
             {"changes": changes, "dry_run": self.dry_run},
             summary if changes else f"Nothing is anchored to {old}.",
-            [Block("notes and entities", [f"- {x.file}: {x.old} -> {x.new}" for x in changes])],
+            [Quoted("notes and entities", [f"- {x.file}: {x.old} -> {x.new}" for x in changes])],
         )
 
 
@@ -176,11 +176,11 @@ class CreateEntity(Tool):
     description: str = Field("", description="What the name means here.")
     files: Anchors = None
 
-    def answer(self, workspace: Workspace) -> Answer:
+    def answer(self, workspace: Workspace) -> Reply:
         code = anchors_inside(workspace, self.files)
         entity = entities.create_entity(workspace, self.name, self.description, code)
         summary = f"Created {entity.file}; anchor notes to it as `entity:{entity.name}`."
-        return Answer(entity, summary, warnings=note_files.show_to_git(workspace, entity.file))
+        return Reply(entity, summary, warnings=note_files.show_to_git(workspace, entity.file))
 
 
 class ListEntities(Tool):
@@ -188,7 +188,7 @@ class ListEntities(Tool):
 
     tool_name = "lore_list_entities"
 
-    def answer(self, workspace: Workspace) -> Answer:
+    def answer(self, workspace: Workspace) -> Reply:
         found = query.list_entities(workspace)
         entries = [
             f"- **{x.name}** {shorten(x.description, 300)}"
@@ -197,4 +197,4 @@ class ListEntities(Tool):
         ]
         summary = "" if found else "No entities yet; lore_create_entity adds one."
         problems = [str(problem) for problem in query.problems(workspace)]
-        return Answer({"entities": found}, summary, [Block("entities", entries)], problems)
+        return Reply({"entities": found}, summary, [Quoted("entities", entries)], problems)

@@ -1,20 +1,37 @@
-"""The tools that ask about code and its past."""
+"""The tools that ask about code and its past, and search it."""
+
+from typing import Literal
 
 from pydantic import Field
 
 from lore_why.agents.mcp import markdown
-from lore_why.agents.mcp.answer import Answer, Block
-from lore_why.agents.mcp.tool import File, IncludeWeak, Rev, Tool, inside
+from lore_why.agents.mcp.answer import Quoted, Reply
+from lore_why.agents.mcp.tool import (
+    Day,
+    File,
+    IncludeWeak,
+    Kind,
+    Names,
+    Rev,
+    Tool,
+    anchor_inside,
+    anchors_inside,
+    inside,
+)
 from lore_why.errors import LoreError
 from lore_why.notes.worktree_symbols import list_symbols
 from lore_why.queries import files, status, why
 from lore_why.queries.freshness import ensure_current, lag
 from lore_why.queries.gate import require_shown
 from lore_why.queries.places import read_place
+from lore_why.search.ask import Result, ask
+from lore_why.search.results import TYPES
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, shorten
 
 _REQUESTS_SHOWN = 3
+_PAST = "git history and agent transcripts"
+_SPEAKERS = {"reply": "Agent", "plan": "Plan", "task": "Subagent's task", "summary": "Summary"}
 
 
 def _source_file(workspace: Workspace, given: str, rev: str | None = None) -> str:
@@ -23,7 +40,7 @@ def _source_file(workspace: Workspace, given: str, rev: str | None = None) -> st
     return path
 
 
-class Why(Tool):
+class WhyTool(Tool):
     """Why a line of code is there: the request and conversation that wrote it, its commit, and
     the notes that bind it. Call it before you change or remove code that looks odd."""
 
@@ -35,7 +52,7 @@ class Why(Tool):
     rev: Rev = None
     include_weak: IncludeWeak = False
 
-    def answer(self, workspace: Workspace) -> Answer:
+    def answer(self, workspace: Workspace) -> Reply:
         file, first, last = self._place(workspace)
         path = _source_file(workspace, file, self.rev)
         found = why.why(workspace, path, first, last, rev=self.rev, include_weak=self.include_weak)
@@ -46,9 +63,9 @@ class Why(Tool):
         ]
         blocks = [
             markdown.notes_block(found.notes, "notes that bind this code"),
-            Block("git history and agent transcripts", markdown.why_entries(workspace.db, found)),
+            Quoted(_PAST, markdown.why_entries(workspace.db, found)),
         ]
-        return Answer(found, " ".join(summary).strip(), blocks, lag(workspace))
+        return Reply(found, " ".join(summary).strip(), blocks, lag(workspace))
 
     def _place(self, workspace: Workspace) -> tuple[str, int, int]:
         file, first, last = self.file, self.line, self.last_line
@@ -68,7 +85,7 @@ class Why(Tool):
         return file, first, last or first
 
 
-class History(Tool):
+class HistoryTool(Tool):
     """A file's commits, newest first and across renames, with the request behind each and the
     notes that bind the file."""
 
@@ -79,7 +96,7 @@ class History(Tool):
     rev: Rev = None
     include_weak: IncludeWeak = False
 
-    def answer(self, workspace: Workspace) -> Answer:
+    def answer(self, workspace: Workspace) -> Reply:
         path = _source_file(workspace, self.file, self.rev)
         found = files.history(
             workspace, path, rev=self.rev, include_weak=self.include_weak, limit=self.limit
@@ -88,10 +105,10 @@ class History(Tool):
         summary = f"{count(len(found.commits), 'commit')} of {path}, {explained} with a request."
         blocks = [
             markdown.notes_block(found.notes, "notes that bind this file"),
-            Block("git history and agent transcripts", [_revision(x, path) for x in found.commits]),
+            Quoted(_PAST, [_revision(commit, path) for commit in found.commits]),
         ]
         summary = summary if found.commits else f"{path} has not been committed yet."
-        return Answer(found, summary, blocks, lag(workspace))
+        return Reply(found, summary, blocks, lag(workspace))
 
 
 def _revision(commit: files.Revision, path: str) -> str:
@@ -106,12 +123,12 @@ def _revision(commit: files.Revision, path: str) -> str:
     return "\n".join(lines)
 
 
-class Status(Tool):
+class StatusTool(Tool):
     """How fresh the memory is, how much of the history it explains, and what it cannot."""
 
     tool_name = "lore_status"
 
-    def answer(self, workspace: Workspace) -> Answer:
+    def answer(self, workspace: Workspace) -> Reply:
         ensure_current(workspace)
         found = status.status(workspace)
         reach = found.coverage
@@ -129,7 +146,7 @@ class Status(Tool):
         ]
         unreadable = [f"{path}: {cause}" for path, cause in found.unreadable.items()]
         warnings = [*lag(workspace), *found.broken_notes, *unreadable]
-        return Answer(found, "\n".join(lines), warnings=warnings)
+        return Reply(found, "\n".join(lines), warnings=warnings)
 
 
 def _tally(numbers: dict[str, int]) -> str:
@@ -143,10 +160,66 @@ class ListSymbols(Tool):
 
     file: File
 
-    def answer(self, workspace: Workspace) -> Answer:
+    def answer(self, workspace: Workspace) -> Reply:
         path = _source_file(workspace, self.file)
         found = list_symbols(workspace, path)
         entries = [f"- {x.name} ({x.kind}, {x.first}-{x.last})" for x in found]
         summary = f"{count(len(found), 'symbol')}; anchor a note to one as `{path}::NAME`."
         summary = summary if found else f"{path} defines no symbols."
-        return Answer({"file": path, "symbols": found}, summary, [Block(path, entries)])
+        return Reply({"file": path, "symbols": found}, summary, [Quoted(path, entries)])
+
+
+class AskTool(Tool):
+    """Search the project's notes, past conversations and commits: why something was chosen, what
+    was tried and rejected. Call it before you choose an approach."""
+
+    tool_name = "lore_ask"
+
+    question: str = Field("", description="Without one, the notes that the filters select.")
+    file: str | None = Field(None, description="Only what concerns this file or folder.")
+    anchor: str | None = Field(None, description="Only notes on this FILE::Symbol.")
+    context: Names | None = Field(None, description="Favour what is near these files or symbols.")
+    entity: str | None = None
+    kind: Kind | None = None
+    type: Literal["note", "conversation", "commit"] | None = None
+    drafts: bool = False
+    archived: bool = False
+    include_superseded: bool = False
+    as_of: Day = None
+    limit: int | None = Field(None, ge=1, description="Default: 5.")
+
+    def answer(self, workspace: Workspace) -> Reply:
+        filters = {"entity", "kind", "drafts", "archived", "include_superseded", "as_of", "limit"}
+        if not (self.question.strip() or self.file or self.anchor or self.entity or self.kind):
+            raise LoreError("Give a question, or a file for the notes that bind it.", "invalid")
+        file = inside(workspace, self.file) if self.file else None
+        anchor = anchor_inside(workspace, self.anchor) if self.anchor else None
+        context = anchors_inside(workspace, self.context)
+        found = ask(
+            workspace,
+            self.question,
+            file=file,
+            anchor=anchor,
+            context=context,
+            types=[self.type] if self.type else TYPES,
+            **self.model_dump(include=filters),
+        )
+        summary = "Best first" + ("; raise limit for more." if found.more else ".")
+        advice = "try other words, or fewer filters" if found.question else "no note fits"
+        return Reply(
+            found,
+            summary if found.results else f"Nothing found; {advice}.",
+            [Quoted("notes, agent transcripts and git history", [*map(_entry, found.results)])],
+            [*found.warnings, *lag(workspace)],
+        )
+
+
+def _entry(result: Result) -> str:
+    if result.note:
+        return markdown.note_entry(result.note)
+    name = f"{result.id}:{result.turn}" if result.session_id else result.id[:10]
+    facts = (result.source, (result.date or "")[:10], result.gone and "its code is gone from HEAD")
+    speaker = f"{_SPEAKERS.get(result.role, 'User')}: " if result.role else ""
+    excerpt = f"\n  {speaker}{result.excerpt}" if result.excerpt else ""
+    origin = ", ".join(fact for fact in facts if fact)
+    return f"- **{result.type}** `{name}` {result.title} ({origin}){excerpt}"

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from lore_why.agents.mcp.answer import Answer, as_json, as_markdown
+from lore_why.agents.mcp.answer import Reply, as_json, as_markdown
 from lore_why.errors import LoreError
 from lore_why.notes.anchors import parse, split_list
 from lore_why.store.workspace import Workspace
@@ -45,10 +45,10 @@ class Tool(BaseModel):
                 given[name] = given.pop(other)
         return given
 
-    def answer(self, workspace: Workspace) -> Answer:
+    def answer(self, workspace: Workspace) -> Reply:
         raise NotImplementedError
 
-    def render(self, answer: Answer) -> str:
+    def render(self, answer: Reply) -> str:
         if self.as_json:
             return as_json(answer, self.max_tokens or JSON_TOKENS)
         return as_markdown(answer, self.max_tokens or MARKDOWN_TOKENS)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from lore_why.agents.configs.plan import SetupPlan
 from lore_why.agents.configs.scope import Scope
 from lore_why.agents.hooks import failures
+from lore_why.agents.hooks.call import is_on
 from lore_why.agents.hooks.runner import OFF_SWITCH
 from lore_why.agents.setup import probes
 from lore_why.agents.setup.install import NOT_ON_PATH, is_installed, is_present
@@ -73,14 +74,8 @@ def _probe(probe: Callable[[str, Workspace], str], program: str, workspace: Work
 
 
 def _settings(workspace: Workspace) -> Findings:
-    modes = [
-        f"guard.{key} is on"
-        for key in ("block", "deny_note_reads")
-        if workspace.user_settings.flag(
-            f"guard.{key}", workspace.repo_settings.flag(f"guard.{key}")
-        )
-    ]
-    yield OK, f"Readable{''.join(f'; {mode}' for mode in modes)}."
+    modes = [key for key in ("guard.block", "guard.deny_note_reads") if is_on(workspace, key)]
+    yield OK, f"Readable{''.join(f'; {mode} is on' for mode in modes)}."
     if os.environ.get(OFF_SWITCH):
         yield WARNING, f"{OFF_SWITCH} is set, which silences every hook; unset it."
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lore_why.agents.configs import common
 from lore_why.agents.configs.parts import JsonItem, Part
-from lore_why.agents.configs.plan import FileChange, SetupPlan
+from lore_why.agents.configs.plan import ConfigChange, SetupPlan
 from lore_why.agents.configs.scope import Scope
 from lore_why.agents.configs.toml_part import TomlMember
 from lore_why.agents.supported import NAMES, SupportedAgent, all_supported, supported
@@ -39,7 +39,7 @@ class SetupRequest:
 class SetupReport:
     agents: list[str]
     dry_run: bool
-    changes: list[FileChange]
+    changes: list[ConfigChange]
     kept: list[str]  # files in which someone's own version of an entry was left alone
     left_to_user: list[str]
 

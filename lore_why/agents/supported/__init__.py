@@ -1,6 +1,7 @@
 """The agents that `setup` supports. Each is one module, with all that is particular to it.
 
-`guard` loads these before every tool call, so they import what only `setup` needs late.
+`guard` loads those with hooks of their own before every tool call, so they import late what only
+`setup` needs.
 """
 
 from __future__ import annotations
@@ -15,7 +16,9 @@ if TYPE_CHECKING:
     from lore_why.agents.configs.parts import Part
     from lore_why.agents.configs.scope import Scope
 
-NAMES = ("claude-code", "codex", "opencode", "pi", "openclaw")
+_WITH_OWN_HOOKS = ("claude-code", "codex")
+_WITH_PLUGIN = ("opencode", "pi", "openclaw")  # lore's plugin calls the hooks, in the plain Dialect
+NAMES = (*_WITH_OWN_HOOKS, *_WITH_PLUGIN)
 DEFAULT = "claude-code"  # `init` and `hook install` serve it unasked
 TAIL_BYTES = 2_000_000  # how much of a transcript a hook reads
 
@@ -104,11 +107,15 @@ def all_supported() -> Iterator[SupportedAgent]:
     return map(supported, NAMES)
 
 
+def own_dialects() -> Iterator[Dialect]:
+    return map(supported, _WITH_OWN_HOOKS)
+
+
 def dialect_of(fields: Mapping[str, object]) -> Dialect:
     """The commands that `setup` writes do not name their agent, so a hook's input has to."""
     if "transcript_path" not in fields:
         return Dialect()
-    return next((agent for agent in all_supported() if agent.is_sender(fields)), Dialect())
+    return next((dialect for dialect in own_dialects() if dialect.is_sender(fields)), Dialect())
 
 
 def transcript_start(fields: Mapping[str, object]) -> bytes:

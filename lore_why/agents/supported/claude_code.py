@@ -62,7 +62,7 @@ class ClaudeCode(SupportedAgent):
 
     def parts(self, scope: Scope) -> Iterator[Part]:
         from lore_why.agents.configs import common
-        from lore_why.agents.configs.parts import Block, JsonHooks, JsonMember, hook_settings
+        from lore_why.agents.configs.parts import JsonHooks, JsonMember, MarkedLines, hook_settings
 
         folder, hooks = self.folder(scope), hook_settings(GUARDED_TOOLS)
         yield JsonHooks("hooks", folder / _SETTINGS, hooks)
@@ -71,12 +71,11 @@ class ClaudeCode(SupportedAgent):
             yield JsonHooks("hooks", folder / _LOCAL_SETTINGS, hooks)
             exclude = scope.workspace.repo.exclude_file
             pattern = f"/.claude/{_LOCAL_SETTINGS}\n"
-            yield Block("hooks", exclude, pattern, "# lore-why", "# /lore-why")
+            yield MarkedLines("hooks", exclude, pattern, "# lore-why", "# /lore-why")
             servers = scope.base / ".mcp.json"
         else:
-            servers = (
-                folder if os.environ.get(self.home_variable) else scope.base
-            ) / ".claude.json"
+            moved = os.environ.get(self.home_variable)
+            servers = (folder if moved else scope.base) / ".claude.json"
         yield JsonMember("mcp", servers, ("mcpServers", "lore"), {"type": "stdio", **common.SERVER})
         yield from common.skills(scope, folder / "skills")
         yield from common.commands(scope, folder / "commands")
@@ -85,7 +84,7 @@ class ClaudeCode(SupportedAgent):
     def _guidance(self, scope: Scope) -> Iterator[Part]:
         from lore_why.agents import guide
         from lore_why.agents.configs.common import agents_md, has_own_text
-        from lore_why.agents.configs.parts import Block, WholeFile
+        from lore_why.agents.configs.parts import MarkedLines, WholeFile
 
         folder = self.folder(scope)
         yield WholeFile("guidance", folder / "rules/lore.md", guide.instructions(scope.workspace))
@@ -97,7 +96,7 @@ class ClaudeCode(SupportedAgent):
             return
         # It reads AGENTS.md only while there is no CLAUDE.md.
         hides = not (has_own_text(path) or has_own_text(folder / "CLAUDE.md"))
-        yield Block("guidance", path, _POINTER + ("\n@AGENTS.md\n" if hides else ""))
+        yield MarkedLines("guidance", path, _POINTER + ("\n@AGENTS.md\n" if hides else ""))
 
     def note_read_denials(self, scope: Scope) -> Iterator[Part]:
         from lore_why.agents.configs.parts import JsonItem

@@ -1,17 +1,12 @@
 """OpenClaw, whose plugin (`openclaw.js`) calls the hooks."""
 
-from __future__ import annotations
-
 import json
+from collections.abc import Collection, Iterator
 
+from lore_why.agents.configs import common
+from lore_why.agents.configs.parts import Part, WholeFile
+from lore_why.agents.configs.scope import Scope
 from lore_why.agents.supported import SupportedAgent
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator
-
-    from lore_why.agents.configs.parts import Part
-    from lore_why.agents.configs.scope import Scope
 
 _MANIFEST = {
     "id": "lore",
@@ -32,9 +27,6 @@ class OpenClaw(SupportedAgent):
     home_variable = "OPENCLAW_STATE_DIR"
 
     def parts(self, scope: Scope) -> Iterator[Part]:
-        from lore_why.agents.configs import common
-        from lore_why.agents.configs.parts import WholeFile
-
         plugin, manifest = self.folder(scope) / "extensions/lore", json.dumps(_MANIFEST, indent=2)
         yield common.plugin(plugin / "index.ts", "openclaw.js")
         yield WholeFile("hooks", plugin / "openclaw.plugin.json", manifest + "\n")

@@ -1,15 +1,11 @@
 """OpenCode, whose plugin (`opencode.js`) calls the hooks."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
+from lore_why.agents.configs import common
+from lore_why.agents.configs.parts import JsonMember, Part
+from lore_why.agents.configs.scope import Scope
 from lore_why.agents.supported import SupportedAgent
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from lore_why.agents.configs.parts import Part
-    from lore_why.agents.configs.scope import Scope
 
 _SCHEMA = "https://opencode.ai/config.json"  # it writes this into any config that it loads
 
@@ -22,9 +18,6 @@ class OpenCode(SupportedAgent):
     home_variable = "OPENCODE_CONFIG_DIR"
 
     def parts(self, scope: Scope) -> Iterator[Part]:
-        from lore_why.agents.configs import common
-        from lore_why.agents.configs.parts import JsonMember
-
         folder = self.folder(scope)
         yield common.plugin(folder / "plugins/lore.js", "opencode.js")
         places = [scope.base, folder] if scope.workspace else [folder]

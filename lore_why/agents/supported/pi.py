@@ -1,15 +1,11 @@
 """Pi, whose extension (`pi.js`) calls the hooks."""
 
-from __future__ import annotations
+from collections.abc import Collection, Iterator
 
+from lore_why.agents.configs import common
+from lore_why.agents.configs.parts import Part
+from lore_why.agents.configs.scope import Scope
 from lore_why.agents.supported import SupportedAgent
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator
-
-    from lore_why.agents.configs.parts import Part
-    from lore_why.agents.configs.scope import Scope
 
 
 class Pi(SupportedAgent):
@@ -20,8 +16,6 @@ class Pi(SupportedAgent):
     home_variable = "PI_CODING_AGENT_DIR"
 
     def parts(self, scope: Scope) -> Iterator[Part]:
-        from lore_why.agents.configs import common
-
         folder = self.folder(scope)
         yield common.plugin(folder / "extensions/lore.ts", "pi.js")
         yield from common.commands(scope, folder / "prompts")

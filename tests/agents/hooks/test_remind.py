@@ -1,6 +1,6 @@
 import pytest
 
-from lore_why.agents.hooks.relevance import touched_by
+from lore_why.agents.hooks.remind import touched_by
 
 NOTES = [
     {"kind": "rejected-approach", "title": "Cache prices in Redis", "anchors": []},

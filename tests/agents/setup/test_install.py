@@ -43,6 +43,7 @@ def lay(repo, spell=str.encode):
         str.encode,
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
         lambda text: text.encode("utf-16"),
+        lambda text: f"\ufeff{text}".encode("utf-16-be"),
         lambda text: text.encode("latin-1"),
     ],
 )
