@@ -1,6 +1,7 @@
 """Tells whether two notes say the same. When in doubt they do not, since refusing loses one."""
 
 import re
+from os.path import commonprefix
 
 from rapidfuzz.distance import OSA
 from rapidfuzz.fuzz import token_sort_ratio
@@ -16,6 +17,8 @@ _NEGATION = re.compile(
 )
 # Numbers keep their sign and point, and operators count as words.
 _WORD = re.compile(r"(?<!\w)-?\d+(?:\.\d+)*|[^\W_]+[+#]*|[<>=!]=|[<>=%$€£¬]")
+# What is left of an inflected word where it parts from another form of it.
+_INFLECTION = re.compile(r"[desy]?|.?(?:ed|es|ing)")
 _SIMILAR = 85
 
 
@@ -52,10 +55,11 @@ def _same_words(first: list[str], second: list[str]) -> bool:
 def _same_word(first: str, second: str) -> bool:
     if first == second or not (first + second).isalpha():
         return first == second
-    shorter, longer = sorted((first, second), key=len)
-    # A stem alone would also join "product" with "production".
-    if len(shorter) > 2 and longer.endswith(("s", "ed", "ing")) and stem(first) == stem(second):
+    shortest, shared = min(len(first), len(second)), len(commonprefix([first, second]))
+    # A stem alone would also join "operators" with "operations".
+    inflected = all(_INFLECTION.fullmatch(word[shared:]) for word in (first, second))
+    if shortest > 2 and inflected and stem(first) == stem(second):
         return True
     # A slip of one letter, but not at the start, where it makes "synchronous" its opposite.
-    long = len(shorter) >= 7 and (first + second).isascii()
+    long = shortest >= 7 and (first + second).isascii()
     return long and first[:3] == second[:3] and OSA.distance(first, second) == 1
