@@ -11,7 +11,7 @@ _REPLY_CHARS = 20_000
 _SENTENCE_CHARS = 300
 _NOT_SAID = r"(?ms)^\s*```.*?(?:^\s*```|\Z)|^(?:[>+#|]| {4}|\t)[^\n]*"
 _LEAD_IN = (
-    r"(?i)^(?:[-*•]\s+|\d+[.)]\s+|(?:no|nope|nah|yes|ok|okay|and|also|but|so|now|please|actually"
+    r"^(?:[-*•]\s+|\d+[.)]\s+|(?i:no|nope|nah|yes|ok|okay|and|also|but|so|now|please|actually"
     r"|hey|hmm|(?:can|could|would) (?:you|we)|let['’]?s|i(?: want|['’]d like) you to)\b"
     r"[\s,:.!—-]+)*"
 )
@@ -24,9 +24,12 @@ _PREFERENCE = (
     rf"(?P<chosen>.+?)(?:,? instead of|,? rather than|(?:,|,? and) not) (?P<refused>.+?){_BECAUSE}"
 )
 _BAN = rf"(?i)(?:don['’]?t|do not) (?:ever )?use (?P<refused>.+?){_BECAUSE}"
+# Either has one of these, and looking for them is quicker than compiling the two.
+_REFUSING = ("instead of ", "rather than ", " not ", "t use ", "t ever use ")
 _POINTING = r"(?i)(?:it|that|this|these|those|them)(?: one)?$"
 
-# The patterns below are matched against lower case, with straight apostrophes.
+# The patterns below are matched against lower case, with straight apostrophes. Phrases that are
+# not ASCII lie apart, so that the stop hook need not compile them for English.
 _FORBIDDING = r"(?:never|don'?t|do not|avoid)"
 _RULE = (
     rf"^(?:always|{_FORBIDDING}) |\bfrom now on\b|\bgoing forward\b"
@@ -34,13 +37,15 @@ _RULE = (
     r"|\bshould (?:never|always) |\bwe should(?: not|n't) (?!need|have|be\b|see|get)"
     r"|\bwe (?:can never|(?:always|never) want)\b|\bwe don't want\b.*\b(?:so|because)\b"
     r"|(?:[,:]|\bwe) never\b.*\b(?:because|otherwise)\b|\b(?:do not|don't) use\b.*\bbecause\b"
-    # Chinese and Japanese, Russian, Spanish and Portuguese, French, German
-    r"|从(?:现在|今)(?:开始|起|以后|往后)|以后(?:都|一律|不要|别)|永远不要|绝对不[要能]"
+    # Spanish and Portuguese, French, German
+    r"|\b(?:a partir de (?:ahora|agora)|de agora em diante|nunca uses?)\b"
+    r"|\bn'utilisez? jamais\b|\bab (?:jetzt|sofort)\b",
+    # Chinese and Japanese, Russian, French
+    r"从(?:现在|今)(?:开始|起|以后|往后)|以后(?:都|一律|不要|别)|永远不要|绝对不[要能]"
     r"|^(?:千万不要|禁止)|(?:不要|不能|别)用.*因为|今後は"
     r"|\bотныне\b|^никогда не \w+(?:[йиь](?:те)?|ть)\b"
     r"|\bне используй(?:те)?\b.*\b(?:потому|так как)\b"
-    r"|\b(?:a partir de (?:ahora|agora)|de agora em diante|nunca uses?)\b"
-    r"|\bà partir de maintenant\b|\bn'utilisez? jamais\b|\bab (?:jetzt|sofort)\b"
+    r"|\bà partir de maintenant\b",
 )
 # About how the agent should go about its turn. "Never commit .env" outlasts the turn.
 _CONDUCT = (
@@ -49,7 +54,7 @@ _CONDUCT = (
     rf"|^(?!never (?:commit|push|run|check in) )(?:always|{_FORBIDDING}) (?:commit|push|run|check)"
     r"|\b(?:make (?:any |code )*changes|(?:edit|modify|change) (?:any )?(?:files|code))\W*$"
     r"|\b(?:yet|for now|i must|you must call|the pr|preamble)\b"
-    r"|\byour (?:answer|reply|response|output)\b"
+    r"|\byour (?:answer|reply|response|output)\b",
 )
 _ALTERNATIVE = r"\b(?:instead of|rather than|over|because|since|not)\b"
 _DECISION = (
@@ -61,19 +66,20 @@ _DECISION = (
     r"|(?:^keep|\bwe should (?:use|be using|keep))\b.*\b(?:instead of|rather than)\b"
     r"|\bwe(?:'ve| have)? (?:already )?tried\b.*\b(?:but|and it)\b"
     r"|\bon purpose\b|(?:\bis|'s) (?:intentional|deliberate|by design)\b"
-    r"|我们?(?:已经?)?决定|是(?:故意|有意)的|改用.*因为"
+    r"|\b(?:decidimos|hemos decidido)\b"
+    r"|\b(?:wir haben|ich habe)\b.*\b(?:entschieden|beschlossen)\b",
+    r"我们?(?:已经?)?决定|是(?:故意|有意)的|改用.*因为"
     r"|(?:こと|方針)に(?:した|しました|します|決め)|意図的"
     r"|\b(?:мы|я) решил[иа]?\b(?! (?:эту )?(?:проблем|задач))"
     r"|\bэто (?:сделано )?(?:намеренно|специально)\b"
-    r"|\b(?:decidimos|hemos decidido)\b|\b(?:nous avons|on a|j'ai) décidé\b"
-    r"|\b(?:wir haben|ich habe)\b.*\b(?:entschieden|beschlossen)\b"
+    r"|\b(?:nous avons|on a|j'ai) décidé\b",
 )
 _AGENTS_CHOICE = (
     rf"(?:^|\b(?:we|i)(?:'ve| have)? )(?:decided|chose|opted|went with)\b.*{_ALTERNATIVE}"
     r"|\b(?:we|i)(?:'ve| have)? (?:decided against\b|(?:rejected|ruled out)\b.*\bbecause\b)"
-    r"|\bi (?=.*\b(?:deliberately|intentionally|on purpose)\b).*\b(?:because|since)\b"
-    r"|我们?(?:决定|选择了?|选用了?).*(?:而不是|而非|因为)"
-    r"|\b(?:мы|я) (?:выбрал|решил)[иа]?\b.*\b(?:вместо|а не|потому что|так как)\b"
+    r"|\bi (?=.*\b(?:deliberately|intentionally|on purpose)\b).*\b(?:because|since)\b",
+    r"我们?(?:决定|选择了?|选用了?).*(?:而不是|而非|因为)"
+    r"|\b(?:мы|я) (?:выбрал|решил)[иа]?\b.*\b(?:вместо|а не|потому что|так как)\b",
 )
 
 
@@ -118,14 +124,17 @@ def is_question(text: str) -> bool:
     return re.search(_QUESTION, text) is not None
 
 
-def _asserts(pattern: str, sentence: str) -> bool:
+def _asserts(patterns: tuple[str, ...], sentence: str) -> bool:
     plain = sentence.lower().replace("’", "'")
-    return re.search(pattern, plain) is not None and not is_question(sentence)
+    possible = filter(str.isascii, patterns) if plain.isascii() else patterns
+    return any(re.search(pattern, plain) for pattern in possible) and not is_question(sentence)
 
 
 def _refusal(sentence: str) -> Statement | None:
     """It may be put as a question: "can you use a switch instead of ifs?"."""
     words = sentence.rstrip(".!?")
+    if not any(cue in words.lower() for cue in _REFUSING):
+        return None
     if found := re.match(_PREFERENCE, words):
         reason = found["reason"] or f"asked for {found['chosen']} instead"
     elif found := re.match(_BAN, words):

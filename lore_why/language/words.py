@@ -1,10 +1,9 @@
 """Cuts text into sentences, words and the parts of names, and finds a word's stem.
 
-Hooks load this module, so its patterns and the stemmer are made ready only when they are used.
+Hooks load this module, so patterns and libraries are made ready only when they are used.
 """
 
 import re
-import unicodedata
 from functools import lru_cache
 
 # Thai, Lao, kana, ideographs and Hangul: spaces do not mark the ends of their words.
@@ -27,7 +26,9 @@ def words_of(text: str) -> list[str]:
     """An identifier is one word, and so is a run of a script that has no spaces."""
     if text.isascii():
         return re.findall(r"\w+", text)
-    text = unicodedata.normalize("NFKC", text)
+    from unicodedata import normalize
+
+    text = normalize("NFKC", text)
     words = re.findall(r"\w+", text)
     if max("".join(words), default="") < _FIRST_UNSPACED:
         return words
@@ -61,7 +62,9 @@ def stem(word: str) -> str:
     if "а" <= word[:1] <= "ӿ":
         word, language = word.replace("ё", "е"), "russian"
     elif not word.isascii():
-        word = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", word)))
+        from unicodedata import normalize
+
+        word = "".join(filter(str.isalnum, normalize("NFKD", word)))
     # A stemmer is cheap to make, and must not be shared between a server's threads.
     return str(Stemmer(language, 0).stemWord(word))
 
