@@ -54,8 +54,9 @@ print(*heavy & set(sys.modules))
     assert subprocess.check_output([sys.executable, "-c", script, repo.path]).split() == [b"2"]
 
 
-def test_the_files_alone_are_read_without_loading_numpy(repo, add):
+def test_the_files_alone_are_read_without_loading_numpy(repo, add, tmp_path):
     add("Rule", "a.py")
+    (tmp_path / "numpy.py").touch()  # the real one is an extra, which may not be installed
     script = """
 import sys
 from lore_why.notes.binding import in_force
@@ -64,5 +65,5 @@ from lore_why.store.workspace import Workspace
 print(len(in_force(without_index(Workspace(sys.argv[1])), "a.py")), "numpy" in sys.modules)
 import numpy
 """
-    printed = subprocess.check_output([sys.executable, "-c", script, repo.path])
+    printed = subprocess.check_output([sys.executable, "-c", script, repo.path], cwd=tmp_path)
     assert printed.split() == [b"1", b"False"]

@@ -16,6 +16,8 @@ from tests.support import RECORDINGS, Result, lore
 
 HERE = Path(__file__).parent
 RELEASES = sorted(folder.name for folder in HERE.glob("[0-9]*"))
+# Later on the recordings' day. The story groups commits by day, so the clock would change it.
+_COMMIT_TIME = "2026-12-25T15:00:00Z"
 
 
 def frozen(release, name):
@@ -50,6 +52,7 @@ class World:
         variables = dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(home))
         variables |= {"PATH": os.pathsep.join(map(str, path)), "TZ": "UTC"}
         variables |= {"EDITOR": "true", "VISUAL": "true"}
+        variables |= dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), _COMMIT_TIME)
         with patch.dict(os.environ, variables), chdir(home / place):
             yield home
 
