@@ -1,9 +1,8 @@
 """Tells whether two notes say the same. When in doubt they do not, since refusing loses one."""
 
 import re
-from os.path import commonprefix
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 from rapidfuzz.fuzz import token_sort_ratio
 
 from lore_why.language.words import stem
@@ -55,7 +54,7 @@ def _same_words(first: list[str], second: list[str]) -> bool:
 def _same_word(first: str, second: str) -> bool:
     if first == second or not (first + second).isalpha():
         return first == second
-    shortest, shared = min(len(first), len(second)), len(commonprefix([first, second]))
+    shortest, shared = min(len(first), len(second)), Prefix.similarity(first, second)
     # A stem alone would also join "operators" with "operations".
     inflected = all(_INFLECTION.fullmatch(word[shared:]) for word in (first, second))
     if shortest > 2 and inflected and stem(first) == stem(second):
