@@ -17,6 +17,10 @@ def user_state_folder() -> Path:
     return _user_folder("XDG_STATE_HOME", "LOCALAPPDATA", ".local/state")
 
 
+def user_data_folder() -> Path:
+    return _user_folder("XDG_DATA_HOME", "LOCALAPPDATA", ".local/share")
+
+
 def _user_folder(xdg_variable: str, windows_variable: str, default: str) -> Path:
     base = os.environ.get(xdg_variable) or (os.name == "nt" and os.environ.get(windows_variable))
     return Path(base or Path.home() / default) / "lore"
@@ -25,12 +29,19 @@ def _user_folder(xdg_variable: str, windows_variable: str, default: str) -> Path
 class Settings:
     """One TOML file, which need not exist. Keys are spelled `table.key`; others are ignored."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, content: bytes | None = None) -> None:
+        """`content` stands in for the file, as when it comes from a commit."""
         self.path = path
-        self._values = _load(path)
+        self._values = _load(path, content)
         version = self._values.get("config_version", VERSION)
         if version != VERSION:
             raise NewerFormatError(path, version)
+
+    def names(self) -> list[str]:
+        found = []
+        for name, value in self._values.items():
+            found += [f"{name}.{key}" for key in value] if isinstance(value, dict) else [name]
+        return found
 
     def strings(self, key: str) -> list[str]:
         value = self._get(key, [])
@@ -62,13 +73,13 @@ class Settings:
         return LoreError(f"In {self.path}, make {key} {wanted}.", "settings")
 
 
-def _load(path: Path) -> dict[str, object]:
-    if not path.is_file():
+def _load(path: Path, content: bytes | None) -> dict[str, object]:
+    if content is None and not path.is_file():
         return {}
     import tomllib
 
     try:
-        return tomllib.loads(decode_text(path.read_bytes()))
+        return tomllib.loads(decode_text(path.read_bytes() if content is None else content))
     except (OSError, ValueError, RecursionError) as error:
         raise LoreError(
             f"Cannot read {path} ({error}); correct or remove it.", "settings"

@@ -1,4 +1,4 @@
-"""The user's corrections: forgetting a session, and rejecting an attribution."""
+"""The user's corrections: forgetting a session, confirming rules, rejecting an attribution."""
 
 from dataclasses import dataclass
 
@@ -8,8 +8,10 @@ from lore_why.git.objects import Blobs
 from lore_why.notes.edit import forget_session
 from lore_why.queries.tracing import SourceFile, Trace, open_file, trace_lines
 from lore_why.scan.run import scan, scan_lock
-from lore_why.search.meaning.vectors import VectorStore
+from lore_why.store.archive import Archive, slug
+from lore_why.store.clones import everywhere, known_clones
 from lore_why.store.corrections import Corrections
+from lore_why.store.rules import KeptRules, Rule
 from lore_why.store.steps import forks_of
 from lore_why.store.workspace import Workspace
 
@@ -19,6 +21,7 @@ class Forgotten:
     session_id: str
     notes: list[str]  # private notes that were made from it, and went with it
     copies: list[str]  # forks, which hold some of its history and are kept
+    warnings: list[str]
 
 
 @dataclass(slots=True)
@@ -31,19 +34,44 @@ class Rejection:
 def forget(workspace: Workspace, session_id: str) -> Forgotten:
     """The agent's own transcript stays where it is, but no scan reads it again."""
     copies = forks_of(workspace.db, session_id)
-    notes = erase_derived(workspace, session_id)
+    notes = [note.id for note in forget_session(workspace, session_id)]
     with scan_lock(workspace):
-        corrections = Corrections.load(workspace.private_folder)
-        corrections.forgotten.add(session_id)
-        corrections.save(workspace.private_folder)
-    scan(workspace)  # this erases it from archive and index, as the next would if it were cut short
-    return Forgotten(session_id, notes, copies)
+        _record_forgotten(workspace, [session_id])
+    # This erases it from every file, as the next scan would if this one were cut short.
+    warnings = scan(workspace).warnings
+    holders = (x for x in known_clones() if slug(session_id) in Archive(x.copy).listing())
+    warnings += [
+        f"It also worked in {clone.path}; run `lore forget` there to erase that record too."
+        for clone in holders
+    ]
+    return Forgotten(session_id, notes, copies, warnings)
 
 
-def erase_derived(workspace: Workspace, session_id: str) -> list[str]:
-    """What was made from a session and lies outside archive and index. Returns the notes' ids."""
-    VectorStore(workspace).forget(session_id)
-    return [note.id for note in forget_session(workspace, session_id)]
+def _record_forgotten(workspace: Workspace, session_ids: list[str]) -> None:
+    corrections = Corrections.load(workspace.private_folder)
+    corrections.forgotten.update(session_ids)
+    corrections.save(workspace.private_folder)
+
+
+def confirm_rules(workspace: Workspace, rules: set[Rule], session_ids: list[str]) -> list[str]:
+    """Lets these rules erase, and forgets the sessions that they exclude. Returns warnings."""
+    with scan_lock(workspace):
+        _record_forgotten(workspace, session_ids)
+        kept = KeptRules.load(workspace.private_folder)
+        kept.confirmed |= rules
+        kept.save(workspace.private_folder)
+    return scan(workspace).warnings
+
+
+def release_rules(workspace: Workspace) -> int:
+    """Ends the confirmed rules that no config has any more. Returns their number."""
+    ended = workspace.policy.confirmed - workspace.policy.declared.keys()
+    with scan_lock(workspace):
+        for folder in everywhere(workspace.private_folder):
+            if (kept := KeptRules.load(folder)).confirmed & ended:
+                kept.confirmed -= ended
+                kept.save(folder)
+    return len(ended)
 
 
 def reject(

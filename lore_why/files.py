@@ -77,6 +77,15 @@ def write_atomically(path: Path, data: bytes, *, private: bool = True) -> None:
         file.write(data)
 
 
+def names_under(folder: Path) -> list[str]:
+    """Of the files at any depth, spelled from `folder` with forward slashes."""
+    found = []
+    for place, _, names in os.walk(folder):
+        lead = Path(place).relative_to(folder).as_posix()
+        found += [name if lead == "." else f"{lead}/{name}" for name in names]
+    return sorted(found)
+
+
 def stamp(path: Path | os.DirEntry[str]) -> str:
     """Differs after any write, even one that restores the time. Empty if there is no file."""
     try:

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import re
+import shutil
 import subprocess
 import uuid
 from dataclasses import dataclass
@@ -41,6 +42,33 @@ def lore(*arguments):
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
         code = run([str(argument) for argument in arguments])
     return Result(code, out.getvalue(), err.getvalue())
+
+
+def own_config(text):
+    """The user's own settings, whose rules erase."""
+    file = Path.home() / ".config/lore/config.toml"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_text(text)
+
+
+def without_copies():
+    """As on a machine where lore's copies are lost too."""
+    shutil.rmtree(Path.home() / ".local/share/lore")
+
+
+def everything_stored(*repos):
+    """The name and content of every file of lore's, with whatever can be unpacked of it."""
+    folders = [Path.home() / ".local", *(repo.path / ".git/lore" for repo in repos)]
+    files = [path for folder in folders for path in folder.rglob("*") if "lore" in path.parts]
+    files += [path for repo in repos for path in (repo.path / ".lore").glob("lore.db*")]
+    found = []
+    for path in filter(Path.is_file, files):
+        found += [path.name.encode(), data := path.read_bytes()]
+        for start in re.finditer(re.escape(zstandard.FRAME_HEADER), data):
+            stream = zstandard.ZstdDecompressor().stream_reader(data[start.start() :])
+            with contextlib.suppress(zstandard.ZstdError):
+                found += iter(lambda stream=stream: stream.read(1 << 12), b"")
+    return b"".join(found)
 
 
 def stored(repo):

@@ -17,7 +17,7 @@ from lore_parsers import registry
 from lore_parsers.agent import Agent
 from lore_parsers.events import Command, CommitMade, Edit, Message, Place, Skipped
 from lore_why.privacy.exclusion import PathFilter
-from tests.support import RECORDINGS, stored
+from tests.support import RECORDINGS, own_config, stored
 
 pytestmark = pytest.mark.parametrize("name", registry.AGENTS)
 
@@ -237,7 +237,7 @@ def test_excluded_files_are_not_stored(name, recording):
     repo = recording(name)
     lines = own_lines(name, repo.path)
     patterns = [x for file in lines for x in (file, *RENAMED_FROM.get(file, []))]
-    repo.write(".lore/config.toml", f"[exclude]\npaths = {orjson.dumps(patterns).decode()}\n")
+    own_config(f"[exclude]\npaths = {orjson.dumps(patterns).decode()}\n")
     text = stored(repo)
     assert transcripts(name)[0][0] in text
     assert [line for file in lines for line in lines[file] if line in text] == []

@@ -1,22 +1,24 @@
 """Unpacks a backup into a scratch folder, and refuses it unless every part is sound."""
 
-import re
+import math
 import shutil
 import struct
+import tempfile
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
 import msgspec
 import zstandard
 
-from lore_why.backup.saving import ARCHIVE, MANIFEST, NOTES, VERSION, BackupManifest
+from lore_why.backup.layout import MANIFEST, MEMBER, VERSION, BackupManifest
 from lore_why.errors import LoreError, NewerFormatError
 from lore_why.files import private_folder, read_versioned
-from lore_why.store.archive import Archive, DamagedArchiveError, Header
+from lore_why.scan.erasing import RESTORE_PREFIX
+from lore_why.store.archive import Archive, DamagedArchiveError, Header, fits
 
-_PART = r"[^./\\:\x00-\x1f][^/\\:\x00-\x1f]{0,240}"
-_NAME = re.compile(rf"{ARCHIVE}/[\w-]+\.[0-9a-f]+\.jsonl\.zst|{NOTES}(?:/{_PART}){{1,8}}\.md")
 # What the contents may come to, unpacked. Real archives grow about twentyfold.
 _GROWTH, _ALLOWANCE = 300, 256 * 1024 * 1024
 _DAMAGE = (
@@ -25,14 +27,22 @@ _DAMAGE = (
 )
 
 
-def unpack(backup: Path, folder: Path) -> BackupManifest:
+@contextmanager
+def scratch_folder(private: Path) -> Iterator[Path]:
+    """Only under the scan lock, so that the next scan may remove one that a kill has left."""
+    with tempfile.TemporaryDirectory(prefix=RESTORE_PREFIX, dir=private) as scratch:
+        yield Path(scratch)
+
+
+def unpack(backup: Path, folder: Path, *, any_size: bool = False) -> BackupManifest:
     if not backup.is_file():
         raise LoreError(f"{backup} is not a file; name one that `lore backup` wrote.", "not-found")
     size = backup.stat().st_size
     try:
         with zipfile.ZipFile(backup) as source:
             manifest = _extract(source, size, folder, backup)
-        _check_transcripts(Archive(folder), size * _GROWTH + _ALLOWANCE, backup)
+        room = math.inf if any_size else size * _GROWTH + _ALLOWANCE
+        _check_transcripts(Archive(folder), room, backup)
     except _DAMAGE as error:
         raise LoreError(
             f"{backup} is damaged or was not written by `lore backup`, so nothing was restored; "
@@ -53,7 +63,7 @@ def _extract(source: zipfile.ZipFile, size: int, folder: Path, backup: Path) -> 
     if sorted(source.namelist()) != sorted({MANIFEST, *manifest.files}):
         raise ValueError("other files than its manifest lists")
     for name in manifest.files:
-        if not _NAME.fullmatch(name):
+        if not MEMBER.fullmatch(name):
             raise ValueError("a file that has no place in the archive")
         private_folder((folder / name).parent)
         with source.open(name) as member, open(folder / name, "wb") as file:
@@ -61,22 +71,26 @@ def _extract(source: zipfile.ZipFile, size: int, folder: Path, backup: Path) -> 
     return manifest
 
 
-def _check_transcripts(archive: Archive, room: int, backup: Path) -> None:
-    for name in (name for names in archive.listing().values() for name in names):
+def _check_transcripts(archive: Archive, room: float, backup: Path) -> None:
+    if archive.strays():
+        raise ValueError("a file that has no place in the archive")
+    for name in archive.names():
         try:
             header = msgspec.convert(asdict(archive.header(name)), Header)
         except NewerFormatError as error:
             raise LoreError(
                 f"{backup} was written by a newer lore; upgrade lore-why.", "newer-format"
             ) from error
-        if header.shared_by or name != archive.file_name(
-            header.agent, header.session_id, header.name
-        ):
+        if header.shared_by or not fits(header, name):
             raise ValueError("a file that is not what its name says")
         with open(archive.folder / name, "rb") as file:
             stream = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
             while block := stream.read(1 << 20):
                 if (room := room - len(block)) < 0:
-                    raise ValueError("too large once unpacked")
+                    raise LoreError(
+                        f"{backup} unpacks to far more than a backup usually does, so nothing was "
+                        "restored; pass --force if you made it.",
+                        "refused",
+                    )
         if not all(isinstance(record, dict) for record in archive.records(name)):
             raise ValueError("not records")

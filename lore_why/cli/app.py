@@ -54,6 +54,7 @@ COMMANDS = {
         "reindex": "notes.upkeep:reindex",
         "sample": "audit:sample",
         "reject": "audit:reject",
+        "rules": "rules:rules",
         "forget": "sessions:forget",
         "backup": "backup:backup",
         "restore": "backup:restore",

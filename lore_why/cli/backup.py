@@ -42,7 +42,7 @@ def restore(
     workspace: Workspace,
     file: _BackupFile,
     force: Annotated[
-        bool, Option(help="Accept a backup of a repository with another history.")
+        bool, Option(help="Accept a backup of another history, or of any size.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:

@@ -155,9 +155,9 @@ def _entry_lines(entry: queries.TurnEntry) -> Iterator[str]:
 
 @with_workspace
 def forget(workspace: Workspace, session: str, yes: Yes = False, as_json: AsJson = False) -> None:
-    """Erase a session from the archive and the index, for good.
+    """Erase a session from every file of lore's, for good.
 
-    No scan brings it back. The agent's own transcript is left alone.
+    No scan brings it back, in any clone on this machine. The agent's own transcript is left alone.
 
     Examples:
       lore forget 6a1c2c0f
@@ -166,18 +166,22 @@ def forget(workspace: Workspace, session: str, yes: Yes = False, as_json: AsJson
     from lore_why.corrections import forget as erase
     from lore_why.share.overview import was_shared
 
-    session_id = queries.require_session(workspace, session)
-    found = queries.get_session(workspace.db, session_id)
+    session_id = queries.require_session(workspace, session, excluded_too=True)
+    found = queries.find_session(workspace, session_id) == session_id and queries.get_session(
+        workspace.db, session_id
+    )
     if not yes:
-        question = f'Erase {found.agent} session {found.session_id}, "{found.title}"?'
+        what = f'{found.agent} session {session_id}, "{found.title}"' if found else ""
+        question = f"Erase {what or f'the excluded session {session_id}'}?"
         require_consent(question, undone="Nothing was erased")
-    forgotten = erase(workspace, found.session_id)
-    if not found.shared_by and was_shared(workspace, found.session_id):
+    forgotten = erase(workspace, session_id)
+    warn(*forgotten.warnings)
+    if not (found and found.shared_by) and was_shared(workspace, session_id):
         warn("It was shared; your next `lore share push` withdraws it from the remote.")
     if as_json:
         say_json(forgotten)
         return
     notes = f", with {count(len(forgotten.notes), 'private note')}" if forgotten.notes else ""
-    say(f"Forgot session {found.session_id}{notes}.")
+    say(f"Forgot session {session_id}{notes}.")
     for copy in forgotten.copies:
         warn(f"Session {copy} is a fork that holds some of its history; it was kept.")

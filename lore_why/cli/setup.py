@@ -176,7 +176,7 @@ hook.command()(compact)
 
 @with_workspace
 def doctor(workspace: Workspace, as_json: AsJson = False) -> int:
-    """Check the chain from note to agent, and show hook failures.
+    """Check the archive, the settings and the chain from note to agent.
 
     The exit code is 1 if a check finds a problem. Warnings do not count.
 

@@ -25,13 +25,13 @@ from lore_why.errors import LoreError
 from lore_why.queries.freshness import refresh
 from lore_why.queries.sessions import find_session, require_session
 from lore_why.scan.run import scan
-from lore_why.share import withholding
 from lore_why.share.overview import Leaving, Preview, preview, sharing, was_shared
 from lore_why.share.pull import Pulled
 from lore_why.share.pull import pull as pull_records
 from lore_why.share.push import carry_out, plan_push
 from lore_why.share.push import withdraw as take_back
 from lore_why.share.remote import Remote
+from lore_why.store import withholding
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, local_time, shorten
 

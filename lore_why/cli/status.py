@@ -57,6 +57,13 @@ def _status_sections(answer: Status) -> Iterator[tuple[str, list[str]]]:
     yield "Skipped", skipped
     kinds = ", ".join(f"{number:,} {kind}" for kind, number in answer.notes.items())
     yield "Notes", [kinds or "none", *answer.broken_notes]
+    if answer.scanned:
+        yield "Copy", [answer.copy or "none, so the archive ends with this clone"]
+    waiting = f"{count(answer.unconfirmed_rules, 'rule')} of the repository"
+    hiding = [f"{waiting}, hiding but not erasing; see `lore rules`"] * bool(
+        answer.unconfirmed_rules
+    )
+    yield "Privacy", [*hiding, *answer.mistakes]
 
 
 def _freshness(answer: Status) -> str:

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from lore_why.distill.backends.protocol import Backend, CallFailedError
-from lore_why.distill.bookmarks import Bookmarks
 from lore_why.distill.material import USER_ROLES, Material, cleaner, message_counts, read_material
 from lore_why.distill.prompt import INSTRUCTIONS, compose, earlier_notes
 from lore_why.distill.reply import Candidate, Dropped, read_reply
@@ -18,6 +17,7 @@ from lore_why.notes.model import Note
 from lore_why.notes.query import list_notes
 from lore_why.queries.freshness import refresh
 from lore_why.queries.sessions import require_session
+from lore_why.store.bookmarks import Bookmarks
 from lore_why.store.lock import exclusive
 from lore_why.store.sessions import session_row, short_id
 from lore_why.store.workspace import Workspace

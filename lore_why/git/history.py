@@ -108,6 +108,21 @@ def read_commits(repo: Repository, shas: Iterable[str]) -> list[CommitInfo]:
     return commits
 
 
+def main_branch(repo: Repository) -> str:
+    """The full name of the branch that the team works from; of the local one, if there is one."""
+    remote = repo.text("symbolic-ref", "-q", "refs/remotes/origin/HEAD", check=False)
+    names = [remote.removeprefix("refs/remotes/origin/")] if remote else ["main", "master"]
+    wanted = [f"refs/{place}/{name}" for name in names for place in ("heads", "remotes/origin")]
+    found = repo.text("for-each-ref", "--format=%(refname)", *wanted).split("\n")
+    return next((name for name in wanted if name in found), "")
+
+
+def origin_url(repo: Repository) -> str:
+    """Or that of the only remote."""
+    url = repo.text("config", "--get", "remote.origin.url", check=False)
+    return url or (urls[0] if len(urls := remote_urls(repo)) == 1 else "")
+
+
 def remote_urls(repo: Repository) -> list[str]:
     settings = repo.text("config", "--get-regexp", r"^remote\..*\.(push)?url$", check=False)
     return [row.partition(" ")[2] for row in settings.split("\n") if row]

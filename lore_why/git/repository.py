@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from lore_why.errors import LoreError
@@ -97,6 +97,21 @@ class Repository:
     def worktree_name(self) -> str:
         """Tells linked worktrees apart. That of the main one is empty."""
         return "" if self.git_dir == self.common_dir else self.git_dir.name
+
+    def worktrees(self) -> list[Repository]:
+        """This one and the others that are on the disk."""
+        places = [self.root, self.main_worktree]
+        for pointer in sorted(self.common_dir.glob("worktrees/*/gitdir")):
+            with suppress(OSError):
+                places.append(_follow(pointer, pointer.parent).parent)
+        found = []
+        for place in dict.fromkeys(filter(None, places)):
+            with suppress(LoreError, OSError):
+                found.append(Repository.find(place))
+        return [each for each in found if each.common_dir == self.common_dir]
+
+    def has_checked_out(self, ref: str) -> bool:
+        return (self.git_dir / "HEAD").read_bytes().strip() == os.fsencode(f"ref: {ref}")
 
     @property
     def exclude_file(self) -> Path:

@@ -60,7 +60,7 @@ def _file_rows(workspace: Workspace, sha: str) -> Iterator[TableRow]:
     with Blobs(workspace.repo) as blobs:
         for file, blob in files_at(workspace.repo, sha, folders.NOTES, folders.ENTITIES).items():
             if folders.is_listed(file):
-                yield from file_rows(file, partial(_read, blobs, blob))
+                yield from file_rows(workspace, file, partial(_read, blobs, blob))
 
 
 def _read(blobs: Blobs, blob: str) -> bytes:

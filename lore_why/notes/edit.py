@@ -285,7 +285,9 @@ def writable_note(workspace: Workspace, note_id: str) -> tuple[Note, str]:
 
 
 def _save(workspace: Workspace, file: str, document: Document, *, new: bool = False) -> Saved:
-    document.redact(workspace.redactor.text)  # also what was typed by hand
+    # Also what was typed by hand. In a private note, an unconfirmed rule must only hide.
+    rules = workspace.policy.erasing if note_files.is_private(file) else workspace.policy
+    document.redact(rules.redactor.text)
     note = formats.read_note(Document(document.to_bytes()), file)
     if note.valid_until and note.valid_until < (note.valid_from or "") <= now():
         raise LoreError(

@@ -14,10 +14,11 @@ if TYPE_CHECKING:
 NOTES = ".lore/notes"
 ENTITIES = ".lore/entities"
 LEGACY_FILE = ".lore/notes.json"
+PRIVATE = "notes"  # in the private folder
 
 
 def private_notes(workspace: Workspace) -> Path:
-    return workspace.private_folder / "notes"
+    return workspace.private_folder / PRIVATE
 
 
 def listing(workspace: Workspace) -> dict[str, str]:

@@ -6,7 +6,7 @@ from pathlib import Path
 from lore_why.errors import LoreError
 from lore_why.files import write_atomically
 from lore_why.git.worktree import ignoring_rule
-from lore_why.notes import folders
+from lore_why.notes import folders, private
 from lore_why.notes.frontmatter import BrokenFileError, Document
 from lore_why.store.workspace import Workspace
 
@@ -45,6 +45,8 @@ def write(workspace: Workspace, file: str, document: Document) -> None:
 
 
 def remove(workspace: Workspace, file: str) -> None:
+    if is_private(file):
+        private.remember_removal(workspace.private_folder, file)
     _writable(workspace, file).unlink(missing_ok=True)
 
 

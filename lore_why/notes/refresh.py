@@ -19,13 +19,16 @@ if TYPE_CHECKING:
 def refreshed(workspace: Workspace, *, renames: bool = True) -> NoteTables:
     """The tables, after noticing hand edits, pulls, branch switches, new commits and `git mv`."""
     tables = NoteTables(workspace)
-    if tables.state("files") != folders.digest(folders.listing(workspace)):
+    # They say what to redact. When another checkout's do, the next scan empties the index.
+    settings = (user_config_file(), workspace.project_folder / "config.toml")
+    rules = " ".join(map(files.stamp, settings))
+    listed = folders.digest(folders.listing(workspace))
+    if (tables.state("files"), tables.state("rules")) != (listed, rules):
         from lore_why.notes.loading.files import load_files
 
-        load_files(tables)
+        load_files(tables, rules)
     head = head_stamp(workspace.repo)
-    settings = (user_config_file(), workspace.project_folder / "config.toml")
-    stamp = " ".join([head, *map(files.stamp, settings)])  # they say what to redact
+    stamp = f"{head} {rules}"
     if tables.state("trailers") != stamp:
         from lore_why.notes.loading.trailers import load_trailers
 

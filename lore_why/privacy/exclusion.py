@@ -3,9 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from lore_parsers import paths
 from lore_parsers.agent import CallLayout, Record
+
+if TYPE_CHECKING:
+    import pathspec
 
 _MAX_PATH = 1024
 _NOT_LITERAL = re.compile(r"\[.*\]|[*?/\\\s]|[^\x00-\x7f]")
@@ -15,29 +19,33 @@ class PathFilter:
     def __init__(self, patterns: Sequence[str], roots: Sequence[str] = ()) -> None:
         """`patterns` are in gitignore syntax. Raises ValueError for a bad one.
 
+        One of several lines stands by itself: its exceptions (`!`) undo no other pattern.
         `roots` are the repository's known folders. Elsewhere, any folder may be the root.
         """
         self._roots = sorted(map(paths.resolve, roots), key=len, reverse=True)
-        self._spec = None
-        self._clues = re.compile("|".join(re.escape(_clue(pattern)) for pattern in patterns))
+        self._specs: Sequence[pathspec.GitIgnoreSpec] = ()
+        clues = (_clue(pattern.partition("\n")[0]) for pattern in patterns)
+        self._clues = re.compile("|".join(map(re.escape, clues)))
         if patterns:
             from pathspec import GitIgnoreSpec
 
+            lists = [pattern.split("\n") for pattern in patterns if "\n" in pattern]
+            lists.append([pattern for pattern in patterns if "\n" not in pattern])
             try:
-                self._spec = GitIgnoreSpec.from_lines(patterns)
+                self._specs = [GitIgnoreSpec.from_lines(lines) for lines in lists]
             except ValueError as error:
                 raise ValueError(f"an exclusion is not in gitignore syntax: {error}") from None
 
     def excludes(self, path: str) -> bool:
         """Whether a path, absolute or relative to the repository, is excluded."""
-        if self._spec is None:
+        if not self._specs:
             return False
         path = paths.resolve(path.replace("\\", "/"))
         return self._matches(path, rooted=not (path.startswith("/") or paths.is_windows(path)))
 
     def apply(self, records: Iterable[Record], layout: CallLayout) -> Iterator[Record]:
         """One transcript's records, in order, without what they hold of excluded files."""
-        if self._spec is None:
+        if not self._specs:
             return iter(records)
         from lore_why.privacy.scrubber import Scrubber
 
@@ -53,16 +61,18 @@ class PathFilter:
         return map(Scrubber(excluded, layout).scrub, records)
 
     def _matches(self, path: str, *, rooted: bool) -> bool:
-        assert self._spec is not None
         below = (paths.relative(path, root) for root in self._roots)
         if (inside := next((found for found in below if found is not None), None)) is not None:
             path, rooted = inside, True
         parts = path.lstrip("/").split("/")
         suffixes = ["/".join(parts[start:]) for start in range(1 if rooted else len(parts))]
-        results = (self._spec.check_file(suffix) for suffix in suffixes if suffix)
-        # As in git, the last pattern that matches decides.
-        verdicts = [(found.index, found.include) for found in results if found.index is not None]
-        return bool(verdicts and max(verdicts)[1])
+        return any(_last_match_excludes(spec, suffixes) for spec in self._specs)
+
+
+def _last_match_excludes(spec: "pathspec.GitIgnoreSpec", spellings: list[str]) -> bool:
+    results = (spec.check_file(spelling) for spelling in spellings if spelling)
+    verdicts = [(found.index, found.include) for found in results if found.index is not None]
+    return bool(verdicts and max(verdicts)[1])
 
 
 def _clue(pattern: str) -> str:

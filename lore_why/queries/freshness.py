@@ -6,14 +6,16 @@ import time
 from contextlib import suppress
 
 from lore_why.store.commits import commit_state
+from lore_why.store.policy import DECIDED
 from lore_why.store.sources import transcripts_active_around
 from lore_why.store.tables import get_meta
 from lore_why.store.workspace import Workspace
 
 
 def ensure_scanned(workspace: Workspace) -> None:
-    """Scan if no scan has ever come to its end in this index."""
-    if not get_meta(workspace.db, "scanned"):
+    """Scan if no scan has ever come to its end in this index, or if a privacy rule has changed."""
+    db = workspace.db
+    if not get_meta(db, "scanned") or get_meta(db, DECIDED) != workspace.policy.stamp:
         refresh(workspace)
 
 

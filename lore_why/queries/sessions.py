@@ -12,7 +12,14 @@ from lore_why.queries.commits import Commit, describe_commit
 from lore_why.queries.credit import Request
 from lore_why.queries.crediting import Credits
 from lore_why.queries.freshness import ensure_current, ensure_scanned, is_matched
-from lore_why.store.sessions import SessionSummary, ids_starting, session_summaries, short_id
+from lore_why.store.sessions import (
+    SessionSummary,
+    hidden_sessions,
+    ids_starting,
+    session_summaries,
+    short_id,
+)
+from lore_why.store.sources import WITHHELD, known_sources
 from lore_why.store.steps import timeline, turns_behind
 from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time, shorten
@@ -75,10 +82,12 @@ def get_session(db: Connection, session_id: str) -> Session:
     return _session(db, session_summaries(db, session_id=session_id)[0])
 
 
-def find_session(workspace: Workspace, name: str) -> str | None:
+def find_session(workspace: Workspace, name: str, *, excluded_too: bool = False) -> str | None:
     """The id that is or starts with `name`."""
     ensure_scanned(workspace)
     found = ids_starting(workspace.db, name, 4) if name else []
+    if name and excluded_too:
+        found = sorted({*found, *(x for x in excluded_sessions(workspace) if x.startswith(name))})
     if len(found) > 1 and name not in found:
         raise LoreError(
             f"{name} fits several sessions ({', '.join(found)}); give more of the id.", "ambiguous"
@@ -86,8 +95,15 @@ def find_session(workspace: Workspace, name: str) -> str | None:
     return found[0] if found else None
 
 
-def require_session(workspace: Workspace, name: str) -> str:
-    if found := find_session(workspace, name):
+def excluded_sessions(workspace: Workspace) -> set[str]:
+    """Those that a rule keeps out of the index, but that are not forgotten."""
+    sources = known_sources(workspace.db).values()
+    unread = {source.session_id for source in sources if source.state == WITHHELD}
+    return (unread | hidden_sessions(workspace.db).keys()) - workspace.policy.forgotten
+
+
+def require_session(workspace: Workspace, name: str, *, excluded_too: bool = False) -> str:
+    if found := find_session(workspace, name, excluded_too=excluded_too):
         return found
     raise LoreError(f"No session has the id {name}; `lore sessions` lists them.", "not-found")
 

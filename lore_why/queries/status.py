@@ -8,10 +8,13 @@ from lore_why.git.history import reachable
 from lore_why.notes.query import list_notes, problems
 from lore_why.queries.freshness import ensure_scanned
 from lore_why.scan.belonging import possible_earlier_paths
+from lore_why.scan.mending import lost_files
 from lore_why.scan.sources import changed_transcripts
 from lore_why.store.archive import Archive
 from lore_why.store.attributions import commit_tallies
-from lore_why.store.sessions import all_sessions
+from lore_why.store.clones import find_clone, known_clones
+from lore_why.store.mistakes import COPY, setting_mistakes
+from lore_why.store.sessions import all_sessions, hidden_sessions
 from lore_why.store.sources import FOREIGN, UNREADABLE, WITHHELD, known_sources
 from lore_why.store.tables import get_meta
 from lore_why.store.workspace import Workspace
@@ -57,10 +60,13 @@ class Status:
     withheld: int  # sessions that are forgotten or excluded
     notes: dict[str, int]  # active ones, by kind
     broken_notes: list[str]
+    copy: str | None  # the folder of lore's copy; None if that is turned off or not made yet
+    unconfirmed_rules: int  # the repository's, which hide but do not erase
+    mistakes: list[str]  # in privacy settings
 
 
 def status(workspace: Workspace) -> Status:
-    """Only looks, unless an archive has lost its index."""
+    """Only looks, unless an archive has lost its index or a privacy rule has changed."""
     if Archive(workspace.private_folder).listing():
         ensure_scanned(workspace)
     db = workspace.db
@@ -73,8 +79,9 @@ def status(workspace: Workspace) -> Status:
     for session in sessions:
         skipped.update(json.loads(session.problems))
     unreadable = {path: x.problem for (_, path, _), x in sources.items() if x.state == UNREADABLE}
-    for name in json.loads(get_meta(db, "damaged") or "[]"):
+    for name in lost_files(Archive(workspace.private_folder)):
         unreadable[str(Archive(workspace.private_folder).folder / name)] = "damaged"
+    hidden, own = set(hidden_sessions(db)), find_clone(workspace.private_folder, known_clones())
     return Status(
         repo=str(workspace.root),
         scanned=scanned or None,
@@ -88,9 +95,12 @@ def status(workspace: Workspace) -> Status:
         unreadable=unreadable,
         other_projects=sum(source.state == FOREIGN for source in sources.values()),
         possible_earlier_paths=possible_earlier_paths(db),
-        withheld=len({x.session_id for x in sources.values() if x.state == WITHHELD}),
+        withheld=len({x.session_id for x in sources.values() if x.state == WITHHELD} | hidden),
         notes=dict(Counter(note.kind for note in list_notes(workspace))),
         broken_notes=[str(problem) for problem in problems(workspace)],
+        copy=str(own.copy) if own and workspace.user_settings.flag(COPY, True) else None,
+        unconfirmed_rules=len(workspace.policy.unconfirmed),
+        mistakes=setting_mistakes(workspace),
     )
 
 

@@ -1,52 +1,30 @@
 """A worker's job: bring one session's archive up to date, and parse it."""
 
-import hashlib
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from functools import cache, cached_property, partial
+from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
-import orjson
-
-from lore_parsers.agent import CallLayout, Record, Source, UnreadableError
+from lore_parsers.agent import Record, Source, UnreadableError
 from lore_parsers.events import Event, Skipped
-from lore_parsers.jsonl import UNFINISHED, encode
+from lore_parsers.jsonl import UNFINISHED
 from lore_parsers.registry import AGENTS, load_agent
 from lore_why.errors import LoreError
-from lore_why.privacy.exclusion import PathFilter
-from lore_why.privacy.redaction import Redactor
+from lore_why.scan.cleaning import PrivacyRules
+from lore_why.scan.mending import joined, mend
 from lore_why.scan.rows import SessionRows, session_rows
-from lore_why.store.archive import Archive, DamagedArchiveError, Header, RecordWriter
+from lore_why.store.archive import LOST, Archive, DamagedArchiveError, Header, file_name
 
-_BATCH_BYTES = 256 * 1024
-_NO_CALLS = CallLayout(arguments=(), call_ids=(), result_ids=(), outputs=(), status_lines=())
-
-
-@dataclass(frozen=True)
-class PrivacyRules:
-    """What is taken out of records before they are stored."""
-
-    patterns: tuple[str, ...]
-    excluded_paths: tuple[str, ...]
-    roots: tuple[str, ...] = ()  # where those paths start
-
-    @cached_property
-    def digest(self) -> str:
-        both = f"{Redactor(self.patterns).fingerprint} {self.excluded_paths}"
-        return hashlib.blake2b(both.encode(), digest_size=8).hexdigest()
-
-
-@cache
-def _tools(rules: PrivacyRules) -> tuple[Redactor, PathFilter]:
-    return Redactor(rules.patterns), PathFilter(rules.excluded_paths, rules.roots)
+_Parsed = tuple[Header, list[Event]]
 
 
 @dataclass(slots=True)
 class SessionJob:
     private_folder: Path
+    copy_folder: Path | None
     rules: PrivacyRules
     session_id: str  # empty if only the archive's files know it
     sources: list[Source]  # those that changed
@@ -57,7 +35,6 @@ class SessionJob:
 class ArchivedSession:
     rows: SessionRows | None = None
     unreadable: dict[Source, str] = field(default_factory=dict)
-    damaged: list[str] = field(default_factory=list)
 
 
 class _SourceError(Exception):
@@ -66,18 +43,16 @@ class _SourceError(Exception):
 
 def archive_session(job: SessionJob) -> ArchivedSession:
     archive, outcome = Archive(job.private_folder), ArchivedSession()
-    parsed: dict[str, tuple[Header, list[Event]]] = {}
+    parsed: dict[str, _Parsed] = {}
     for source in job.sources:
-        name = archive.file_name(source.agent, job.session_id, source.name)
+        name = file_name(source.agent, job.session_id, source.name)
         try:
-            parsed[name] = _take_in(archive, job, source, name)
+            parsed |= _mending(job, name, partial(_take_in, archive, job, source, name))
         except _SourceError as error:
             outcome.unreadable[source] = str(error)
     for name in job.files:
-        try:
-            parsed[name] = parsed.get(name) or _reread(archive, job.rules, name)
-        except DamagedArchiveError:
-            outcome.damaged.append(name)
+        if name not in parsed:
+            parsed |= _mending(job, name, partial(_reread, archive, job.rules, name))
     if parsed:
         transcripts = [parsed[name] for name in sorted(parsed)]
         # The user's own record of a session is fuller than what a teammate shared of it.
@@ -87,7 +62,7 @@ def archive_session(job: SessionJob) -> ArchivedSession:
             from lore_why.scan.shared_rows import shared_rows
 
             outcome.rows = shared_rows(transcripts)
-        outcome.rows.stamp = archive.stamp([*parsed, *outcome.damaged])
+        outcome.rows.stamp = archive.stamp(list(parsed))
     return outcome
 
 
@@ -99,19 +74,23 @@ def describe(error: Exception) -> str:
     return f"unexpected {type(error).__name__}"
 
 
-def _take_in(
-    archive: Archive, job: SessionJob, source: Source, name: str
-) -> tuple[Header, list[Event]]:
+def _mending(job: SessionJob, name: str, read: Callable[[], _Parsed | None]) -> dict[str, _Parsed]:
+    try:
+        found = read()
+    except DamagedArchiveError:
+        spare = Archive(job.copy_folder) if job.copy_folder else None
+        mend(Archive(job.private_folder), name, job.rules, spare)
+        found = read()
+    return {name: found} if found else {}
+
+
+def _take_in(archive: Archive, job: SessionJob, source: Source, name: str) -> _Parsed | None:
     if not os.path.exists(archive.folder / name):
         return _archive_source(archive, job, source, None, ())
-    try:
-        old = archive.header(name)
-        if (old.source, old.stamp, old.policy) == (_place(source), source.stamp, job.rules.digest):
-            return old, _parse(old, archive.records(name))
-        return _archive_source(archive, job, source, old, archive.records(name))
-    except DamagedArchiveError:
-        archive.set_aside(name)
-        return _archive_source(archive, job, source, None, _up_to_damage(archive, name, Counter()))
+    old = archive.header(name)
+    if (old.source, old.stamp) == (_place(source), source.stamp):
+        return _reread(archive, job.rules, name)
+    return _archive_source(archive, job, source, old, archive.records(name))
 
 
 def _place(source: Source) -> str:
@@ -120,7 +99,7 @@ def _place(source: Source) -> str:
 
 def _archive_source(
     archive: Archive, job: SessionJob, source: Source, old: Header | None, kept: Iterable[Record]
-) -> tuple[Header, list[Event]]:
+) -> _Parsed:
     agent, rules = load_agent(source.agent), job.rules
     header = Header(source.agent, job.session_id, source.name, _place(source), source.stamp)
     header.policy = rules.digest
@@ -131,48 +110,36 @@ def _archive_source(
     fresh = _guarded(reading.records)
     problems = Counter(old.problems if old and reading.resumed else ())
     del problems[UNFINISHED]
-    stored = partial(_stored, rules, agent.CALL_LAYOUT, problems)
+    stored = partial(rules.stored, header, problems=problems)
     # An excluded file's result can follow a call that was archived earlier, so all is read again.
     append = bool(
         old and reading.resumed and old.policy == header.policy and not rules.excluded_paths
     )
     # A first copy need not wait for the disk: after a power cut it is made again.
-    with archive.writing(header, append=append, durable=kept != ()) as writer:
+    with archive.writing(header, append=append, durable=old is not None) as writer:
         if append:
             records: Iterator[Record] = chain(kept, stored(fresh, writer))
-        elif reading.resumed or kept == ():
+        elif reading.resumed or old is None:
             records = stored(chain(kept, fresh), writer)
+        elif LOST in old.problems:  # what is left has gaps, so the order is the transcript's
+            records = stored(joined(source.agent, list(stored(fresh)), list(stored(kept))), writer)
         else:
             # Both sides are cleaned first, or a redacted record would differ from its original.
-            both = agent.merge(stored(kept, None), stored(fresh, None))
-            records = stored(both, writer)
-        events = _parse(header, records)
+            records = stored(agent.merge(stored(kept), stored(fresh)), writer)
+        events = _parse(header, rules.shown(header, records))
         header.cursor, header.problems = reading.cursor, dict(problems + reading.problems)
     return header, events
 
 
-def _reread(archive: Archive, rules: PrivacyRules, name: str) -> tuple[Header, list[Event]]:
-    header = archive.header(name)
-    problems = Counter(header.problems)
+def _reread(archive: Archive, rules: PrivacyRules, name: str) -> _Parsed | None:
+    if not os.path.exists(archive.folder / name):
+        return None  # damage has left nothing of it
+    header, records = archive.header(name), archive.records(name)
     if header.policy == rules.digest:
-        events = _parse(header, _up_to_damage(archive, name, problems))
-        return replace(header, problems=dict(problems)), events
-    if header.shared_by:
-        layout, header.policy = _NO_CALLS, rules.digest
-    elif header.agent in AGENTS:
-        layout, header.policy = load_agent(header.agent).CALL_LAYOUT, rules.digest
-    else:  # the version that knows this agent must still apply the rules
-        layout, header.policy = _NO_CALLS, ""
-    with archive.writing(header) as writer:
-        events = _parse(header, _stored(rules, layout, problems, archive.records(name), writer))
-    return header, events
-
-
-def _up_to_damage(archive: Archive, name: str, problems: Counter[str]) -> Iterator[Record]:
-    try:
-        yield from archive.records(name)
-    except DamagedArchiveError:
-        problems["damaged archive file"] += 1
+        return header, _parse(header, rules.shown(header, records))
+    header.policy = rules.digest_for(header)
+    with archive.writing(header, name) as writer:
+        return header, _parse(header, rules.shown(header, rules.stored(header, records, writer)))
 
 
 def _guarded(records: Iterator[Record]) -> Iterator[Record]:
@@ -180,43 +147,6 @@ def _guarded(records: Iterator[Record]) -> Iterator[Record]:
         yield from records
     except Exception as error:
         raise _SourceError(describe(error)) from error
-
-
-def _stored(
-    rules: PrivacyRules,
-    layout: CallLayout,
-    problems: Counter[str],
-    records: Iterable[Record],
-    writer: RecordWriter | None,
-) -> Iterator[Record]:
-    """The records as the archive holds them, written on the way if there is a writer."""
-    redactor, path_filter = _tools(rules)
-    for batch, lines in _batches(path_filter.apply(records, layout), problems):
-        text = b"".join(lines)
-        redacted = redactor.json_lines(text)
-        if writer:
-            writer.write(redacted)
-        if redacted == text:
-            yield from batch
-            continue
-        for record, line, clean in zip(batch, lines, redacted.split(b"\n"), strict=False):
-            yield record if line[:-1] == clean else orjson.loads(clean)
-
-
-def _batches(
-    records: Iterable[Record], problems: Counter[str]
-) -> Iterator[tuple[list[Record], list[bytes]]]:
-    batch, lines, size = list[Record](), list[bytes](), 0
-    for record in records:
-        if not (line := encode(record, problems)):
-            continue
-        batch.append(record)
-        lines.append(line)
-        size += len(line)
-        if size >= _BATCH_BYTES:
-            yield batch, lines
-            batch, lines, size = [], [], 0
-    yield batch, lines
 
 
 def _parse(header: Header, records: Iterator[Record]) -> list[Event]:

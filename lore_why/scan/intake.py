@@ -4,18 +4,21 @@ import json
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 from lore_why.scan import indexing
-from lore_why.scan.archiving import ArchivedSession, PrivacyRules, SessionJob, archive_session
+from lore_why.scan.archiving import ArchivedSession, SessionJob, archive_session
 from lore_why.scan.belonging import place_folders
 from lore_why.scan.checkouts import Checkouts
+from lore_why.scan.cleaning import PrivacyRules
 from lore_why.scan.clues import SurveyJob, survey
 from lore_why.scan.indexing import FOLLOW_UP_DUE
+from lore_why.scan.mending import lost_files
 from lore_why.scan.sources import Transcript, remember
 from lore_why.scan.workers import run_jobs
-from lore_why.store.archive import Archive, slug
+from lore_why.store.archive import Archive, slug, slug_of
 from lore_why.store.clues import OTHER, OURS, Clue, add_clues, foreign_sessions_that_worked_here
-from lore_why.store.sessions import all_sessions
+from lore_why.store.sessions import all_sessions, hidden_sessions, hide_session
 from lore_why.store.sources import ARCHIVED, FOREIGN, UNREADABLE, WITHHELD
 from lore_why.store.tables import get_meta, set_meta, transaction
 from lore_why.store.workspace import Workspace
@@ -27,26 +30,26 @@ _COMPRESSION = 20  # how many bytes of transcript one byte of archive stands for
 
 
 class Intake:
-    def __init__(self, workspace: Workspace, checkouts: Checkouts, rules: PrivacyRules) -> None:
-        self._workspace, self._checkouts = workspace, checkouts
+    def __init__(
+        self, workspace: Workspace, checkouts: Checkouts, rules: PrivacyRules, copy: Path | None
+    ) -> None:
+        self._workspace, self._checkouts, self._copy = workspace, checkouts, copy
         self._rules, self._progress = rules, workspace.progress
         self._archive = Archive(workspace.private_folder)
         self._files = self._archive.listing()
+        self._lost = set(map(slug_of, lost_files(self._archive)))
         self._stamps = {session.id: session.stamp for session in all_sessions(workspace.db)}
+        self._stamps |= hidden_sessions(workspace.db)
         self.updated: set[str] = set()
-        self.damaged: list[str] = []
 
-    def run(
-        self, sources: list[Transcript], withheld: set[str], read_commits: Callable[[], object]
-    ) -> None:
+    def run(self, sources: list[Transcript], read_commits: Callable[[], object]) -> None:
         """`read_commits` must act only once. It is called as soon as this process is idle."""
         sessions: dict[str, list[Transcript]] = defaultdict(list)
         for seen in sources:
             if seen.session_id:
                 sessions[seen.session_id].append(seen)
-        self._mark(
-            (s for name in withheld for s in sessions.pop(name, ()) if not s.state), WITHHELD
-        )
+        refused = list(filter(self._workspace.policy.refuses_session, sessions))
+        self._mark((s for name in refused for s in sessions.pop(name) if not s.state), WITHHELD)
         ours, doubtful = {}, {}
         for name, group in sessions.items():
             if waiting := self._waiting(name, group):
@@ -56,7 +59,7 @@ class Intake:
                 else:
                     doubtful[name] = waiting
         self._checkouts.save()
-        self._take_in([*self._jobs(ours), *self._archive_jobs(ours, withheld)], ours, read_commits)
+        self._take_in([*self._jobs(ours), *self._archive_jobs(ours)], ours, read_commits)
         read_commits()
         self._survey(doubtful)
         while get_meta(self._workspace.db, FOLLOW_UP_DUE):
@@ -76,6 +79,7 @@ class Intake:
         if files := self._files.get(slug(name)):
             # An archive that has changed behind the index's back may need its transcripts again.
             intact = self._stamps.get(name) == self._archive.stamp(files)
+            intact = intact and slug(name) not in self._lost
             return [seen for seen in group if seen.state != ARCHIVED or not intact]
         ours = any(self._checkouts.judge(seen.directory) == OURS for seen in changed)
         return group if ours or any(seen.state == ARCHIVED for seen in group) else changed
@@ -85,10 +89,10 @@ class Intake:
 
     def _job(self, key: str, session_id: str = "", group: Iterable[Transcript] = ()) -> SessionJob:
         sources = [seen.source for seen in group]
-        folder = self._workspace.private_folder
-        return SessionJob(folder, self._rules, session_id, sources, self._files.get(key, []))
+        folders = self._workspace.private_folder, self._copy
+        return SessionJob(*folders, self._rules, session_id, sources, self._files.get(key, []))
 
-    def _archive_jobs(self, busy: Iterable[str], withheld: set[str]) -> list[SessionJob]:
+    def _archive_jobs(self, busy: Iterable[str]) -> list[SessionJob]:
         """For sessions that the index does not have as the archive has them."""
         db = self._workspace.db
         stamps = {}
@@ -97,7 +101,7 @@ class Intake:
             if slug(name) not in self._files:
                 set_meta(db, FOLLOW_UP_DUE, "yes")
                 indexing.remove_session(db, name)
-        others = sorted(self._files.keys() - map(slug, [*busy, *withheld]))
+        others = sorted(self._files.keys() - map(slug, busy))
         return [
             self._job(k) for k in others if stamps.get(k) != self._archive.stamp(self._files[k])
         ]
@@ -137,8 +141,9 @@ class Intake:
         for seen in group:
             seen.problem = outcome.unreadable.get(seen.source, "")
             seen.state = UNREADABLE if seen.problem else ARCHIVED
-        self.damaged += outcome.damaged
-        if outcome.rows:
+        if outcome.rows and self._workspace.policy.hides_session(outcome.rows.id):
+            hide_session(self._workspace.db, outcome.rows.id, outcome.rows.stamp)
+        elif outcome.rows:
             indexing.replace_session(self._workspace.db, outcome.rows, self._checkouts)
             self.updated.add(outcome.rows.id)
         remember(self._workspace.db, group)

@@ -7,17 +7,17 @@ from msgspec import Struct
 from msgspec.structs import force_setattr
 
 from lore_why.store.documents import SharedDocument, decode
-from lore_why.store.workspace import Workspace
+from lore_why.store.policy import RuleSet
 
 
-def clean_document(workspace: Workspace, data: bytes) -> SharedDocument:
+def clean_document(rules: RuleSet, data: bytes) -> SharedDocument:
     """Valid, redacted, and without control characters or the edits to excluded files."""
     # Decoded first, since an escape or a control character could hide a secret.
     document = decode(data)
-    document.edits = [edit for edit in document.edits if not workspace.policy.excludes(edit.path)]
+    document.edits = [edit for edit in document.edits if not rules.excludes(edit.path)]
     fields = list(_free_text(document))
     texts = b"".join(orjson.dumps([getattr(*field)]) + b"\n" for field in fields)
-    if (redacted := workspace.redactor.json_lines(texts)) != texts:
+    if (redacted := rules.redactor.json_lines(texts)) != texts:
         for (record, name), text in zip(fields, redacted.splitlines(), strict=True):
             force_setattr(record, name, orjson.loads(text)[0])
     return document

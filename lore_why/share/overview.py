@@ -6,9 +6,9 @@ from lore_why.git.history import ref_tips
 from lore_why.git.objects import probe
 from lore_why.share.push import Outgoing, Plan
 from lore_why.share.remote import FETCHED, Remote
-from lore_why.share.withholding import load_state
 from lore_why.store.archive import slug
 from lore_why.store.documents import SEAM, SharedDocument, SharedPassage, SharedStep
+from lore_why.store.withholding import load_state
 from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time
 

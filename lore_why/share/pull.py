@@ -9,11 +9,11 @@ from lore_why.git.history import author_emails
 from lore_why.git.objects import Blobs
 from lore_why.git.remotes import remote_names
 from lore_why.git.trees import Blob
-from lore_why.scan.archiving import PrivacyRules
+from lore_why.scan.cleaning import PrivacyRules
 from lore_why.scan.run import scan_lock
 from lore_why.share.cleaning import clean_document
 from lore_why.share.remote import Remote, Share
-from lore_why.store.archive import Archive, DamagedArchiveError, Header, slug
+from lore_why.store.archive import Archive, DamagedArchiveError, Header, file_name, slug
 from lore_why.store.documents import MAX_BYTES, BadDocumentError, decode
 from lore_why.store.index import erase
 from lore_why.store.workspace import Workspace
@@ -46,9 +46,8 @@ class _Pull:
     def __init__(self, workspace: Workspace, remote: Remote, blobs: Blobs) -> None:
         self._workspace, self._remote, self._blobs = workspace, remote, blobs
         self._archive = Archive(workspace.private_folder)
-        rules = PrivacyRules(workspace.policy.patterns, workspace.policy.excluded_paths)
-        self._policy = rules.digest
-        self._unwanted = set(map(slug, workspace.policy.unwanted_sessions()))
+        self._policy = PrivacyRules.of(workspace.policy, {}).digest
+        self._unwanted = set(map(slug, workspace.policy.forgotten))
         self._held: dict[tuple[str, str], tuple[str, Header]] = {}  # by clone and session
         self._authors: dict[str, str] = {}
         self._report = Pulled(remote.name)
@@ -57,6 +56,8 @@ class _Pull:
         shares, problems = self._remote.shares()
         self._report.warnings += problems.values()
         self._take_stock({share.clone for share in shares})
+        offers = {key for share in shares for key in share.documents}
+        self._unwanted.update(filter(self._workspace.policy.refuses_session, offers))
         before = {key for _, key in self._held} - self._unwanted
         offered = {(share.clone, key) for share in shares for key in share.documents}
         # A ref that cannot be read now has not withdrawn anything.
@@ -144,7 +145,7 @@ class _Pull:
         author = self._authors.get(key, share.author)
         if author != share.author and (share.clone, key) not in self._held:
             raise BadDocumentError(f"{author} has shared a session with that id too.")
-        document = clean_document(self._workspace, self._read(blob))
+        document = clean_document(self._workspace.policy.erasing, self._read(blob))
         session_id, agent = document.heading.id, document.heading.agent
         if slug(session_id) != key:
             raise BadDocumentError("It names another session than its file does.")
@@ -156,7 +157,7 @@ class _Pull:
         header.policy, header.shared_by = self._policy, share.author
         with self._archive.writing(header) as writer:
             writer.write(document.encode())
-        name = self._archive.file_name(agent, session_id, header.name)
+        name = file_name(agent, session_id, header.name)
         if (held := self._held.get((share.clone, key))) and held[0] != name:
             (self._archive.folder / held[0]).unlink()
         self._held[share.clone, key], self._authors[key] = (name, header), share.author

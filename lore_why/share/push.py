@@ -15,11 +15,11 @@ from lore_why.share import remote as refs
 from lore_why.share.cleaning import clean_document
 from lore_why.share.drafting import Drafter
 from lore_why.share.remote import Remote, Share, ShareManifest, tombstone
-from lore_why.share.withholding import changing_state, withhold
 from lore_why.store.archive import slug
 from lore_why.store.commits import commits_in_state
 from lore_why.store.documents import MAX_BYTES, BadDocumentError, SharedDocument, decode
 from lore_why.store.sessions import own_sessions
+from lore_why.store.withholding import changing_state, withhold
 from lore_why.store.workspace import Workspace
 from lore_why.text import count
 
@@ -41,6 +41,7 @@ class Plan:
     kept_back: set[str]  # tombstones
     released: set[str]  # tombstones
     removed: set[str]  # slugs
+    hidden: set[str]  # those of them that come back when the repository drops its rule
     outgoing: list[Outgoing] = field(default_factory=list)
     unchanged: int = 0
     unpushed: set[str] = field(default_factory=set)  # explained commits that the remote lacks
@@ -65,10 +66,15 @@ def plan_withdrawal(workspace: Workspace, remote: Remote) -> Plan:
     if own is None:
         mine.append(own := Share(state.clone, "", ShareManifest(refs.VERSION, *person), {}))
     released = set(map(_tombstone_of, state.released))
-    kept_back = set(map(_tombstone_of, state.withheld | workspace.policy.unwanted_sessions()))
+    policy, published = workspace.policy, {name for share in mine for name in share.documents}
+    refused = state.withheld | policy.forgotten | set(filter(policy.refuses_session, published))
+    kept_back = set(map(_tombstone_of, refused))
     kept_back |= {name for share in mine for name in share.manifest.withdrawn} - released
-    removed = {name for share in mine for name in share.documents if tombstone(name) in kept_back}
-    return Plan(remote, person, own, mine, kept_back, released - kept_back, removed)
+    removed = {name for name in published if tombstone(name) in kept_back}
+    hidden = set(filter(policy.hides_session, published - removed))
+    return Plan(
+        remote, person, own, mine, kept_back, released - kept_back, removed | hidden, hidden
+    )
 
 
 def _tombstone_of(session_id: str) -> str:
@@ -97,6 +103,7 @@ def withdraw(workspace: Workspace, remote: Remote, names: Collection[str]) -> li
         sessions.append(session)
     withhold(workspace.private_folder, sessions)
     plan.removed |= published.intersection(map(slug, sessions))
+    plan.hidden -= set(map(slug, sessions))
     plan.released -= set(map(_tombstone_of, sessions))
     carry_out(workspace, plan)
     return sorted(plan.removed)
@@ -106,8 +113,9 @@ def plan_push(
     workspace: Workspace, remote: Remote, *, whole: Collection[str] = (), unpushed: bool = False
 ) -> Plan:
     """`whole` names sessions to share in full. `unpushed` adds commits that the remote lacks."""
+    warnings = scan(workspace).warnings  # it learns what the user's other clones withhold
     plan = plan_withdrawal(workspace, remote)
-    plan.warnings = scan(workspace).warnings
+    plan.warnings = warnings
     db = workspace.db
     sessions = [session.id for session in own_sessions(db)]
     kept_back = {name for name in sessions if _tombstone_of(name) in plan.kept_back}
@@ -161,7 +169,7 @@ def _clean_again(
     """A new pattern or excluded path also reaches what this clone cannot draft again."""
     for key, before in documents.items():
         if key not in plan.removed:
-            document = clean_document(workspace, data := before.encode())
+            document = clean_document(workspace.policy, data := before.encode())
             if (cleaned := document.encode()) != data:
                 plan.outgoing.append(Outgoing(document, cleaned, before, share))
 
@@ -183,7 +191,7 @@ def _add(
 ) -> None:
     name = draft.heading.id
     try:
-        document = clean_document(workspace, draft.encode())
+        document = clean_document(workspace.policy, draft.encode())
     except BadDocumentError:
         plan.warnings.append(f"Session {name} stays here: its id has characters that lore refuses.")
         return
@@ -218,7 +226,7 @@ def _next_commit(
     workspace: Workspace, plan: Plan, share: Share, outgoing: list[Outgoing], gone: set[str]
 ) -> str:
     repo = workspace.repo
-    withdrawn = (share.manifest.withdrawn | set(map(tombstone, gone))) - plan.released
+    withdrawn = (share.manifest.withdrawn | set(map(tombstone, gone - plan.hidden))) - plan.released
     manifest = ShareManifest(refs.VERSION, *plan.person, withdrawn)
     contents = [msgspec.json.encode(manifest, order="deterministic"), *(x.data for x in outgoing)]
     manifest_blob, *blobs = writing.store_blobs(repo, contents)

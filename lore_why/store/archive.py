@@ -9,11 +9,11 @@ import os
 import re
 import shutil
 import struct
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, fields
-from io import BufferedReader, BytesIO, RawIOBase
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -21,25 +21,30 @@ import orjson
 import zstandard
 
 from lore_parsers.agent import Record
-from lore_why.errors import LoreError
+from lore_why.errors import LoreError, NewerFormatError
 from lore_why.files import PARTIAL_SUFFIX, read_versioned, replacing
+from lore_why.store import frames
+from lore_why.store.frames import FrameWriter
 
 VERSION = 1
 SUFFIX = ".jsonl.zst"
+FILE_NAME = re.compile(r"[A-Za-z0-9_-]+\.[0-9a-f]{16}\.jsonl\.zst")
+LOST = "damaged archive file"  # among a header's problems while records may be missing
+_ASIDE = ".damaged"
 _FRAME = struct.Struct("<II")
 _SKIPPABLE = 0x184D2A5C
 
 
 class DamagedArchiveError(LoreError):
     def __init__(self, file: str) -> None:
-        super().__init__(f"{file} is damaged; restore a backup.", "damaged")
+        super().__init__(f"{file} is damaged; run `lore scan`, which mends what it can.", "damaged")
 
 
 @dataclass(slots=True)
 class Header:
     agent: str
     session_id: str
-    name: str  # the transcript's, unique for the agent
+    name: str  # the transcript's, unique for the agent; empty if damage took it
     source: str = ""  # where it was last read from
     stamp: str = ""  # of the source at that time
     cursor: str = ""
@@ -54,6 +59,21 @@ def slug(session_id: str) -> str:
     return session_id if plain else _digest(session_id)
 
 
+def slug_of(file_name: str) -> str:
+    return file_name.partition(".")[0]
+
+
+def file_name(agent: str, session_id: str, name: str) -> str:
+    return f"{slug(session_id)}.{_digest(f'{agent}/{name}')}{SUFFIX}"
+
+
+def fits(header: Header, name: str) -> bool:
+    """Whether a file of this name can have this header."""
+    if header.name:
+        return name == file_name(header.agent, header.session_id, header.name)
+    return slug_of(name) == slug(header.session_id)
+
+
 def _digest(text: str) -> str:
     return hashlib.blake2b(text.encode("utf-8", "backslashreplace"), digest_size=8).hexdigest()
 
@@ -62,25 +82,38 @@ class Archive:
     def __init__(self, private_folder: Path) -> None:
         self.folder = private_folder / "archive"
 
-    def file_name(self, agent: str, session_id: str, name: str) -> str:
-        return f"{slug(session_id)}.{_digest(f'{agent}/{name}')}{SUFFIX}"
+    def names(self) -> list[str]:
+        return list(filter(FILE_NAME.fullmatch, self._entries()))
 
     def listing(self) -> dict[str, list[str]]:
         """The names of the files, by the `slug` of their session."""
         sessions = defaultdict(list)
-        for name in sorted(os.listdir(self.folder)) if self.folder.is_dir() else ():
-            if name.endswith(SUFFIX):
-                sessions[name.partition(".")[0]].append(name)
+        for name in self.names():
+            sessions[slug_of(name)].append(name)
         return dict(sessions)
+
+    def strays(self) -> list[str]:
+        """Copies under other names, as a tool that syncs folders leaves after a conflict."""
+        others = (x for x in self._entries() if not FILE_NAME.fullmatch(x))
+        return [x for x in others if ".zst" in x and x[0] != "." and not x.endswith(_ASIDE)]
+
+    def put_aside(self) -> dict[str, str]:
+        """The damaged files that were kept, each with the name that it had."""
+        return {x: x.rsplit(".", 2)[0] for x in self._entries() if x.endswith(_ASIDE)}
+
+    def _entries(self) -> list[str]:
+        return sorted(os.listdir(self.folder)) if self.folder.is_dir() else []
 
     def stamp(self, names: list[str]) -> str:
         """Changes whenever one of the files does."""
         found = ((name, os.stat(f"{self.folder}/{name}")) for name in sorted(names))
         return _digest(str([(name, s.st_size, s.st_mtime_ns, s.st_ino) for name, s in found]))
 
-    def remove_session(self, session_id: str) -> None:
-        for path in self.folder.glob(f"{slug(session_id)}.*"):
-            path.unlink()
+    def remove_sessions(self, session_ids: set[str]) -> None:
+        slugs = set(map(slug, session_ids))
+        for name in self._entries() if slugs else ():
+            if slug_of(name) in slugs:
+                (self.folder / name).unlink()
 
     def remove_partial_files(self) -> None:
         """What a killed scan left behind. Only the holder of the scan lock may call this."""
@@ -89,86 +122,96 @@ class Archive:
 
     def set_aside(self, name: str) -> None:
         """Keep a damaged file for the user while a new one takes its place."""
-        shutil.copy2(self.folder / name, self.folder / f"{name}.{os.urandom(4).hex()}.damaged")
+        shutil.copy2(self.folder / name, self.folder / f"{name}.{os.urandom(4).hex()}{_ASIDE}")
 
     def header(self, name: str) -> Header:
         with open(self.folder / name, "rb") as file:
             return _read_header(file)
 
+    def is_sound(self, name: str) -> bool:
+        """Whether every byte of the file is as it was written."""
+        try:
+            with open(self.folder / name, "rb") as file:
+                _read_header(file)
+                frames.check(file)
+        except (DamagedArchiveError, zstandard.ZstdError):
+            return False
+        return True
+
     def records(self, name: str) -> Iterator[Record]:
-        """Raises DamagedArchiveError after the records that precede any damage."""
+        """Raises DamagedArchiveError, perhaps after records that the damage has changed."""
         with open(self.folder / name, "rb") as file:
             _read_header(file)
             try:
-                for line in BufferedReader(_Frames(file)):
-                    yield orjson.loads(line)
+                yield from map(orjson.loads, frames.lines(file))
             except (zstandard.ZstdError, orjson.JSONDecodeError) as error:
                 raise DamagedArchiveError(file.name) from error
 
+    def remains(self, name: str) -> tuple[Header | None, list[Record]]:
+        """What can be read of a damaged file. The header's values may be wrong."""
+        data, header, records = (self.folder / name).read_bytes(), None, []
+        with suppress(ValueError, LookupError, TypeError):
+            header = _header_of(orjson.loads(data[_FRAME.size :].split(zstandard.FRAME_HEADER)[0]))
+        for line in frames.intact_lines(data):
+            with suppress(orjson.JSONDecodeError):
+                records.append(orjson.loads(line))
+        return header, [record for record in records if isinstance(record, dict)]
+
     @contextmanager
     def writing(
-        self, header: Header, *, append: bool = False, durable: bool = True
-    ) -> Iterator["RecordWriter"]:
+        self, header: Header, name: str = "", *, append: bool = False, durable: bool = True
+    ) -> Iterator[FrameWriter]:
         """Nothing changes unless the block ends well. `header` may be completed inside it."""
-        writer = RecordWriter()
+        writer = FrameWriter()
         yield writer
-        path = self.folder / self.file_name(header.agent, header.session_id, header.name)
-        encoded = orjson.dumps({"version": VERSION, **asdict(header)})
+        path = self.folder / (name or file_name(header.agent, header.session_id, header.name))
+        body = writer.finish()
+        if append:
+            with open(path, "rb") as earlier:
+                _read_header(earlier)
+                body = earlier.read() + body
+        values = {**asdict(header), "length": len(body)}
+        encoded = orjson.dumps({"version": VERSION, **values, "checksum": _checksum(values)})
         with replacing(path, durable=durable) as file:
             file.write(_FRAME.pack(_SKIPPABLE, len(encoded)) + encoded)
-            if append:
-                with open(path, "rb") as earlier:
-                    _read_header(earlier)
-                    shutil.copyfileobj(earlier, file)
-            file.write(writer.finish())
-
-
-class RecordWriter:
-    def __init__(self) -> None:
-        self._frame = BytesIO()
-        self._compressor = zstandard.ZstdCompressor(level=1, write_checksum=True).compressobj()
-
-    def write(self, json_lines: bytes) -> None:
-        """Whole lines, already redacted."""
-        self._frame.write(self._compressor.compress(json_lines))
-
-    def finish(self) -> bytes:
-        return self._frame.getvalue() + self._compressor.flush()
-
-
-class _Frames(RawIOBase):
-    """Unlike zstandard's own reader, this notices a file that ends in the middle of a frame."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self._blocks = self._decompress(file)
-        self._pending = memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self._pending = self._pending or memoryview(next(self._blocks, b""))
-        size = min(len(buffer), len(self._pending))
-        buffer[:size], self._pending = self._pending[:size], self._pending[size:]
-        return size
-
-    @staticmethod
-    def _decompress(file: BinaryIO) -> Iterator[bytes]:
-        decompressor, frame = zstandard.ZstdDecompressor(), None
-        data = b""
-        while data := data or file.read(1 << 16):
-            frame = frame or decompressor.decompressobj()
-            if block := frame.decompress(data):
-                yield block
-            data, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
-        if frame:
-            raise zstandard.ZstdError("the last frame is cut short")
+            file.write(body)
 
 
 def _read_header(file: BinaryIO) -> Header:
+    """Files from before `length` and `checksum` have only their name to vouch for the header."""
     try:
         magic, size = _FRAME.unpack(file.read(_FRAME.size))
-        values = read_versioned(file.read(size) if magic == _SKIPPABLE else b"", file.name, VERSION)
-        return Header(**{each.name: values[each.name] for each in fields(Header)})
+        room = os.fstat(file.fileno()).st_size - _FRAME.size - size
+        values = _versioned(file.read(size) if magic == _SKIPPABLE and room >= 0 else b"", file)
+        header, name = _header_of(values), os.path.basename(file.name)
+        if values.keys() & {"length", "checksum"} and (
+            values.pop("checksum") != _checksum(values) or room < values["length"]
+        ):
+            raise ValueError("not as it was written")
+        if FILE_NAME.fullmatch(name) and not fits(header, name):
+            raise ValueError("another file's header")
     except (struct.error, ValueError, LookupError, TypeError) as error:
         raise DamagedArchiveError(file.name) from error
+    return header
+
+
+def _versioned(data: bytes, file: BinaryIO) -> dict[str, Any]:
+    try:
+        values = read_versioned(data, file.name, VERSION)
+    except NewerFormatError:
+        values = orjson.loads(data)
+        flipped = isinstance(values["version"], int) and values["version"] in (3, 5, 9)
+        # One bit turns a 1 into these, and the checksum still is that of version 1.
+        if not (flipped and values.pop("checksum", None) == _checksum(values)):
+            raise
+    if values["version"] != VERSION:
+        raise ValueError("a version that never was")
+    return values
+
+
+def _checksum(values: dict[str, Any]) -> int:
+    return zlib.crc32(orjson.dumps({**values, "version": VERSION}, option=orjson.OPT_SORT_KEYS))
+
+
+def _header_of(values: dict[str, Any]) -> Header:
+    return Header(**{each.name: values[each.name] for each in fields(Header)})

@@ -23,7 +23,7 @@ class Corrections:
 
     @classmethod
     def load(cls, folder: Path) -> "Corrections":
-        values = _load(folder / CORRECTIONS_FILE, forgotten=list, rejected=list)
+        values = load_fields(folder / CORRECTIONS_FILE, forgotten=list, rejected=list)
         return cls(set(values["forgotten"]), set(map(tuple, values["rejected"])))
 
     def save(self, folder: Path) -> None:
@@ -39,7 +39,7 @@ class Corrections:
 
 def load_checkouts(folder: Path) -> dict[str, str]:
     """Folders that have held this repository, each with the part of it that it held."""
-    return dict(_load(folder / CHECKOUTS_FILE, checkouts=dict)["checkouts"])
+    return dict(load_fields(folder / CHECKOUTS_FILE, checkouts=dict)["checkouts"])
 
 
 def save_checkouts(folder: Path, checkouts: dict[str, str]) -> None:
@@ -48,7 +48,8 @@ def save_checkouts(folder: Path, checkouts: dict[str, str]) -> None:
     )
 
 
-def _load(path: Path, **kinds: type) -> dict[str, Any]:
+def load_fields(path: Path, **kinds: type) -> dict[str, Any]:
+    """Of a file of decisions, all empty if there is none."""
     try:
         values = read_versioned(path.read_bytes(), path, VERSION)
         if not all(isinstance(values[name], kind) for name, kind in kinds.items()):
@@ -57,6 +58,8 @@ def _load(path: Path, **kinds: type) -> dict[str, Any]:
         return {name: kind() for name, kind in kinds.items()}
     except (ValueError, LookupError, TypeError) as error:
         raise LoreError(
-            f"{path} is damaged; mend it or restore it from a backup.", "damaged"
+            f"{path} is damaged; `lore scan` mends it from lore's copy, and `lore restore` from a "
+            "backup.",
+            "damaged",
         ) from error
     return values

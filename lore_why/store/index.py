@@ -19,7 +19,7 @@ from lore_why.store.tables import (
 )
 
 # Raise it when a core table, a parser or the matcher changes results.
-VERSION = 5
+VERSION = 6
 _FOLDER_VERSION = 1  # of lore's private folder
 _BUSY_SECONDS = 60
 _IGNORE_RULE = b"/.lore/lore.db*"
@@ -30,7 +30,7 @@ def open_index(path: Path, private_folder: Path, exclude_file: Path) -> sqlite3.
         raise LoreError(
             f"{path} is reached through a link, which lore won't write to; remove it.", "refused"
         )
-    stamp = f"{VERSION}:{_archive_id(private_folder)}"
+    stamp = f"{VERSION}:{archive_id(private_folder)}"
     try:
         if not path.exists():
             _create_file(path)
@@ -148,10 +148,14 @@ def _create_core_tables(db: sqlite3.Connection) -> None:
         owner.create(db)
 
 
-def _archive_id(folder: Path) -> str:
+def archive_id(folder: Path) -> str:
     """Ties an index to the archive that it was built from. Empty if none can be started here."""
     marker = folder / "format.json"
     return _read_id(marker) or _new_id(marker)
+
+
+def holds_archive(folder: Path, wanted_id: str) -> bool:
+    return _read_id(folder / "format.json") == wanted_id
 
 
 def _read_id(marker: Path) -> str:

@@ -5,9 +5,10 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from lore_matcher.model import STRONG
-from lore_why.store.tables import create_table
+from lore_why.store.tables import create_table, meta_starting, set_meta
 
 _TELLING_CHARACTERS = 8
+_HIDDEN = "hidden:"
 
 
 class SessionRow(NamedTuple):
@@ -43,6 +44,16 @@ def add_session(db: Connection, row: SessionRow) -> None:
 
 def remove_session(db: Connection, session_id: str) -> None:
     db.execute("DELETE FROM sessions WHERE id = ?", (session_id,))
+
+
+def hide_session(db: Connection, session_id: str, stamp: str) -> None:
+    """Of one that is archived but excluded, the index knows only that it has been seen to."""
+    set_meta(db, _HIDDEN + session_id, stamp)
+
+
+def hidden_sessions(db: Connection) -> dict[str, str]:
+    """Their stamps, by id."""
+    return {key.removeprefix(_HIDDEN): stamp for key, stamp in meta_starting(db, _HIDDEN).items()}
 
 
 def session_row(db: Connection, session_id: str | None) -> SessionRow | None:

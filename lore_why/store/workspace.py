@@ -69,7 +69,10 @@ class Workspace:
     def policy(self) -> Policy:
         from lore_why.store.policy import Policy
 
-        return Policy(self.user_settings, self.repo_settings, self.private_folder)
+        return Policy(self.user_settings, self.repo_settings, self.repo, self.private_folder)
+
+    def reload_policy(self) -> None:
+        self.__dict__.pop("policy", None)
 
     @property
     def redactor(self) -> Redactor:

@@ -6,9 +6,9 @@ import zipfile
 import pytest
 import zstandard
 
-from lore_why.distill.bookmarks import Bookmarks, Mark
 from lore_why.notes.edit import add_note
-from lore_why.search.meaning.vectors import VectorStore
+from lore_why.store.bookmarks import Bookmarks, Mark
+from lore_why.store.vectors import VectorStore
 from lore_why.store.workspace import Workspace
 from tests.share.team import CART_REQUEST, TAX, TAX_REQUEST
 from tests.support import lore

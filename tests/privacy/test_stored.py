@@ -3,7 +3,7 @@
 import pytest
 
 from tests.scan.attribution.agents import AGENTS
-from tests.support import Repo, stored
+from tests.support import Repo, own_config, stored
 
 PASSWORD = "hunter2hunter9Zk"
 KEY_LINE = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj"
@@ -41,7 +41,7 @@ def test_another_projects_branch_and_remote(repo, agent, tmp_path):
 
 
 def test_an_excluded_file_that_is_written_edited_and_read(repo, agent):
-    repo.write(".lore/config.toml", '[exclude]\npaths = ["prices.csv"]\n')
+    own_config('[exclude]\npaths = ["prices.csv"]\n')
     session = agent().write("prices.csv", "mug,HIDDEN\n").edit("prices.csv", "mug", "HIDDEN cup")
     session.shell("echo HIDDEN >> prices.csv").shell("cat prices.csv", "HIDDEN")
     session.shell("cat stock.csv", "VISIBLE")

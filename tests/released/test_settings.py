@@ -32,7 +32,8 @@ def test_transcripts_are_found_redacted_and_excluded(clone):
         excluded.ask("Keep this to yourself")
     (Path.home() / ".claude").rename(Path.home() / "laptop/.claude")
 
-    assert lore("scan").code == 0
+    assert "Use [REDACTED] and [REDACTED] for the kettle" in lore("show", session.id).out
+    assert lore("rules", "--erase", "--yes").code == 0  # the repository's only hide until then
 
     [file] = clone.path.glob(f".git/lore/archive/{session.id}.*")
     with zstandard.ZstdDecompressor().stream_reader(

@@ -8,12 +8,12 @@ import subprocess
 import sys
 
 import pytest
-import zstandard
 
 from lore_why.scan.run import scan_lock
 from lore_why.store.tables import transaction
 from lore_why.store.workspace import Workspace
 from tests.samples import authors, by, function
+from tests.support import everything_stored, own_config, without_copies
 
 TAX, SHIPPING = function("tax"), function("shipping")
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and modes")
@@ -28,17 +28,6 @@ def session(repo):
 
 def archive_files(repo):
     return sorted((repo.path / ".git/lore/archive").glob("*.zst"))
-
-
-def everything_stored(repo):
-    stored = b""
-    for path in [*(repo.path / ".git/lore").rglob("*"), *(repo.path / ".lore").glob("lore.db*")]:
-        if path.suffix == ".zst":
-            reader = zstandard.ZstdDecompressor().stream_reader
-            stored += reader(path.read_bytes(), read_across_frames=True).read()
-        elif path.is_file():
-            stored += path.read_bytes()
-    return stored
 
 
 def start_scan(repo, prelude=""):
@@ -70,6 +59,7 @@ def test_damaged_archive_file_is_reported_and_stops_nothing(repo, session):
     other.commit("Add shipping")
     repo.lore("scan")
     session.file.unlink()
+    without_copies()
     damaged = next(path for path in archive_files(repo) if session.id in path.name)
     damaged.write_bytes(b"nonsense")
     for _ in range(2):
@@ -180,7 +170,7 @@ def test_new_pattern_cleans_what_is_archived(repo, session):
     repo.lore("scan")
     session.file.unlink()
     assert b"Wonderland" in everything_stored(repo)
-    repo.write(".lore/config.toml", '[redact]\npatterns = ["Wonder[a-z]+"]\n')
+    own_config('[redact]\npatterns = ["Wonder[a-z]+"]\n')
     repo.lore("scan")
     assert b"Wonderland" not in everything_stored(repo)
     assert authors(repo, "cart.py") == by(session, TAX)
@@ -189,14 +179,14 @@ def test_new_pattern_cleans_what_is_archived(repo, session):
 def test_excluded_paths_and_sessions(repo, session):
     other = repo.session("Add shipping").write("private/rates.py", function("hidden"))
     other.write("post.py", SHIPPING).commit("Add shipping")
-    repo.write(".lore/config.toml", f'[exclude]\npaths = ["private/"]\nsessions = ["{session.id}"]')
+    own_config(f'[exclude]\npaths = ["private/"]\nsessions = ["{session.id}"]')
     assert authors(repo, "post.py") == by(other, SHIPPING)
     stored = everything_stored(repo)
     assert (b"lookup_hidden" in stored, b"Wonderland" in stored) == (False, False)
 
 
 def test_an_excluded_path_is_spelled_from_the_root(repo, session):
-    repo.write(".lore/config.toml", f'[exclude]\npaths = ["{repo.path.name}/"]\n')
+    own_config(f'[exclude]\npaths = ["{repo.path.name}/"]\n')
     assert authors(repo, "cart.py") == by(session, TAX)
 
 

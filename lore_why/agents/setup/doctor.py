@@ -15,6 +15,11 @@ from lore_why.agents.setup.install import NOT_ON_PATH, is_installed, is_present
 from lore_why.agents.supported import NAMES, SupportedAgent, all_supported
 from lore_why.errors import LoreError
 from lore_why.queries.status import status
+from lore_why.scan.mending import damage_warnings, find_damage
+from lore_why.store.archive import Archive
+from lore_why.store.clones import find_clone, known_clones
+from lore_why.store.decisions import damaged_files
+from lore_why.store.mistakes import setting_doubts, setting_mistakes
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, local_time
 
@@ -40,6 +45,7 @@ class Diagnosis:
 
 def diagnose(workspace: Workspace) -> Diagnosis:
     checks = _run("settings", _settings, workspace) + _run("index", _index, workspace)
+    checks += _run("privacy", _privacy, workspace) + _run("archive", _archive, workspace)
     for agent in all_supported():
         checks += _run(agent.name, _agent, workspace, agent)
     if not any(check.name in NAMES for check in checks):
@@ -80,6 +86,29 @@ def _settings(workspace: Workspace) -> Findings:
         yield WARNING, f"{OFF_SWITCH} is set, which silences every hook; unset it."
 
 
+def _privacy(workspace: Workspace) -> Findings:
+    yield from ((PROBLEM, mistake) for mistake in setting_mistakes(workspace))
+    yield from ((WARNING, doubt) for doubt in setting_doubts(workspace))
+    if waiting := len(workspace.policy.unconfirmed):
+        rules = count(waiting, "rule")
+        yield WARNING, f"{rules} of the repository, hiding but not erasing; see `lore rules`."
+
+
+def _archive(workspace: Workspace) -> Findings:
+    """Every byte is checked, of the archive and of its copy."""
+    folder = workspace.private_folder
+    own, archive = find_clone(folder, known_clones()), Archive(folder)
+    archives = [archive, Archive(own.copy)] if own else [archive]
+    damaged = [each.folder / name for each in archives for name in find_damage(each)]
+    damaged += [folder / name for name in damaged_files(folder)]
+    for path in damaged:
+        yield PROBLEM, f"{path} is damaged; run `lore scan`, which mends what it can."
+    lost = damage_warnings(archive)
+    yield from ((PROBLEM, warning) for warning in lost)
+    if not damaged and not lost:
+        yield OK, f"{count(len(archive.names()), 'file')} checked, and none is harmed."
+
+
 def _index(workspace: Workspace) -> Findings:
     found = status(workspace)
     sessions = count(sum(found.sessions.values()), "session")
@@ -93,7 +122,8 @@ def _index(workspace: Workspace) -> Findings:
     for problem in found.broken_notes:
         yield WARNING, f"No agent is shown {problem}"
     for path, cause in found.unreadable.items():
-        yield WARNING, f"Cannot read {path}: {cause}."
+        if cause != "damaged":
+            yield WARNING, f"Cannot read {path}: {cause}."
 
 
 def _agent(workspace: Workspace, agent: SupportedAgent) -> Findings:

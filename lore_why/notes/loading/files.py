@@ -4,8 +4,10 @@ import json
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import PurePath
+from typing import Any
 
 from lore_why.errors import LoreError
 from lore_why.files import decode_text
@@ -25,14 +27,18 @@ from lore_why.notes.rows import (
 )
 from lore_why.notes.tables import NoteTables, storable
 from lore_why.store.tables import transaction
+from lore_why.store.workspace import Workspace
 
 _NAME = re.compile(r"[^\s,\[\]'\"]+")
 
 
-def load_files(tables: NoteTables) -> None:
-    """Those of the worktree that have changed."""
+def load_files(tables: NoteTables, rules_stamp: str = "") -> None:
+    """Those of the worktree that have changed, and all of them if the rules may have."""
     workspace = tables.workspace
     with transaction(tables.db):
+        if tables.state("rules") != rules_stamp:
+            tables.remove(list(tables.file_stamps()))
+            tables.set_state("rules", rules_stamp)
         known = tables.file_stamps()
         listing = folders.listing(workspace)
         legacy = listing.get(folders.LEGACY_FILE)
@@ -46,7 +52,7 @@ def load_files(tables: NoteTables) -> None:
             if file != folders.LEGACY_FILE and known.get(origin) != stamp:
                 if origin in known:
                     tables.remove([origin])
-                rows = file_rows(file, partial(note_files.read_bytes, workspace, file))
+                rows = file_rows(workspace, file, partial(note_files.read_bytes, workspace, file))
                 tables.add([FileRow(origin=origin, stamp=stamp), *rows])
         tables.set_state("files", folders.digest(listing))
 
@@ -60,7 +66,7 @@ def _import_legacy(tables: NoteTables, stamp: str) -> None:
     tables.add(ProblemRow(origin=x.file, line=x.line, message=x.message) for x in problems)
 
 
-def file_rows(file: str, read: Callable[[], bytes]) -> list[TableRow]:
+def file_rows(workspace: Workspace, file: str, read: Callable[[], bytes]) -> list[TableRow]:
     """`read` gives the file's content, from the worktree or a commit, or raises BrokenFileError."""
     origin, data = storable(file), b""
     try:
@@ -68,12 +74,21 @@ def file_rows(file: str, read: Callable[[], bytes]) -> list[TableRow]:
             raise BrokenFileError(1, "its name is not UTF-8; rename it.")
         data = read()
         if file.startswith(folders.ENTITIES):
-            return _entity_rows(formats.read_entity(Document(data), file))
+            entity = formats.read_entity(Document(data), file)
+            return _entity_rows(replace(entity, **_hidden(workspace, entity, "description")))
         note = formats.read_note(Document(data), file, private=note_files.is_private(file))
-        return _note_rows(file, note)
+        return _note_rows(file, replace(note, **_hidden(workspace, note, "title", "body", "quote")))
     except BrokenFileError as error:
         problem = ProblemRow(origin=origin, line=error.line, message=error.message)
         return [problem, *_links_of_broken_note(origin, decode_text(data, "replace"))]
+
+
+def _hidden(workspace: Workspace, record: Note | Entity, *fields: str) -> dict[str, Any]:
+    """A pattern also hides what was written before it, or by someone who lacks it."""
+    if not workspace.policy.patterns:
+        return {}
+    texts = {name: getattr(record, name) for name in fields}
+    return {name: workspace.redactor.text(text) for name, text in texts.items() if text}
 
 
 def _entity_rows(entity: Entity) -> list[TableRow]:

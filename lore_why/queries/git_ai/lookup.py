@@ -46,7 +46,6 @@ class _Reader:
     def __init__(self, workspace: Workspace, blobs: Blobs) -> None:
         self._workspace, self._blobs = workspace, blobs
         self._corrections = Corrections.load(workspace.private_folder)
-        self._withheld = workspace.policy.unwanted_sessions()
         self._note = cache(self._read)
         self.record = cache(self._record)
 
@@ -73,7 +72,9 @@ class _Reader:
             author = self._text(record.get("author"), 100)
             return _credit(author) if author else None
         tool, session, model = (_name(agent.get(part)) for part in ("tool", "id", "model"))
-        if not (tool and session) or session in self._withheld or self._is_echo(record, session):
+        if not (tool and session) or self._workspace.policy.hides_session(session):
+            return None
+        if self._is_echo(record, session):
             return None
         author = self._text(record.get("human_author"), 100)
         model = None if model == "unknown" else model

@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from lore_why.language.words import is_unspaced
 from lore_why.search.indexing import digest
 from lore_why.search.meaning.encoder import DIMENSIONS, Encoder
-from lore_why.search.meaning.vectors import VectorStore
 from lore_why.search.ranking import Cosines
 from lore_why.search.results import TYPES
 from lore_why.search.tables.documents import Selection, embedded_passages, passage_text
 from lore_why.search.tables.terms import all_spellings
 from lore_why.search.terms import telling_words
+from lore_why.store.vectors import VectorStore
 from lore_why.store.workspace import Workspace
 from lore_why.text import count
 

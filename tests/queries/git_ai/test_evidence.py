@@ -2,7 +2,7 @@ import json
 
 from lore_why.git.notes import has_notes
 from lore_why.git.repository import Repository
-from tests.support import Repo
+from tests.support import Repo, without_copies
 
 CURSOR = {"agent_id": {"tool": "cursor", "id": "c-1", "model": "gpt-5"}}
 
@@ -92,6 +92,7 @@ def test_a_clone_without_the_transcript_reads_an_export(repo, written, tmp_path)
     session, _ = written
     repo.lore("export", "--format", "git-ai", "--write")
     session.file.unlink()
+    without_copies()
     repo.git("clone", "-q", repo.path, tmp_path / "clone")
     clone = Repo(tmp_path / "clone")
     clone.git("fetch", "-q", "origin", "refs/notes/ai:refs/notes/ai")

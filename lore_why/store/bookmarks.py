@@ -7,7 +7,7 @@ from lore_why.errors import LoreError
 from lore_why.files import read_versioned, write_versioned
 
 VERSION = 1
-_FILE = "distilled.json"
+FILE = "distilled.json"
 
 
 @dataclass(slots=True)
@@ -19,15 +19,15 @@ class Mark:
 
 class Bookmarks:
     def __init__(self, private_folder: Path) -> None:
-        self._path = private_folder / _FILE
+        self._path = private_folder / FILE
         try:
             values = read_versioned(self._path.read_bytes(), self._path, VERSION)
-            self._marks = {
+            self.marks = {
                 session: Mark(**{name: int(value) for name, value in mark.items()})
                 for session, mark in values["sessions"].items()
             }
         except FileNotFoundError:
-            self._marks = {}
+            self.marks = {}
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise LoreError(
                 f"{self._path} is damaged; mend it, or delete it to distill every session again.",
@@ -35,9 +35,21 @@ class Bookmarks:
             ) from error
 
     def get(self, session_id: str) -> Mark:
-        return self._marks.get(session_id, Mark())
+        return self.marks.get(session_id, Mark())
 
     def put(self, session_id: str, mark: Mark) -> None:
-        self._marks[session_id] = mark
-        sessions = {session: asdict(mark) for session, mark in self._marks.items()}
+        self.marks[session_id] = mark
+        self._save()
+
+    def catch_up_with(self, others: dict[str, Mark]) -> None:
+        before = dict(self.marks)
+        for session_id, other in others.items():
+            own = self.get(session_id)
+            furthest = max(own.distilled, other.distilled), max(own.drafted, other.drafted)
+            self.marks[session_id] = Mark(*furthest, own.failures)
+        if self.marks != before:
+            self._save()
+
+    def _save(self) -> None:
+        sessions = {session: asdict(mark) for session, mark in self.marks.items()}
         write_versioned(self._path, VERSION, {"sessions": sessions})

@@ -32,23 +32,27 @@ class VectorStore:
         except sqlite3.DatabaseError as error:
             if not is_damage(error):
                 raise
-            self.path.unlink(missing_ok=True)
+            self.discard()
             return {}
 
     def add(self, rows: list[tuple[int, str, str, bytes]]) -> None:
         with self._opened() as db, transaction(db):
             db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?)", rows)
 
-    def forget(self, session_id: str) -> None:
-        """A vector gives away much of its text. Words and notes may be the session's too."""
-        if not self.path.exists():
+    def forget(self, *session_ids: str) -> None:
+        """A vector gives away much of its text. Words and notes may be the sessions' too."""
+        if not (session_ids and self.path.exists()):
             return
         try:
             with self._opened() as db:
-                statement = "DELETE FROM vectors WHERE source = ? OR type IN ('word', 'note')"
-                db.execute(statement, (session_id,))
+                statement = """DELETE FROM vectors WHERE type IN ('word', 'note')
+                               OR source IN (SELECT value FROM json_each(?))"""
+                db.execute(statement, (json.dumps(session_ids),))
         except sqlite3.DatabaseError:
-            self.path.unlink(missing_ok=True)
+            self.discard()
+
+    def discard(self) -> None:
+        self.path.unlink(missing_ok=True)
 
     def _opened(self) -> "closing[sqlite3.Connection]":
         if self.path.is_symlink():  # anyone who can commit could have put one there

@@ -10,6 +10,7 @@ import msgspec
 
 from lore_why.errors import LoreError
 from lore_why.files import private_folder, read_versioned, write_versioned
+from lore_why.store.clones import everywhere
 from lore_why.store.lock import exclusive
 
 VERSION = 1
@@ -46,10 +47,12 @@ def changing_state(folder: Path) -> Iterator[ShareState]:
 
 
 def withhold(folder: Path, session_ids: list[str], *, undo: bool = False) -> None:
-    with changing_state(folder) as state:
-        if undo:
-            state.withheld.difference_update(session_ids)
-            state.released.update(session_ids)
-        else:
-            state.withheld.update(session_ids)
-            state.released.difference_update(session_ids)
+    """In every clone of the repository on this machine."""
+    for place in everywhere(folder):
+        with changing_state(place) as state:
+            if undo:
+                state.withheld.difference_update(session_ids)
+                state.released.update(session_ids)
+            else:
+                state.withheld.update(session_ids)
+                state.released.difference_update(session_ids)
