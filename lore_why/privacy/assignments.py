@@ -12,6 +12,20 @@ _NAMES = (
     f"(?i:{shapes.NAME_SUFFIX})"
 ).encode()
 _NAME_ENDING = re.compile(_NAMES + rb"(?![A-Za-z0-9_])")
+# A name may go on after its telling word, unless what follows says that it is about the secret.
+_SUFFIXED = re.compile(
+    f"(?i:(?P<password>pass(?:word|wd|phrase))|{shapes.SECRET_NAME}|token)".encode()
+    + rb"(?P<suffix>(?:_[A-Za-z0-9]{1,24}+|(?<=[a-z])[A-Z][a-z0-9]{1,24}+){1,4}+)(?!\w)"
+)
+_ABOUT_IT = re.compile(
+    rb"(?i)(?:file|path|dir|ur[il]|endpoint|host|id|arn|names?|ref|env|var|header|field|label|type"
+    rb"|prefix|pattern|regex|format|mode|method|policy|version|length|ttl|expir\w*|at|hash\w*"
+    rb"|sha\d*|digest|algo\w*|command|cmd|prompt|message|error|text|hint|placeholder|route|address"
+    rb"|required|enabled|column|param|storage|store|backend|provider|source|template|key)\Z"
+)
+_GENERATED = re.compile(
+    rb"(?!\d{4}-\d\d-)(?=.*?[A-Za-z]\d+[A-Za-z]|.*?\d[A-Za-z]+\d|.*[A-Z].*\d\W*$)\S{8,}"
+)
 _NAME_START = re.compile(rb"[\w.-]*\Z")
 _QUOTED = re.compile(
     rb"""(?:["'`]?\]?[ \t]*+(?:(?:[: ][ \t]*+[&\w]++[ \t]*+)?:?=>?|:)[ \t]*+[bru]?)"""
@@ -49,23 +63,37 @@ def is_placeholder(value: bytes) -> bool:
     return _PLACEHOLDER.match(value) is not None
 
 
+def looks_generated(value: bytes) -> bool:
+    """Or made up as a password is: letters and digits are mixed."""
+    return _GENERATED.fullmatch(value[:_ENOUGH_TO_JUDGE]) is not None
+
+
 def is_secret_field(name: bytes, value: bytes) -> bool:
     """Whether a quoted value is a secret, going by its name."""
-    name = name[-64:]
-    endings = (found for found in _NAME_ENDING.finditer(name) if found.end() == len(name))
-    ending = next(endings, None)
-    return ending is not None and _is_secret(_kind(ending, name), name, value)
+    name = name[-64:].replace(b" ", b"_")
+    for pattern, kind_of in _SORTS:
+        endings = (found for found in pattern.finditer(name) if found.end() == len(name))
+        if (ending := next(endings, None)) and _is_secret(kind_of(ending, name), name, value):
+            return True
+    return False
 
 
 def assigned_secrets(line: bytes) -> Iterator[Span]:
-    position = 0
-    while ending := _NAME_ENDING.search(line, position):
-        position = ending.end()
-        start = _NAME_START.search(line, max(ending.start() - 64, 0), ending.start())
-        name = (start[0] if start else b"") + ending[0]
-        if span := _value(line, position, name, _kind(ending, name)):
-            yield span
-            position = span[1]
+    for pattern, kind_of in _SORTS:
+        position = 0
+        while ending := pattern.search(line, position):
+            position = ending.end()
+            start = _NAME_START.search(line, max(ending.start() - 64, 0), ending.start())
+            name = (start[0] if start else b"") + ending[0]
+            if span := _value(line, position, name, kind_of(ending, name)):
+                yield span
+                position = span[1]
+
+
+def _suffixed_kind(ending: re.Match[bytes], name: bytes) -> str:
+    if _ABOUT_IT.match(re.split(rb"_|(?<=[a-z])(?=[A-Z])", ending["suffix"])[-1]):
+        return ""
+    return "suffixed password" if ending["password"] and name.isupper() else "suffixed"
 
 
 def _kind(ending: re.Match[bytes], name: bytes) -> str:
@@ -81,6 +109,9 @@ def _kind(ending: re.Match[bytes], name: bytes) -> str:
     if word.lower() == b"token" and before:
         return "secret"
     return ending.lastgroup or ""
+
+
+_SORTS = ((_NAME_ENDING, _kind), (_SUFFIXED, _suffixed_kind))
 
 
 def _value(line: bytes, at: int, name: bytes, kind: str) -> Span | None:
@@ -123,8 +154,13 @@ def _is_secret(kind: str, name: bytes, value: bytes) -> bool:
         return bool(_RANDOM.fullmatch(value[:_ENOUGH_TO_JUDGE])) and not _OBJECT_ID.fullmatch(value)
     if not kind or len(value) < 4 or is_placeholder(value[:_ENOUGH_TO_JUDGE]):
         return False
+    if name.lower().endswith(b"cookie") and re.fullmatch(rb"[\w.-]+=[^=;]{1,5}", value):
+        return False  # a setting, such as the theme
     if _VARIABLE_NAME.fullmatch(value) or _letters(value) == _letters(name):
         return False
+    if kind.startswith("suffixed"):
+        is_word = kind == "suffixed password" and len(value) >= 6 and not value.isdigit()
+        return b" " not in value and (is_word or looks_generated(value))
     if kind == "password":
         return b" " not in value or not (b"pass" in value.lower() or value[:1].isupper())
     if len(value.split()) > 1 or _DOTTED_NAME.fullmatch(value):
@@ -157,4 +193,6 @@ def _is_literal(found: re.Match[bytes], name: bytes, kind: str, value: bytes) ->
         return kind == "password" and (not following or found.string.startswith(b"-", found.end()))
     plain_word = value.isalpha() and (value.islower() or name.isupper())
     ends = following in (b"", b'"', b"'") or (sign == b"=" and following in (b" ", b";"))
-    return plain_word and ends and not sign.startswith(b" ") and kind in ("password", "secret")
+    return (
+        plain_word and ends and not sign.startswith(b" ") and kind.endswith(("password", "secret"))
+    )

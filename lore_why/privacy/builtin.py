@@ -5,25 +5,11 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from lore_why.privacy import shapes
-from lore_why.privacy.engine import Span, compile_linear, replace
+from lore_why.privacy import contexts, shapes
+from lore_why.privacy.engine import Span, compile_linear, compile_set, replace
 from lore_why.privacy.shapes import MARK
 
-# Group 1 of each is the secret.
-_IN_CONTEXT = (
-    rf"{shapes.WEBHOOK}([\w/@-]{{16,}})",
-    r"""://[^\s/:"'@]*:([^\s/"'`\\]+)@[\w\[$]""",
-    r"://(\w{20,})@",
-    r"(?i:authorization: *(?:basic|bearer|token|digest|negotiate|apikey|bot)) +([\w.~+/=-]{6,})",
-    r"\b(?i:bearer) +([\w.~+/=-]{20,}|[\w.~+/=-]{5,}\d[\w.~+/=-]*)",
-    r"[?&](?:sig|X-Amz-Signature)=([\w%+/=-]{16,})",
-    r"""\bcurl\b.*? (?:-u|--user)[ =]*["']?[^\s:]+:([^\s"'`\\]+)""",
-    r"""^[-+\s]* (?:-u|--user)[ =]+["']?[A-Za-z][^\s:]*:([^\s"'`\\]+)""",
-    r"""\b(?:mysql\w*|mariadb)(?: [^|;&\\]*?)? -p["']?([^\s"'`\\]+)""",
-    r"""\b(?:sshpass|(?:docker|podman|az) login(?: [^|;&\\]*?)?) -p *["']?([^\s"'`\\]+)""",
-    r"(?i:identified by|(?:with|encrypted) password) '([^'\\]+)'",
-    r"\bmachine \S+ login \S+ password (\S+)",
-)
+_PLACES = (*contexts.PLACES, *contexts.NAMED_PLACES, contexts.COOKIES)
 # A line of a key's body, also behind a diff mark, a comment sign or a line number, or in quotes.
 _KEY_LINE = (
     r"""^[-+\s#>]*(?:\d+(?:\t|\xe2\x86\x92|[:|] ?)\s*)?["']?"""
@@ -59,14 +45,11 @@ class BuiltInRules:
         return found.span() if found else None
 
     def secrets(self, line: bytes) -> Iterator[Span]:
-        from lore_why.privacy.assignments import assigned_secrets, is_placeholder
+        from lore_why.privacy.assignments import assigned_secrets
 
         for found in _tokens().finditer(line):
             yield found.span(1)
-        if _compiled("|".join(_IN_CONTEXT)).search(line):
-            for pattern in _IN_CONTEXT:
-                matches = _compiled(pattern).finditer(line)
-                yield from (found.span(1) for found in matches if not is_placeholder(found[1]))
+        yield from _placed_secrets(line)
         if len(line) >= 60 and (found := _compiled(_KEY_LINE).match(line)) and _is_dense(found[1]):
             yield found.span(1)
         yield from assigned_secrets(line)
@@ -76,10 +59,50 @@ class BuiltInRules:
 
         if key.lower().endswith(b"authorization") and value.startswith((b"Basic ", b"token ")):
             value = value.partition(b" ")[2]
+        if key.lower().endswith(b"cookie") and any(_cookie_secrets(value, 0, len(value))):
+            return True
         return is_secret_field(key, value)
+
+    def across_lines(self, data: bytes) -> bytes:
+        hints = _compiled(shapes.pair_hint_pattern())
+        if not hints.search(data):
+            return data
+        from lore_why.privacy.pairs import redact_pairs
+
+        return redact_pairs(data, (found.span() for found in hints.finditer(data)))
 
     def spares(self, key: bytes, value: bytes) -> bool:
         return False
+
+
+def _placed_secrets(line: bytes) -> Iterator[Span]:
+    from lore_why.privacy.assignments import is_placeholder, is_secret_field
+
+    for number in _places().Match(line) or ():
+        for found in _compiled(_PLACES[number]).finditer(line):
+            last = max(at for at, text in enumerate(found.groups(), 1) if text is not None)
+            if _PLACES[number] == contexts.COOKIES:
+                yield from _cookie_secrets(line, *found.span(1))
+            elif _PLACES[number] in contexts.NAMED_PLACES:
+                if is_secret_field(found[1], found[last]):
+                    yield found.span(last)
+            elif not is_placeholder(found[last]):
+                yield found.span(last)
+
+
+def _cookie_secrets(text: bytes, start: int, end: int) -> Iterator[Span]:
+    """Not `theme=dark`, nor an attribute such as `Domain`."""
+    from lore_why.privacy.assignments import is_placeholder, looks_generated
+
+    for cookie in re.compile(rb"([\w.-]+)=([^\s;]{6,})").finditer(text, start, end):
+        telling = re.search(rb"(?i)sess|sid|token|auth|csrf|jwt|login|remember", cookie[1])
+        if (telling or looks_generated(cookie[2])) and not is_placeholder(cookie[2]):
+            yield cookie.span(2)
+
+
+@cache
+def _places() -> Any:
+    return compile_set(_PLACES)
 
 
 @cache

@@ -45,12 +45,25 @@ class SecretRules(Hashable, Protocol):
 
 def compile_linear(pattern: str, *, unicode: bool = False) -> Any:
     """An RE2 expression over bytes. Raises `re2.error`."""
+    return re2.compile(pattern.encode(), _options(unicode))
+
+
+def compile_set(patterns: Iterable[str]) -> Any:
+    """Its `Match` gives the numbers of the patterns that occur, in one pass."""
+    found = re2.Set.SearchSet(_options(unicode=False))
+    for pattern in patterns:
+        found.Add(pattern.encode())
+    found.Compile()
+    return found
+
+
+def _options(unicode: bool) -> Any:
     options = re2.Options()
     options.log_errors = False
     options.max_mem = 64 << 20
     if not unicode:
         options.encoding = re2.Options.Encoding.LATIN1
-    return re2.compile(pattern.encode(), options)
+    return options
 
 
 def replace(data: bytes, changes: Iterable[tuple[int, int, bytes]]) -> bytes:

@@ -1,4 +1,4 @@
-"""Replaces secrets with `[REDACTED]`, line by line, in text and in JSON records."""
+"""Replaces secrets with `[REDACTED]`, in text and in JSON records."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -8,7 +8,7 @@ from lore_why.privacy.builtin import BuiltInRules, redact_key_blocks
 from lore_why.privacy.engine import SecretRules, redact_records, redact_text
 
 # Raise this when a rule outside `shapes` changes, so that archives are redacted again.
-RULES_VERSION = 2
+RULES_VERSION = 3
 
 
 class Redactor:
@@ -48,12 +48,12 @@ class Redactor:
         return self._redact(redact_records, data)
 
     @cached_property
-    def _built_in(self) -> SecretRules:
+    def _built_in(self) -> BuiltInRules:
         return BuiltInRules()
 
     def _redact(self, apply: Callable[[SecretRules, bytes], bytes], data: bytes) -> bytes:
         while True:
-            data = apply(self._built_in, redact_key_blocks(data))
+            data = apply(self._built_in, self._built_in.across_lines(redact_key_blocks(data)))
             if self._custom is None or (clean := apply(self._custom, data)) == data:
                 return data
             data = clean

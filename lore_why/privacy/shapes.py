@@ -11,7 +11,7 @@ _HEX = "[0-9a-fA-F]"
 
 # Prefix, the characters that follow it, and the least number of them.
 _PREFIXED = (
-    ("AKIA|ASIA|ABIA|ACCA", "[A-Z0-9]", 16),  # AWS
+    ("AKIA|ASIA|ABIA|ACCA|A3T[A-Z0-9]", "[A-Z0-9]", 16),  # AWS
     ("ABSK|bedrock-api-key-", _BASE64, 60),  # AWS Bedrock
     ("gh[pousr]_", _ALNUM, 20),  # GitHub
     ("github_pat_", _WORD, 22),
@@ -29,7 +29,7 @@ _PREFIXED = (
     (r"ya29\.", _DOTTED, 20),
     ("npm_", _ALNUM, 30),
     ("pypi-Ag", _URLSAFE, 30),
-    ("rubygems_|CLOJARS_|oy2|AKCp|cmVmdGtu", _ALNUM, 43),  # and NuGet, Artifactory
+    ("rubygems_|CLOJARS_|oy2|AKCp|cmVmd", _ALNUM, 43),  # and NuGet, Artifactory
     ("dckr_[op]at_", _URLSAFE, 20),  # Docker
     ("SK", _HEX, 32),  # Twilio
     ("key-|dapi|shp(?:at|ca|pa|ss)_|PMAK-[0-9a-f]{24}-", _HEX, 32),  # Mailgun, Databricks, Shopify
@@ -37,13 +37,22 @@ _PREFIXED = (
     ("do[opr]_v1_|sbp_|pul-|shippo_(?:live|test)_", _HEX, 40),  # DigitalOcean, Supabase, Pulumi
     ("sb_secret_|sq0(?:atp|csp)-", _URLSAFE, 22),  # Supabase, Square
     (r"hv[sbr]\.", _URLSAFE, 24),  # Vault
-    (r"dp\.(?:pt|st|ct|sa)\.|pscale_(?:tkn|pw|oauth)_", _DOTTED, 32),  # Doppler, PlanetScale
+    (r"dp\.(?:pt|st|ct|sa)\.|pscale_(?:tkn|pw|oauth)_", r"[\w.=-]", 32),  # Doppler, PlanetScale
     ("lin_(?:api|oauth)_|ntn_|secret_|nfp_|vc[pi]_|phx_|pnu_|bkua_", _ALNUM, 36),
     ("figd_|CFPAT-|HRKU-|CCIPAT_|sgp_|fo1_|tskey-[a-z]+-", _URLSAFE, 28),
-    ("AT[AC]TT3|ops_eyJ|sntry[su]_|glc_|fm[12][ar]?_", r"[\w+/=-]", 40),  # Atlassian, 1Password
+    ("AT[AC]TT3|ops_eyJ|sntry[su]_|glc_|fm[12][ar]?_", r"[\w+/=-]", 32),  # Atlassian, 1Password
     ("glsa_", _WORD, 32),  # Grafana
     ("NR(?:AK|II)-|LTAI", _ALNUM, 20),  # New Relic, Alibaba
     ("EAA[AMC]", _ALNUM, 56),  # Meta, Square
+    ("p8e-|ico-|EZ[AT]K|s-s4t2(?:ud|af)-|_gitlab_session=", _ALNUM, 32),  # Adobe, EasyPost, 42
+    ("duffel_(?:live|test)_|fio-u-", r"[\w=-]", 40),  # Duffel, Frame.io
+    ("FLWSECK(?:_TEST)?-", _URLSAFE, 12),  # Flutterwave
+    (r"dt0c01\.|v1\.0-[0-9a-f]{24}-", _DOTTED, 80),  # Dynatrace, Cloudflare
+    ("eyJrIjoi|ZXlKaGJHY2lP", _BASE64, 40),  # Grafana, and a JWT that is encoded once more
+    ("A3-[A-Z0-9]{6}-", "[A-Z0-9-]", 29),  # 1Password
+    ("sha256~|tk-us-|rdme_", _URLSAFE, 43),  # OpenShift, Scalingo, ReadMe
+    ("sm_[aps]at_", _ALNUM, 16),  # SettleMint
+    (r"[ps]at\.[\w-]{22}\.", _DOTTED, 45),  # Harness
     ("AGE-SECRET-KEY-1", "[A-Z0-9]", 50),
     ("LS0tLS1CRUdJTi", _BASE64, 60),  # a PEM block, encoded once more
 )
@@ -73,13 +82,15 @@ _START = r"(?:\b|_|\\[nrtbf]|\\u\w{4}|%\w\w|\[[0-9;]*m)"
 # Endings of the names that hold secrets, in any case.
 PASSWORD_NAME = "pass(?:word|wd|phrase)?|pwd"
 SECRET_NAME = (
-    "secret|secret_key_base|credentials?|authorization"
+    "secret|secret_key_base|secret_?string|credentials?|authorization"
     "|(?:api|access|secret|private|account|auth|signing|encryption|master|license|app|client"
     "|subscription)[_.-]?key"
 )
 TOKEN_NAME = "token|auth|cookie"
 KEY_NAME = "key"
 NAME_SUFFIX = r"(?:_?\d|_(?:prod|production|live|staging|dev|test|value|b64|base64))?"
+# In text, in JSON, and between the strings of an array of lines.
+LINE_BREAK = r'\r?\n|(?:\\+r)?\\+n|\\*", ?\\*"'
 
 
 def token_pattern() -> str:
@@ -101,6 +112,9 @@ def hint_pattern() -> str:
     bare = rf"{assigned}[:=]{space}*"
     name = f"(?i:(?:{PASSWORD_NAME}|{SECRET_NAME}|{TOKEN_NAME}){NAME_SUFFIX})"
     value = rf"""{literal}[^\s"].{{3}}|{bare}[^\s"']{{4}}|>[^\s<]{{4,}}<|\\*["'], {quote}"""
+    suffixed = rf"(?i:pass(?:word|wd|phrase)|{SECRET_NAME}|token)[_A-Z]\w*"
+    any_name = f"(?:{name}|{suffixed}|(?i:key))"
+    otherwise = r"(?:\|\||\?[?:]| or|\.unwrap_or\(|, default ?=)"
     slash = r"\\*/"
     prefixed = "|".join(f"(?:{prefix}){body}{{8}}" for prefix, body, _ in _PREFIXED)
     return "|".join(
@@ -115,8 +129,32 @@ def hint_pattern() -> str:
             r"(?i:bearer|authorization: *\w+) +[\w.~+/=-]{6}|[?&](?:sig|X-Amz-Signature)=",
             r" (?:-u|--user)[ =]*[^\s:]+:|sshpass -p",
             r"(?:mysql\w*|mariadb|(?:docker|podman|az) login)(?: (?:[^\n\"\\]|\\+\")*?)? -p",
+            rf"{suffixed}(?:{literal}|{bare})(?:[^\s\"'\\]*\d|[^\s\"'\\]{{6}})",
+            rf"{any_name}(?:{quote}|[\])])*{space}*{otherwise}{space}*{quote}",
+            rf"{any_name}(?::[-=]?|[-=])[^\s\"{{}}]+\}}|{name}(?::\*\*|\*\*:) |{name}\({quote}",
+            rf"{any_name}{quote}?{space}*:?[:=]{space}*(?:{quote}?\$\{{|[\w.]*(?i:env))",
+            rf"(?:ENV|(?i:setenv|setx)|(?:set|put)(?: --?\w+)*) +\S*{any_name}{quote}? +\S",
+            r"@(?:tcp6?|unix)\(|\d[^\s/\"]*@\\*/|jdbc:oracle|sqlplus |[ei][xm]pdp | -b \S*=",
+            r"mongo\w* |sqlcmd |ldap\w+ |(?:redis|valkey)-cli |secret (?:set|put)|--secret-string",
+            r"requirepass|masterauth|-pass\w* pass:|--password-stdin|--with-token|--cookie ",
+            rf"PASSWORD\(|IDENTIFIED |(?i:identified with |set password)|\bauth ?= ?\({quote}",
             r"(?i:identified by|password) '|login \S+ password ",
             r"""(?:^|\n|\\n|["'])(?:[-+ \t#>]|\\+t)*(?:\d+(?:\t|\\+t|\xe2\x86\x92|[:|])\s*)?"""
             r"""[A-Za-z0-9+/]{60,79}={0,2}(?:[\s,\\"']|$)""",
+        ]
+    )
+
+
+def pair_hint_pattern() -> str:
+    """Matches from the name of a secret to where `pairs` may find its value."""
+    name = f"(?i:{PASSWORD_NAME}|{SECRET_NAME}|{TOKEN_NAME}|{KEY_NAME})[\\w.-]*"
+    quote, line = r"""(?:\\*["'`])""", rf"(?:{LINE_BREAK})"
+    gap = r"""(?:[\s\d,{:|+\xe2\x86\x92"'`\\-]|\\[nrt])"""
+    return "|".join(
+        [
+            rf"{name}{gap}+(?:(?:Parameter)?[Vv]alue|default|type *=|description *=|sensitive *=)",
+            rf"{name}(?:</\w+>{gap}*<(?:value|string)>|{quote}>)",
+            rf"{name}(?:{quote}? *[:=] *\(?{line}{gap}*{quote}|: [|>])",
+            rf"{line}{gap}*password |kind{quote}?: ?{quote}?Secret",
         ]
     )
