@@ -12,6 +12,7 @@ from lore_why.cli.options import AsJson, with_workspace
 from lore_why.cli.output import say, styled, warn
 from lore_why.cli.status import say_status
 from lore_why.errors import LoreError
+from lore_why.programs import safe_lookup
 from lore_why.queries.freshness import ensure_current
 from lore_why.queries.places import LineRange, read_place
 from lore_why.scan.run import scan
@@ -85,6 +86,7 @@ def _open_browser(url: str) -> None:
     # Without a desktop, Python would start a text browser in this terminal.
     desktop = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
     if desktop or sys.platform in ("darwin", "win32"):
+        os.environ.update(safe_lookup())
         Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
 

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable, Sequence
 
 from lore_why.cli.wrapping import columns, fold
+from lore_why.programs import find_program
 from lore_why.text import json_text, printable
 
 _NARROWEST, _NARROWEST_COLUMN = 30, 20
@@ -90,14 +91,13 @@ def page(lines: Iterable[str], *, is_code: bool = False) -> None:
 def _paged(text: str, less_flags: str) -> bool:
     """False if there is no pager."""
     import shlex
-    import shutil
     import signal
     import subprocess
 
     command = shlex.split(os.getenv("PAGER", ""))
     if not command and os.getenv("TERM") not in ("dumb", "emacs"):
         command = ["more" if os.name == "nt" else "less"]
-    if not (command and (pager := shutil.which(command[0]))):
+    if not (command and (pager := find_program(command[0]))):
         return False
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the pager
     shown, env = f"{_for_stdout(text)}\n", {"LESS": less_flags, **os.environ}

@@ -1,7 +1,6 @@
 """`lore share`."""
 
 import sys
-from collections.abc import Iterator
 from typing import Annotated
 
 from typer import Argument, Option, Typer
@@ -21,11 +20,12 @@ from lore_why.cli.output import (
     warn,
 )
 from lore_why.cli.prompts import confirm
+from lore_why.cli.share_preview import preview_lines
 from lore_why.errors import LoreError
 from lore_why.queries.freshness import refresh
 from lore_why.queries.sessions import find_session, require_session
 from lore_why.scan.run import scan
-from lore_why.share.overview import Leaving, Preview, preview, sharing, was_shared
+from lore_why.share.overview import preview, sharing, was_shared
 from lore_why.share.pull import Pulled
 from lore_why.share.pull import pull as pull_records
 from lore_why.share.push import carry_out, plan_push
@@ -33,7 +33,7 @@ from lore_why.share.push import withdraw as take_back
 from lore_why.share.remote import Remote
 from lore_why.store import withholding
 from lore_why.store.workspace import Workspace
-from lore_why.text import count, local_time, shorten
+from lore_why.text import count, shorten
 
 _CANNOT_UNPUBLISH = (
     "Git cannot unpublish: whoever has fetched a record can keep it, and the remote may serve it "
@@ -69,6 +69,7 @@ def push(
         bool, Option(help="Also explain commits the remote lacks.")
     ] = False,
     dry_run: Annotated[bool, Option("-n", "--dry-run", help="Only show what would leave.")] = False,
+    full: Annotated[bool, Option("--full", help="Show every word that would leave.")] = False,
     raw: Annotated[bool, Option(help="Print the very records that would leave, and stop.")] = False,
     yes: Yes = False,
     remote: RemoteName = None,
@@ -80,17 +81,18 @@ def push(
 
     Examples:
       lore share push
-      lore share push --dry-run
+      lore share push --dry-run --full
       lore share push --whole 6a1c2c0f --yes
     """
     target = Remote(workspace.repo, remote)
     plan = plan_push(workspace, target, whole=_ids(workspace, whole), unpushed=include_unpushed)
-    shown = preview(plan)
+    shown = preview(workspace, plan)
     warn(*shown.warnings)
     if raw:
         say_lines(x for each in plan.outgoing for x in each.data.decode().split("\n") if x)
         return
-    changes, lines = shown.sessions or shown.withdrawn, _preview_lines(shown, include_unpushed)
+    changes = shown.sessions or shown.withdrawn
+    lines = preview_lines(shown, full=full, include_unpushed=include_unpushed)
     if not as_json:
         show = say_lines if yes else page
         show(lines)
@@ -215,42 +217,6 @@ def status(workspace: Workspace, remote: RemoteName = None, as_json: AsJson = Fa
     say_lines(table(rows) or [f"No share is known on {found.remote}; `lore share pull` looks."])
     for name in found.withheld:
         say(f"Withheld: {name}")
-
-
-def _preview_lines(shown: Preview, include_unpushed: bool) -> Iterator[str]:
-    for session in shown.sessions:
-        yield from _session_lines(session)
-    if shown.sessions:
-        size = size_text(sum(session.size for session in shown.sessions))
-        what = f"{count(len(shown.sessions), 'session')} ({size})"
-        yield styled(f"To {shown.remote}, as {shown.author}: {what}.", "bold")
-        yield "With the text above go its times, and the committed lines and subjects it explains."
-        yield "Anyone who can read the repository can read it, and git cannot unpublish."
-    for name in shown.withdrawn:
-        yield styled(f"To withdraw from {shown.remote}: session {name}.", "bold")
-    if not shown.sessions and not shown.withdrawn:
-        already = f"; {shown.remote} has {count(shown.unchanged, 'session')} from this clone"
-        yield f"Nothing to share{already if shown.unchanged else ''}."
-    if shas := shown.unpushed_commits:
-        some = ", ".join(sha[:7] for sha in shas[:5]) + ", …" * (len(shas) > 5)
-        commits = f"{count(len(shas), 'commit')} that {shown.remote} lacks ({some})"
-        stays = f"What explains {commits} stays here; `git push` first, or pass --include-unpushed."
-        yield styled(f"This includes code from {commits}." if include_unpushed else stays, "yellow")
-
-
-def _session_lines(session: Leaving) -> Iterator[str]:
-    facts = [session.agent, local_time(session.date), count(session.lines, "line")]
-    facts += ["changes what was shared"] * session.update
-    whole = styled(" · WHOLE SESSION", "red", "bold") if session.whole else ""
-    yield line(styled(session.session_id, "cyan"), f" · {' · '.join(facts)}", whole)
-    if session.title:
-        yield f"  {session.title}"
-    yield styled(f"  {', '.join(session.files) or 'no file'}", "dim")
-    for turn, role, text in dict.fromkeys((x.turn, x.role, x.text) for x in session.quotes):
-        speaker = {"user": "You", "assistant": "Agent"}.get(role, "$")
-        label = styled(f"  {turn:>3} {speaker:<5} ", "green" if role == "user" else "dim")
-        yield line(label, text.replace("\n", "\n" + " " * 12))
-    yield ""
 
 
 def pull_summary(pulled: Pulled) -> str:

@@ -1,7 +1,6 @@
 """`lore commit` and `lore validate`."""
 
 import os
-import shutil
 import stat
 import sys
 from pathlib import Path
@@ -14,6 +13,7 @@ from lore_why.cli.output import say, say_json, say_result, styled, warn
 from lore_why.errors import LoreError
 from lore_why.files import decode_text
 from lore_why.language.trailer_keys import CHOICES, KEYS, Trailer
+from lore_why.programs import find_program
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, shorten
 from lore_why.trailers.git_hook import install_hook, uninstall_hook
@@ -199,7 +199,7 @@ def _report(verdicts: list[Verdict], quiet: bool) -> None:
 def _change_hook(workspace: Workspace, *, install: bool, strict: bool, as_json: bool) -> None:
     repo = workspace.repo
     hook = install_hook(repo, strict=strict) if install else uninstall_hook(repo)
-    if install and not shutil.which("lore-why"):
+    if install and not find_program("lore-why"):
         warn("lore-why is not on PATH, and the hook lets every message pass until it is.")
     done = f"Installed the check in {hook}." if install else f"Removed the check from {hook}."
     text = done if hook else "The check is not installed."

@@ -6,17 +6,17 @@ Only its command wrapper is used. Its own readers know neither SHA-256 nor refta
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lore_why.errors import LoreError
-from lore_why.git.repository import NO_GIT, SETTINGS, failure, is_misleading, own_variables
+from lore_why.git.repository import SETTINGS, failure, git_program, is_misleading, own_variables
 
 if TYPE_CHECKING:
     from git import Git
+
+_PROGRAM = "GIT_PYTHON_GIT_EXECUTABLE"
 
 
 @contextmanager
@@ -26,11 +26,15 @@ def gitpython(folder: Path, *, network: bool = False) -> Iterator[Git]:
     GitPython can add to the environment but not take from it, so the block runs without GIT_DIR
     and the like. That makes it unfit for a server's threads.
     """
-    if not shutil.which("git"):
-        raise LoreError(NO_GIT, "environment")
+    program = git_program()
     hidden = {name: os.environ.pop(name) for name in list(os.environ) if is_misleading(name)}
     try:
-        from git import Git, GitCommandError  # slow, and it runs git
+        os.environ[_PROGRAM] = program
+        try:
+            from git import Git, GitCommandError  # slow, and it runs git
+        finally:
+            del os.environ[_PROGRAM]
+        Git.GIT_PYTHON_GIT_EXECUTABLE = program  # it may have been imported before
 
         git = Git()  # given the folder, it would expand a $NAME in it
         git.set_persistent_git_options(C=str(folder), c=SETTINGS)

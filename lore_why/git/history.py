@@ -88,6 +88,11 @@ def ref_tips(repo: Repository, *prefixes: str) -> dict[str, str]:
     return dict(row.split(" ") for row in rows if row)
 
 
+def author_names(repo: Repository) -> set[str]:
+    """Of the latest commits."""
+    return set(repo.text("log", "-5000", "--format=%aN", "HEAD", "--", check=False).split("\n"))
+
+
 def author_emails(repo: Repository, shas: Iterable[str]) -> list[str]:
     """Of those that the repository has."""
     command = ("rev-list", "--no-walk", "--ignore-missing", "--format=%ae", "--stdin")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from lore_why.errors import LoreError
 from lore_why.files import write_atomically
 from lore_why.git.history import seconds
-from lore_why.git.repository import GitError, Repository
+from lore_why.git.repository import GitError, Repository, git_program
 
 _SCISSORS = " ------------------------ >8 ------------------------"
 
@@ -79,9 +79,10 @@ def commit(repo: Repository, message: str, options: Sequence[str], *, keep_stdou
     saved = repo.git_dir / "LORE_EDITMSG"
     write_atomically(saved, message.encode())
     directory = Path.cwd() if _is_current(repo) else repo.root
+    command = ("-c", "i18n.commitEncoding=UTF-8", "commit", "--file", str(saved))
     sys.stdout.flush()
     done = subprocess.run(
-        ["git", "-c", "i18n.commitEncoding=UTF-8", "commit", "--file", str(saved), *options],
+        [git_program(), *command, *options],
         cwd=directory,
         stdout=2 if keep_stdout else None,
         check=False,

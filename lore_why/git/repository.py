@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from lore_why.errors import LoreError
+from lore_why.programs import find_program, safe_lookup
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
@@ -40,7 +41,6 @@ SETTINGS = (
     "log.showRoot=true",
     "log.showSignature=false",
 )
-NO_GIT = "git was not found; install it and put it on PATH."
 
 
 class GitError(LoreError):
@@ -186,16 +186,19 @@ class Repository:
 
         inherited = {name: value for name, value in os.environ.items() if not is_misleading(name)}
         settings = [word for setting in SETTINGS for word in ("-c", setting)]
-        try:
-            return Popen(
-                ["git", "--no-pager", "-C", str(self.root), *settings, *args],
-                stdin=stdin or PIPE,
-                stdout=PIPE,
-                stderr=stderr or DEVNULL,
-                env={**inherited, **own_variables(network=False), **(env or {})},
-            )
-        except FileNotFoundError as error:
-            raise LoreError(NO_GIT, "environment") from error
+        return Popen(
+            [git_program(), "--no-pager", "-C", str(self.root), *settings, *args],
+            stdin=stdin or PIPE,
+            stdout=PIPE,
+            stderr=stderr or DEVNULL,
+            env={**inherited, **own_variables(network=False), **(env or {})},
+        )
+
+
+def git_program() -> str:
+    if found := find_program("git"):
+        return found
+    raise LoreError("git was not found; install it and put it on PATH.", "environment")
 
 
 def is_misleading(variable: str) -> bool:
@@ -204,6 +207,7 @@ def is_misleading(variable: str) -> bool:
 
 def own_variables(network: bool) -> dict[str, str]:
     always = {"GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", "LANGUAGE": "en"}
+    always |= safe_lookup()
     # A partial clone would otherwise download each blob that it lacks.
     offline = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
     return always if network else always | offline

@@ -89,14 +89,18 @@ class Scrubber:
         layout = self._layout
         if layout.typed_command and (typed := re.match(layout.typed_command, text)):
             command, self._content_follows = self._command(typed[1], self._directory)
-            return f"{text[: typed.start(1)]}{command}{text[typed.end(1) :]}"
-        if self._content_follows and text.startswith(layout.sequels):
-            return next(filter(text.startswith, layout.sequels))
+            output = self._typed_output(text[typed.end() :])
+            return f"{text[: typed.start(1)]}{command}{text[typed.end(1) : typed.end()]}{output}"
+        if opening := next(filter(text.startswith, layout.sequels), ""):
+            return opening + self._typed_output(text[len(opening) :])
         for pattern in (*layout.attachments, *layout.announcements):
             if found := re.match(pattern, text):
                 self._content_follows = self._excluded(found[1], self._directory)
                 return found[0] if self._content_follows and pattern in layout.attachments else text
         return text
+
+    def _typed_output(self, text: str) -> str:
+        return "" if self._content_follows else self._string(text, Mode.OUTPUT)
 
     def _object(self, node: Record, mode: Mode) -> Record:
         for key in ("cwd", "directory"):

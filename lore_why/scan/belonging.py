@@ -8,15 +8,17 @@ from functools import cached_property
 
 from lore_parsers.paths import relative
 from lore_why.scan.checkouts import Checkouts
-from lore_why.scan.clues import digest
+from lore_why.scan.clues import digest, line_digests
 from lore_why.store.clues import (
     OURS,
     UNKNOWN,
     Clue,
     clues_from_git,
+    clues_of,
     doubtful_folders,
     files_edited_from,
     folders_with_our_files,
+    foreign_sessions_that_worked_here,
     put_verdicts,
     unjudged_folders,
 )
@@ -54,6 +56,12 @@ def place_folders(db: sqlite3.Connection, checkouts: Checkouts) -> None:
     put_verdicts(db, verdicts)
 
 
+def sessions_that_worked_here(db: sqlite3.Connection, checkouts: Checkouts) -> list[str]:
+    """Among those not taken in yet."""
+    search = _FolderSearch(db, checkouts)
+    return list(filter(search.belongs, foreign_sessions_that_worked_here(db)))
+
+
 def possible_earlier_paths(db: sqlite3.Connection) -> list[str]:
     """Folders that are gone, where sessions edited mostly files that this repository has too."""
     return [folder for folder in folders_with_our_files(db) if not posixpath.isdir(folder)]
@@ -87,6 +95,27 @@ class _FolderSearch:
                     self._checkouts.roots[inner] = ""
                 return
 
+    def belongs(self, session_id: str) -> bool:
+        """In a folder that many projects share, only the session's own evidence counts."""
+        checkouts, everything = self._checkouts, clues_of(self._db, session_id)
+        clues = [clue for clue in everything if checkouts.root_of(clue.directory) is not None]
+        if any(not checkouts.is_shared(clue.directory) for clue in clues):
+            return True
+        if any(map(self._proves, clues)):
+            return True
+        edited = {f"{x.directory}/{x.value}" for x in clues if x.kind == "edit" and x.value}
+        known = [x for x in edited if was_ever_file(self._db, checkouts.locate(x) or "")]
+        if known and any(x.kind == "branch" and x.value in self._branches for x in clues):
+            return True
+        if any(clue.kind == "remote" for clue in clues) and checkouts.remotes:
+            return False
+        # A squash takes a session's commits away, and leaves its lines.
+        written = [(x.directory, *x.value.split(" ", 1)) for x in clues if x.kind == "wrote"]
+        files = {f"{folder}/{name}" for folder, _, name in written}
+        here = {path: line_digests(checkouts.read_lines(path)) for path in files}
+        kept = {f"{x}/{name}" for x, line, name in written if line in here[f"{x}/{name}"]}
+        return 2 * len(kept) > len(files)
+
     def _root(self, directory: str) -> str | None:
         clues = self._clues[directory]
         if any(self._proves(clue) for clue in clues):
@@ -106,7 +135,8 @@ class _FolderSearch:
             ages = (clue.time - made for made in self._subjects[subject])
             return any(-MOMENT <= age <= int(seconds) + MOMENT for age in ages)
         if clue.kind == "worktree":
-            return self._checkouts.root_of(clue.value) is not None
+            known = self._checkouts.root_of(clue.value) is not None
+            return known and not self._checkouts.is_shared(clue.value)
         return clue.kind == "remote" and clue.value in map(digest, self._checkouts.remotes)
 
     def _fits(self, directory: str) -> Counter[str]:

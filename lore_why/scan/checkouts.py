@@ -7,15 +7,17 @@ from functools import cached_property
 
 from lore_parsers.paths import is_windows, relative, resolve
 from lore_why.errors import LoreError
+from lore_why.files import decode_text
 from lore_why.git.history import Refs, first_commits, remote_urls
 from lore_why.git.objects import probe
 from lore_why.git.repository import Repository
-from lore_why.scan.clues import remote_name
+from lore_why.scan.clues import is_shared_folder, remote_name
 from lore_why.store.clues import OTHER, OURS, UNKNOWN
 from lore_why.store.corrections import load_checkouts, save_checkouts
 from lore_why.store.workspace import Workspace
 
 _COMMITS_TRIED = 40
+_LARGEST_FILE = 8 << 20
 
 
 class Checkouts:
@@ -50,6 +52,18 @@ class Checkouts:
         """The innermost one, since a worktree may lie inside another."""
         roots = (root for root in self.roots if relative(path, root) is not None)
         return max(roots, key=len, default=None)
+
+    def is_shared(self, path: str) -> bool:
+        """Whether being there says nothing, since other projects are at that place too."""
+        shared = filter(is_shared_folder, self.roots)
+        return any(relative(path, root) is not None for root in shared)
+
+    def read_lines(self, path: str) -> list[str]:
+        """Of the file that a recorded path names, as this worktree has it."""
+        file = self._repo.root / (self.locate(path) or "")
+        if not file.is_file() or file.stat().st_size > _LARGEST_FILE:
+            return []
+        return decode_text(file.read_bytes(), "replace").splitlines()
 
     def locate(self, path: str) -> str | None:
         """A recorded path as spelled from the repository's root."""

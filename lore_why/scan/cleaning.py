@@ -60,7 +60,8 @@ class PrivacyRules:
         known = header.agent in AGENTS and not header.shared_by
         layout = load_agent(header.agent).CALL_LAYOUT if known else _NO_CALLS
         counted = Counter[str]() if problems is None else problems
-        for batch, lines in _batches(path_filter.apply(records, layout), counted):
+        own = path_filter.apply(layout.without_imports(records), layout)
+        for batch, lines in _batches(own, counted):
             text = b"".join(lines)
             redacted = redactor.json_lines(text)
             if writer:

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
@@ -15,12 +16,27 @@ from lore_why.store.clues import Clue
 
 _COMMITS_PER_PLACE = 5
 _COMMIT_SECONDS = 120  # that a `git commit` with slow hooks may take
+_MOUNT_DEPTH = 3
+_MOUNT_NAMES = {"app", "code", "html", "project", "repo", "src", "work", "workdir", "workspace"}
+_TELLING_LINE = 24
 _BLOCK_BYTES = 4 << 20
 _OVERLAP_BYTES = 4096
 
 
 def clues_in(events: Iterable[Event]) -> set[Clue]:
     return {clue for event in events for clue in _clues(event) if clue.directory}
+
+
+def is_shared_folder(folder: str) -> bool:
+    """Whether many projects are found there in turn, as at the place where containers mount one."""
+    parts = folder.split("/")[1:]
+    if not folder.startswith("/") or folder.startswith(os.path.expanduser("~/")):
+        return False
+    return len(parts) == 1 or (len(parts) <= _MOUNT_DEPTH and parts[-1] in _MOUNT_NAMES)
+
+
+def line_digests(lines: Iterable[str]) -> set[str]:
+    return {digest(text) for line in lines if len(text := line.strip()) >= _TELLING_LINE}
 
 
 def remote_name(url: str) -> str:
@@ -69,8 +85,19 @@ def survey(job: SurveyJob) -> set[Clue]:
         with suppress(Exception):  # another project's trouble is not this scan's
             if job.names is None or _may_mention(source.path, job.names):
                 agent = load_agent(source.agent)
-                clues |= clues_in(agent.parse(agent.read(source, "").records, job.session_id))
+                events = list(agent.parse(agent.read(source, "").records, job.session_id))
+                clues |= clues_in(events) | set(_lines_written(events))
     return clues
+
+
+def _lines_written(events: list[Event]) -> Iterator[Clue]:
+    """Each edit's longest line, where the folder alone cannot tell whose the file is."""
+    for edit in (event for event in events if isinstance(event, Edit)):
+        parts = edit.path.split("/")
+        if any(is_shared_folder("/".join(parts[:n])) for n in range(2, _MOUNT_DEPTH + 2)):
+            longest = max((x for hunk in edit.hunks for x in hunk.added), key=len, default="")
+            folder, name = posixpath.split(edit.path)
+            yield from (Clue(folder, "wrote", f"{x} {name}") for x in line_digests([longest]))
 
 
 def _may_mention(path: str, names: list[bytes]) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from lore_why.scan import indexing
 from lore_why.scan.archiving import ArchivedSession, SessionJob, archive_session
-from lore_why.scan.belonging import place_folders
+from lore_why.scan.belonging import place_folders, sessions_that_worked_here
 from lore_why.scan.checkouts import Checkouts
 from lore_why.scan.cleaning import PrivacyRules
 from lore_why.scan.clues import SurveyJob, survey
@@ -17,7 +17,7 @@ from lore_why.scan.mending import lost_files
 from lore_why.scan.sources import Transcript, remember
 from lore_why.scan.workers import run_jobs
 from lore_why.store.archive import Archive, slug, slug_of
-from lore_why.store.clues import OTHER, OURS, Clue, add_clues, foreign_sessions_that_worked_here
+from lore_why.store.clues import OTHER, OURS, Clue, add_clues
 from lore_why.store.sessions import all_sessions, hidden_sessions, hide_session
 from lore_why.store.sources import ARCHIVED, FOREIGN, UNREADABLE, WITHHELD
 from lore_why.store.tables import get_meta, set_meta, transaction
@@ -53,7 +53,7 @@ class Intake:
         ours, doubtful = {}, {}
         for name, group in sessions.items():
             if waiting := self._waiting(name, group):
-                began_here = any(self._checkouts.judge(seen.directory) == OURS for seen in waiting)
+                began_here = any(self._is_ours_alone(seen.directory) for seen in waiting)
                 if began_here or slug(name) in self._files:
                     ours[name] = waiting
                 else:
@@ -66,12 +66,15 @@ class Intake:
             place_folders(self._workspace.db, self._checkouts)
             found = {
                 name: sessions[name]
-                for name in foreign_sessions_that_worked_here(self._workspace.db)
+                for name in sessions_that_worked_here(self._workspace.db, self._checkouts)
                 if any(seen.state == FOREIGN for seen in sessions.get(name, ()))
             }
             if not found:
                 break
             self._take_in(self._jobs(found), found, read_commits)
+
+    def _is_ours_alone(self, directory: str) -> bool:
+        return self._checkouts.judge(directory) == OURS and not self._checkouts.is_shared(directory)
 
     def _waiting(self, name: str, group: list[Transcript]) -> list[Transcript]:
         """A session is archived whole: once one transcript is ours, so are the others."""

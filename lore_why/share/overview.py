@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from lore_why.git.history import ref_tips
+from lore_why.git.history import author_names, ref_tips
 from lore_why.git.objects import probe
 from lore_why.share.push import Outgoing, Plan
 from lore_why.share.remote import FETCHED, Remote
+from lore_why.share.screening import Finding, Spoken, screen
 from lore_why.store.archive import slug
 from lore_why.store.documents import SEAM, SharedDocument, SharedPassage, SharedStep
 from lore_why.store.withholding import load_state
@@ -47,6 +48,8 @@ class Preview:
     # Commits that the remote lacks. Their explanations leave only with --include-unpushed.
     unpushed_commits: list[str]
     warnings: list[str]
+    words: int  # in all the quotes
+    findings: list[Finding]  # what deserves a look
     pushed: bool = False
 
 
@@ -68,16 +71,27 @@ class Sharing:
     warnings: list[str]
 
 
-def preview(plan: Plan) -> Preview:
+def preview(workspace: Workspace, plan: Plan) -> Preview:
+    sessions = list(map(_leaving, plan.outgoing))
+    spoken = [
+        Spoken(session.session_id, quote.turn, quote.role == "user", quote.text)
+        for session in sessions
+        for quote in (Quote(1, "user", "title", session.title), *session.quotes)
+    ]
+    edits = [edit for each in plan.outgoing for edit in each.document.edits]
+    code = [line for edit in edits for hunk in edit.hunks for line in (edit.path, *hunk.added)]
+    people = author_names(workspace.repo) if sessions else set()
     return Preview(
         remote=plan.remote.name,
         ref=plan.own.ref,
         author=f"{plan.person.name} <{plan.person.email}>",
-        sessions=list(map(_leaving, plan.outgoing)),
+        sessions=sessions,
         unchanged=plan.unchanged,
         withdrawn=sorted(plan.removed),
         unpushed_commits=sorted(plan.unpushed),
         warnings=plan.warnings,
+        words=sum(len(quote.text.split()) for session in sessions for quote in session.quotes),
+        findings=screen(list(dict.fromkeys(spoken)), [*code, *plan.person], people),
     )
 
 

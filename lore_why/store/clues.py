@@ -12,7 +12,7 @@ OURS, OTHER, UNKNOWN = "ours", "other", "unknown"  # the verdicts on a folder
 
 class Clue(NamedTuple):
     directory: str
-    kind: str  # place, edit, commit, made, remote, branch or worktree
+    kind: str  # place, edit, wrote, commit, made, remote, branch or worktree
     value: str  # for `made`, the subject's digest and the seconds that the command took
     time: float = 0.0
 
@@ -34,8 +34,13 @@ def remove_clues(db: Connection, session_id: str) -> None:
 
 def clues_from_git(db: Connection) -> list[Clue]:
     query = """SELECT DISTINCT directory, kind, value, time FROM clues
-               WHERE kind NOT IN ('edit', 'place')"""
+               WHERE kind NOT IN ('edit', 'wrote', 'place')"""
     return [Clue(*row) for row in db.execute(query)]
+
+
+def clues_of(db: Connection, session_id: str) -> list[Clue]:
+    query = "SELECT directory, kind, value, time FROM clues WHERE session_id = ?"
+    return [Clue(*row) for row in db.execute(query, (session_id,))]
 
 
 def files_edited_from(db: Connection, directory: str) -> list[str]:

@@ -1,7 +1,7 @@
 """What lore needs from each agent's module."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -71,8 +71,11 @@ class CallLayout:
     # Files also arrive as a message's text. The group of a pattern is the path, or the command.
     attachments: tuple[str, ...] = ()  # patterns for a heading that the content follows
     announcements: tuple[str, ...] = ()  # patterns for a text whose sequel holds the content
-    typed_command: str = ""  # a pattern for the user's own command, whose sequel is its output
+    typed_command: str = ""  # a pattern for the user's own command; its output follows
     sequels: tuple[str, ...] = ()  # how a sequel opens
+
+    # Leaves out what restates another agent's session, where no call can be told from its result.
+    without_imports: Callable[[Iterable[Record]], Iterator[Record]] = iter
 
 
 class Agent(Protocol):

@@ -1,7 +1,6 @@
 """Checks each link between a note and an agent's model, and changes no setting."""
 
 import os
-import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -14,6 +13,7 @@ from lore_why.agents.setup import probes
 from lore_why.agents.setup.install import NOT_ON_PATH, is_installed, is_present
 from lore_why.agents.supported import NAMES, SupportedAgent, all_supported
 from lore_why.errors import LoreError
+from lore_why.programs import find_program
 from lore_why.queries.status import status
 from lore_why.scan.mending import damage_warnings, find_damage
 from lore_why.store.archive import Archive
@@ -50,7 +50,7 @@ def diagnose(workspace: Workspace) -> Diagnosis:
         checks += _run(agent.name, _agent, workspace, agent)
     if not any(check.name in NAMES for check in checks):
         checks.append(Check("agents", WARNING, "None was found; see `lore setup --help`."))
-    if program := shutil.which("lore-why"):
+    if program := find_program("lore-why"):
         checks += _run("guard", _probe, probes.try_guard, program, workspace)
         checks += _run("mcp", _probe, probes.try_mcp, program, workspace)
     else:

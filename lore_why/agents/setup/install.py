@@ -1,7 +1,6 @@
 """Installs and removes lore's parts for the chosen agents."""
 
 import os
-import shutil
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from lore_why.agents.configs.toml_part import TomlMember
 from lore_why.agents.supported import NAMES, SupportedAgent, all_supported, supported
 from lore_why.config import user_config_file
 from lore_why.errors import LoreError
+from lore_why.programs import find_program
 from lore_why.store.workspace import Workspace
 
 OTHER = "other"  # any agent that reads AGENTS.md
@@ -59,7 +59,7 @@ def detect(scope: Scope) -> list[str]:
 
 def is_present(scope: Scope, agent: SupportedAgent) -> bool:
     return (
-        bool(shutil.which(agent.command)) or agent.home().is_dir() or agent.folder(scope).is_dir()
+        bool(find_program(agent.command)) or agent.home().is_dir() or agent.folder(scope).is_dir()
     )
 
 
@@ -145,7 +145,7 @@ def _left_to_user(scope: Scope, request: SetupRequest) -> Iterator[str]:
     for agent in (supported(name) for name in request.agents if name != OTHER):
         if step := agent.left_to_user(scope, request.roles):
             yield f"{agent.title}: {step}"
-    if not shutil.which("lore-why"):
+    if not find_program("lore-why"):
         yield NOT_ON_PATH
 
 

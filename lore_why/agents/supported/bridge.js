@@ -2,6 +2,8 @@
 // you edit it. Where lore is not installed it does nothing.
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
 
 const HOOKS = {
   SessionStart: ["brief", "--format", "hook-json"],
@@ -13,12 +15,20 @@ const HOOKS = {
 const SECONDS = 15;
 const KEPT_MESSAGES = 200;
 
+// Never from the working folder, which Windows would try first: anyone may commit a program.
+function findLore() {
+  const name = process.platform === "win32" ? "lore-why.exe" : "lore-why";
+  const folders = (process.env.PATH ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
+  return folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
+}
+
 // Resolves to the hook's output, or to "" after any failure.
 function run(event, fields) {
   return new Promise((resolve) => {
-    if (process.env.LORE_NO_HOOKS) return resolve("");
+    const program = findLore();
+    if (process.env.LORE_NO_HOOKS || !program) return resolve("");
     const options = { stdio: ["pipe", "pipe", "ignore"], windowsHide: true };
-    const child = spawn("lore-why", HOOKS[event], options);
+    const child = spawn(program, HOOKS[event], options);
     const timer = setTimeout(() => child.kill(), SECONDS * 1000);
     let output = "";
     const finish = () => {

@@ -11,6 +11,9 @@ if TYPE_CHECKING:
     from lore_why.agents.configs.parts import Part
     from lore_why.agents.configs.scope import Scope
 
+# Windows looks for a program in the working folder first, where anyone may have committed one.
+_CMD, _NOT_HERE = r"C:\Windows\System32\cmd.exe", "set NoDefaultCurrentDirectoryInExePath=1"
+
 
 class Codex(SupportedAgent):
     name = parser = command = "codex"
@@ -37,7 +40,7 @@ class Codex(SupportedAgent):
         folder, settings = self.folder(scope), hook_settings("Bash|apply_patch")
         del settings["hooks"]["SessionEnd"]
         for event, (group,) in settings["hooks"].items():
-            windows = f'cmd /d /c "{HOOK_COMMANDS[event]} 2>nul & exit /b 0"'
+            windows = f'{_CMD} /d /c "{_NOT_HERE}&& {HOOK_COMMANDS[event]} 2>nul & exit /b 0"'
             group["hooks"][0]["commandWindows"] = windows
         yield JsonHooks("hooks", folder / "hooks.json", settings)
         yield TomlMember("mcp", folder / "config.toml", "mcp_servers", "lore", common.SERVER)

@@ -13,6 +13,7 @@ from lore_why.cli.prompts import confirm
 from lore_why.errors import LoreError
 from lore_why.notes import edit, note_files, query
 from lore_why.notes.model import Saved
+from lore_why.programs import find_program
 from lore_why.store.workspace import Workspace
 
 
@@ -57,9 +58,12 @@ def _edit_until_valid(workspace: Workspace, file: str, before: bytes, copy: Path
 
 
 def _open_editor(file: Path) -> None:
-    usual = filter(shutil.which, ("sensible-editor", "vim", "nano", "vi"))
+    usual = filter(find_program, ("sensible-editor", "vim", "nano", "vi"))
     editor = os.getenv("VISUAL") or os.getenv("EDITOR") or next(usual, "notepad")
     try:
-        subprocess.run([*shlex.split(editor), file], check=True)
+        name, *options = shlex.split(editor) or [editor]
+        if not (program := find_program(name)):
+            raise FileNotFoundError(f"{name} was not found.")
+        subprocess.run([program, *options, file], check=True)
     except (OSError, subprocess.CalledProcessError) as error:
         raise LoreError(f"Editing with {editor} failed: {error}", "environment") from error

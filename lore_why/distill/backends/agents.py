@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -15,12 +14,13 @@ from typing import Any
 
 from lore_why.distill.backends.protocol import CallFailedError
 from lore_why.errors import LoreError
+from lore_why.programs import find_program
 from lore_why.text import printable, shorten
 
 
 class AgentCommand(ABC):
     def __init__(self, command: str, model: str, timeout: float) -> None:
-        if not (found := shutil.which(os.path.expanduser(command))):
+        if not (found := find_program(os.path.expanduser(command))):
             raise LoreError(
                 f"{command} was not found; install it, or give its path as --command.",
                 "environment",
@@ -77,7 +77,8 @@ def _end(process: "subprocess.Popen[str]") -> None:
     """With its children: a launcher script would leave the real program running."""
     if process.poll() is None:
         if sys.platform == "win32":
-            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+            taskkill = os.path.expandvars(r"%SystemRoot%\System32\taskkill.exe")
+            subprocess.run([taskkill, "/F", "/T", "/PID", str(process.pid)], capture_output=True)
         else:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)

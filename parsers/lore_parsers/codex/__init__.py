@@ -1,6 +1,7 @@
 """Codex, which keeps one JSON Lines file, a "rollout", for each thread."""
 
 from lore_parsers.agent import CallLayout
+from lore_parsers.codex.imports import without_imports
 from lore_parsers.codex.rollout import parse
 from lore_parsers.codex.storage import default_locations, discover, merge, origin, read
 
@@ -22,6 +23,8 @@ CALL_LAYOUT = CallLayout(
     by_path=("changes",),
     job_started=r"running with (?:session|cell) ID (\w+)",
     job_ids=("session_id", "cell_id"),
+    typed_command=r"(?s)\s*<user_shell_command>\s*<command>\s*(.*?)(?:\s?</command>|\Z)",
+    without_imports=without_imports,
 )
 
 

@@ -7,6 +7,7 @@ from lore_parsers.agent import Record
 from lore_parsers.codex import prompts
 from lore_parsers.codex.calls import Calls
 from lore_parsers.codex.dialects import read_header, string, text_of, unwrap
+from lore_parsers.codex.imports import without_imports
 from lore_parsers.codex.position import Position
 from lore_parsers.events import Details, Edit, Event, Message, Place, Role
 from lore_parsers.records import parse_each, timestamp, unknown
@@ -31,7 +32,7 @@ _BOOKKEEPING = frozenset(
 
 def parse(records: Iterable[Record], session_id: str) -> Iterator[Event]:
     rollout = _Rollout(session_id)
-    yield from parse_each(records, rollout.read)
+    yield from parse_each(without_imports(records), rollout.read)
     yield from rollout.finish()
 
 
