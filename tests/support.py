@@ -17,6 +17,7 @@ import zstandard
 from lore_why.__main__ import run
 
 RECORDINGS = Path(__file__).parent / "recordings"
+PRIVATE_NOTE = ("--private", "--kind", "constraint", "--title")
 
 
 class Clock:

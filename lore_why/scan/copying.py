@@ -109,6 +109,7 @@ class Copies:
                     redact(archive, name, rules)
                 drop_set_aside(archive, rules)
                 private.clean(clone.copy, erasing.redactor, set())
+                (clone.copy / _LEDGER).unlink(missing_ok=True)  # it has the notes' old names
 
     def _register(self, refs: Refs) -> Clone:
         repo, db = self._workspace.repo, self._workspace.db

@@ -11,7 +11,8 @@ SECRET, ADDRESS, NAME, ASIDE = KINDS = "secret", "address", "name", "aside"  # t
 _AROUND = 45
 
 _SECRETS = (
-    r"(?<![\w/.+-])(?=[\w+/=-]*?[a-z][A-Z])(?=[\w+/=-]*?[A-Za-z]\d+[A-Za-z]+\d)[\w+/=-]{20,200}",
+    r"(?<![\w/.+-])(?=[\w+/=-]{0,200}?[a-z]\d*[A-Z])"
+    r"(?=[\w+/=-]{0,200}?[A-Za-z]\d+[A-Za-z]+\d)[\w+/=-]{20,200}",
     r"(?i:\b(?:pass(?:word|phrase|code)|pw|pin|secret|api key|token)(?: for \S+)? (?:is|was|:|=) )"
     r"""["'`]?(?P<it>(?=[^\s"'`]{0,60}[\d!#$%&*@])[^\s"'`]{4,})""",
     r"\b(?:[45]\d{3}(?:[ -]?\d{4}){3}|[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}(?: ?\d{1,3})?)\b",

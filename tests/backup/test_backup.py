@@ -11,7 +11,7 @@ from lore_why.store.bookmarks import Bookmarks, Mark
 from lore_why.store.vectors import VectorStore
 from lore_why.store.workspace import Workspace
 from tests.share.team import CART_REQUEST, TAX, TAX_REQUEST
-from tests.support import lore
+from tests.support import PRIVATE_NOTE, lore, own_config
 
 
 @pytest.fixture
@@ -180,3 +180,44 @@ def test_a_restored_session_replaces_its_pulled_copy(ana, team, file):
     pulled = new.pull()
     assert (pulled["sessions"], pulled["withdrawn"]) == (0, 0)
     assert new.credit() == ana.credit()
+
+
+@pytest.mark.parametrize("lack", ["records", "private note", "corrections"])
+def test_a_backup_is_not_replaced_by_one_that_holds_less(ana, team, file, tmp_path, lack):
+    session, other = ana.work(), ana.session("A passing thought")
+    ana.lore("backup", tmp_path / "early.zip")
+    if lack == "records":
+        session.ask("One more thing")
+    elif lack == "private note":
+        private_note(ana, "Prices are cents")
+    else:
+        ana.lore("forget", other.id, "--yes")
+    ana.lore("backup", file)
+    before, laptop = file.read_bytes(), team.clone("laptop", "ana")
+    laptop.lore("restore", tmp_path / "early.zip")
+    refused = laptop.lore("backup", file)
+    assert (refused.code, lack in refused.err, file.read_bytes()) == (1, True, before)
+    laptop.lore("restore", file)
+    assert laptop.lore("backup", file).code == 0
+
+
+def test_what_the_user_has_erased_does_not_hold_up_the_next_backup(ana, file):
+    ana.work()
+    gone = ana.session("A passing thought")
+    notes = [ana.json("note", *PRIVATE_NOTE, x)["id"] for x in ("Be kind", "Use cents")]
+    ana.lore("note", *PRIVATE_NOTE, "The loyalty card is blue")
+    ana.lore("backup", file)
+    ana.lore("forget", gone.id, "--yes")
+    ana.lore("note", "delete", notes[0], "--yes")
+    ana.lore("note", "accept", notes[1])
+    own_config('[redact]\npatterns = ["loyalty"]\n')
+    saved = ana.json("backup", file)
+    assert (saved["sessions"], saved["notes"]) == (1, 1)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a colon in a file's name")
+def test_a_note_with_any_name_can_be_restored(ana, ben, file):
+    note = private_note(ana, "Prices are cents")
+    note.rename(note.with_name("prices: cents.MD"))
+    ana.lore("backup", file)
+    assert ben.json("restore", file)["notes"] == 1

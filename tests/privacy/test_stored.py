@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.scan.attribution.agents import AGENTS
+from tests.scan.attribution.agents import AGENTS, Codex
 from tests.support import Repo, own_config, stored
 
 PASSWORD = "hunter2hunter9Zk"
@@ -45,5 +45,35 @@ def test_an_excluded_file_that_is_written_edited_and_read(repo, agent):
     session = agent().write("prices.csv", "mug,HIDDEN\n").edit("prices.csv", "mug", "HIDDEN cup")
     session.shell("echo HIDDEN >> prices.csv").shell("cat prices.csv", "HIDDEN")
     session.shell("cat stock.csv", "VISIBLE")
-    assert "VISIBLE" in (text := stored(repo))
+    text = stored(repo)
+    assert "VISIBLE" in text
+    assert "HIDDEN" not in text
+
+
+def test_a_session_that_codex_imported_is_not_stored_again(repo):
+    session = Codex(repo, "Before")
+    session.row("event_msg", type="task_started", turn_id="external-import-turn-1")
+    session.item("UserMessage", content=[{"type": "text", "text": "HIDDEN request"}])
+    session.reply("[external_agent_tool_result]\nHIDDEN\n[/external_agent_tool_result]")
+    session.row("event_msg", type="task_complete", turn_id="external-import-turn-1")
+    session.row("event_msg", type="thread_name_updated", thread_name="HIDDEN title")
+    session.ask("VISIBLE request")
+    text = stored(repo)
+    assert "VISIBLE" in text
+    assert "HIDDEN" not in text
+
+
+def test_the_output_of_a_command_that_the_user_typed(repo):
+    own_config('[exclude]\npaths = ["prices.csv"]\n')
+    codex, claude = Codex(repo, "Look"), repo.session("Look")
+    hits = "prices.csv:1:HIDDEN\nstock.csv:1:VISIBLE"
+    for command, output in (("cat prices.csv", "HIDDEN"), ("grep -rn mug .", hits)):
+        result = f"<result>\nExit code: 0\nOutput:\n{output}\n</result>"
+        text = f"<user_shell_command>\n<command>\n{command}\n</command>\n{result}"
+        codex.row("response_item", type="message", role="user", content=[{"text": text}])
+        claude.ask(f"<bash-input>{command}</bash-input>").ask(
+            f"<bash-stdout>{output}</bash-stdout>"
+        )
+    text = stored(repo)
+    assert text.count("VISIBLE") >= 2
     assert "HIDDEN" not in text

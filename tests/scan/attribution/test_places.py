@@ -106,3 +106,19 @@ def test_transcript_from_another_machine(repo, tmp_path, home, root):
     assert repo.json("scan")["sessions"] == 0
     assert repo.json("scan", "--transcripts", copy)["sessions"] == 1
     assert authors(repo, "src/cart.py") == by(session, TAX)
+
+
+@pytest.mark.parametrize("mount", ["/workspace", "/usr/src/app"])
+def test_in_a_folder_that_projects_share_each_session_needs_its_own_evidence(repo, tmp_path, mount):
+    payroll = Repo(tmp_path / "payroll", repo.clock)
+    payroll.commit("Begin", {"README": "Pay.\n"})
+    maker = repo.session("Add tax", root=mount).write("cart.py", TAX)
+    maker.commit("Add tax")
+    repo.lore("scan")
+    writer = repo.session("Add a fee", root=mount).write("fee.py", function("fee"))
+    repo.commit("A person's commit")
+    payroll.session("Who is leaving?", root=mount)
+    payroll.session("Reword it", root=mount).write("README", "The payroll, and who is leaving.\n")
+    payroll.session("Add notice", root=mount).write("cart.py", function("notice")).commit("Notice")
+    repo.lore("scan")
+    assert {x["session_id"] for x in repo.json("sessions")["sessions"]} == {maker.id, writer.id}
