@@ -31,8 +31,8 @@ BANDS = ((1, "1.0"), (0.9, "0.9-0.99"), (0.8, "0.8-0.89"), (0, "weak"))
 def run_lore(out: Path, command: str) -> tuple[list[dict], float]:
     """A cold scan that can see OUT/home and nothing else, then the exported rows."""
     repo = out / "repo"
-    for kept in (".lore", ".git/lore"):
-        shutil.rmtree(repo / kept, ignore_errors=True)
+    for kept in (repo / ".lore", repo / ".git/lore", out / "home/.local/share/lore"):
+        shutil.rmtree(kept, ignore_errors=True)
     env = {"PATH": os.environ["PATH"], "HOME": str(out / "home"), "LANG": "C.UTF-8"}
 
     def lore(*args: str) -> bytes:

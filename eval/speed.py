@@ -73,7 +73,7 @@ class Bench:
         return reading + self.time(*log, check=False)
 
     def cold_scan(self) -> float:
-        for kept in (".lore", ".git/lore"):
+        for kept in (".lore", ".git/lore", "../home/.local/share/lore"):
             shutil.rmtree(self.repo / kept, ignore_errors=True)
         return self.lore("scan")
 
