@@ -39,6 +39,12 @@ _SPEAKERS = {
     "plan": ("Agent's plan", "cyan"),
     "task": ("Task for a subagent", "magenta"),
     "summary": ("Summary at compaction", "magenta"),
+    "thought": ("Agent, thinking", "dim"),
+    "report": ("A subagent's report", "magenta"),
+    "review": ("Review", "yellow"),
+    "document": ("Document read", "yellow"),
+    "failure": ("Errors", "red"),
+    "writeup": ("Agent, in a commit or pull request", "cyan"),
 }
 _TITLE_ROOM = 24
 _ACTIONS = {"command": "$", "edit": "edited", "commit": "committed"}

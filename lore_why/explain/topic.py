@@ -54,7 +54,7 @@ class Topic:
         if code:
             self._add("\n".join(code[1:])[:_MAX_EDIT_CHARS], 0.8)
             self._add(code[0][:_MAX_EDIT_CHARS], 1.5)
-            self._add(_enclosing_name(written, code), 1.5)
+            self._add(enclosing_name(written, code), 1.5)
         self._terms = frozenset(self._weights)
         phrases = (
             (name, 2 * ("." in name)),
@@ -104,7 +104,7 @@ def _reading(text: str) -> tuple[frozenset[str], str, float]:
     return own, " ".join(text.lower().split()), max(1, len(own) / 25) ** 0.4
 
 
-def _enclosing_name(written: Sequence[str], code: Sequence[str]) -> str:
+def enclosing_name(written: Sequence[str], code: Sequence[str]) -> str:
     """The function, type or heading that the line stands under, if the edit shows it."""
     line, nearby = code[0].partition("\n")[0].strip(), {each.strip() for each in code[1:]}
     stripped = list(map(str.strip, written))

@@ -114,14 +114,9 @@ def _answer(
     noted: Credit | None,
 ) -> Why:
     best = max(traces, key=lambda trace: trace.run.confidence if trace.run else 0)
-    first, last, (sha, old_path, old_line) = traces[0].line, traces[-1].line, best.spot
-    text = workspace.redactor.text("\n".join(file.lines[first - 1 : last]))
-    credit = None
-    if best.run:
-        above = min(old_line - best.run.first, _NEARBY_LINES, first - 1)
-        below = min(best.run.last - old_line, _NEARBY_LINES)
-        nearby = file.lines[first - 1 - above : first - 1] + file.lines[last : last + below]
-        credit = credits.explained(best.run, [text, *nearby])
+    first, last, (sha, old_path, _) = traces[0].line, traces[-1].line, best.spot
+    code = code_around(workspace, file, best, first, last)
+    text, credit = code[0], credits.explained(best.run, code)
     blind_spot = reason = None
     if not credit:
         blind_spot = "weak" if best.run else _blind_spot(workspace, best.spot)
@@ -143,6 +138,18 @@ def _answer(
         reason=reason,
         git_ai=noted,
     )
+
+
+def code_around(
+    workspace: Workspace, file: SourceFile, trace: Trace, first: int, last: int
+) -> list[str]:
+    """The lines asked about as one text, and then those near them that the same edit wrote."""
+    text = workspace.redactor.text("\n".join(file.lines[first - 1 : last]))
+    if not trace.run:
+        return [text]
+    above = min(trace.spot.line - trace.run.first, _NEARBY_LINES, first - 1)
+    below = min(trace.run.last - trace.spot.line, _NEARBY_LINES)
+    return [text, *file.lines[first - 1 - above : first - 1], *file.lines[last : last + below]]
 
 
 def _subject(workspace: Workspace, sha: str) -> str:

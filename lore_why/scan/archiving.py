@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from lore_parsers.agent import Record, Source, UnreadableError
+from lore_parsers.agent import READING_VERSION, Record, Source, UnreadableError
 from lore_parsers.events import Event, Skipped
 from lore_parsers.jsonl import UNFINISHED
 from lore_parsers.registry import AGENTS, load_agent
@@ -88,7 +88,9 @@ def _take_in(archive: Archive, job: SessionJob, source: Source, name: str) -> _P
     if not os.path.exists(archive.folder / name):
         return _archive_source(archive, job, source, None, ())
     old = archive.header(name)
-    if (old.source, old.stamp) == (_place(source), source.stamp):
+    if old.reading < READING_VERSION:
+        old.cursor = ""
+    elif (old.source, old.stamp) == (_place(source), source.stamp):
         return _reread(archive, job.rules, name)
     return _archive_source(archive, job, source, old, archive.records(name))
 
@@ -102,7 +104,7 @@ def _archive_source(
 ) -> _Parsed:
     agent, rules = load_agent(source.agent), job.rules
     header = Header(source.agent, job.session_id, source.name, _place(source), source.stamp)
-    header.policy = rules.digest
+    header.policy, header.reading = rules.digest, READING_VERSION
     try:
         reading = agent.read(source, old.cursor if old and old.source == header.source else "")
     except Exception as error:
@@ -123,6 +125,10 @@ def _archive_source(
             records = stored(chain(kept, fresh), writer)
         elif LOST in old.problems:  # what is left has gaps, so the order is the transcript's
             records = stored(joined(source.agent, list(stored(fresh)), list(stored(kept))), writer)
+        elif old.reading < READING_VERSION:
+            earlier, now = list(stored(kept)), list(stored(fresh))
+            has_all = len(list(agent.merge(now, earlier))) == len(now)
+            records = stored(now if has_all else agent.merge(earlier, now), writer)
         else:
             # Both sides are cleaned first, or a redacted record would differ from its original.
             records = stored(agent.merge(stored(kept), stored(fresh)), writer)

@@ -111,7 +111,7 @@ def merge_version(here: Archive, name: str, theirs: Version, rules: PrivacyRules
     if ours.sound and merged == kept and header is ours.header:
         return False
     # With no place in the transcript, the next scan reads it again if it still exists.
-    header = replace(header, cursor="", stamp="", policy=rules.digest_for(header))
+    header = replace(header, cursor="", stamp="", reading=1, policy=rules.digest_for(header))
     with here.writing(header, name) as writer:
         deque(rules.stored(header, merged, writer), maxlen=0)
     return True

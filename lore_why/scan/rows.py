@@ -19,6 +19,7 @@ from lore_parsers.events import (
     Role,
     Skipped,
 )
+from lore_parsers.evidence import told_by
 from lore_why.scan.clues import clues_in
 from lore_why.scan.library import encode_body
 from lore_why.store.archive import Header
@@ -26,7 +27,7 @@ from lore_why.store.clues import Clue
 from lore_why.store.edits import EditRow
 from lore_why.store.makers import CommitMadeRow
 from lore_why.store.sessions import SessionRow
-from lore_why.store.steps import OPENERS, StepRow
+from lore_why.store.steps import EVIDENCE, OPENERS, StepRow
 
 if TYPE_CHECKING:
     from lore_why.store.documents import SharedDocument
@@ -48,6 +49,7 @@ class SessionRows:
     directory: str = ""
     branch: str = ""
     continues: str = ""
+    first_seen: float = 0.0  # the time of one in which nothing was said
     problems: Counter[str] = field(default_factory=Counter)
     steps: list[StepRow] = field(default_factory=list)
     edits: list[EditRow] = field(default_factory=list)
@@ -56,7 +58,8 @@ class SessionRows:
     shared: "SharedDocument | None" = None
 
     def session_row(self) -> SessionRow:
-        times = [step.time for step in self.steps if step.time and not step.marked] or [0.0]
+        times = [step.time for step in self.steps if step.time and not step.marked]
+        times = times or [self.first_seen]
         return SessionRow(
             id=self.id,
             agent=self.agent,
@@ -84,7 +87,7 @@ def session_rows(transcripts: list[tuple[Header, list[Event]]]) -> SessionRows:
         _note_facts(rows, events)
     steps: list[list[Event]] = [[e for e in es if isinstance(e, _STEPS)] for _, es in transcripts]
     repeats: Counter[str] = Counter()
-    timeline = list(_in_turns(steps))
+    timeline = list(_with_evidence(_in_turns(steps)))
     borrowed = borrowed_lines([event for _, event in timeline if isinstance(event, Edit)])
     for turn, event in timeline:
         seq = len(rows.steps)
@@ -107,6 +110,18 @@ def session_rows(transcripts: list[tuple[Header, list[Event]]]) -> SessionRows:
     return rows
 
 
+def _with_evidence(timeline: Iterable[tuple[int, Event]]) -> Iterator[tuple[int, Event]]:
+    """A document or an error that comes again within a turn counts once."""
+    told: set[tuple[int, str]] = set()
+    for turn, step in timeline:
+        for event in (step, *told_by(step)) if isinstance(step, Command) else (step,):
+            if isinstance(event, Message) and event.role in EVIDENCE:
+                if (turn, event.text) in told:
+                    continue
+                told.add((turn, event.text))
+            yield turn, event
+
+
 def _is_main(events: list[Event]) -> bool:
     return any(isinstance(event, Message) and not event.thread for event in events)
 
@@ -116,6 +131,7 @@ def _note_facts(rows: SessionRows, events: list[Event]) -> None:
     rows.directory = places[0].directory if places else rows.directory
     rows.branch = next((place.branch for place in places if place.branch), rows.branch)
     for event in events:
+        rows.first_seen = rows.first_seen or event.time
         if isinstance(event, Skipped):
             rows.problems[event.reason] += 1
         elif isinstance(event, Details) and not event.thread:
@@ -126,8 +142,10 @@ def _note_facts(rows: SessionRows, events: list[Event]) -> None:
 
 def _step(seq: int, turn: int, event: Event) -> StepRow:
     failed, output, content = False, "", ""
+    rewinds = 0
     if isinstance(event, Message):
         role, text = event.role.value, event.text[:_MAX_MESSAGE_CHARS]
+        output, rewinds = event.about, event.rewinds
     elif isinstance(event, Edit):
         role, text = "edit", event.path
         content = "".join("".join(line for hunk in event.hunks for line in hunk.added).split())
@@ -139,7 +157,7 @@ def _step(seq: int, turn: int, event: Event) -> StepRow:
         role, text = "commit", event.subject
     identity = _identity(event, f"{role} {text} {content}") if event.key else None
     origin = event.thread, event.key, identity, event.replayed
-    return StepRow(seq, turn, event.time, role, *origin, failed, text, output)
+    return StepRow(seq, turn, event.time, role, *origin, failed, text, output, rewinds)
 
 
 def _identity(event: Event, content: str) -> int:

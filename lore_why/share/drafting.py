@@ -38,11 +38,11 @@ from lore_why.store.documents import (
 from lore_why.store.edits import edit_facts
 from lore_why.store.makers import commits_made_by
 from lore_why.store.sessions import own_sessions
-from lore_why.store.steps import timeline
+from lore_why.store.steps import EVIDENCE, timeline
 from lore_why.store.workspace import Workspace
 from lore_why.text import shorten
 
-_ROLES = set(map(str, Role))
+_ROLES = set(map(str, Role)).difference(EVIDENCE)
 _CONTEXT_LINES = 3
 
 

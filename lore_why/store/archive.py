@@ -51,6 +51,7 @@ class Header:
     policy: str = ""  # a digest of the redaction rules and excluded paths that were applied
     problems: dict[str, int] = field(default_factory=dict)
     shared_by: str = ""  # set where the records are a teammate's, and not the agent's own
+    reading: int = 1  # the parsers' READING_VERSION, which says how much of the source was kept
 
 
 def slug(session_id: str) -> str:
@@ -214,4 +215,5 @@ def _checksum(values: dict[str, Any]) -> int:
 
 
 def _header_of(values: dict[str, Any]) -> Header:
+    values = {"reading": 1, **values}
     return Header(**{each.name: values[each.name] for each in fields(Header)})

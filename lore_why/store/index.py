@@ -19,7 +19,7 @@ from lore_why.store.tables import (
 )
 
 # Raise it when a core table, a parser or the matcher changes results.
-VERSION = 6
+VERSION = 7
 _FOLDER_VERSION = 1  # of lore's private folder
 _BUSY_SECONDS = 60
 _IGNORE_RULE = b"/.lore/lore.db*"

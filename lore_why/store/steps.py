@@ -5,14 +5,16 @@ from collections.abc import Collection, Iterable, Iterator
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from lore_why.store.sessions import session_row
+from lore_why.store.sessions import ids_starting, session_row
 from lore_why.store.tables import create_table
 
 OPENERS = ("prompt", "slash")  # of a turn
 REMARKS = ("queued", "feedback", "answer")  # the user's words within one
+# What reached the agent or passed through its mind, but was not said in the conversation.
+EVIDENCE = ("thought", "report", "review", "document", "failure", "writeup")
 _MAX_SESSIONS = 4  # that a conversation is followed back through
 _MAX_CHARS = 30_000
-_STEP = f"session_id, seq, turn, role, thread, substr(text, 1, {_MAX_CHARS})"
+_STEP = f"session_id, seq, turn, role, thread, substr(text, 1, {_MAX_CHARS}), output, rewinds"
 _WORDS_AND_EDITS = f"""SELECT {_STEP} FROM steps
                        WHERE role NOT IN ('command', 'commit') AND session_id = :session_id"""
 # A fork's copy of history is left to the original, and a subagent hears nothing from the user.
@@ -30,7 +32,8 @@ class StepRow(NamedTuple):
     marked: bool  # the transcript itself calls it a copy
     failed: bool  # of a command
     text: str  # the words, command, edited path as recorded, or commit subject
-    output: str  # both ends of a command's output
+    output: str  # both ends of a command's output; a document's path
+    rewinds: int = 0  # how many prompts before this one the user took back
 
 
 class Step(NamedTuple):
@@ -42,6 +45,8 @@ class Step(NamedTuple):
     role: str
     thread: str
     text: str
+    about: str = ""  # a document's path
+    rewinds: int = 0
 
 
 class TimelineStep(NamedTuple):
@@ -82,7 +87,7 @@ def create(db: Connection) -> None:
 
 def add_steps(db: Connection, session_id: str, steps: Iterable[StepRow]) -> None:
     rows = ((session_id, *step) for step in steps)
-    db.executemany("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)", rows)
+    db.executemany("INSERT INTO steps VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)", rows)
 
 
 def remove_steps(db: Connection, session_id: str) -> None:
@@ -171,38 +176,60 @@ def step_of_edit(db: Connection, edit_id: str) -> Step:
 
 
 def task_of(db: Connection, edit: Step) -> Step | None:
-    """What the subagent that made this edit was last told to do."""
+    """What the subagent or teammate that made this edit was last told to do."""
     query = f"""{_WORDS_AND_EDITS} AND thread = :thread AND role = 'task' AND seq < :seq
-                ORDER BY seq DESC LIMIT 1"""
-    row = db.execute(query, edit._asdict()).fetchone() if edit.thread else None
+                AND turn = :turn ORDER BY seq DESC LIMIT 1"""
+    row = db.execute(query, edit._asdict()).fetchone()
     return Step(*row) if row else None
 
 
 def leading_to(db: Connection, step: Step) -> Iterator[Step]:
-    """The main conversation backwards, and on into the sessions that it continues."""
+    """The main conversation backwards, without the turns that the user took back."""
+    taken_back = 0
+    for earlier in _backwards(db, step):
+        if taken_back:
+            taken_back -= earlier.role in OPENERS
+        else:
+            taken_back = earlier.rewinds
+            yield earlier
+
+
+def _backwards(db: Connection, step: Step) -> Iterator[Step]:
+    """On into the sessions that it continues."""
     main = f"{_WORDS_AND_EDITS} AND thread = ''"
     query = f"{main} AND seq < :seq AND turn <= :turn ORDER BY seq DESC"
     yield from (Step(*row) for row in db.execute(query, step._asdict()))
     session_id = step.session_id
     for _ in range(_MAX_SESSIONS):
         session = session_row(db, session_id)
-        if not (session and (session_id := session.continues)):
+        # A team names its lead by the start of the id.
+        earlier = ids_starting(db, session.continues, 2) if session and session.continues else []
+        if not (session and len(earlier) == 1):
             return
+        [session_id] = earlier
         query = f"{main} AND time <= :started ORDER BY seq DESC"
         rows = db.execute(query, {"session_id": session_id, "started": session.started})
         yield from (Step(*row) for row in rows)
 
 
 def around(db: Connection, edit: Step, reach: int) -> tuple[list[Step], list[Step]]:
-    """The steps of the edit's turn and thread before it and after it, the nearest first."""
-    query = f"{_WORDS_AND_EDITS} AND turn = :turn AND thread = :thread AND seq"
+    """The steps of the edit's turn and thread before it, the nearest first, and those after it.
+
+    The turn's end counts however far away, and so does the next commit's or pull request's text.
+    """
+    own = f"{_WORDS_AND_EDITS} AND thread = :thread AND turn = :turn AND seq"
     values = {**edit._asdict(), "reach": reach}
-    before = db.execute(f"{query} < :seq ORDER BY seq DESC LIMIT :reach", values).fetchall()
-    after = db.execute(f"{query} > :seq ORDER BY seq LIMIT :reach", values).fetchall()
-    if len(after) == reach:  # the closing words count, however far away
-        last = f"{query} > :seq AND role = 'reply' ORDER BY seq DESC LIMIT 1"
-        after += db.execute(last, {**values, "seq": after[-1][1]})
-    return [Step(*row) for row in before], [Step(*row) for row in after]
+    before = db.execute(f"{own} < :seq ORDER BY seq DESC LIMIT :reach", values).fetchall()
+    later = (
+        f"{own} > :seq ORDER BY seq LIMIT :reach",
+        f"{own} > :seq AND role = 'reply' ORDER BY seq DESC LIMIT 1",
+        f"""{_WORDS_AND_EDITS} AND role = 'writeup' AND seq > :seq AND turn <= :turn + 8
+            ORDER BY seq LIMIT 2""",
+        f"""{_WORDS_AND_EDITS} AND role = 'report' AND seq > :seq AND turn = :turn
+            AND :thread != '' ORDER BY seq LIMIT 1""",
+    )
+    after = {Step(*row) for query in later for row in db.execute(query, values)}
+    return [Step(*row) for row in before], sorted(after)
 
 
 def ticking_edits(db: Connection, edit: Step) -> list[tuple[Step, str]]:

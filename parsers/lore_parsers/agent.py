@@ -9,6 +9,8 @@ from typing import Any, Protocol
 from lore_parsers.events import Event
 
 Record = dict[str, Any]
+# Raise it when a reading keeps more, so that the transcripts which still exist are read again.
+READING_VERSION = 2
 
 
 class UnreadableError(Exception):

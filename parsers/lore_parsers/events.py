@@ -1,6 +1,6 @@
 """What happened in a conversation, in terms that no longer depend on the agent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 
@@ -16,6 +16,13 @@ class Role(StrEnum):
     PLAN = "plan"  # a plan that the agent put forward and the user did not reject
     TASK = "task"  # what an agent told a subagent to do
     SUMMARY = "summary"  # the agent's own digest at a compaction
+    # These never leave the machine, but for the excerpt that `why` shows.
+    THOUGHT = "thought"  # the agent's reasoning
+    REPORT = "report"  # what a subagent or a teammate sent back
+    REVIEW = "review"  # a reviewer's comments
+    DOCUMENT = "document"  # a plan, issue or attachment that the agent read
+    FAILURE = "failure"  # the errors in a command's output
+    WRITEUP = "writeup"  # the agent's text for a commit or a pull request
 
 
 @dataclass(slots=True)
@@ -57,6 +64,8 @@ class Message(Event):
     role: Role
     text: str
     refused_path: str = ""  # of feedback: the file of the edit that the user rejected
+    about: str = ""  # of a document: its path
+    rewinds: int = 0  # of a prompt: how many prompts before it the user took back
 
 
 @dataclass(slots=True, kw_only=True)
@@ -78,6 +87,7 @@ class Command(Event):
     text: str
     output: str  # both ends of it; the middle is not archived
     failed: bool
+    whole_output: str = field(default="", compare=False, repr=False)  # if more was archived
 
 
 @dataclass(slots=True, kw_only=True)

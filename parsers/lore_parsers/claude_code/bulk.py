@@ -10,6 +10,7 @@ from lore_parsers.agent import Record
 from lore_parsers.claude_code import kinds
 from lore_parsers.claude_code.identity import is_blank
 from lore_parsers.claude_code.words import REJECTION, text_of
+from lore_parsers.evidence import bounded, is_document, is_markdown, keep_output, without_numbers
 from lore_parsers.records import trim_output
 
 _ROW_BULK = frozenset(
@@ -116,7 +117,9 @@ def _trim_message(row: Record) -> None:
     else:
         _drop(row, _RESULT_ROW_BULK if "toolUseResult" in row else _ROW_BULK)
     _drop(message, _MESSAGE_BULK)
-    if row.get("isMeta"):
+    if row.get("isMeta") and "origin" in row:  # a chat message, or a subagent's report
+        message["content"] = bounded(text_of(content))
+    elif row.get("isMeta"):
         message["content"] = trim_output(text_of(content))
     elif not isinstance(content, str):
         for block in content:
@@ -157,9 +160,9 @@ def _trim_result(block: Record, row: Record) -> None:
 
 
 def _result_text(block: Record, details: Record) -> str:
-    if "file" in details or "filenames" in details:
-        return ""  # what Read, Grep or Glob found
     text = text_of(block.get("content"))
+    if "file" in details or "filenames" in details:  # what Read, Grep or Glob found
+        return _document(details["file"]) if "file" in details else ""
     if "structuredPatch" in details:
         return "" if details["structuredPatch"] else text.partition(_ECHOED_EDIT)[0]
     if "agentId" in details or (block.get("is_error") and text.startswith(REJECTION)):
@@ -167,13 +170,23 @@ def _result_text(block: Record, details: Record) -> str:
     if "persistedOutputPath" in details:
         text = details.get("stdout") or text  # the text is only a preview
     elif not details and _FILE_LISTING.match(text):
-        return ""
-    return trim_output(text.partition(_ECHOED_EDIT)[0] if text.startswith("The file ") else text)
+        return bounded(without_numbers(text)) if is_markdown(text) else ""
+    return keep_output(text.partition(_ECHOED_EDIT)[0] if text.startswith("The file ") else text)
+
+
+def _document(file: object) -> str:
+    """The text of a plan or the like, from the record of its being read."""
+    match file:
+        case {"filePath": str(path), "content": str(content)} if is_document(path):
+            return bounded(content)
+    return ""
 
 
 def _trim_attachment(row: Record) -> Record | None:
     attachment = row["attachment"]
-    if attachment["type"] in kinds.BULK_ATTACHMENTS:
+    if attachment["type"] == "file" and is_document(attachment.get("filename", "")):
+        attachment["content"] = _document(attachment["content"].get("file"))
+    elif attachment["type"] in kinds.BULK_ATTACHMENTS:
         return None
     _drop(row, _ROW_BULK)
     if isinstance(prompt := attachment.get("prompt"), list):

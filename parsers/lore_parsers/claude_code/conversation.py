@@ -1,16 +1,22 @@
 """Turns the rows of one transcript into events."""
 
+import re
 from collections import defaultdict, deque
 
+from lore_parsers import evidence
 from lore_parsers.agent import Record
-from lore_parsers.claude_code import kinds, words
+from lore_parsers.claude_code import kinds, words, wrappers
 from lore_parsers.claude_code.bash import bash_events
 from lore_parsers.claude_code.calls import OpenCalls, ToolCall, ToolResult
 from lore_parsers.claude_code.edits import KnownFiles, edited_path, is_file_tool
 from lore_parsers.claude_code.facts import TITLE_FIELDS, Facts
 from lore_parsers.claude_code.identity import call_key, is_blank, row_key
+from lore_parsers.claude_code.rewinds import Rewinds
 from lore_parsers.events import Command, Details, Edit, Event, Message, Role
 from lore_parsers.records import timestamp, unknown
+
+_SUBAGENT_TOOLS = ("Task", "Agent", "TaskOutput")
+_TRACKER_TOOL = re.compile(r"(?i)(?:get|list|read)\w*(?:issue|comments|pull_?request)$|issue_read$")
 
 
 class Conversation:
@@ -23,6 +29,7 @@ class Conversation:
         self._seen: set[str] = set()
         self._thread_of_row: dict[str, str] = {}
         self._threads_with_task: set[str] = set()
+        self._rewinds = Rewinds()
         self._clock = ""
 
     def events(self, row: Record) -> list[Event]:
@@ -60,6 +67,8 @@ class Conversation:
             events = self._progress(row)
         else:
             events = []
+        if not thread:
+            self._rewinds.follow(row, events)
         if not self._facts.new_places:
             return events
         places = self._stamp(self._facts.take_places(), row, "", thread)
@@ -121,6 +130,8 @@ class Conversation:
                     outcomes += self._stamp(self._outcome(call, result), row, own_key, thread)
             elif kind == "text" and block["text"] != "(no content)":
                 events += _said(Role.REPLY, block["text"])
+            elif kind == "thinking":
+                events += _said(Role.THOUGHT, block.get("thinking") or "")
         events = self._stamp(events, row, key, thread) + outcomes
         return events if thread else [*self._queue.unwritten(), *events]
 
@@ -141,22 +152,37 @@ class Conversation:
         return events
 
     def _prompt(self, row: Record, content: str | list[Record], thread: str) -> list[Event]:
-        text = words.typed(content)
+        whole = words.text_of(content)
+        text = wrappers.with_enclosures(words.typed(content), whole)
         if words.is_summary(row, text):
-            return _said(Role.SUMMARY, words.text_of(content))
+            return _said(Role.SUMMARY, whole)
+        passed_on = wrappers.from_teammate(whole) if not text else ""
         if thread and thread not in self._threads_with_task:
             self._threads_with_task.add(thread)
-            return _said(Role.TASK, text or words.text_of(content))
-        if not text or words.is_from_program(row):
-            return []
+            return _said(Role.TASK, text or passed_on or whole)
+        if passed_on:
+            return self._from_teammate(row, passed_on, thread)
+        if (row.get("origin") or {}).get("kind") == "channel":
+            text = wrappers.from_channel(whole)
+        elif not text or words.is_from_program(row):
+            return _said(Role.REPORT, wrappers.subagent_report(whole))
         self._calls[thread].end_turn()
         if thread:
             return _said(Role.TASK, text)
         self._queue.mark_told(text)
         if (command := words.slash_command(text)) is not None:
             return _said(Role.SLASH, command)
-        planner = words.planning_session(words.text_of(content))
+        planner = words.planning_session(whole)
         return _said(Role.PROMPT, text) + ([Details(continues=planner)] if planner else [])
+
+    def _from_teammate(self, row: Record, text: str, thread: str) -> list[Event]:
+        """The lead hears reports. A teammate is given tasks, and its team is named for the lead."""
+        if not (thread or row.get("agentName")):
+            return _said(Role.REPORT, text)
+        team = str(row.get("teamName"))
+        is_named = team.startswith("session-") and not thread
+        lead: list[Event] = [Details(continues=team.removeprefix("session-"))] if is_named else []
+        return _said(Role.TASK, text) + lead
 
     def _result(self, row: Record, block: Record, key: str, thread: str) -> list[Event]:
         details = row.get("toolUseResult")
@@ -173,7 +199,13 @@ class Conversation:
             events.append(Message(role=Role.FEEDBACK, text=reason, refused_path=path))
         if call is None:
             return self._stamp(events, row, key, thread)
-        return self._stamp(events + self._outcome(call, result), call.row, call.key, thread)
+        events = self._stamp(events + self._outcome(call, result), call.row, call.key, thread)
+        if call.tool in _SUBAGENT_TOOLS and not result.failed:
+            # Its key is not the call's, which the subagent's task has.
+            events += self._stamp(
+                _said(Role.REPORT, words.report(result.details, result.text)), row, key, thread
+            )
+        return events
 
     def _outcome(self, call: ToolCall, result: ToolResult) -> list[Event]:
         if result.row.get("toolDenialKind"):
@@ -195,14 +227,30 @@ class Conversation:
             return _said(Role.ANSWER, words.answers(result.details, result.text))
         if call.tool in ("ExitPlanMode", "exit_plan_mode"):
             return _said(Role.PLAN, result.details.get("plan") or call.input.get("plan") or "")
+        if call.tool == "Read":
+            return [*evidence.document(call.input["file_path"], result.text)]
+        if call.tool == "ReportFindings":
+            return _said(Role.REVIEW, words.findings(call.input))
+        if call.tool.endswith("__AskUserQuestion"):
+            return _said(Role.ANSWER, result.text.removeprefix("User responses:"))
+        if call.tool.startswith("mcp__") and _TRACKER_TOOL.search(call.tool):
+            text = evidence.forge_text(result.text) or result.text
+            return _said(Role.REVIEW if "omment" in call.tool else Role.DOCUMENT, text)
         return []
 
     def _attachment(self, attachment: Record, thread: str) -> list[Event]:
         kind = attachment["type"]
         if kind == "session_context":
             return self._facts.git_status(attachment)
+        if kind == "file" and isinstance(attachment.get("content"), str):
+            return [*evidence.document(attachment["filename"], attachment["content"])]
         if kind != "queued_command":
             return []
+        whole = words.text_of(attachment["prompt"])
+        if report := wrappers.subagent_report(whole):
+            return _said(Role.REPORT, report)
+        if (attachment.get("origin") or {}).get("kind") == "channel":
+            return _said(Role.QUEUED, wrappers.from_channel(whole))
         text = words.typed(attachment["prompt"])
         if not self._queue.is_news(text) or words.is_from_program(attachment):
             return []

@@ -119,6 +119,26 @@ def answers(details: Record, result: str) -> str:
     return "\n".join(lines)
 
 
+def report(details: Record, result: str) -> str:
+    """What a subagent sent back. One that runs in the background has sent nothing yet."""
+    if details.get("status") in ("async_launched", "teammate_spawned") or result.startswith(
+        "Async"
+    ):
+        return ""
+    if result.startswith("<retrieval_status>"):
+        is_done = "_agent</task_type>" in result and "<status>completed" in result
+        return result.partition("<output>")[2].removesuffix("</output>") * is_done
+    return re.split(r"\n*agentId: \w+ \(", result)[0]
+
+
+def findings(arguments: Record) -> str:
+    fields = ("summary", "failure_scenario")
+    return "\n\n".join(
+        f"## Comment on {each.get('file')}\n\n" + " ".join(str(each.get(x, "")) for x in fields)
+        for each in arguments["findings"]
+    )
+
+
 def _without_injections(text: str) -> str:
     if text.lstrip().startswith(_NOTIFICATIONS):
         return ""  # advice for the agent follows the closing tag

@@ -8,6 +8,7 @@ from lore_parsers.agent import Record
 from lore_parsers.codex.dialects import unwrap
 from lore_parsers.codex.outputs import json_object, split_preamble
 from lore_parsers.codex.prompts import is_injected
+from lore_parsers.evidence import MAX_CHARS, keep_output
 from lore_parsers.records import OUTPUT_END_CHARS, trim_output
 
 _ALL_BULK = frozenset(
@@ -65,7 +66,9 @@ def _trim_block(block: Record) -> None:
     block.pop("image_url", None)
     if " " not in block.get("encrypted_content", " "):
         del block["encrypted_content"]
-    if is_injected(block.get("text", "")):
+    if block.get("text", "").startswith("<subagent_notification>"):
+        block["text"] = block["text"] if len(block["text"]) <= MAX_CHARS else ""
+    elif is_injected(block.get("text", "")):
         block["text"] = trim_output(block["text"])
 
 
@@ -85,7 +88,7 @@ def _trim_result(output: Any) -> Any:
     if "output" in (result := json_object(output)):
         return orjson.dumps(_shorten(result)).decode()
     preamble, text = split_preamble(output)
-    return preamble + trim_output(text)
+    return preamble + keep_output(text)
 
 
 def _shorten(value: Any) -> Any:
@@ -93,4 +96,4 @@ def _shorten(value: Any) -> Any:
         return {name: _shorten(item) for name, item in value.items()}
     if isinstance(value, list):
         return [_shorten(item) for item in value[:_MAX_OUTPUT_ITEMS]]
-    return trim_output(value) if isinstance(value, str) else value
+    return keep_output(value) if isinstance(value, str) else value

@@ -5,6 +5,7 @@ import re
 from lore_parsers import paths
 from lore_parsers.agent import Record
 from lore_parsers.codex.dialects import string, text_of
+from lore_parsers.codex.outputs import json_object
 from lore_parsers.events import Role
 
 _TAGS = (
@@ -57,6 +58,27 @@ def task_text(body: Record) -> str:
     sealed = " ".join(block.get("encrypted_content", "") for block in body["content"]).strip()
     name = envelope.partition("Task name: ")[2].partition("\n")[0]
     return payload.strip() or (sealed if " " in sealed else name)
+
+
+def final_answer(body: Record) -> str:
+    envelope, _, payload = text_of(body).partition("Payload:\n")
+    return payload if envelope.startswith("Message Type: FINAL_ANSWER") else ""
+
+
+def subagent_notice(text: str) -> Record:
+    inside = text.removeprefix("<subagent_notification>").partition("</subagent_notification>")[0]
+    return json_object(inside.strip()) if text.startswith("<subagent_notification>") else {}
+
+
+def thoughts(body: Record) -> list[str]:
+    """Without those that are only a title, as newer models give."""
+    parts = body.get("summary") or body.get("summary_text") or [body.get("text") or ""]
+    texts = (part if isinstance(part, str) else part["text"] for part in parts)
+    return [text for text in texts if not re.fullmatch(r"\s*\*\*[^*]*\*\*(?:\s|<!-- -->)*", text)]
+
+
+def findings(review: Record) -> str:
+    return "\n\n".join(f"## {x['title']}\n\n{x['body']}" for x in review.get("findings") or ())
 
 
 def announced_directory(kind: str, body: Record) -> str:

@@ -15,16 +15,16 @@ from lore_parsers.records import parse_each, timestamp, unknown
 _BOOKKEEPING = frozenset(
     """
     state world_state token_count token_usage_record inter_agent_communication_metadata
-    agent_reasoning agent_reasoning_raw_content context_compacted thread_settings_applied
-    thread_rolled_back thread_goal_updated item_started error warning stream_error plan_update
+    agent_reasoning_raw_content context_compacted thread_settings_applied
+    item_started error warning stream_error plan_update
     turn_diff undo_started guardian_assessment hook_started hook_completed sub_agent_activity
     exec_command_begin patch_apply_begin mcp_tool_call_begin mcp_tool_call_end web_search_begin
     web_search_end view_image_tool_call image_generation_end dynamic_tool_call_request
     dynamic_tool_call_response collab_agent_spawn_end collab_agent_interaction_end
-    collab_waiting_end collab_close_end collab_resume_end
-    Reasoning McpToolCall DynamicToolCall CollabAgentToolCall SubAgentActivity ContextCompaction
+    collab_close_end collab_resume_end
+    McpToolCall DynamicToolCall CollabAgentToolCall SubAgentActivity ContextCompaction
     HookPrompt WebSearch ImageView ImageGeneration Sleep
-    model.reasoning model.additional_tools model.web_search_call model.tool_search_call
+    model.additional_tools model.web_search_call model.tool_search_call
     model.tool_search_output model.image_generation_call model.compaction model.context_compaction
     """.split()  # noqa: SIM905
 )
@@ -44,7 +44,11 @@ class _Rollout:
         self._bare = False  # the dialect that has no events, only the model's items
         self._working = self._prompted = self._reviewing = False
         self._last_said: dict[Role, tuple[str, str]] = {}
-        self._kind = ""
+        self._kind = self._objective = ""
+        self._heard: set[str] = set()  # thoughts and reports, each of which is recorded repeatedly
+        self._taken_back = 0
+        self._standing: list[int] = []  # the numbers of the prompts that are not taken back
+        self._prompts = 0
         # Versions with /undo snapshot each turn. Events wait here while it could still reach them.
         self._held: list[Event] = []
         self._snapshots: list[int] = []
@@ -56,6 +60,12 @@ class _Rollout:
             "turn_aborted": self._end_turn,
             "user_message": self._prompt,
             "agent_message": self._reply,
+            "agent_reasoning": self._thought,
+            "Reasoning": self._thought,
+            "model.reasoning": self._thought,
+            "thread_goal_updated": self._goal,
+            "thread_rolled_back": self._roll_back,
+            "collab_waiting_end": lambda body: self._reports(body.get("agent_statuses") or []),
             "Plan": lambda body: self._say_once(Role.PLAN, body["text"].strip()),
             "compacted": lambda body: self._say(Role.SUMMARY, prompts.summary_text(text_of(body))),
             "thread_name_updated": lambda body: self._details(title=string(body["thread_name"])),
@@ -156,9 +166,35 @@ class _Rollout:
         self._reviewing = True
         return self._say(Role.SLASH, f"/review {string(body.get('user_facing_hint'))}")
 
-    def _end_review(self, body: Record) -> list[Event]:
+    def _end_review(self, body: Record) -> Iterator[Event]:
         self._reviewing = False
+        return self._say(Role.REVIEW, prompts.findings(body.get("review_output") or {}))
+
+    def _goal(self, body: Record) -> Iterator[Event]:
+        """The turns towards a /goal have no prompt of their own."""
+        if (objective := string(body["goal"].get("objective"))) != self._objective:
+            self._objective = objective
+            is_own = not self._at.header.depth and not self._prompted
+            yield from self._say(Role.PROMPT, objective) if is_own else ()
+
+    def _roll_back(self, body: Record) -> list[Event]:
+        del self._standing[max(len(self._standing) - int(body["num_turns"]), 0) :]
+        self._taken_back = self._prompts - (self._standing[-1] if self._standing else 0)
         return []
+
+    def _thought(self, body: Record) -> Iterator[Event]:
+        for text in prompts.thoughts(body):
+            yield from self._say_if_new(Role.THOUGHT, text)
+
+    def _reports(self, agents: list[Record]) -> Iterator[Event]:
+        for status in (agent.get("status") for agent in agents):
+            if isinstance(status, dict):
+                yield from self._say_if_new(Role.REPORT, string(status.get("completed")))
+
+    def _say_if_new(self, role: Role, text: str) -> Iterator[Event]:
+        if text not in self._heard:
+            self._heard.add(text)
+            yield from self._say(role, text)
 
     def _prompt(self, body: Record) -> Iterator[Event]:
         text = prompts.typed_text(text_of(body))
@@ -175,11 +211,14 @@ class _Rollout:
         yield from self._say(role, text)
 
     def _task(self, body: Record) -> Iterator[Event]:
-        return self._say(Role.TASK, prompts.task_text(body))
+        yield from self._say(Role.TASK, prompts.task_text(body))
+        yield from self._say_if_new(Role.REPORT, prompts.final_answer(body))
 
     def _model_message(self, body: Record) -> Iterator[Event]:
         if body["role"] == "assistant" and not self._reviewing:
             yield from self._reply(body)
+        elif notice := prompts.subagent_notice(text_of(body)):
+            yield from self._reports([notice])
         elif body["role"] == "user" and self._bare:
             yield from self._move(body)
             yield from self._prompt(body)
@@ -200,7 +239,12 @@ class _Rollout:
 
     def _say(self, role: Role, text: str) -> Iterator[Event]:
         if text := text.strip():
-            yield from self._at.stamp([Message(role=role, text=text)], self._at.key("", text))
+            message = Message(role=role, text=text)
+            if role in (Role.PROMPT, Role.SLASH):
+                message.rewinds, self._taken_back = self._taken_back, 0
+                self._prompts += 1
+                self._standing.append(self._prompts)
+            yield from self._at.stamp([message], self._at.key("", text))
 
     def _snapshot(self, body: Record) -> list[Event]:
         self._snapshots.append(len(self._held))

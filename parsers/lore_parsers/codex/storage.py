@@ -13,7 +13,7 @@ import orjson
 from lore_parsers.agent import Origin, Reading, Record, Source, UnreadableError
 from lore_parsers.codex.bulk import trim
 from lore_parsers.codex.dialects import RolloutHeader, call_id, read_header, text_of, unwrap
-from lore_parsers.codex.prompts import announced_directory
+from lore_parsers.codex.prompts import announced_directory, is_injected
 from lore_parsers.jsonl import file_source, read_jsonl
 from lore_parsers.records import SHAPE_ERRORS, append_unseen
 
@@ -117,7 +117,7 @@ def _content(record: Record) -> Hashable:
     try:
         kind, body = unwrap(record)
         if kind.endswith("message"):
-            return kind, text_of(body)
+            return kind, text[:200] if is_injected(text := text_of(body)) else text
         if kind == "session_meta" or kind.startswith("model.") or kind.endswith("_end"):
             return kind, call_id(body)
     except SHAPE_ERRORS:

@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from lore_parsers.agent import Record
-from lore_parsers.records import trim_output
+from lore_parsers.evidence import bounded, is_document, keep_output
 from lore_parsers.syntax import diffs
 
 _LONG_CONTEXT = re.compile(r"((?:\n [^\n]*+){3})(?:\n [^\n]*+)+((?:\n [^\n]*+){3})")
@@ -53,6 +53,12 @@ def _trim_part(part: Record) -> None:
 
 def _trim_result(tool: str, state: Record) -> None:
     _drop(state, "attachments", "raw", "result")
+    path = str((state.get("input") or {}).get("filePath"))
+    if tool == "task" or (tool == "read" and is_document(path)):
+        state["output"] = bounded(str(state.get("output") or ""))
+        _drop(state, "content", "structured")
+        _drop(state.get("metadata"), *_BULKY_METADATA)
+        return
     if tool in _READING_TOOLS:
         _drop(state, "output", "content", "structured")
     _shorten(state, "output", "title")
@@ -92,4 +98,4 @@ def _drop(value: Any, *names: str) -> None:
 def _shorten(value: Record, *names: str) -> None:
     for name in names:
         if isinstance(value.get(name), str):
-            value[name] = trim_output(value[name])
+            value[name] = keep_output(value[name])

@@ -14,8 +14,7 @@ from lore_parsers.opencode.tools import KnownFiles, tool_events
 from lore_parsers.records import parse_each, unknown
 
 _BOOKKEEPING = frozenset(
-    {"step-start", "step-finish", "reasoning", "patch", "snapshot"}
-    | {"file", "agent", "retry", "compaction"}
+    {"step-start", "step-finish", "patch", "snapshot"} | {"file", "agent", "retry", "compaction"}
 )
 _NOT_CONVERSATION = frozenset({"synthetic", "system", "shell", "agent-switched", "model-switched"})
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
@@ -130,6 +129,9 @@ class _Session:
             yield from self._text(part)
         elif kind == "tool":
             yield from self._tool(part, undone)
+        elif kind == "reasoning":
+            thought = (part.get("text") or "").strip()
+            yield from self._say(Role.THOUGHT, thought, moment(part, "start"))
         elif kind == "subtask":
             command = part.get("command")
             self._typed.append(f"/{command.lstrip('/')}" if command else part["prompt"].strip())

@@ -1,11 +1,13 @@
 """The events of one tool call."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from lore_parsers import paths
 from lore_parsers.agent import Record
 from lore_parsers.events import Command, Edit, Event, Hunk, Message, Role
+from lore_parsers.evidence import document
 from lore_parsers.opencode.rows import moment
 from lore_parsers.syntax import diffs
 from lore_parsers.syntax.patch import patch_edits
@@ -44,6 +46,13 @@ def tool_events(tool: str, state: Record, space: KnownFiles) -> list[Event]:
         return shell_events(given["command"].strip(), directory, output, failed, started=started)
     if tool == "question":
         return _answers(given["questions"], result.get("answers", ()))
+    if tool == "read":
+        listing = str(state.get("output") or "").split("<content>\n", 1)[-1]
+        return [*document(str(given.get("filePath")), listing.partition("\n\n(End of file")[0])]
+    if tool == "task":
+        inside = re.split(r"</?task_result>|<task_metadata>", str(state.get("output") or ""))
+        report = inside[len(inside) > 2].strip()
+        return [Message(role=Role.REPORT, text=report)] if report else []
     if tool == "write":
         return [_write(given, result, space)]
     edits = _edits(tool, given, result, space)

@@ -38,7 +38,9 @@ def shell_events(
 
     The caller stamps them with a time, a key and a thread.
     """
-    events: list[Event] = [Command(text=command, output=trim_output(output), failed=failed)]
+    events: list[Event] = [
+        Command(text=command, output=trim_output(output), failed=failed, whole_output=output)
+    ]
     if not _may_matter(command, output) or _NEVER_RAN.match(output):
         return events
     from lore_parsers.syntax.shell.interpreter import effects_of

@@ -1,0 +1,166 @@
+"""Fits the ranking behind "Because", and scores `why` on lines whose reasons are labelled.
+
+    python -m eval.reasons score CORPORA [--part held-out] [--misses]
+    python -m eval.reasons fit CORPORA [--write]
+    python -m eval.reasons digest LABELS.jsonl PART
+
+CORPORA has a folder OWNER-NAME for each corpus, laid out by `python -m eval.corpus lay`. The labels,
+in reason_labels.jsonl, are model-labelled. Their phrases are other people's words, so each is kept
+as its length and digest; `digest` makes such rows from rows with the phrases themselves.
+`fit` needs numpy. It never sees the held-out part, and reports on each corpus with weights that
+were fitted to the others.
+"""
+
+import argparse
+import hashlib
+import json
+import os
+import re
+import statistics
+import subprocess
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+from lore_why.explain import weights
+from lore_why.explain.scene import Scene
+from lore_why.queries.tracing import open_file, trace_lines
+from lore_why.queries.why import code_around
+from lore_why.store.workspace import Workspace
+
+LABELS = Path(__file__).with_name("reason_labels.jsonl")
+MAX_LINES = 30
+PENALTY = 0.012  # on the square of each weight
+
+
+def letters(text):
+    return re.sub(r"[\W_]+", "", text.casefold())
+
+
+def digest(plain):
+    return f"{len(plain)}:{hashlib.blake2b(plain.encode(), digest_size=6).hexdigest()}"
+
+
+def quotes(text, phrases):
+    plain, sizes = letters(text), {int(phrase.partition(":")[0]) for phrase in phrases}
+    spans = ((at, size) for size in sizes for at in range(len(plain) - size + 1))
+    return any(digest(plain[at : at + size]) in phrases for at, size in spans)
+
+
+def labels_of(corpora, parts):
+    for label in map(json.loads, LABELS.read_text().splitlines()):
+        if label["part"] in parts:
+            yield label, corpora.resolve() / label["corpus"].replace("/", "-")
+
+
+def lore(corpus, *words):
+    env = {"PATH": os.environ["PATH"], "HOME": str(corpus / "home"), "LANG": "C.UTF-8"}
+    command = [sys.executable, "-m", "lore_why", *words]
+    options = {"cwd": corpus / "repo", "env": env, "capture_output": True, "text": True}
+    return subprocess.run(command, check=True, **options).stdout
+
+
+def score(corpora, parts, misses):
+    tally, heights = defaultdict(list), []
+    for label, corpus in labels_of(corpora, parts):
+        shown = lore(corpus, "why", label["place"])
+        credits = json.loads(lore(corpus, "why", label["place"], "--json"))["attributions"]
+        best, found = credits[0] if credits else {}, {}
+        because = best.get("because")
+        heights.append(shown.count("\n"))
+        if label["request"]:
+            found["request"] = quotes(best.get("prompt", ""), label["request"])
+        if label["reason"]:
+            found["reason_shown"] = quotes(shown, label["reason"]) and heights[-1] <= MAX_LINES
+            found["because_right"] = bool(because) and quotes(because["text"], label["reason"])
+        else:
+            found["admits_no_reason"] = bool(best) and because is None
+        for figure, right in found.items():
+            tally[figure].append(right)
+            if misses and not right:
+                print(figure, corpus.name, label["place"], file=sys.stderr)
+    figures = {figure: [sum(each), len(each)] for figure, each in sorted(tally.items())}
+    print(json.dumps(figures | {"median_lines": statistics.median(heights)}))
+
+
+def example(label, corpus):
+    """The features of each candidate, with "no reason" last, and which of them are right."""
+    os.environ["HOME"] = str(corpus / "home")
+    path, _, number = label["place"].rpartition(":")
+    with Workspace(corpus / "repo") as workspace:
+        file = open_file(workspace, path)
+        [trace] = trace_lines(workspace, file, range(int(number), int(number) + 1))
+        if not trace.run:
+            return None
+        code = code_around(workspace, file, trace, trace.line, trace.line)
+        found, none = Scene(workspace.db, trace.run.edit_id).ranker.features(code)
+    right = [quotes(candidate.quote.text, label["reason"]) for candidate, _ in found]
+    return [*(features for _, features in found), none], [*right, not label["reason"]]
+
+
+def fitted(examples, size):
+    """Maximises the chance given to any right answer, by gradient ascent with momentum."""
+    import numpy as np
+
+    usable = [(rows, right) for rows, right in examples if right.any()]
+    found, speed = np.zeros(size), np.zeros(size)
+    for _ in range(400):
+        slope = -2 * PENALTY * found
+        for rows, right in usable:
+            odds = np.exp((scores := rows @ found) - scores.max())
+            wanted = odds * right
+            slope += (wanted / wanted.sum() - odds / odds.sum()) @ rows / len(usable)
+        speed = 0.9 * speed + 0.05 * slope
+        found += speed
+    return found
+
+
+def fit(corpora, write):
+    import numpy as np
+
+    labelled = list(labels_of(corpora, ("given", "training")))
+    found = [(label["corpus"], example(label, corpus)) for label, corpus in labelled]
+    found = [(corpus, *each) for corpus, each in found if each]
+    names = sorted({name for _, rows, _ in found for row in rows for name in row})
+    examples = [
+        (corpus, np.array([[row.get(x, 0) for x in names] for row in rows], float), np.array(right))
+        for corpus, rows, right in found
+    ]
+    outcomes = []
+    for left_out in sorted({corpus for corpus, _, _ in examples}):
+        others = fitted([each[1:] for each in examples if each[0] != left_out], len(names))
+        for _, rows, right in (each for each in examples if each[0] == left_out):
+            odds = np.exp(rows @ others)
+            order = np.argsort(-odds[:-1])
+            place = next((n for n, at in enumerate(order, 1) if right[at]), np.inf)
+            outcomes.append((right[-1], place, odds[-1] / odds.sum()))
+    places = [place for has_none, place, _ in outcomes if not has_none]
+    print({f"in top {n}": int(sum(x <= n for x in places)) for n in (1, 2, 3, 4, 5, 9999)}, len(places))
+    for doubt in (0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5):
+        right = sum(not none and place == 1 and x < doubt for none, place, x in outcomes)
+        admits = sum(none and x >= doubt for none, _, x in outcomes)
+        print(f"doubt {doubt}: right {right}/{len(places)}, admits {admits}/{len(found) - len(places)}")
+    if write:
+        values = zip(names, fitted([each[1:] for each in examples], len(names)), strict=True)
+        rows = "".join(f'    "{name}": {value:.2f},\n' for name, value in values)
+        head = Path(weights.__file__).read_text().partition("{")[0]
+        Path(weights.__file__).write_text(f"{head}{{\n{rows}}}\n")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("what", choices=["score", "fit", "digest"])
+    parser.add_argument("path", type=Path)
+    parser.add_argument("name", nargs="?", help="the part that `digest` puts the rows in")
+    parser.add_argument("--part", nargs="+", default=["given", "training"])
+    parser.add_argument("--misses", action="store_true")
+    parser.add_argument("--write", action="store_true")
+    given = parser.parse_args()
+    if given.what == "score":
+        score(given.path, given.part, given.misses)
+    elif given.what == "fit":
+        fit(given.path, given.write)
+    else:
+        for label in map(json.loads, given.path.read_text().splitlines()):
+            phrases = {x: [digest(letters(y)) for y in label[x]] for x in ("request", "reason")}
+            print(json.dumps({"part": given.name, **label, **phrases}))

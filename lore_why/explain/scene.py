@@ -1,0 +1,49 @@
+"""An edit in its conversation: all that is the same whichever of its lines is asked about."""
+
+from functools import cached_property
+from itertools import chain, islice
+from sqlite3 import Connection
+
+from lore_why.explain.assent import chosen
+from lore_why.explain.candidates import placed
+from lore_why.explain.ranking import Ranker
+from lore_why.explain.request import Turns, find_request
+from lore_why.explain.topic import Topic
+from lore_why.explain.wording import request_text
+from lore_why.store.edits import StoredEdit, stored_edit
+from lore_why.store.steps import Step, around, leading_to, step_of_edit, task_of, ticking_edits
+
+_REACH = 200  # steps on either side of the edit
+_TURNS_BEFORE_REQUEST, _MOST_TURNS = 3, 10
+
+
+class Scene:
+    def __init__(self, db: Connection, edit_id: str) -> None:
+        self._db, self.edit, self._change = db, step_of_edit(db, edit_id), stored_edit(db, edit_id)
+        hunks = self._change.hunks
+        changed = [line for hunk in hunks for line in hunk.added or hunk.removed]
+        changed += (piece for _, new in self._change.substitutions for piece in new)
+        self.written = [x for hunk in hunks for x in (*hunk.before, *hunk.added)] or changed
+        self.task = task_of(db, self.edit)
+        self.turns = Turns(leading_to(db, self.task if self.edit.thread and self.task else self.edit))
+        topic = Topic(self._change.path, changed)
+        self.request = find_request(self.turns, topic)
+        self.prompt = request_text(self.turns, self.request, topic)
+
+    @cached_property
+    def ranker(self) -> Ranker:
+        before, after = around(self._db, self.edit, _REACH)
+        count = min(self.request.back + 1 + _TURNS_BEFORE_REQUEST, _MOST_TURNS)
+        turns = [turn for _, turn in islice(self.turns.since(0), count)]
+        earlier = chain.from_iterable((*x.steps, *filter(None, [x.opener])) for x in turns)
+        messages = [
+            *placed(chain(before if self.edit.thread else (), earlier), self.edit, is_after=False),
+            *placed(after, self.edit, is_after=True),
+        ]
+        picked = [label for x in turns[:2] if x.opener for label in chosen(x.opener.text)]
+        return Ranker(messages, self._change, self.request.message, picked)
+
+    @cached_property
+    def ticking(self) -> list[tuple[Step, StoredEdit]]:
+        found = ticking_edits(self._db, self.edit)
+        return [(step, stored_edit(self._db, edit_id)) for step, edit_id in found]
