@@ -23,7 +23,9 @@ from collections import defaultdict
 from pathlib import Path
 
 from lore_why.explain import weights
+from lore_why.explain.origin import request_features
 from lore_why.explain.scene import Scene
+from lore_why.explain.wording import request_text
 from lore_why.queries.tracing import open_file, trace_lines
 from lore_why.queries.why import code_around
 from lore_why.store.workspace import Workspace
@@ -83,19 +85,23 @@ def score(corpora, parts, misses):
     print(json.dumps(figures | {"median_lines": statistics.median(heights)}))
 
 
-def example(label, corpus):
-    """The features of each candidate, with "no reason" last, and which of them are right."""
+def examples_of(label, corpus):
+    """For the reason and for the request: each candidate's features, and which ones are right."""
     os.environ["HOME"] = str(corpus / "home")
     path, _, number = label["place"].rpartition(":")
     with Workspace(corpus / "repo") as workspace:
         file = open_file(workspace, path)
         [trace] = trace_lines(workspace, file, range(int(number), int(number) + 1))
         if not trace.run:
-            return None
-        code = code_around(workspace, file, trace, trace.line, trace.line)
-        found, none = Scene(workspace.db, trace.run.edit_id).ranker.features(code)
-    right = [quotes(candidate.quote.text, label["reason"]) for candidate, _ in found]
-    return [*(features for _, features in found), none], [*right, not label["reason"]]
+            return {}
+        scene = Scene(workspace.db, trace.run.edit_id)
+        found, none = scene.ranker.features(code_around(workspace, file, trace, *[trace.line] * 2))
+        reasons = [(x, quotes(each.quote.text, label["reason"])) for each, x in found]
+        requests = [
+            (x, quotes(request_text(scene.turns, each, scene.topic), label["request"]))
+            for each, x in request_features(scene.turns, scene.nearest, scene.edit, scene.topic)
+        ]
+    return {"REASON": [*reasons, (none, not label["reason"])], "REQUEST": requests}
 
 
 def fitted(examples, size):
@@ -118,33 +124,47 @@ def fitted(examples, size):
 def fit(corpora, write):
     import numpy as np
 
-    labelled = list(labels_of(corpora, ("given", "training")))
-    found = [(label["corpus"], example(label, corpus)) for label, corpus in labelled]
-    found = [(corpus, *each) for corpus, each in found if each]
-    names = sorted({name for _, rows, _ in found for row in rows for name in row})
-    examples = [
-        (corpus, np.array([[row.get(x, 0) for x in names] for row in rows], float), np.array(right))
-        for corpus, rows, right in found
-    ]
-    outcomes = []
-    for left_out in sorted({corpus for corpus, _, _ in examples}):
-        others = fitted([each[1:] for each in examples if each[0] != left_out], len(names))
-        for _, rows, right in (each for each in examples if each[0] == left_out):
-            odds = np.exp(rows @ others)
-            order = np.argsort(-odds[:-1])
-            place = next((n for n, at in enumerate(order, 1) if right[at]), np.inf)
-            outcomes.append((right[-1], place, odds[-1] / odds.sum()))
-    places = [place for has_none, place, _ in outcomes if not has_none]
-    print({f"in top {n}": int(sum(x <= n for x in places)) for n in (1, 2, 3, 4, 5, 9999)}, len(places))
-    for doubt in (0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5):
-        right = sum(not none and place == 1 and x < doubt for none, place, x in outcomes)
-        admits = sum(none and x >= doubt for none, _, x in outcomes)
-        print(f"doubt {doubt}: right {right}/{len(places)}, admits {admits}/{len(found) - len(places)}")
+    labelled = labels_of(corpora, ("given", "training"))
+    found = [(label["corpus"], examples_of(label, corpus)) for label, corpus in labelled]
+    text = '"""Written by `python -m eval.reasons fit`."""\n'
+    for model, report in (("REASON", report_reasons), ("REQUEST", report_requests)):
+        cases = [(corpus, each[model]) for corpus, each in found if each.get(model)]
+        names = sorted({name for _, case in cases for row, _ in case for name in row})
+        examples = defaultdict(list)
+        for corpus, case in cases:
+            rows = np.array([[row.get(name, 0) for name in names] for row, _ in case], float)
+            examples[corpus].append((rows, np.array([right for _, right in case])))
+        outcomes = []
+        for left_out, tests in examples.items():
+            others = [x for corpus, each in examples.items() if corpus != left_out for x in each]
+            values = fitted(others, len(names))
+            outcomes += [(np.exp(rows @ values), right) for rows, right in tests]
+        report(outcomes)
+        values = fitted([x for each in examples.values() for x in each], len(names))
+        rows = "".join(f'    "{x}": {y:.2f},\n' for x, y in zip(names, values, strict=True))
+        text += f"\n{model}: dict[str, float] = {{\n{rows}}}\n"
     if write:
-        values = zip(names, fitted([each[1:] for each in examples], len(names)), strict=True)
-        rows = "".join(f'    "{name}": {value:.2f},\n' for name, value in values)
-        head = Path(weights.__file__).read_text().partition("{")[0]
-        Path(weights.__file__).write_text(f"{head}{{\n{rows}}}\n")
+        Path(weights.__file__).write_text(text)
+
+
+def report_reasons(outcomes):
+    places, unexplained = [], []  # each with the chance that was given to there being no reason
+    for odds, right in outcomes:
+        order = (-odds[:-1]).argsort()
+        place = next((n for n, at in enumerate(order, 1) if right[at]), len(odds) + 99)
+        (unexplained if right[-1] else places).append((place, odds[-1] / odds.sum()))
+    tops = {n: sum(place <= n for place, _ in places) for n in (1, 2, 3, 4, 5)}
+    print(f"Of {len(places)} reasons, among the first N: {tops}")
+    for doubt in (0.3, 0.4, 0.5, 0.6, 0.7):
+        right = sum(place == 1 and chance < doubt for place, chance in places)
+        admits = sum(chance >= doubt for _, chance in unexplained)
+        print(f"  with a doubt of {doubt}: {right} right, {admits} of {len(unexplained)} admitted")
+
+
+def report_requests(outcomes):
+    chosen = sum(right[odds.argmax()] for odds, right in outcomes)
+    nearest, possible = (sum(test(x) for _, x in outcomes) for test in (lambda x: x[0], any))
+    print(f"Of {len(outcomes)} requests: {chosen} chosen, {nearest} nearest, {possible} possible")
 
 
 if __name__ == "__main__":

@@ -14,16 +14,23 @@ from lore_why.store.sessions import short_id
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, line_ranges
 
-_USUAL_LINES, _SLACK, _MOST_LINES = 17, 3, 30
+_USUAL_LINES, _SLACK, _MOST_LINES = 19, 3, 30
 _CODE_LINES = 3
-_CUE = 110  # characters
 _NOTES = 3
 _ORIGINS = 5
 # When not all excerpts fit, they are left out from the end of this.
-_SPARE = ("choice", "context", "closing", "reasoning", "earlier", "said", "detail")
+_SPARE = (
+    *("detail", "review", "failure", "thought", "report", "said", "reasoning", "document"),
+    *("writeup", "closing", "choice", "context", "earlier"),
+)
+_NOT_IN_BRIEF = ("assent", "no-reason", "as-asked")
 # How each other kind of row is drawn.
 _LOOKS = {
-    "request": Item(colour="green", style="bold", most=7, least=4, keeps_end=True),
+    "because": Item(colour="magenta", style="bold", most=6, least=6),
+    "as-asked": Item(colour="magenta", style="bold"),
+    "no-reason": Item(colour="magenta", style="dim"),
+    "request": Item(colour="green", most=6, least=3, keeps_end=True),
+    "no-request": Item(style="dim"),
     "lost-request": Item(style="dim"),
     "unknown": Item(colour="yellow", most=3),
     "commit": Item(colour="yellow", most=3, least=2),
@@ -85,9 +92,6 @@ def _code_lines(text: str, width: int) -> list[str]:
 
 
 def _items(rows: list[Row], credit: Credit | None) -> Iterator[Item]:
-    # The agent's reasoning and its announcement overlap, unless the announcement is only a cue.
-    if any(row.kind == "said" and len(row.text) > _CUE for row in rows):
-        rows = [row for row in rows if row.kind != "reasoning"]
     yield from (_item(row, credit) for row in rows if row.section in ("story", "commit"))
     yield from _notes([row for row in rows if row.section == "notes"])
     yield from (_item(row, credit) for row in rows if row.section == "source")
@@ -100,6 +104,8 @@ def _item(row: Row, credit: Credit | None) -> Item:
             item.text += f" ({row.detail})"
         elif row.kind == "message":
             item.most = 8
+    elif row.kind == "because":
+        item.text += f" ({row.detail})"
     elif row.kind == "evidence" and credit.tier == "weak":
         item.style = "yellow"
     return item
@@ -109,7 +115,7 @@ def _excerpt_look(row: Row) -> Item:
     colour = "green" if row.speaker == "user" else "cyan"
     if row.kind in _SPARE:
         return Item(
-            colour=colour, most=3, least=2, spare=_SPARE.index(row.kind) + 1, keeps_end=True
+            colour=colour, most=4, least=4, spare=_SPARE.index(row.kind) + 1, keeps_end=True
         )
     return Item(colour=colour, most=4, least=3, keeps_end=True)
 
@@ -173,7 +179,7 @@ def _heading(parts: list[Why], commit: Row, width: int) -> Item:
 
 def _in_brief(workspace: Workspace, rows: list[Row], credit: Credit | None) -> Iterator[Item]:
     """The request, the best of the other quotations, and the writer."""
-    shown = [row for row in rows if row.section == "story" and row.kind != "assent"]
+    shown = [row for row in rows if row.section == "story" and row.kind not in _NOT_IN_BRIEF]
     story = list(_items(shown, credit))
     yield from (replace(x, most=3, least=2) for x in story if x.label == "Asked")
     yield from (replace(x, colour="dim", most=2) for x in story if x.label == "Unknown")

@@ -79,7 +79,8 @@ def _joined(passages: list[Passage]) -> Iterator[Passage]:
     held: Passage | None = None
     for passage in passages:
         fits = held and len(held.heading[:_HEADING_CHARS] + held.text + passage.text) < LIMIT - 5
-        is_apart = held and (passage.heading != held.heading or (passage.is_item and passage.label))
+        is_option = any(each and each.is_item and each.label for each in (held, passage))
+        is_apart = held and (passage.heading != held.heading or is_option)
         if held and fits and not is_apart:
             joint = "" if not held.text else " " if held.text[-1] in ".:;!?…。" else "; "
             text = f"{held.text}{joint}{passage.text}"

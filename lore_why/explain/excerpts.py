@@ -15,9 +15,27 @@ KINDS = {
     "choice": "Chose",
     "correction": "Added",
     "task": "Subagent",
+    "document": "Read",  # a plan, issue or design that was attached or opened
+    "review": "Review",
+    "failure": "Failed",  # what a test or command printed
+    "report": "Subagent",
+    "thought": "Thought",
     "reasoning": "Found",
     "said": "Said",
     "closing": "Reported",
+    "writeup": "Wrote",  # in its commit message or pull request
+}
+# Whose words a reason is, where that is not simply the user's or the agent's.
+SOURCES = {
+    "plan": "the plan",
+    "recap": "the agent's summary",
+    "task": "a subagent's task",
+    "document": "a document that the agent read",
+    "review": "a review",
+    "failure": "a failing command",
+    "report": "a subagent's report",
+    "thought": "the agent's reasoning",
+    "writeup": "the agent's commit or pull request",
 }
 BEFORE_THE_REQUEST = ("earlier", "context")
 
@@ -34,3 +52,4 @@ class Excerpt:
 class Explanation:
     prompt: str
     excerpts: list[Excerpt]
+    because: Excerpt | None = None  # one of the excerpts, or of the kind "request"

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from lore_why.explain.candidates import Placed, Quotable, quotables
 from lore_why.explain.topic import enclosing_name, terms
-from lore_why.explain.weights import WEIGHTS
+from lore_why.explain.weights import REASON
 from lore_why.store.edits import StoredEdit
 from lore_why.store.steps import OPENERS, REMARKS, Step
 
@@ -77,8 +77,11 @@ class Ranker:
             self._own_features(each) | {name: log1p(x.get(n, 0)) for name, x in shares.items()}
             for n, each in enumerate(self.candidates)
         ]
+        # Words that have nothing in common with the edit count only if they were said beside it.
+        beside = (n for n, (at, _) in enumerate(self.candidates) if _is_beside(at))
+        self._concerned = {*beside, *shares["edit"], *shares["removed"], *shares["file"]}
         self._scores = list(map(score, self._standing))
-        self._likeliest = sorted(range(len(self._scores)), key=lambda n: -self._scores[n])
+        self._likeliest = sorted(sorted(self._concerned), key=lambda n: -self._scores[n])
 
     def rank(self, code: list[str]) -> list[Ranked]:
         """The likeliest first. What the chances leave of 1 is that of there being no reason."""
@@ -115,7 +118,7 @@ class Ranker:
             message = id(self.candidates[number].at)
             best_of[message] = max(best_of[message], share)
         top, found = max(close.values(), default=1), {}
-        for n in sorted(wanted):
+        for n in sorted(wanted & (self._concerned | close.keys())):
             at, quote = self.candidates[n]
             setting = _terms(quote.setting[:2000])
             found[n] = {name: log1p(share[n]) for name, share in shares.items() if n in share} | {
@@ -162,7 +165,11 @@ class Ranker:
 
 
 def score(features: Features) -> float:
-    return sum(WEIGHTS.get(name, 0) * value for name, value in features.items())
+    return sum(REASON.get(name, 0) * value for name, value in features.items())
+
+
+def _is_beside(at: Placed) -> bool:
+    return at.messages < 3 and len(at.step.text) < 1_000
 
 
 def _without_repeats(messages: list[Placed]) -> list[Candidate]:

@@ -17,10 +17,12 @@ def retell(db: Connection, session_id: str, edit_id: str, code: list[str]) -> Ex
     covering = (x for x in accounts if any(first <= at <= last for first, last in x.lines))
     account = next(covering, accounts[0])
     prompt = "".join(each.text for each in passages_of(db, session_id, [account.prompt]))
+    reason = passages_of(db, session_id, [account.because] if account.because else [])
+    because = next((Excerpt(x.role, x.text, x.kind, x.turn) for x in reason), None)
     passages = passages_of(db, session_id, account.excerpts)
     # A newer lore may know more kinds.
     excerpts = [Excerpt(x.role, x.text, x.kind, x.turn) for x in passages if x.kind in KINDS]
-    return Explanation(prompt, excerpts)
+    return Explanation(prompt, excerpts, because)
 
 
 def _position(lines: list[str], code: list[str]) -> int:

@@ -6,6 +6,7 @@ from sqlite3 import Connection
 
 from lore_why.explain.assent import chosen
 from lore_why.explain.candidates import placed
+from lore_why.explain.origin import find_origin
 from lore_why.explain.ranking import Ranker
 from lore_why.explain.request import Turns, find_request
 from lore_why.explain.topic import Topic
@@ -25,16 +26,19 @@ class Scene:
         changed += (piece for _, new in self._change.substitutions for piece in new)
         self.written = [x for hunk in hunks for x in (*hunk.before, *hunk.added)] or changed
         self.task = task_of(db, self.edit)
-        self.turns = Turns(leading_to(db, self.task if self.edit.thread and self.task else self.edit))
-        topic = Topic(self._change.path, changed)
-        self.request = find_request(self.turns, topic)
-        self.prompt = request_text(self.turns, self.request, topic)
+        self._start = self.task if self.edit.thread and self.task else self.edit
+        self.turns = Turns(leading_to(db, self._start))
+        self.topic = Topic(self._change.path, changed)
+        self.nearest = find_request(self.turns, self.topic)
+        self.request = find_origin(self.turns, self.nearest, self.edit, self.topic)
+        self.prompt = request_text(self.turns, self.request, self.topic)
 
     @cached_property
     def ranker(self) -> Ranker:
         before, after = around(self._db, self.edit, _REACH)
         count = min(self.request.back + 1 + _TURNS_BEFORE_REQUEST, _MOST_TURNS)
-        turns = [turn for _, turn in islice(self.turns.since(0), count)]
+        everything = Turns(leading_to(self._db, self._start, evidence=True))
+        turns = [turn for _, turn in islice(everything.since(0), count)]
         earlier = chain.from_iterable((*x.steps, *filter(None, [x.opener])) for x in turns)
         messages = [
             *placed(chain(before if self.edit.thread else (), earlier), self.edit, is_after=False),

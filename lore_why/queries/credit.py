@@ -33,6 +33,7 @@ class SessionCredit(Credit):
     title: str  # of the session
     subagent: bool
     shared_by: str | None  # the teammate whose session it is
+    because: Excerpt | None = None  # the passage that says why the lines are as they are
 
 
 @dataclass(slots=True)

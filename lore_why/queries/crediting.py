@@ -74,7 +74,7 @@ class Credits:
         if not (run and (credit := self.of_run(run))):
             return None
         told = explain(self._workspace.db, run.edit_id, run.path, code)
-        return replace(credit, prompt=told.prompt, excerpts=told.excerpts)
+        return replace(credit, prompt=told.prompt, excerpts=told.excerpts, because=told.because)
 
     def behind_commit(self, sha: str, path: str | None = None) -> list[Request]:
         runs = stored_runs(self._workspace.db, sha, path)

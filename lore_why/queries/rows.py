@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from sqlite3 import Connection
 
-from lore_why.explain.excerpts import BEFORE_THE_REQUEST, KINDS
+from lore_why.explain.excerpts import BEFORE_THE_REQUEST, KINDS, SOURCES
 from lore_why.explain.explanation import from_message
 from lore_why.queries.commits import Commit
 from lore_why.queries.credit import Credit, SessionCredit
@@ -14,6 +14,8 @@ from lore_why.store.sessions import short_id
 from lore_why.text import local_time
 
 _NOTE_LABELS = {"constraint": "Constraint", "decision": "Decision", "rejected-approach": "Rejected"}
+_NO_REQUEST = "No user's message is on record: the agent was given a task."
+_LOST_REQUEST = "The transcript no longer holds the request."
 _FOOTER = re.compile(r"^(?:[A-Z]\w*(?:-\w+)+: .*|\W*Generated with .*)$", re.MULTILINE)
 
 
@@ -42,14 +44,31 @@ def why_rows(db: Connection, answer: Why, weak_switch: str = "--include-weak") -
 
 
 def story_rows(credit: Credit) -> list[Row]:
-    rows = [Row("story", x.kind, KINDS[x.kind], x.text, x.role) for x in credit.excerpts]
+    because = credit.because if isinstance(credit, SessionCredit) else None
+    rest = [each for each in credit.excerpts if each != because]
+    rows = [Row("story", x.kind, KINDS[x.kind], x.text, x.role) for x in rest]
     position = sum(row.kind in BEFORE_THE_REQUEST for row in rows)
     if credit.prompt:
         rows.insert(position, Row("story", "request", "Asked", credit.prompt, "user"))
-    elif isinstance(credit, SessionCredit):
-        lost = "The transcript no longer holds the request."
-        rows.insert(position, Row("story", "lost-request", "Asked", lost))
-    return rows
+    if not isinstance(credit, SessionCredit):
+        return rows
+    if not credit.prompt:
+        # A teammate's or a scheduled session starts from a task, and never had a user's message.
+        had_task = any(each.kind == "task" for each in credit.excerpts)
+        kind, text = ("no-request", _NO_REQUEST) if had_task else ("lost-request", _LOST_REQUEST)
+        rows.insert(position, Row("story", kind, "Asked", text))
+    return [_because_row(credit), *rows]
+
+
+def _because_row(credit: SessionCredit) -> Row:
+    if not (because := credit.because):
+        text = "was shared for this line" if credit.shared_by else "for this line was found"
+        return Row("story", "no-reason", "Because", f"No reason {text}.")
+    if because.kind == "request":
+        return Row("story", "as-asked", "Because", "The user asked for it.")
+    source = SOURCES.get(because.kind, "the user" if because.role == "user" else "the agent")
+    turn = f"{credit.session_id}:{because.turn}"
+    return Row("story", "because", "Because", because.text, because.role, source, turn)
 
 
 def source_rows(db: Connection, credit: Credit) -> list[Row]:

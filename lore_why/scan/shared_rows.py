@@ -25,7 +25,7 @@ from lore_why.store.documents import (
 )
 from lore_why.store.edits import EditRow
 from lore_why.store.makers import CommitMadeRow
-from lore_why.store.steps import StepRow
+from lore_why.store.steps import EVIDENCE, StepRow
 
 # The role in a conversation of each kind of passage that is not just a prompt or a reply.
 _ROLES = {
@@ -34,6 +34,7 @@ _ROLES = {
     "recap": "summary",
     "choice": "answer",
     "correction": "queued",
+    **{kind: kind for kind in EVIDENCE},
 }
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lore_parsers.registry import without_plan_opening
 from lore_why.explain.assent import substance
+from lore_why.store.steps import EVIDENCE
 from lore_why.text import shorten
 
 _PASSAGE_CHARS = 600
@@ -17,6 +18,7 @@ _FEWEST_EMBEDDED_CHARS = 24
 _EMBEDDED_PER_MESSAGE = 2
 # Sign-offs and ids say nothing, and Constraint, Directive and Rejected are found as notes.
 _TRAILER = r"(?im)^(?:[a-z]+(?:-[a-z]+)+|constraint|directive|rejected) ?: .*\n?(?:[ \t]+\S.*\n?)*"
+_ASIDE = ("summary", *EVIDENCE)
 
 
 class Piece(NamedTuple):
@@ -38,7 +40,7 @@ def of_turn(messages: Iterable[tuple[str, str, str]], earlier: str) -> tuple[str
     # Remarks between tool calls are short, so a run of them is cut as one text.
     for (role, thread, closes), run in groupby(messages, lambda m: (m[0], m[1], m is closing)):
         pieces = _cut("\n\n".join(message[2] for message in run))
-        central = not thread and role != "summary" and (closes or role != "reply")
+        central = not thread and role not in _ASIDE and (closes or role != "reply")
         for n, piece in enumerate(pieces):
             wanted = central and n < _EMBEDDED_PER_MESSAGE and len(piece) >= _FEWEST_EMBEDDED_CHARS
             passages.append(Piece(role, piece, wanted))

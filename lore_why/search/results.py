@@ -5,6 +5,19 @@ from dataclasses import dataclass, field
 from lore_why.notes.model import Note
 
 TYPES = ("note", "conversation", "commit")
+# Whose words a hit is, by its role. All other roles are the user's.
+SPEAKERS = {
+    "reply": "agent",
+    "plan": "plan",
+    "task": "subagent's task",
+    "summary": "summary",
+    "thought": "agent's reasoning",
+    "report": "subagent's report",
+    "review": "review",
+    "document": "document",
+    "failure": "errors",
+    "writeup": "agent's write-up",
+}
 
 
 @dataclass(slots=True)

@@ -155,7 +155,9 @@ class Drafter:
         for explanation, lines in told:
             request = Excerpt("user", explanation.prompt, "request", edit.turn)
             prompt, *excerpts = (self._quote(document, x) for x in (request, *explanation.excerpts))
-            accounts.append(Account(prompt, excerpts, [(first, last) for first, last in lines]))
+            because = self._quote(document, explanation.because) if explanation.because else None
+            spans = [(first, last) for first, last in lines]
+            accounts.append(Account(prompt, excerpts, spans, because))
         facts = question.edit_id, edit.turn, edit.time, question.path, edit.tool, bool(edit.thread)
         document.edits.append(SharedEdit(*facts, code.hunks, code.runs, accounts))
 

@@ -16,7 +16,7 @@ from lore_why.explain.explanation import explainer
 from lore_why.explain.topic import terms
 from lore_why.scan.workers import run_jobs
 from lore_why.store.documents import SEAM, digest, surroundings
-from lore_why.store.steps import hide_sessions, history_size, step_of_edit
+from lore_why.store.steps import EVIDENCE, hide_sessions, history_size, step_of_edit
 from lore_why.store.tables import create_table, ensure_tables, transaction
 from lore_why.store.workspace import Workspace
 from lore_why.text import line_ranges
@@ -24,6 +24,7 @@ from lore_why.text import line_ranges
 _JOB_LINES = 1500
 # Of a longer edit, such as a generated file, evenly spaced lines answer for their neighbours.
 _MAX_QUESTIONS = 1000
+_ASIDES = ("earlier", *EVIDENCE)
 
 # Each explanation of an edit, with the lines that it is for. The commonest comes first.
 Told = list[tuple[Explanation, list[list[int]]]]
@@ -46,7 +47,7 @@ class _Job:
 def ask_all(
     workspace: Workspace, questions: Iterable[Question], kept_back: Collection[str]
 ) -> dict[Question, Told]:
-    ensure_tables(workspace.db, "outgoing_", 3, _create)
+    ensure_tables(workspace.db, "outgoing_", 4, _create)
     hidden = sorted(kept_back)
     keys = {question: _key(workspace.db, question, hidden) for question in questions}
     known = dict(workspace.db.execute("SELECT key, told FROM outgoing_accounts").fetchall())
@@ -108,14 +109,13 @@ def _tell(db: Connection, question: Question) -> Told:
 
 
 def _without_asides(told: Explanation, about: frozenset[str]) -> Explanation:
-    """Beside a short request `why` shows the turn before it, which may be about anything.
+    """`why` also shows what was said in other turns, and reasoning and tool output.
 
-    That leaves only if it has a word in common with the code, the request or another excerpt.
+    That may be about anything, so it leaves only with a word in common with the code, the request
+    or what the agent said of its work.
     """
-    rest = [each for each in told.excerpts if each.kind != "earlier"]
-    if len(rest) < len(told.excerpts):
-        related = (about, terms(told.prompt), *(terms(each.text) for each in rest))
-        earlier = next(terms(each.text) for each in told.excerpts if each.kind == "earlier")
-        if all(map(earlier.isdisjoint, related)):
-            return Explanation(told.prompt, rest)
-    return told
+    sure = [each.text for each in told.excerpts if each.kind not in _ASIDES]
+    related = about | terms("\n".join([told.prompt, *sure]))
+    asides = [x for x in told.excerpts if x.kind in _ASIDES and related.isdisjoint(terms(x.text))]
+    because = None if told.because in asides else told.because
+    return Explanation(told.prompt, [x for x in told.excerpts if x not in asides], because)

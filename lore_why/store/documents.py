@@ -82,6 +82,7 @@ class Account(Struct, omit_defaults=True):
     prompt: Id
     excerpts: Annotated[list[Id], Meta(max_length=50)]
     lines: list[tuple[Number, Number]] = []  # first and last, from 0; see `all_lines`
+    because: Id | None = None  # the excerpt that is the reason
 
 
 class SharedEdit(Struct, tag="edit"):
@@ -153,7 +154,7 @@ class SharedDocument:
 
 
 def passage_ids(edit: SharedEdit) -> list[str]:
-    return [name for each in edit.accounts for name in (each.prompt, *each.excerpts)]
+    return [name for x in edit.accounts for name in (x.prompt, *x.excerpts, x.because) if name]
 
 
 def surroundings(lines: Sequence[str], at: int) -> list[str]:

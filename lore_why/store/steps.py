@@ -183,10 +183,10 @@ def task_of(db: Connection, edit: Step) -> Step | None:
     return Step(*row) if row else None
 
 
-def leading_to(db: Connection, step: Step) -> Iterator[Step]:
+def leading_to(db: Connection, step: Step, *, evidence: bool = False) -> Iterator[Step]:
     """The main conversation backwards, without the turns that the user took back."""
     taken_back = 0
-    for earlier in _backwards(db, step):
+    for earlier in _backwards(db, step, evidence):
         if taken_back:
             taken_back -= earlier.role in OPENERS
         else:
@@ -194,9 +194,11 @@ def leading_to(db: Connection, step: Step) -> Iterator[Step]:
             yield earlier
 
 
-def _backwards(db: Connection, step: Step) -> Iterator[Step]:
+def _backwards(db: Connection, step: Step, evidence: bool) -> Iterator[Step]:
     """On into the sessions that it continues."""
     main = f"{_WORDS_AND_EDITS} AND thread = ''"
+    if not evidence:  # but a request may stand for a document
+        main += f" AND (role NOT IN {EVIDENCE} OR role = 'document')"
     query = f"{main} AND seq < :seq AND turn <= :turn ORDER BY seq DESC"
     yield from (Step(*row) for row in db.execute(query, step._asdict()))
     session_id = step.session_id

@@ -47,7 +47,7 @@ def why_page(workspace: Workspace, path: str, line: int, include_weak: bool) -> 
 def _cells(row: Row) -> Cells:
     colours = {"unknown": look.YELLOW, **look.KINDS}
     colour = _voice(row.speaker == "user") if row.speaker else colours.get(row.kind, look.MUTED)
-    words = look.prose(shorten(row.text, _LONGEST_ROW), "bold" * (row.kind == "request"))
+    words = look.prose(shorten(row.text, _LONGEST_ROW), "bold" * (row.kind in ("because", "request")))
     detail = f"\n{shorten(row.detail, _LONGEST_DETAIL)}" if row.detail else ""
     return look.text(row.label, colour), look.line(words, look.text(detail, look.MUTED))
 

@@ -25,13 +25,12 @@ from lore_why.queries.freshness import ensure_current, lag
 from lore_why.queries.gate import require_shown
 from lore_why.queries.places import read_place
 from lore_why.search.ask import Result, ask
-from lore_why.search.results import TYPES
+from lore_why.search.results import SPEAKERS, TYPES
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, shorten
 
 _REQUESTS_SHOWN = 3
 _PAST = "git history and agent transcripts"
-_SPEAKERS = {"reply": "Agent", "plan": "Plan", "task": "Subagent's task", "summary": "Summary"}
 
 
 def _source_file(workspace: Workspace, given: str, rev: str | None = None) -> str:
@@ -219,7 +218,7 @@ def _entry(result: Result) -> str:
         return markdown.note_entry(result.note)
     name = f"{result.id}:{result.turn}" if result.session_id else result.id[:10]
     facts = (result.source, (result.date or "")[:10], result.gone and "its code is gone from HEAD")
-    speaker = f"{_SPEAKERS.get(result.role, 'User')}: " if result.role else ""
+    speaker = f"{SPEAKERS.get(result.role, 'user').capitalize()}: " if result.role else ""
     excerpt = f"\n  {speaker}{result.excerpt}" if result.excerpt else ""
     origin = ", ".join(fact for fact in facts if fact)
     return f"- **{result.type}** `{name}` {result.title} ({origin}){excerpt}"

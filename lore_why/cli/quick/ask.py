@@ -17,11 +17,10 @@ from lore_why.cli.output import (
 )
 from lore_why.cli.running import Work
 from lore_why.search.ask import ask
-from lore_why.search.results import TYPES, Answer, Result
+from lore_why.search.results import SPEAKERS, TYPES, Answer, Result
 from lore_why.store.workspace import Workspace
 from lore_why.text import local_time, shorten
 
-_SPEAKERS = {"reply": "agent", "plan": "plan", "task": "subagent's task", "summary": "summary"}
 FILTERS = ("file", "anchor", "entity", "kind", "as_of", "types")
 
 
@@ -75,7 +74,7 @@ def _lines(answer: Answer) -> Iterator[str]:
             title = shorten(title, max(width - len(label + marks) - 2, 30))
         colour = KIND_COLOURS.get(label, "cyan")
         yield line(styled(label, colour), "  ", styled(title, "bold"), styled(marks, "yellow"))
-        speaker = f"{_SPEAKERS.get(result.role, 'user')}: " if result.role else ""
+        speaker = f"{SPEAKERS.get(result.role, 'user')}: " if result.role else ""
         if result.excerpt:
             yield from (f"  {row}" for row in textwrap.wrap(speaker + result.excerpt, width - 2))
         anchors = some(result.note.anchors, 2) if result.note else ""

@@ -19,6 +19,15 @@ function Quotation({ row: { kind, label, speaker, text } }) {
     </dl>`;
 }
 
+function Because({ row }) {
+  const source = worded(row.detail, `role.${row.speaker}`);
+  return html`
+    <div class="because">
+      <small class="label">${worded(row.label, "excerpt.because")} · ${source}</small>
+      <p><${Sentence} text=${row.text} /></p>
+    </div>`;
+}
+
 function Unknown({ row, answer }) {
   const spot = answer.blind_spot;
   return html`
@@ -61,6 +70,7 @@ const BY_KIND = {
   request: ({ row }) => html`
     <div class="request">
       <${Message} role="user" text=${row.text} label=${t("why.request")} /></div>`,
+  because: Because,
   unknown: Unknown,
   commit: ({ answer: { commit } }) => html`
     <${CommitLink} sha=${commit.sha} subject=${commit.subject} />

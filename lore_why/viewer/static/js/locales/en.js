@@ -89,6 +89,12 @@ export default {
   "role.plan": "Plan",
   "role.task": "Task for a subagent",
   "role.summary": "Summary of earlier turns",
+  "role.thought": "Agent, thinking",
+  "role.report": "A subagent's report",
+  "role.review": "Review",
+  "role.document": "Document read",
+  "role.failure": "Errors",
+  "role.writeup": "Agent, in a commit or pull request",
   "role.subagent": "Subagent",
   "role.failed": "failed",
 
