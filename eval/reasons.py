@@ -4,9 +4,9 @@
     python -m eval.reasons fit CORPORA [--write]
     python -m eval.reasons digest LABELS.jsonl PART
 
-CORPORA has a folder OWNER-NAME for each corpus, laid out by `python -m eval.corpus lay`. The labels,
-in reason_labels.jsonl, are model-labelled. Their phrases are other people's words, so each is kept
-as its length and digest; `digest` makes such rows from rows with the phrases themselves.
+CORPORA has a folder OWNER-NAME for each corpus, laid out by `python -m eval.corpus lay`.
+The lines in reason_labels.jsonl are model-labelled. Their phrases are other people's words, so
+each is kept as its length and digest; `digest` makes such rows from rows with the phrases.
 `fit` needs numpy. It never sees the held-out part, and reports on each corpus with weights that
 were fitted to the others.
 """
@@ -94,7 +94,7 @@ def examples_of(label, corpus):
         [trace] = trace_lines(workspace, file, range(int(number), int(number) + 1))
         if not trace.run:
             return {}
-        scene = Scene(workspace.db, trace.run.edit_id)
+        scene = Scene.of_edit(workspace.db, trace.run.edit_id)
         found, none = scene.ranker.features(code_around(workspace, file, trace, *[trace.line] * 2))
         reasons = [(x, quotes(each.quote.text, label["reason"])) for each, x in found]
         requests = [

@@ -33,6 +33,9 @@ _LOOKS = {
     "no-request": Item(style="dim"),
     "lost-request": Item(style="dim"),
     "unknown": Item(colour="yellow", most=3),
+    "probable": Item(colour="yellow", most=3, least=3),
+    "before": Item(colour="yellow"),
+    "before-why": Item(most=4, least=2),
     "commit": Item(colour="yellow", most=3, least=2),
     "uncommitted": Item(colour="yellow"),
     "message": Item(most=2, least=2),
@@ -46,7 +49,7 @@ _LOOKS = {
 
 
 def why_lines(workspace: Workspace, answer: Why) -> Iterator[str]:
-    width, place = _width(), answer.place
+    width, place = _width(), answer.place + " (removed)" * answer.removed
     yield styled(place if len(place) <= width else f"…{place[1 - width :]}", "bold")
     origins = _origins(answer)
     if len(origins) > 1:

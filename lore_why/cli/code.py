@@ -4,20 +4,30 @@ import os
 from collections.abc import Iterator
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
-from lore_why.cli.answers import note_lines
+from lore_why.cli.answers import note_lines, why_lines
 from lore_why.cli.mistakes import explaining_paths
-from lore_why.cli.options import AsJson, File, IncludeWeak, Rev, a_place, at_most, with_workspace
-from lore_why.cli.output import folded, line, page_result, styled, terminal_size
+from lore_why.cli.options import (
+    AsJson,
+    File,
+    IncludeWeak,
+    Rev,
+    UsageError,
+    a_place,
+    at_most,
+    readable,
+    with_workspace,
+)
+from lore_why.cli.output import folded, line, page_result, say_result, styled, terminal_size
 from lore_why.cli.quick.why import say_why
 from lore_why.cli.wrapping import wrap
 from lore_why.queries import files
 from lore_why.queries.credit import Request
-from lore_why.queries.places import LineRange
+from lore_why.queries.places import LineRange, read_place
 from lore_why.store.sessions import short_id
 from lore_why.store.workspace import Workspace
-from lore_why.text import count, local_time
+from lore_why.text import local_time
 
 _REQUESTS_SHOWN = 5
 _LEAST_ROOM = 20
@@ -30,24 +40,49 @@ def _place_or_advice(word: str) -> LineRange:
     return a_place(word, " For a question in words, use `lore ask`." if is_question else "")
 
 
+def _lines_named(workspace: Workspace, word: str, rev: str | None) -> LineRange | None:
+    """Of FILE::Symbol. None for any other word, and for a file that has :: in its own name."""
+    file, mark, name = word.partition("::")
+    if not (file and mark and name) or read_place(word) or os.path.lexists(word):
+        return None
+    from lore_why.queries.symbols import symbol_lines
+
+    with explaining_paths(workspace, file, rev):
+        return LineRange(file, *symbol_lines(workspace, workspace.relative_path(file), name, rev))
+
+
 @with_workspace
 def why(
     workspace: Workspace,
-    place: Annotated[LineRange, Argument(metavar="FILE:LINE[-LAST]", parser=_place_or_advice)],
+    place: Annotated[str, Argument(metavar="FILE:LINE[-LAST]|FILE::SYMBOL", parser=readable)] = "",
+    removed: Annotated[
+        str | None, Option(metavar="TEXT", help="Ask about a line that held this, and is gone.")
+    ] = None,
     rev: Rev = None,
     include_weak: IncludeWeak = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show which conversation wrote a line, and why.
+    """Show why a line is there, or was removed, and which conversation did it.
 
     Scans first if there is no index, or the line is newer than it.
 
     Examples:
       lore why src/cart.py:42
-      lore why src/cart.py:40-60
-      lore why src/cart.py:42 --rev v1.2
+      lore why src/cart.py:40-60 --rev v1.2
+      lore why src/cart.py::Cart.total
+      lore why --removed "MAX_ITEMS" src/cart.py
     """
-    say_why(workspace, place, as_json, rev, include_weak)
+    if removed is not None:
+        from lore_why.queries.removed import why_removed
+
+        path = workspace.relative_path(place) if place else None
+        answer = why_removed(workspace, removed, path, rev=rev)
+        say_result(answer, as_json, why_lines(workspace, answer))
+    elif not place:
+        raise UsageError("Missing argument 'FILE:LINE[-LAST]'.")
+    else:
+        lines = _lines_named(workspace, place, rev) or _place_or_advice(place)
+        say_why(workspace, lines, as_json, rev, include_weak)
 
 
 @with_workspace
@@ -104,7 +139,7 @@ def _cut(text: str | None, room: int) -> str:
 @with_workspace
 def history(
     workspace: Workspace,
-    file: File,
+    file: Annotated[str, Argument(metavar="FILE[:FIRST-LAST|::SYMBOL]", parser=readable)],
     limit: Annotated[int | None, at_most("Only the latest commits.")] = None,
     rev: Rev = None,
     include_weak: IncludeWeak = False,
@@ -115,10 +150,17 @@ def history(
     Examples:
       lore history src/cart.py
       lore history src/cart.py -n 5 --json
+      lore history src/cart.py::Cart.total
     """
+    place = _lines_named(workspace, file, rev or "HEAD")
+    if not place and read_place(file) and not os.path.lexists(file):
+        place = a_place(file)
+    file, lines = (place.file, (place.first, place.last)) if place else (file, None)
     path = workspace.relative_path(file)
     with explaining_paths(workspace, file, rev):
-        answer = files.history(workspace, path, rev=rev, include_weak=include_weak, limit=limit)
+        answer = files.history(
+            workspace, path, rev=rev, include_weak=include_weak, limit=limit, lines=lines
+        )
     page_result(answer, as_json, _history_lines(workspace, answer))
 
 
@@ -153,6 +195,6 @@ def commit_lines(sha: str, headline: str, byline: str) -> Iterator[str]:
 def request_lines(workspace: Workspace, requests: list[Request]) -> Iterator[str]:
     for request in requests:
         name = f"{request.agent} {short_id(workspace.db, request.session_id)}:{request.turn}"
-        size = f"({count(request.lines, 'line')}{', weak' if request.tier == 'weak' else ''})"
+        size = f"({request.size}{', weak' if request.tier == 'weak' else ''})"
         yield line("    ", styled(name, "cyan"), " ", styled(size, "dim"))
         yield from (f"      {x}" for x in wrap(request.prompt, terminal_size().columns - 6, 2))

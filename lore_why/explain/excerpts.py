@@ -17,6 +17,7 @@ KINDS = {
     "task": "Subagent",
     "document": "Read",  # a plan, issue or design that was attached or opened
     "review": "Review",
+    "command": "Ran",
     "failure": "Failed",  # what a test or command printed
     "report": "Subagent",
     "thought": "Thought",

@@ -14,8 +14,8 @@ from lore_why.explain.reasons import reasons
 from lore_why.explain.request import FoundRequest, Turns
 from lore_why.explain.scene import Scene
 from lore_why.explain.topic import Topic, terms
-from lore_why.store.edits import edit_facts
-from lore_why.store.steps import REMARKS
+from lore_why.store.edits import StoredEdit, StoredHunk, edit_facts
+from lore_why.store.steps import REMARKS, Step
 from lore_why.text import shorten
 
 _USER_KINDS = ("earlier", "assent", "choice", "correction")
@@ -26,17 +26,30 @@ _RELEVANT = 2.0
 
 def request_for(db: Connection, edit_id: str) -> str:
     """What the user asked for. Empty if the conversation no longer holds any of their words."""
-    return (_as_shared(db, edit_id, []) or Scene(db, edit_id)).prompt
+    return (_as_shared(db, edit_id, []) or Scene.of_edit(db, edit_id)).prompt
 
 
 def explain(db: Connection, edit_id: str, path: str, code: list[str]) -> Explanation:
     """`code` is the line asked about, then the lines around it that the same edit wrote."""
-    return _as_shared(db, edit_id, code) or _explain(Scene(db, edit_id), path, code)
+    return _as_shared(db, edit_id, code) or _explain(Scene.of_edit(db, edit_id), path, code)
 
 
 def explainer(db: Connection, edit_id: str, path: str) -> Callable[[list[str]], Explanation]:
     """`explain` for many lines of one of the user's own edits, which is read only once."""
-    return partial(_explain, Scene(db, edit_id), path)
+    return partial(_explain, Scene.of_edit(db, edit_id), path)
+
+
+def explain_step(db: Connection, step: Step, path: str, code: list[str]) -> Explanation:
+    """For code that no edit holds, as if this command, task or commit had been its edit."""
+    return _explain(_scene_at(db, step, path, code), path, code)
+
+
+def request_at(db: Connection, step: Step, path: str, code: list[str]) -> str:
+    return _scene_at(db, step, path, code).prompt
+
+
+def _scene_at(db: Connection, step: Step, path: str, code: list[str]) -> Scene:
+    return Scene(db, step, StoredEdit(path, [StoredHunk(code, [], [], [])], []))
 
 
 def _explain(scene: Scene, path: str, code: list[str]) -> Explanation:

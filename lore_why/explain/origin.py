@@ -1,7 +1,7 @@
 """Chooses, among the user's recent messages, the one that set an edit's work going.
 
-The nearest one that asks for something often is a side remark, a question about a detail or a pasted
-log. `python -m eval.reasons fit` writes the weights by which an earlier one can win.
+The nearest one that asks for something often is a side remark, a question about a detail or a
+pasted log. `python -m eval.reasons fit` writes the weights by which an earlier one can win.
 """
 
 import re

@@ -21,7 +21,9 @@ def reasons(scene: Scene, code: list[str]) -> tuple[Excerpt | None, list[Excerpt
     told: list[frozenset[str]] = []
     for candidate, chance in ranked:
         is_reason = is_found and not found
-        if len(found) == _MOST or not (is_reason or chance >= (_LEAST if is_found else _LEAST_ALONE)):
+        if len(found) == _MOST or not (
+            is_reason or chance >= (_LEAST if is_found else _LEAST_ALONE)
+        ):
             break
         excerpt, words = _excerpt(scene, candidate), terms(candidate.quote.text)
         repeats = any(len(words & other) > 0.7 * len(words) for other in told)
@@ -45,7 +47,9 @@ def _kind(scene: Scene, candidate: Candidate) -> str:
         if at.turns and at.ends_turn:
             return "proposal" if scene.request.assents else "context"
         return "reasoning" if at.messages or at.turns else "said"
-    if at.step == scene.request.message and " ".join(text.split()) in " ".join(scene.prompt.split()):
+    if at.step == scene.request.message and " ".join(text.split()) in " ".join(
+        scene.prompt.split()
+    ):
         return "request"
     if at.step.role in OPENERS:
         if is_plan(at.step.text):

@@ -19,8 +19,10 @@ _TURNS_BEFORE_REQUEST, _MOST_TURNS = 3, 10
 
 
 class Scene:
-    def __init__(self, db: Connection, edit_id: str) -> None:
-        self._db, self.edit, self._change = db, step_of_edit(db, edit_id), stored_edit(db, edit_id)
+    """`edit` may also be a command or a task, with the change that it is thought to have made."""
+
+    def __init__(self, db: Connection, edit: Step, change: StoredEdit) -> None:
+        self._db, self.edit, self._change = db, edit, change
         hunks = self._change.hunks
         changed = [line for hunk in hunks for line in hunk.added or hunk.removed]
         changed += (piece for _, new in self._change.substitutions for piece in new)
@@ -32,6 +34,10 @@ class Scene:
         self.nearest = find_request(self.turns, self.topic)
         self.request = find_origin(self.turns, self.nearest, self.edit, self.topic)
         self.prompt = request_text(self.turns, self.request, self.topic)
+
+    @classmethod
+    def of_edit(cls, db: Connection, edit_id: str) -> "Scene":
+        return cls(db, step_of_edit(db, edit_id), stored_edit(db, edit_id))
 
     @cached_property
     def ranker(self) -> Ranker:

@@ -74,6 +74,12 @@ def _name_cause(repo: Repository, path: str, revision: str, complaint: str) -> N
         )
 
 
+def range_log(repo: Repository, path: str, revision: str, first: int, last: int) -> set[str]:
+    """The commits that changed these lines, or those that they came from."""
+    options = ("--no-patch", "--no-textconv", "--format=%H", f"-L{first},{last}:{path}")
+    return set(repo.text("log", *options, revision).split())
+
+
 def file_log(repo: Repository, path: str, revision: str) -> list[tuple[str, str]]:
     """Each commit that changed a file, newest first, with the name that it had there."""
     options = ("--follow", "-M", "-z", "--name-status", "--no-relative", "-O/dev/null")

@@ -72,6 +72,12 @@ def commits_changing(repo: Repository, path: str, revision: str, limit: int) -> 
     return repo.text("rev-list", f"-{limit}", revision, "--", path, check=False).split()
 
 
+def commits_with_text(repo: Repository, text: str, scope: list[str], path: str | None) -> list[str]:
+    """Newest first, those that change how often a file holds `text`."""
+    options = ("--no-merges", "--no-textconv", "--format=%H", "--no-patch", f"-S{text}")
+    return repo.text("log", *options, *scope, "--", *filter(None, [path])).split()
+
+
 def commit_before(repo: Repository, revision: str, moment: int) -> str | None:
     """What the line of first parents had reached by then."""
     options = ("-1", "--first-parent", f"--min-age={moment}")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from lore_why.explain.excerpts import Excerpt
+from lore_why.text import count
 
 
 @dataclass(slots=True, kw_only=True)
@@ -47,3 +48,22 @@ class Request:
     confidence: float
     tier: str
     lines: int
+    removed: int = field(default=0, kw_only=True)  # lines, where it wrote none
+
+    @property
+    def size(self) -> str:
+        return (
+            f"removed {count(self.removed, 'line')}" if self.removed else count(self.lines, "line")
+        )
+
+
+@dataclass(slots=True)
+class Probable:
+    """A session that seems to be behind a line which no edit holds. It is not an attribution."""
+
+    session_id: str
+    agent: str
+    turn: int
+    prompt: str
+    excerpts: list[Excerpt]
+    evidence: str

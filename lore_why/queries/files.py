@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from lore_why.errors import LoreError
-from lore_why.git.blame import file_log
+from lore_why.git.blame import file_log, range_log
 from lore_why.notes.model import Note
 from lore_why.notes.query import notes_for
 from lore_why.queries.commits import Commit, describe_commit
@@ -11,6 +11,7 @@ from lore_why.queries.credit import Credit, Request, SessionCredit
 from lore_why.queries.crediting import Credits
 from lore_why.queries.freshness import ensure_current
 from lore_why.queries.gate import shown_lines
+from lore_why.queries.removals import with_removals
 from lore_why.queries.tracing import open_file, trace_lines
 from lore_why.store.workspace import Workspace
 
@@ -75,21 +76,30 @@ def history(
     rev: str | None = None,
     include_weak: bool = False,
     limit: int | None = None,
+    lines: tuple[int, int] | None = None,
 ) -> History:
-    """Newest first, across renames."""
+    """Newest first, across renames. `lines` are numbered as in `rev`, or else in HEAD."""
     if (workspace.root / path).is_dir():
         raise LoreError(f"{path or '.'} is a folder; name a file in it.", "invalid")
     revision = workspace.repo.require_commit(rev) if rev else workspace.repo.commit_id()
     entries = file_log(workspace.repo, path, revision) if revision else []
     if not entries and not (workspace.root / path).exists():
         raise LoreError(f"No commit has a file {path}; check the path.", "not-found")
+    if lines and revision and entries:
+        size = len(open_file(workspace, path, revision).lines)
+        if lines[0] > size:
+            raise LoreError(
+                f"{path} has {size:,} committed lines, so no line {lines[0]}.", "not-found"
+            )
+        changing = range_log(workspace.repo, path, revision, lines[0], min(lines[1], size))
+        entries = [entry for entry in entries if entry[0] in changing]
     ensure_current(workspace)
     credits = Credits(workspace, include_weak=include_weak)
     revisions = [
         Revision(
             **vars(describe_commit(workspace, sha)),
             file=name,
-            requests=credits.behind_commit(sha, name),
+            requests=with_removals(workspace, credits.behind_commit(sha, name), sha, name),
         )
         for sha, name in entries[:limit]
     ]

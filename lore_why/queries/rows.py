@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from sqlite3 import Connection
 
 from lore_why.explain.excerpts import BEFORE_THE_REQUEST, KINDS, SOURCES
 from lore_why.explain.explanation import from_message
 from lore_why.queries.commits import Commit
-from lore_why.queries.credit import Credit, SessionCredit
-from lore_why.queries.why import BLIND_SPOTS, Why
+from lore_why.queries.credit import Credit, Probable, SessionCredit
+from lore_why.queries.why import BLIND_SPOTS, Before, Why
 from lore_why.store.sessions import short_id
 from lore_why.text import local_time
 
@@ -38,9 +38,34 @@ def why_rows(db: Connection, answer: Why, weak_switch: str = "--include-weak") -
     if answer.blind_spot and (not credit or answer.blind_spot == "weak"):
         reason = BLIND_SPOTS[answer.blind_spot].replace("--include-weak", weak_switch)
         rows.append(Row("story", "unknown", "Unknown", reason))
+    if answer.probable:
+        rows += _probable_rows(db, answer.probable)
+    if answer.before:
+        rows += _before_rows(answer.before)
     rows += _commit_rows(db, answer)
     rows += note_rows(answer)
-    return [*rows, *source_rows(db, credit)] if credit else rows
+    rows += source_rows(db, credit) if credit else []
+    if answer.removed:
+        return [replace(x, label="Removed by") if x.kind == "writer" else x for x in rows]
+    return rows
+
+
+def _probable_rows(db: Connection, found: Probable) -> Iterator[Row]:
+    text = f"{found.agent}, session {short_id(db, found.session_id)}:{found.turn}: {found.evidence}"
+    yield Row("story", "probable", "Probably", text, link=f"{found.session_id}:{found.turn}")
+    if found.prompt:
+        yield Row("story", "request", "Asked", found.prompt, "user")
+    yield from (Row("story", x.kind, KINDS[x.kind], x.text, x.role) for x in found.excerpts)
+
+
+def _before_rows(before: Before) -> Iterator[Row]:
+    commit, credit = before.commit, before.attribution
+    yield Row("story", "before", "Before", before.text, link=commit.sha)
+    if credit and credit.because and credit.because.kind != "request":
+        origin = f"because: {credit.because.text}"
+    else:
+        origin = f"asked: {credit.prompt}" if credit and credit.prompt else commit.subject
+    yield Row("story", "before-why", "", f"from {commit.sha[:7]}, {origin}")
 
 
 def story_rows(credit: Credit) -> list[Row]:

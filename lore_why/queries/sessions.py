@@ -12,6 +12,7 @@ from lore_why.queries.commits import Commit, describe_commit
 from lore_why.queries.credit import Request
 from lore_why.queries.crediting import Credits
 from lore_why.queries.freshness import ensure_current, ensure_scanned, is_matched
+from lore_why.queries.removals import with_removals
 from lore_why.store.sessions import (
     SessionSummary,
     hidden_sessions,
@@ -133,6 +134,10 @@ def commit_story(workspace: Workspace, revision: str, *, include_weak: bool = Fa
     least = 0 if include_weak else STRONG
     turns = turns_behind(workspace.db, sha, least, commit.committed_by, commit.subject)
     requests = Credits(workspace, include_weak=include_weak).behind_commit(sha)
+    requests = with_removals(workspace, requests, sha)
+    for request in requests:
+        if request.removed and request.turn not in turns.setdefault(request.session_id, []):
+            turns[request.session_id].append(request.turn)
     return CommitStory(commit, requests, [conversation(workspace, *each) for each in turns.items()])
 
 

@@ -1,12 +1,13 @@
 """Follows lines back to the commit, and the edit, that wrote them."""
 
 import os
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from lore_matcher.model import STRONG, Attribution, FileDiff
+from lore_matcher.model import ADDED, REMOVED, STRONG, Attribution, FileDiff
 from lore_matcher.origins import Origin, Origins
 from lore_why.errors import LoreError
 from lore_why.git.blame import Spot, blame
@@ -20,6 +21,7 @@ from lore_why.store.commits import commit_state
 from lore_why.store.workspace import Workspace
 
 _MAX_STEPS = 12
+_COMPARED = 1_000  # bytes of a line
 
 
 @dataclass(slots=True)
@@ -70,6 +72,23 @@ def trace_lines(workspace: Workspace, file: SourceFile, lines: range) -> list[Tr
     return Tracer(workspace).trace(file, lines)
 
 
+def _replaced_line(diff: FileDiff, line: int, least: float) -> tuple[int, str] | None:
+    """Within one run of removed and added lines, where each is the other's likest."""
+    numbers = diff.numbers(ADDED)
+    at = numbers.index(line) if line in numbers else 0
+    runs = re.finditer(rb"(-+)\++", diff.marks)
+    if not (run := next((x for x in runs if x.end(1) <= at < x.end()), None)):
+        return None
+    from rapidfuzz.distance.Indel import normalized_similarity as alike
+
+    texts = [x[:_COMPARED].strip() for x in diff.text.split(b"\n")]
+    old = max(range(*run.span(1)), key=lambda n: alike(texts[n], texts[at]))
+    best = max(alike(texts[old], texts[n]) for n in range(run.end(1), run.end()))
+    if best >= least and best == alike(texts[old], texts[at]) and texts[old] != texts[at]:
+        return diff.numbers(REMOVED)[old], texts[old].decode("utf-8", "replace")
+    return None
+
+
 class Tracer:
     """Keeps the commits that it has read, so one serves many committed files."""
 
@@ -91,6 +110,17 @@ class Tracer:
         for _ in range(_MAX_STEPS):
             unsettled = unsettled and self.step_back(unsettled)
         return traces
+
+    def replaced(self, spot: Spot, least: float) -> tuple[Trace, str] | None:
+        """Of a traced line: the line much like it whose place it took, with its text."""
+        diff = next((x for x in self._files.get(spot.sha, ()) if x.path == spot.path), None)
+        if not (diff and (old := _replaced_line(diff, spot.line, least))):
+            return None
+        file = SourceFile(diff.old_path, f"{spot.sha}^" if spot.sha else "HEAD", b"", [])
+        try:
+            return self.trace(file, [old[0]])[0], old[1]
+        except LoreError:  # a partial clone lacks the earlier version
+            return None
 
     def first_spots(self, lines: Sequence[int]) -> dict[int, Spot]:
         file = self._file

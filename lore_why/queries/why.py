@@ -8,10 +8,10 @@ from lore_why.git.blame import Spot
 from lore_why.notes.model import Note
 from lore_why.notes.query import notes_for
 from lore_why.queries.commits import Commit, commit_info, describe_commit
-from lore_why.queries.credit import Credit, SessionCredit
+from lore_why.queries.credit import Credit, Probable, SessionCredit
 from lore_why.queries.crediting import Credits
 from lore_why.queries.freshness import can_scan
-from lore_why.queries.tracing import SourceFile, Trace, open_file, trace_lines
+from lore_why.queries.tracing import SourceFile, Trace, Tracer, open_file
 from lore_why.store.commits import commit_state, stored_commit
 from lore_why.store.edits import was_edited
 from lore_why.store.sessions import first_start, session_count
@@ -30,7 +30,10 @@ BLIND_SPOTS = {
     "older": "The commit is older than every transcript.",
     "file-not-edited": "No session edited this file before the line was written.",
     "no-match": "Sessions edited this file, but none of their edits has this line.",
+    "not-removed": "No session's edit or command removes this line.",
 }
+_UNMATCHED = ("file-not-edited", "no-match")
+_TOUCHED_UP = 0.7  # how alike a line and the one that it replaced are, at least
 
 
 @dataclass(slots=True)
@@ -41,6 +44,15 @@ class LaterChange:
     subject: str
     change: str  # "moved" or "reformatted"
     from_file: str
+
+
+@dataclass(slots=True)
+class Before:
+    """What a line was until a later change touched it up."""
+
+    text: str
+    commit: Commit
+    attribution: SessionCredit | None
 
 
 @dataclass
@@ -59,6 +71,9 @@ class Why:
     # A range that has several origins: one answer for each stretch. `commit` is then the first's.
     parts: list["Why"] = field(default_factory=list)
     git_ai: Credit | None = None  # with no attribution: what refs/notes/ai says
+    probable: Probable | None = None  # with no attribution
+    before: Before | None = None
+    removed: bool = False  # the answer is about the line's removal, and numbers it as it last was
 
     @property
     def credit(self) -> Credit | None:
@@ -86,13 +101,22 @@ def why(
             f"{path} has {count(len(file.lines), 'line')}, so no line {line}.", "not-found"
         )
     last = min(max(last_line or line, line), len(file.lines))
-    traces = trace_lines(workspace, file, range(line, last + 1))
+    tracer = Tracer(workspace)
+    traces = tracer.trace(file, range(line, last + 1))
     credits = Credits(workspace, include_weak=include_weak)
     noted = {n: x for n, x in credits.of_lines(file, traces).items() if x.source == "git-ai"}
     stretches = groupby(traces, lambda x: (x.spot.sha, x.run and x.run.edit_id, noted.get(x.line)))
     parts = [_answer(workspace, credits, file, list(group), key[2]) for key, group in stretches]
     if len(parts) == 1:
-        return parts[0]
+        answer, spot = parts[0], traces[0].spot
+        if answer.blind_spot in _UNMATCHED and spot.sha and not answer.git_ai:
+            from lore_why.queries.probable import probable
+
+            near = file.lines[max(line - 1 - _NEARBY_LINES, 0) : last + _NEARBY_LINES]
+            answer.probable = probable(workspace, spot, [answer.text, *near])
+        if line == last and answer.blind_spot != "excluded":
+            answer.before = _before(workspace, tracer, credits, spot)
+        return answer
     distinct = {(c.session_id, c.turn, c.prompt): c for part in parts for c in part.attributions}
     return replace(
         parts[0],
@@ -137,6 +161,17 @@ def _answer(
         blind_spot=blind_spot,
         reason=reason,
         git_ai=noted,
+    )
+
+
+def _before(workspace: Workspace, tracer: Tracer, credits: Credits, spot: Spot) -> Before | None:
+    if not (old := tracer.replaced(spot, _TOUCHED_UP)):
+        return None
+    trace, text = old[0], workspace.redactor.text(old[1])
+    if not trace.spot.sha:
+        return None
+    return Before(
+        text, describe_commit(workspace, trace.spot.sha), credits.explained(trace.run, [text])
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from lore_why.queries.credit import Request
 from lore_why.review.model import (
     Deletion,
     FileLines,
@@ -78,6 +79,7 @@ def sections(review: Review, *, everything: bool = False) -> Iterator[Section]:
     found += [
         Section("Requests behind the change", [_request(x, most) for x in review.requests]),
         Section("Lines that no conversation explains", unexplained),
+        Section("Requests that only removed lines", list(_removals(review)), 6),
         Section("Why the deleted lines were there", [_gone(x, most) for x in review.deleted], 6),
         Section("Commits", [_commit(x) for x in review.commits], minor=True),
     ]
@@ -108,7 +110,15 @@ def _request(request: PlacedRequest, most: int | None) -> list[Row]:
     return [_asked(request), [*_source(request), Part("plain", " · "), *where]]
 
 
-def _asked(request: PlacedRequest) -> Row:
+def _removals(review: Review) -> Iterator[list[Row]]:
+    for commit in review.commits:
+        for request in (each for each in commit.requests if each.removed):
+            size = Part("plain", f" · {count(request.removed, 'line')} removed in ")
+            turn = Part("name", f"{request.session_id}:{request.turn}")
+            yield [_asked(request), [turn, size, Part("sha", commit.sha[:7])]]
+
+
+def _asked(request: Request) -> Row:
     return [Part("prose", request.prompt) if request.prompt else Part("plain", "(no request kept)")]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from lore_why.queries.commits import describe_commit
 from lore_why.queries.crediting import Credits
 from lore_why.queries.freshness import ensure_scanned, is_matched, refresh
+from lore_why.queries.removals import with_removals
 from lore_why.review.commit_range import changed_files, resolve_range
 from lore_why.review.line_authors import LineReader
 from lore_why.review.model import Review, ReviewedCommit, Totals
@@ -48,7 +49,8 @@ def review(workspace: Workspace, revisions: str | None, *, include_weak: bool = 
         totals=totals,
         commits=[
             ReviewedCommit(
-                **vars(describe_commit(workspace, sha)), requests=credits.behind_commit(sha)
+                **vars(describe_commit(workspace, sha)),
+                requests=with_removals(workspace, credits.behind_commit(sha), sha),
             )
             for sha in span.commits
         ],

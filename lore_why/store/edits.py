@@ -153,6 +153,15 @@ def edits_to(db: Connection, path: str, *, own_only: bool) -> Iterator[Row]:
     return _live(db, "path = ? AND NOT anywhere", [unicodedata.normalize("NFC", path)], own_only)
 
 
+def edits_until(
+    db: Connection, path: str, until: float
+) -> list[tuple[str, str, float, StoredEdit]]:
+    """The user's own, the latest first, each after its id, session and time."""
+    rows = _live(db, "path = ? AND time <= ?", [unicodedata.normalize("NFC", path), until], True)
+    found = [(row["id"], row["session_id"], row["time"], _edit(row)) for row in rows]
+    return sorted(found, key=lambda each: -each[2])
+
+
 def edits_on(db: Connection, day: int, *, anywhere: bool, own_only: bool) -> Iterator[Row]:
     return _live(
         db, "anywhere = ? AND time >= ? AND time < ?", [anywhere, day, day + DAY], own_only

@@ -234,6 +234,21 @@ def around(db: Connection, edit: Step, reach: int) -> tuple[list[Step], list[Ste
     return [Step(*row) for row in before], sorted(after)
 
 
+def steps_naming(db: Connection, name: str, since: float, until: float) -> list[Step]:
+    """The user's own tasks, reports and successful commands that hold `name`, the latest first."""
+    query = f"""SELECT {_STEP} FROM sessions CROSS JOIN steps ON session_id = id
+                WHERE shared_by = '' AND started <= ?3 AND ended >= ?2 AND time BETWEEN ?2 AND ?3
+                AND role IN ('task', 'report', 'command') AND NOT (failed OR replayed)
+                AND instr(text, ?1) ORDER BY time DESC, seq DESC LIMIT 200"""
+    return [Step(*row) for row in db.execute(query, (name, since, until))]
+
+
+def commit_step(db: Connection, session_id: str, subject: str) -> Step | None:
+    query = f"SELECT {_STEP} FROM steps WHERE session_id = ? AND role = 'commit' AND text = ?"
+    row = db.execute(query, (session_id, subject)).fetchone()
+    return Step(*row) if row else None
+
+
 def ticking_edits(db: Connection, edit: Step) -> list[tuple[Step, str]]:
     """The turn's next few edits that may have ticked a box, each with its id."""
     query = f"""SELECT {_STEP}, edits.id FROM edits JOIN steps USING (session_id, seq)

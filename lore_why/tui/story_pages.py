@@ -47,7 +47,9 @@ def why_page(workspace: Workspace, path: str, line: int, include_weak: bool) -> 
 def _cells(row: Row) -> Cells:
     colours = {"unknown": look.YELLOW, **look.KINDS}
     colour = _voice(row.speaker == "user") if row.speaker else colours.get(row.kind, look.MUTED)
-    words = look.prose(shorten(row.text, _LONGEST_ROW), "bold" * (row.kind in ("because", "request")))
+    words = look.prose(
+        shorten(row.text, _LONGEST_ROW), "bold" * (row.kind in ("because", "request"))
+    )
     detail = f"\n{shorten(row.detail, _LONGEST_DETAIL)}" if row.detail else ""
     return look.text(row.label, colour), look.line(words, look.text(detail, look.MUTED))
 
@@ -123,7 +125,7 @@ def commit_page(workspace: Workspace, sha: str) -> Page:
 def _request(page: Page, request: Request) -> Cells:
     target = Target("turn", request.session_id, request.turn)
     page.link("session", shorten(request.prompt, 200), target)
-    size = look.text(f"\n{request.agent}, {count(request.lines, 'line')}", look.MUTED)
+    size = look.text(f"\n{request.agent}, {request.size}", look.MUTED)
     return look.text("Asked", look.GREEN), look.line(look.prose(request.prompt), size)
 
 

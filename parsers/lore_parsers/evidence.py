@@ -35,7 +35,8 @@ _PUBLISHES = re.compile(
 )
 _HEREDOC = re.compile(r"<<-? ?['\"]?(\w+)['\"]?[^\n]*\n(.*?)(?:\n\s*\1\b|\Z)", re.DOTALL)
 _MESSAGE = re.compile(
-    r"""(?: -a?m| --message| --body| --title| -[fF] body)[ =]*(?:"((?:[^"\\]|\\.)*+)"|\$?'([^']*)')"""
+    r"""(?: -a?m| --message| --body| --title| -[fF] body)[ =]*"""
+    r"""(?:"((?:[^"\\]|\\.)*+)"|\$?'([^']*)')"""
 )
 _SIGNATURE = re.compile(
     r"(?im)^(?:co-authored-by|signed-off-by|entire-\w+):.*|^\W*generated with.*"

@@ -24,6 +24,7 @@ from lore_why.queries import files, status, why
 from lore_why.queries.freshness import ensure_current, lag
 from lore_why.queries.gate import require_shown
 from lore_why.queries.places import read_place
+from lore_why.queries.symbols import symbol_lines
 from lore_why.search.ask import Result, ask
 from lore_why.search.results import SPEAKERS, TYPES
 from lore_why.store.workspace import Workspace
@@ -45,7 +46,7 @@ class WhyTool(Tool):
 
     tool_name = "lore_why"
 
-    file: str = Field(min_length=1, description="From the repository's root. FILE:LINE works too.")
+    file: str = Field(min_length=1, description="From the root; or FILE:LINE, or FILE::Symbol.")
     line: int | None = Field(None, ge=1)
     last_line: int | None = Field(None, ge=1, description="The end of a range.")
     rev: Rev = None
@@ -73,6 +74,11 @@ class WhyTool(Tool):
             file = spelled.file
             if first is None:
                 first, last = spelled.first, last or spelled.last
+        if first is None and "::" in file:
+            file, _, name = file.partition("::")
+            first, last = symbol_lines(
+                workspace, _source_file(workspace, file, self.rev), name, self.rev
+            )
         if first is None:
             raise LoreError(
                 f"Give a line of {file}, or call lore_history for the whole file.", "invalid"
@@ -115,7 +121,7 @@ def _revision(commit: files.Revision, path: str) -> str:
     subject = shorten(commit.subject, 120)
     lines = [f"- {commit.sha[:7]} {commit.date[:10]} {subject} ({commit.author}{renamed})"]
     for each in commit.requests[:_REQUESTS_SHOWN]:
-        size = count(each.lines, "line") + (", weak" if each.tier == "weak" else "")
+        size = each.size + (", weak" if each.tier == "weak" else "")
         lines.append(f"  - Request to {each.agent} ({size}): {shorten(each.prompt, 200)}")
     if more := commit.requests[_REQUESTS_SHOWN:]:
         lines.append(f"  - and {len(more)} more")

@@ -223,6 +223,10 @@ class Conversation:
             return []
         if is_file_tool(call.tool):
             return [*self._files.edits(call, result)]
+        return self._words_of(call, result)
+
+    @staticmethod
+    def _words_of(call: ToolCall, result: ToolResult) -> list[Event]:
         if call.tool == "AskUserQuestion":
             return _said(Role.ANSWER, words.answers(result.details, result.text))
         if call.tool in ("ExitPlanMode", "exit_plan_mode"):

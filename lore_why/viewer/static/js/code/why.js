@@ -71,6 +71,8 @@ const BY_KIND = {
     <div class="request">
       <${Message} role="user" text=${row.text} label=${t("why.request")} /></div>`,
   because: Because,
+  probable: Quotation,
+  before: Quotation,
   unknown: Unknown,
   commit: ({ answer: { commit } }) => html`
     <${CommitLink} sha=${commit.sha} subject=${commit.subject} />

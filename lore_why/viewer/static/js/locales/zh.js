@@ -101,6 +101,7 @@ export default {
   "blind.no-sessions": "没有找到此仓库的对话记录。请查看 `lore status`。",
   "blind.older": "该提交早于所有对话记录。",
   "blind.file-not-edited": "写下这一行之前，没有会话编辑过此文件。",
+  "blind.not-removed": "没有会话的编辑或命令删除过这一行。",
   "blind.no-match": "有会话编辑过此文件，但它们的编辑都不包含这一行。",
 
   "excerpt.earlier": "此前",
@@ -116,6 +117,9 @@ export default {
   "excerpt.task": "子任务",
   "excerpt.because": "原因",
   "excerpt.document": "文档",
+  "excerpt.command": "运行",
+  "excerpt.probable": "可能",
+  "excerpt.before": "原先",
   "excerpt.review": "评审",
   "excerpt.failure": "失败",
   "excerpt.report": "子智能体",
