@@ -25,3 +25,8 @@ def test_links_lead_somewhere(page):
         target = page.parent / name if name else page
         assert target.exists(), name
         assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_merge_is_left_half_done(page):
+    assert not re.search(r"(?m)^(?:<{7}|>{7}) ", page.read_text("utf-8"))

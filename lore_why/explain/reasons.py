@@ -30,6 +30,9 @@ def reasons(scene: Scene, code: list[str]) -> tuple[Excerpt | None, list[Excerpt
         if is_reason or not (repeats or excerpt.kind == "request"):
             found.append(excerpt)
             told.append(words)
+    # Labelled lines have too few rejections to learn from, and none is a surer reason.
+    if (message := scene.request.message) and message.role == "feedback":
+        return Excerpt("user", scene.prompt, "request", message.turn), found
     return found[0] if is_found else None, found
 
 
@@ -54,5 +57,5 @@ def _kind(scene: Scene, candidate: Candidate) -> str:
     if at.step.role in OPENERS:
         if is_plan(at.step.text):
             return "plan"
-        return "detail" if at.step == scene.request.message or not at.turns else "earlier"
+        return "detail" if at.step == scene.request.message else "earlier"
     return _KINDS.get(at.step.role, at.step.role)

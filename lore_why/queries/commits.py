@@ -1,9 +1,12 @@
 """A commit as answers describe it."""
 
 from dataclasses import dataclass
+from sqlite3 import Connection
 
-from lore_why.git.history import CommitInfo, read_commits
+from lore_matcher.model import LOOKBACK
+from lore_why.git.history import CommitInfo, commits_changing, read_commits
 from lore_why.language.trailers import split_message
+from lore_why.store.attributions import stored_runs
 from lore_why.store.commits import stored_commit
 from lore_why.store.makers import makers_of
 from lore_why.store.workspace import Workspace
@@ -46,3 +49,15 @@ def describe_commit(workspace: Workspace, sha: str) -> Commit:
         body=prose.removeprefix("subject").strip(),
         trailers=[CommitTrailer(*trailer) for trailer in trailers],
     )
+
+
+def sessions_behind(db: Connection, sha: str) -> set[str]:
+    """Those that made a commit or wrote some of its lines."""
+    return {*makers_of(db, sha), *(run.session_id for run in stored_runs(db, sha, None))}
+
+
+def earliest_work(workspace: Workspace, commit: CommitInfo, path: str) -> float:
+    """What a session did to the file before then went into an earlier commit, or into none."""
+    earlier = commits_changing(workspace.repo, path, f"{commit.sha}^", 1)
+    changed = commit_info(workspace, earlier[0]).author_time if earlier else 0
+    return max(commit.author_time - LOOKBACK, min(changed, commit.author_time))

@@ -12,9 +12,8 @@ from lore_why.explain.passages import best, quote, split
 from lore_why.explain.topic import Topic
 from lore_why.git.blame import Spot
 from lore_why.git.history import CommitInfo, commits_with_text
-from lore_why.queries.commits import commit_info
+from lore_why.queries.commits import commit_info, earliest_work, sessions_behind
 from lore_why.queries.credit import Probable
-from lore_why.store.attributions import stored_runs
 from lore_why.store.makers import makers_of
 from lore_why.store.sessions import session_row
 from lore_why.store.steps import Step, commit_step, steps_naming
@@ -23,9 +22,12 @@ from lore_why.text import shorten
 
 _LIMIT = 270
 _BRANCH_AGE = 30 * 86400
-_SAYS_WRITE = re.compile(
-    r"(?i)\b(?:creat|implement|writ|wrote|add|modif|updat|chang|fix|refactor|edit|extend|new\b)"
-)
+_SAYS_WRITE = {
+    "task": re.compile(r"(?i)\b(?:create|implement|write|add|modify|update|change|fix|edit)\b"),
+    "report": re.compile(
+        r"(?i)\b(?:created|implemented|wrote|added|modified|updated|changed|fixed|applied)\b"
+    ),
+}
 _ONLY_LOOKS = re.compile(
     r"(?i)\W*(?:\w+ ){0,4}(?:explore|research|investigate|find|search|read|review|look|understand)"
 )
@@ -36,10 +38,11 @@ def probable(workspace: Workspace, spot: Spot, code: list[str]) -> Probable | No
     original = _branch_commit(workspace, commit, spot.path, code[0]) or commit
     makers = makers_of(db, original.sha)
     until = max(original.author_time, original.commit_time) + CLOCK_SLACK
-    steps = steps_naming(db, basename(spot.path), original.author_time - LOOKBACK, until)
-    # Whoever made the commit, or wrote other lines of it, is likelier than whoever came last.
-    involved = {*makers, *(run.session_id for run in stored_runs(db, original.sha, None))}
-    steps = [step for step in steps if step.session_id in (makers or involved) or not involved]
+    own, since = sessions_behind(db, original.sha), earliest_work(workspace, original, spot.path)
+    # A session that made the commit, or wrote other lines of it, rules out those that did neither.
+    since = original.author_time - LOOKBACK if own else since
+    steps = steps_naming(db, basename(spot.path), since, until)
+    steps = [step for step in steps if step.session_id in (makers or own) or not own]
     for step, evidence, excerpts in _leads(steps, spot.path, code):
         return _told(workspace, step, spot.path, code, excerpts, evidence)
     if original is not commit and makers and (made := commit_step(db, makers[0], original.subject)):
@@ -90,7 +93,7 @@ def _leads(
         step
         for step in steps
         if step.role != "command" and not _ONLY_LOOKS.match(step.text)
-        if any(_is_written(step.text, at.start()) for at in named.finditer(step.text))
+        if any(_is_written(step, at.start()) for at in named.finditer(step.text))
     ]
     scores = topic.scores(step.text for step in told)
     for _, _, step in sorted(zip((-x for x in scores), range(len(told)), told, strict=True)):
@@ -100,8 +103,8 @@ def _leads(
         yield step, f"a subagent's {step.role} names this file", excerpts
 
 
-def _is_written(text: str, at: int) -> bool:
-    return _SAYS_WRITE.search(text[max(at - 300, 0) : at + 150]) is not None
+def _is_written(step: Step, at: int) -> bool:
+    return _SAYS_WRITE[step.role].search(step.text[max(at - 300, 0) : at + 80]) is not None
 
 
 def _part(step: Step, topic: Topic) -> Excerpt:

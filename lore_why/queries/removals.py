@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from posixpath import basename
 
 from lore_matcher.keys import is_distinctive, keys_of, line_keys
-from lore_matcher.model import ADDED, CLOCK_SLACK, LOOKBACK, REMOVED, FileDiff
+from lore_matcher.model import ADDED, CLOCK_SLACK, REMOVED, FileDiff
 from lore_why.explain.explanation import explain_step, request_at
 from lore_why.git.diffs import commit_diffs, range_patches
-from lore_why.git.history import CommitInfo, commits_changing
 from lore_why.git.repository import GitError
-from lore_why.queries.commits import commit_info
+from lore_why.queries.commits import commit_info, earliest_work, sessions_behind
 from lore_why.queries.credit import Request, SessionCredit
-from lore_why.store.attributions import stored_runs, tier
+from lore_why.store.attributions import tier
 from lore_why.store.edits import edits_until
 from lore_why.store.makers import makers_of
 from lore_why.store.sessions import session_row
@@ -47,30 +46,23 @@ def removals(workspace: Workspace, sha: str, diff: FileDiff) -> Iterator[Removal
     if not gone:
         return
     makers = makers_of(db, sha)
-    involved = {*makers, *(run.session_id for run in stored_runs(db, sha, None))}
+    involved = sessions_behind(db, sha)
     until, since = max(commit.author_time, commit.commit_time) + CLOCK_SLACK, None
     for edit_id, session_id, time, edit in edits_until(db, path, until):
         taken = {key for hunk in edit.hunks for key in keys_of(hunk.removed)}
         taken -= {key for hunk in edit.hunks for key in keys_of(hunk.added)}
         if not (lines := {n: text for n, (key, text) in gone.items() if key in taken}):
             continue
-        since = since or _since(workspace, commit, path)
+        since = since or earliest_work(workspace, commit, path)
         if time >= since or session_id in involved:
             gone = {n: x for n, x in gone.items() if n not in lines}
             yield Removal(step_of_edit(db, edit_id), path, lines, session_id in makers, time)
     if gone and all(mark == REMOVED for mark, _, _ in rows[1:]):
-        since = since or _since(workspace, commit, path)
+        since = since or earliest_work(workspace, commit, path)
         steps = steps_naming(db, basename(path), since, until)
         if step := next((x for x in steps if _deletes(x, path)), None):
             lines = {n: text for n, (_, text) in gone.items()}
             yield Removal(step, path, lines, step.session_id in makers, commit.author_time)
-
-
-def _since(workspace: Workspace, commit: CommitInfo, path: str) -> float:
-    """An edit from before the file's previous commit may have been undone by that one."""
-    earlier = commits_changing(workspace.repo, path, f"{commit.sha}^", 1)
-    changed = commit_info(workspace, earlier[0]).author_time if earlier else 0
-    return max(commit.author_time - LOOKBACK, min(changed, commit.author_time))
 
 
 def _deletes(step: Step, path: str) -> bool:

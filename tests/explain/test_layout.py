@@ -41,7 +41,7 @@ def test_everything_at_once_still_fits(repo, pay):
         note = ("note", "--kind", "decision", "--title", title, "--files", repo.path / "pay.py")
         assert repo.lore(*note, "--force").code == 0
     text = shown(repo, "pay.py:1-4")
-    for part in ("Asked", "Proposed", "Constraint The gateway is slow", "Confidence: high"):
+    for part in ("Because", "Asked", "Constraint The gateway is slow", "Confidence: high"):
         assert part in text
     assert "and 6 more" in text
     assert "lore show" in text

@@ -101,7 +101,7 @@ def test_compaction_is_walked_past(repo, pay, told):
 def test_a_summary_is_never_the_users_words(repo, pay, told):
     summary = "The logo is done.\n\nStill to do: charge_with_retry needs an idempotency key."
     pay(repo.session().row("user", summary, isCompactSummary=True))
-    assert told() == ("", {"recap": "Still to do: charge_with_retry needs an idempotency key."})
+    assert told() == ("", {"recap": " ".join(summary.split())})
     [found] = repo.json("why", f"{repo.path}/pay.py:2")["attributions"]
     assert [each["role"] for each in found["excerpts"]] == ["assistant"]
 

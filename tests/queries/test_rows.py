@@ -32,15 +32,17 @@ def scene(*kinds, says, blind_spot=None):
     return register
 
 
-@scene("request", "closing", "commit", "constraint", "writer", "evidence", says=CART_REQUEST)
+@scene("because", "request", "commit", "constraint", "writer", "evidence", says=CART_REQUEST)
 def own_session(repo, team):
     session = repo.session(CART_REQUEST).write("cart.py", CART)
-    session.reply("The cart total now takes off the loyalty discount before rounding.")
+    session.reply(
+        "The discount comes off the subtotal first, because rounding it early loses cents."
+    )
     repo.commit("Add the cart\n\nConstraint: Money is integer cents")
     return repo
 
 
-@scene("request", "uncommitted", "writer", "evidence", says=CART_REQUEST)
+@scene("as-asked", "request", "uncommitted", "writer", "evidence", says=CART_REQUEST)
 def uncommitted(repo, team):
     repo.commit("Start", {"README.md": "A shop\n"})
     repo.session(CART_REQUEST).write("cart.py", CART)
@@ -48,7 +50,7 @@ def uncommitted(repo, team):
     return repo
 
 
-@scene("request", "commit", "since", "writer", "evidence", says="it was in old.py")
+@scene("as-asked", "request", "commit", "since", "writer", "evidence", says="it was in old.py")
 def moved(repo, team):
     repo.session(CART_REQUEST).write("old.py", CART).commit("Add the cart")
     repo.git("mv", "old.py", "cart.py")
@@ -56,7 +58,7 @@ def moved(repo, team):
     return repo
 
 
-@scene("request", "commit", "writer", "evidence", says="shared by Ana")
+@scene("as-asked", "request", "commit", "writer", "evidence", says="shared by Ana")
 def shared_session(repo, team):
     ana = team.clone("ana")
     ana.session(CART_REQUEST).write("cart.py", CART).commit("Add the cart")
@@ -65,6 +67,28 @@ def shared_session(repo, team):
     ben = team.clone("ben")
     assert ben.lore("share", "pull").code == 0
     return ben
+
+
+@scene("no-reason", "request", "commit", "writer", "evidence", says="No reason for this line")
+def no_reason(repo, team):
+    repo.session("Carry out the sprint.").write("cart.py", CART).commit("Add the cart")
+    return repo
+
+
+@scene(
+    "unknown",
+    "probable",
+    "request",
+    "command",
+    "commit",
+    says="wrote this file",
+    blind_spot="file-not-edited",
+)
+def generated(repo, team):
+    repo.commit("Start", {"README.md": "A shop\n"})
+    repo.session(CART_REQUEST).shell("python gen.py > cart.py")
+    repo.commit("Add the cart", {"cart.py": CART})
+    return repo
 
 
 @scene("request", "commit", "git-ai", says=CART_REQUEST, blind_spot="no-sessions")
@@ -186,7 +210,10 @@ def in_the_tui(repo):
 
 
 def test_every_blind_spot_that_a_server_can_show_has_a_scene():
-    assert {each.blind_spot for each in SCENES.values()} == {None, *BLIND_SPOTS} - {"excluded"}
+    assert {each.blind_spot for each in SCENES.values()} == {None, *BLIND_SPOTS} - {
+        "excluded",
+        "not-removed",
+    }
 
 
 def test_the_four_front_ends_agree(case):

@@ -76,7 +76,6 @@ def added(parse):
         "<task-notification>done</task-notification>\nRead the output file.",
         "<local-command-stdout>Set model</local-command-stdout>",
         "<bash-input>ls</bash-input>",
-        '<teammate-message teammate_id="lead">Do it</teammate-message>',
         "<user-prompt-submit-hook>note</user-prompt-submit-hook>",
         "[Request interrupted by user for tool use]",
         "Operation stopped by hook: busy",
@@ -282,3 +281,8 @@ def test_bulk_leaves_the_archive_and_thinking_stays(archive):
     kept = json.dumps(archive(rows))
     assert "BULK" not in kept
     assert "a set is quicker" in kept
+
+
+def test_a_teammates_message_is_not_the_users(said):
+    text = '<teammate-message teammate_id="tester">It fails on Sundays</teammate-message>'
+    assert said(row("user", text)) == [("report", "It fails on Sundays")]
