@@ -30,7 +30,7 @@ _GOING_ON = _words("""
     number item items point phase dont skip except well oh ah hm hmm sorry hi hello hey until know
     recommended recommendation suggested suggestion suggestions proposed proposal said want think
     left off back ready finish finished through out need necessary more
-    what when where use
+    what when where use two three four five six seven eight nine ten typo mistyped misstyped
     bitte mach machen mache weiter lass uns fortfahren einverstanden vas allez fais faites ca
     continuez sil te vous plait hazlo adelante sigue continua continuar favor acuerdo lo eso pode
     faca fazer prossiga seguir va vai procedi fallo pure avanti per favore doe maar ga door verder
@@ -63,6 +63,8 @@ def substance(text: str) -> int:
     """How many words say what is wanted. A slash command's name does not."""
     plain = _plain(re.sub(r"^/[\w:.-]+(?=\s|$)", "", text[:600]))
     words = [word for word in words_of(plain.replace("_", " ")) if not _is_empty(word)]
+    if len(words) == 1 and _is_slip(words[0]):
+        return 0
     unspaced = [word for word in words if is_unspaced(word)]
     letters = sum(len(re.sub(_UNSPACED_ASSENT, "", run)) for run in unspaced)
     return len(words) - len(unspaced) + (letters + 1) // 2
@@ -96,6 +98,15 @@ def chosen(text: str) -> list[str]:
     label = r"#?(?:\d{1,2}|[b-f])\b(?![.:/-]\w)"
     picked = re.search(rf"(?:^|\b(?:{verbs}) )({label}(?:(?:,| and|\+|&) ?{label})*)", plain)
     return re.findall(r"\d+|\b[b-f]\b", picked[1]) if picked else []
+
+
+def _is_slip(word: str) -> bool:
+    """One key away from a word for going on, as "continuw" is."""
+    if len(word) < 6 or word[0] not in "cpi":
+        return False
+    from rapidfuzz.distance import OSA
+
+    return any(OSA.distance(word, meant) == 1 for meant in ("continue", "proceed", "implement"))
 
 
 def _is_empty(word: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from lore_why.explain.passages import Passage, split
+from lore_why.explain.passages import Passage, is_code, split
 from lore_why.language.words import sentences_of
 from lore_why.store.steps import Step
 from lore_why.text import shorten
@@ -71,7 +71,8 @@ def quotables(text: str, by_line: bool = False) -> list[Quotable]:
         for number, words in enumerate(_windows(passage.text, LIMIT - len(lead))):
             quoted = _with_its_cut(lead * (number == 0) + words)
             facts = passage.label, len(found), passage.is_item, passage.wordiness
-            found.append(Quotable(quoted, passage.whole, *facts))
+            if by_line or not is_code(words):
+                found.append(Quotable(quoted, passage.whole, *facts))
     return found
 
 

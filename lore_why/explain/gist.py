@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from lore_why.explain.passages import Passage, elide, join, split
+from lore_why.explain.passages import Passage, elide, is_code, join, split
 from lore_why.text import shorten
 
 WHOLE = 600  # a request up to this long is given as it was typed
@@ -11,6 +11,7 @@ WHOLE = 600  # a request up to this long is given as it was typed
 _PERSONA = r"(?:Your name is|You are (?:an?|the|[A-Z]\w+,)|You're an?|Act as) "
 _PURPOSE = r"context|problem|goal|why|background|motivation|summary|overview|objective|root cause"
 _ASSIGNMENT = r"(?:your |user |the )?(?:tasks?|request|prompt|goal|objective|assignment)$"
+_PASTED_COMMENT = re.compile(r"\A\s*\S+\s+Comment on lines? [+-]?\d")
 _HANDOVER = r"(?:please )?implement (?:the following|this) plan"
 
 
@@ -34,6 +35,9 @@ def gist(text: str, limit: int = WHOLE) -> str:
     room = limit * 3 // 5
     if is_plan(text) or text.startswith("# ") or is_standing(text):
         return shorten(_of_document(text, passages), room)
+    # A review comment copied from its page starts with the file's name and the code.
+    if _PASTED_COMMENT.search(text[:WHOLE]):
+        passages = [each for each in passages if _is_comment(each.text)] or passages
     opening = _opening(passages, room)
     # What someone types around a pasted log or review comment comes first or last.
     *_, above, last = map(str.strip, ["", *text.rstrip().split("\n")])
@@ -63,6 +67,11 @@ def _opening(passages: list[Passage], limit: int) -> str:
         if len(text) > limit:
             break
     return text
+
+
+def _is_comment(text: str) -> bool:
+    is_marked = text.startswith(("//", "/*", "#")) or _PASTED_COMMENT.match(text)
+    return not (is_marked or is_code(text)) and len(text.split()) > 3
 
 
 def _is_typed(line: str) -> bool:

@@ -47,7 +47,7 @@ def request_features(
         (back, turn.opener)
         for back, turn in recent
         if turn.opener and turn.opener != nearest.message
-        if turn.opener.role == "slash" or (back >= nearest.back and substance(turn.opener.text))
+        if back >= nearest.back and substance(turn.opener.text)
     ]
     own = topic.scores(step.text[:_READ_CHARS] for _, step in options)
     replies = (recent[back][1].having("reply", "plan")[:1] for back, _ in options)

@@ -166,3 +166,8 @@ def elide(start: str, end: str) -> str:
 def _is_generic(heading: str) -> bool:
     pattern = r"(?:summary|context|overview|changes?(?: made)?|what changed|details|description)?"
     return re.fullmatch(pattern, heading, re.IGNORECASE) is not None
+
+
+def is_code(text: str) -> bool:
+    """Pasted without a fence. What stands in backticks is part of a sentence."""
+    return len(re.findall(r"[{}=]|\);", re.sub(r"`[^`]*`", "", text))) > 2 + len(text) / 100

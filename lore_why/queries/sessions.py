@@ -8,6 +8,7 @@ from sqlite3 import Connection
 from lore_matcher.model import STRONG
 from lore_parsers.registry import without_plan_opening
 from lore_why.errors import LoreError
+from lore_why.explain.assent import substance
 from lore_why.queries.commits import Commit, describe_commit
 from lore_why.queries.credit import Request
 from lore_why.queries.crediting import Credits
@@ -21,7 +22,7 @@ from lore_why.store.sessions import (
     short_id,
 )
 from lore_why.store.sources import WITHHELD, known_sources
-from lore_why.store.steps import timeline, turns_behind
+from lore_why.store.steps import OPENERS, dialogue, timeline, turns_behind
 from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time, shorten
 
@@ -163,7 +164,7 @@ def _session(db: Connection, summary: SessionSummary) -> Session:
         session_id=row.id,
         short_id=short_id(db, row.id),
         agent=row.agent,
-        title=shorten(row.title or _headline(summary.opening), 120),
+        title=shorten(row.title or _title(db, row.id, summary.opening), 120),
         model=row.model,
         started=iso_time(row.started),
         ended=iso_time(row.ended),
@@ -173,6 +174,17 @@ def _session(db: Connection, summary: SessionSummary) -> Session:
         lines=summary.lines,
         shared_by=row.shared_by or None,
     )
+
+
+def _title(db: Connection, session_id: str, opening: str) -> str:
+    """A chore such as "Create a PR" says nothing. A later request does, or what it made."""
+    if substance(opening):
+        return _headline(opening)
+    steps = dialogue(db, session_id, (*OPENERS, "commit", "writeup"), 0)
+    if asked := next((x for x in steps if x.role in OPENERS and substance(x.text) > 1), None):
+        return _headline(asked.text)
+    made = next((x.text.strip().partition("\n")[0] for x in steps if x.role not in OPENERS), "")
+    return ": ".join(filter(None, (opening, made)))
 
 
 def _headline(prompt: str) -> str:

@@ -20,6 +20,7 @@ def slash(name, arguments=""):
         *("yes, make a new branch, do meaningful commits", "/superpowers:execute-plan"),
         *("Ja, mach das bitte", "oui, vas-y", "sí, adelante", "да, давай", "продолжай", "네"),
         *("好的，继续", "はい、お願いします", "方案2", "evet, devam et"),
+        *("continuw", "porceed", "all four", "sorry, I mistyped, continue"),
     ],
 )
 def test_assent_has_no_substance(text):
@@ -199,3 +200,17 @@ def test_a_slash_command_after_an_answered_aside_is_the_request(repo, pay, told)
     session = repo.session("Is the pull request open already?").reply("Yes, it is number 12.")
     pay(session.ask("<command-name>/code-review</command-name>"))
     assert told()[0] == "/code-review"
+
+
+def test_a_pasted_review_comment_is_given_by_its_words(repo, pay, told):
+    code = "    key = make_key(cents); retries = {};\n" * 20
+    words = "A fresh key for each attempt bills the customer twice."
+    pay(repo.session(f"pay.py\nComment on lines +2 to +4\n{code}\n{words}"))
+    assert told()[0] == words
+
+
+def test_a_chore_is_titled_by_what_it_made_or_by_a_later_request(repo, pay):
+    pay(repo.session("Create a PR")).commit("Retry payments")
+    repo.session("Commit and push all changes").reply("Done.").ask(QUESTION)
+    titles = [each["title"] for each in repo.json("sessions")["sessions"]]
+    assert titles == [QUESTION, "Create a PR: Retry payments"]

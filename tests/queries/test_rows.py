@@ -34,10 +34,8 @@ def scene(*kinds, says, blind_spot=None):
 
 @scene("because", "request", "commit", "constraint", "writer", "evidence", says=CART_REQUEST)
 def own_session(repo, team):
-    session = repo.session(CART_REQUEST).write("cart.py", CART)
-    session.reply(
-        "The discount comes off the subtotal first, because rounding it early loses cents."
-    )
+    reason = f"It must not round early, because that loses cents: `{CART.splitlines()[1].strip()}`."
+    repo.session(CART_REQUEST).reply(reason).write("cart.py", CART)
     repo.commit("Add the cart\n\nConstraint: Money is integer cents")
     return repo
 
