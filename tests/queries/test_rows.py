@@ -34,7 +34,7 @@ def scene(*kinds, says, blind_spot=None):
 
 @scene("because", "request", "commit", "constraint", "writer", "evidence", says=CART_REQUEST)
 def own_session(repo, team):
-    reason = f"It must not round early, because that loses cents: `{CART.splitlines()[1].strip()}`."
+    reason = "The subtotal must multiply each item price by its quantity, because items repeat."
     repo.session(CART_REQUEST).reply(reason).write("cart.py", CART)
     repo.commit("Add the cart\n\nConstraint: Money is integer cents")
     return repo
