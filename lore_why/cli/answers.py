@@ -181,12 +181,15 @@ def _heading(parts: list[Why], commit: Row, width: int) -> Item:
 
 
 def _in_brief(workspace: Workspace, rows: list[Row], credit: Credit | None) -> Iterator[Item]:
-    """The request, the best of the other quotations, and the writer."""
+    """The request, the reason or else the best other quotation, and the writer."""
     shown = [row for row in rows if row.section == "story" and row.kind not in _NOT_IN_BRIEF]
     story = list(_items(shown, credit))
+    reason = [replace(x, most=2, least=2, spare=1) for x in story if x.label == "Because"]
+    yield from reason
     yield from (replace(x, most=3, least=2) for x in story if x.label == "Asked")
     yield from (replace(x, colour="dim", most=2) for x in story if x.label == "Unknown")
-    if quotations := [x for x in story if x.label not in ("Asked", "Unknown")]:
+    quotations = [x for x in story if x.label not in ("Asked", "Unknown")]
+    if quotations and not reason:
         best = min(quotations, key=lambda item: item.spare)
         yield replace(best, most=2, least=2, spare=best.spare + 1)
     if isinstance(credit, SessionCredit):

@@ -168,7 +168,7 @@ def _before(workspace: Workspace, tracer: Tracer, credits: Credits, spot: Spot) 
     if not (old := tracer.replaced(spot, _TOUCHED_UP)):
         return None
     trace, text = old[0], workspace.redactor.text(old[1])
-    if not trace.spot.sha:
+    if not trace.spot.sha or workspace.policy.excludes(trace.spot.path):
         return None
     return Before(
         text, describe_commit(workspace, trace.spot.sha), credits.explained(trace.run, [text])

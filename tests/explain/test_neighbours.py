@@ -94,3 +94,13 @@ def test_a_symbols_reason_and_history(repo):
     assert "fits Cart.clear, Order.clear" in repo.lore("why", f"{cart}::clear").err
     assert "did you mean total" in repo.lore("why", f"{cart}::totl").err
     assert "no line 40" in repo.lore("history", f"{cart}:40-50").err
+
+
+def test_an_excluded_file_is_never_quoted_as_what_was(repo):
+    repo.commit(
+        "Start", {"secret.py": LIMITS, ".lore/config.toml": '[exclude]\npaths = ["secret.py"]\n'}
+    )
+    repo.git("mv", "secret.py", "limits.py")
+    repo.commit("Publish", {"limits.py": LIMITS.replace("30", "45")})
+    assert repo.json("why", f"{repo.path}/limits.py:1")["before"] is None
+    assert "No commit removed" in repo.lore("why", "--removed", "TIMEOUT = 30").err
