@@ -39,6 +39,7 @@ class Trace:
     run: Attribution | None = None
     # The commits looked through, newest first: (where the line then was, how it got there).
     steps: list[tuple[Spot, Origin]] = field(default_factory=list)
+    diff: FileDiff | None = None  # of the file, in the commit of `spot`, if that has a parent
 
 
 def open_file(workspace: Workspace, path: str, rev: str | None = None) -> SourceFile:
@@ -97,6 +98,7 @@ class Tracer:
         self._untracked = False
         self._scanned = False
         self._files: dict[str, list[FileDiff]] = {}
+        self._diffs: dict[str, dict[str, FileDiff]] = {}
         self._origins: dict[str, Origins] = {}
         self._runs: dict[tuple[str, str], dict[int, Attribution]] = {}
         self._matched_now: dict[str, list[Attribution]] = {}
@@ -111,9 +113,9 @@ class Tracer:
             unsettled = unsettled and self.step_back(unsettled)
         return traces
 
-    def replaced(self, spot: Spot, least: float) -> tuple[Trace, str] | None:
-        """Of a traced line: the line much like it whose place it took, with its text."""
-        diff = next((x for x in self._files.get(spot.sha, ()) if x.path == spot.path), None)
+    def replaced(self, trace: Trace, least: float) -> tuple[Trace, str] | None:
+        """The line much like it whose place it took, with its text."""
+        diff, spot = trace.diff, trace.spot
         if not (diff and (old := _replaced_line(diff, spot.line, least))):
             return None
         file = SourceFile(diff.old_path, f"{spot.sha}^" if spot.sha else "HEAD", b"", [])
@@ -140,6 +142,7 @@ class Tracer:
         for trace in traces:
             sha, path, line = trace.spot
             trace.run = self._runs_in(sha, path).get(line)
+            trace.diff = self._diffs[sha].get(path)
             origin = self._origins[sha].of(path, line)
             written = trace.run is not None and trace.run.confidence >= STRONG
             if origin and (origin.certain or not written):
@@ -149,7 +152,7 @@ class Tracer:
         for group, spots in zip(carried.values(), self._blame_parents(jobs), strict=True):
             for trace, origin in group if spots else ():
                 trace.steps.append((trace.spot, origin))
-                trace.spot, trace.run = spots[origin.line], None
+                trace.spot, trace.run, trace.diff = spots[origin.line], None, None
                 moved.append(trace)
         return moved
 
@@ -187,6 +190,7 @@ class Tracer:
         self._files.update((sha, []) for sha in parentless)
         for diff in commit_diffs(self._repo, [sha for sha in new if sha not in self._files]):
             self._files[diff.sha] = diff.files
+        self._diffs.update((sha, {x.path: x for x in self._files[sha]}) for sha in new)
         self._origins.update((sha, Origins(self._files[sha])) for sha in new)
 
     def _runs_in(self, sha: str, path: str) -> dict[int, Attribution]:

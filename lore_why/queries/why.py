@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
+from lore_matcher.model import ADDED
 from lore_why.errors import LoreError
 from lore_why.git.blame import Spot
 from lore_why.notes.model import Note
@@ -115,7 +116,7 @@ def why(
             near = file.lines[max(line - 1 - _NEARBY_LINES, 0) : last + _NEARBY_LINES]
             answer.probable = probable(workspace, spot, [answer.text, *near])
         if line == last and answer.blind_spot != "excluded":
-            answer.before = _before(workspace, tracer, credits, spot)
+            answer.before = _before(workspace, tracer, credits, traces[0])
         return answer
     distinct = {(c.session_id, c.turn, c.prompt): c for part in parts for c in part.attributions}
     return replace(
@@ -164,8 +165,8 @@ def _answer(
     )
 
 
-def _before(workspace: Workspace, tracer: Tracer, credits: Credits, spot: Spot) -> Before | None:
-    if not (old := tracer.replaced(spot, _TOUCHED_UP)):
+def _before(workspace: Workspace, tracer: Tracer, credits: Credits, now: Trace) -> Before | None:
+    if not (old := tracer.replaced(now, _TOUCHED_UP)):
         return None
     trace, text = old[0], workspace.redactor.text(old[1])
     if not trace.spot.sha or workspace.policy.excludes(trace.spot.path):
@@ -182,6 +183,11 @@ def code_around(
     text = workspace.redactor.text("\n".join(file.lines[first - 1 : last]))
     if not trace.run:
         return [text]
+    if trace.diff and first == last:  # its neighbours may have changed since
+        at, run = trace.spot.line, trace.run
+        near = range(max(at - _NEARBY_LINES, run.first), min(at + _NEARBY_LINES, run.last) + 1)
+        rows = zip(trace.diff.numbers(ADDED), trace.diff.text.split(b"\n"), strict=True)
+        return [text, *(x.decode("utf-8", "replace") for n, x in rows if n in near and n != at)]
     above = min(trace.spot.line - trace.run.first, _NEARBY_LINES, first - 1)
     below = min(trace.run.last - trace.spot.line, _NEARBY_LINES)
     return [text, *file.lines[first - 1 - above : first - 1], *file.lines[last : last + below]]
