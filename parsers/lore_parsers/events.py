@@ -16,7 +16,7 @@ class Role(StrEnum):
     PLAN = "plan"  # a plan that the agent put forward and the user did not reject
     TASK = "task"  # what an agent told a subagent to do
     SUMMARY = "summary"  # the agent's own digest at a compaction
-    # These never leave the machine, but for the excerpt that `why` shows.
+    # These are never shared as messages, only as the excerpt that `why` shows.
     THOUGHT = "thought"  # the agent's reasoning
     REPORT = "report"  # what a subagent or a teammate sent back
     REVIEW = "review"  # a reviewer's comments
