@@ -77,7 +77,7 @@ def _replaced_line(diff: FileDiff, line: int, least: float) -> tuple[int, str] |
     """Within one run of removed and added lines, where each is the other's likest."""
     numbers = diff.numbers(ADDED)
     at = numbers.index(line) if line in numbers else 0
-    runs = re.finditer(rb"(-+)\++", diff.marks)
+    runs = re.finditer(rb"(?<!-)(-++)\++", diff.marks)
     if not (run := next((x for x in runs if x.end(1) <= at < x.end()), None)):
         return None
     from rapidfuzz.distance.Indel import normalized_similarity as alike
