@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from sqlite3 import Connection
 
-from lore_matcher.model import LOOKBACK
+from lore_matcher.model import CLOCK_SLACK, LOOKBACK
 from lore_why.git.history import CommitInfo, commits_changing, read_commits
 from lore_why.language.trailers import split_message
 from lore_why.store.attributions import stored_runs
@@ -61,3 +61,8 @@ def earliest_work(workspace: Workspace, commit: CommitInfo, path: str) -> float:
     earlier = commits_changing(workspace.repo, path, f"{commit.sha}^", 1)
     changed = commit_info(workspace, earlier[0]).author_time if earlier else 0
     return max(commit.author_time - LOOKBACK, min(changed, commit.author_time))
+
+
+def latest_work(commit: CommitInfo) -> float:
+    """Nothing that a session did after then can be in the commit."""
+    return max(commit.author_time, commit.commit_time) + CLOCK_SLACK

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from posixpath import basename
 
 from lore_matcher.keys import is_distinctive, keys_of
-from lore_matcher.model import CLOCK_SLACK, LOOKBACK
+from lore_matcher.model import LOOKBACK
+from lore_why.explain.candidates import LIMIT
 from lore_why.explain.excerpts import Excerpt
 from lore_why.explain.explanation import request_at
 from lore_why.explain.passages import best, quote, split
 from lore_why.explain.topic import Topic
 from lore_why.git.blame import Spot
 from lore_why.git.history import CommitInfo, commits_with_text
-from lore_why.queries.commits import commit_info, earliest_work, sessions_behind
+from lore_why.queries.commits import commit_info, earliest_work, latest_work, sessions_behind
 from lore_why.queries.credit import Probable
 from lore_why.store.makers import makers_of
 from lore_why.store.sessions import session_row
@@ -20,7 +21,6 @@ from lore_why.store.steps import Step, commit_step, steps_naming
 from lore_why.store.workspace import Workspace
 from lore_why.text import shorten
 
-_LIMIT = 270
 _BRANCH_AGE = 30 * 86400
 _SAYS_WRITE = {
     "task": re.compile(r"(?i)\b(?:create|implement|write|add|modify|update|change|fix|edit)\b"),
@@ -37,17 +37,18 @@ def probable(workspace: Workspace, spot: Spot, code: list[str]) -> Probable | No
     db, commit = workspace.db, commit_info(workspace, spot.sha)
     original = _branch_commit(workspace, commit, spot.path, code[0]) or commit
     makers = makers_of(db, original.sha)
-    until = max(original.author_time, original.commit_time) + CLOCK_SLACK
-    own, since = sessions_behind(db, original.sha), earliest_work(workspace, original, spot.path)
+    own = sessions_behind(db, original.sha)
     # A session that made the commit, or wrote other lines of it, rules out those that did neither.
-    since = original.author_time - LOOKBACK if own else since
-    steps = steps_naming(db, basename(spot.path), since, until)
+    since = (
+        original.author_time - LOOKBACK if own else earliest_work(workspace, original, spot.path)
+    )
+    steps = steps_naming(db, basename(spot.path), since, latest_work(original))
     steps = [step for step in steps if step.session_id in (makers or own) or not own]
     for step, evidence, excerpts in _leads(steps, spot.path, code):
         return _told(workspace, step, spot.path, code, excerpts, evidence)
     if original is not commit and makers and (made := commit_step(db, makers[0], original.subject)):
         evidence = f"it made {original.sha[:7]}, a branch commit that has this line"
-        message = Excerpt("assistant", shorten(original.subject, _LIMIT), "writeup", made.turn)
+        message = Excerpt("assistant", shorten(original.subject, LIMIT), "writeup", made.turn)
         return _told(workspace, made, spot.path, code, [message], evidence)
     return None
 
@@ -82,7 +83,7 @@ def _leads(
     for step in steps:
         if step.role == "command" and (found := writes.search(step.text)):
             start = step.text.rfind("\n", 0, found.start()) + 1
-            command = shorten(step.text[start:].partition("\n")[0], _LIMIT)
+            command = shorten(step.text[start:].partition("\n")[0], LIMIT)
             yield (
                 step,
                 "its command wrote this file",
@@ -109,8 +110,8 @@ def _is_written(step: Step, at: int) -> bool:
 
 def _part(step: Step, topic: Topic) -> Excerpt:
     passages = split(step.text)
-    text = quote(passages, best(passages, topic)[0], topic, _LIMIT) if passages else step.text
-    return Excerpt("assistant", shorten(text, _LIMIT + 30), step.role, step.turn)
+    text = quote(passages, best(passages, topic)[0], topic, LIMIT) if passages else step.text
+    return Excerpt("assistant", shorten(text, LIMIT + 30), step.role, step.turn)
 
 
 def _told(

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from posixpath import basename
 
 from lore_matcher.keys import is_distinctive, keys_of, line_keys
-from lore_matcher.model import ADDED, CLOCK_SLACK, REMOVED, FileDiff
+from lore_matcher.model import ADDED, REMOVED, FileDiff
 from lore_why.explain.explanation import explain_step, request_at
 from lore_why.git.diffs import commit_diffs, range_patches
 from lore_why.git.repository import GitError
-from lore_why.queries.commits import commit_info, earliest_work, sessions_behind
+from lore_why.queries.commits import commit_info, earliest_work, latest_work, sessions_behind
 from lore_why.queries.credit import Request, SessionCredit
 from lore_why.store.attributions import tier
 from lore_why.store.edits import edits_until
@@ -32,6 +32,10 @@ class Removal:
     made_commit: bool
     time: float
 
+    @property
+    def confidence(self) -> float:
+        return _BY_MAKER if self.made_commit else _BY_CONTENT
+
 
 def removals(workspace: Workspace, sha: str, diff: FileDiff) -> Iterator[Removal]:
     """Only distinctive lines count, and not those that the file has again elsewhere."""
@@ -47,7 +51,7 @@ def removals(workspace: Workspace, sha: str, diff: FileDiff) -> Iterator[Removal
         return
     makers = makers_of(db, sha)
     involved = sessions_behind(db, sha)
-    until, since = max(commit.author_time, commit.commit_time) + CLOCK_SLACK, None
+    until, since = latest_work(commit), None
     for edit_id, session_id, time, edit in edits_until(db, path, until):
         taken = {key for hunk in edit.hunks for key in keys_of(hunk.removed)}
         taken -= {key for hunk in edit.hunks for key in keys_of(hunk.added)}
@@ -78,7 +82,6 @@ def credit_for(workspace: Workspace, removal: Removal, code: list[str]) -> Sessi
     if not (session := session_row(db, step.session_id)):
         return None
     told = explain_step(db, step, removal.path, [workspace.redactor.text(x) for x in code])
-    confidence = _BY_MAKER if removal.made_commit else _BY_CONTENT
     how = "its command deleted the file" if step.role == "command" else "its edit removes this text"
     return SessionCredit(
         source="session",
@@ -90,8 +93,8 @@ def credit_for(workspace: Workspace, removal: Removal, code: list[str]) -> Sessi
         excerpts=told.excerpts,
         because=told.because,
         evidence="the session made the commit, and " * removal.made_commit + how,
-        confidence=confidence,
-        tier=tier(confidence),
+        confidence=removal.confidence,
+        tier=tier(removal.confidence),
         via="sha" if removal.made_commit else "content",
         turn=step.turn,
         date=iso_time(removal.time),
@@ -117,7 +120,7 @@ def with_removals(
         step, lines = first[turn].step, list(first[turn].lines.values())
         if session := session_row(workspace.db, step.session_id):
             prompt = request_at(workspace.db, step, first[turn].path, lines)
-            confidence = _BY_MAKER if first[turn].made_commit else _BY_CONTENT
+            confidence = first[turn].confidence
             new = Request(
                 session.id, session.agent, step.turn, prompt, confidence, tier(confidence), 0
             )

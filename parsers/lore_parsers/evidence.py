@@ -80,10 +80,8 @@ def is_document(path: str) -> bool:
 
 def document(path: str, text: str) -> list[Message]:
     """Of a file that the agent read."""
-    text = bounded(without_numbers(text)).strip()
-    return (
-        [Message(role=Role.DOCUMENT, text=text, about=path)] if text and is_document(path) else []
-    )
+    text = bounded(without_numbers(text)).strip() if is_document(path) else ""
+    return [Message(role=Role.DOCUMENT, text=text, about=path)] if text else []
 
 
 def forge_text(output: str) -> str:
