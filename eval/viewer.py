@@ -1,7 +1,6 @@
-"""How long each view takes to become usable in Chromium, and how near Map's estimate is.
+"""How long each view takes to become usable in Chromium.
 
     python -m eval.viewer CORPUS [--runs N]      CORPUS holds repo/ and home/
-    python -m eval.viewer CORPUS --map-error
 
 Each run starts a new server and a new browser profile, so neither has cached anything. The clock
 runs from the start of navigation to the frame in which the view's content is on the page.
@@ -21,9 +20,8 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
-from lore_why.browse.coverage import measure_tree
 from lore_why.demo import own_home
-from lore_why.queries.files import blame_file
+from lore_why.queries.line_map.filling import fill_unless_under_way
 from lore_why.scan.run import scan
 from lore_why.search.ask import ask
 from lore_why.store.workspace import Workspace
@@ -92,35 +90,16 @@ def _run(browser: Browser, repo: Path, view: str) -> list[float]:
             return [page.evaluate(_TIME_UNTIL, list(stage[1:])) / 1000 for stage in STAGES[view]]
 
 
-def map_error(workspace: Workspace) -> None:
-    head = workspace.repo.require_commit("HEAD")
-    measures = measure_tree(workspace, head)
-    by_size = sorted(measures, key=lambda path: measures[path].lines)
-    sample = by_size[:: max(len(by_size) // _SAMPLED_FILES, 1)]
-    exact = {
-        path: sum(bool(line.session_id) for line in blame_file(workspace, path, rev=head).lines)
-        for path in sample
-    }
-    errors = [100 * abs(measures[x].traced - exact[x]) / measures[x].lines for x in sample]
-    estimated = sum(measures[path].traced for path in sample)
-    print(f"{len(sample)} files: {estimated} lines estimated, {sum(exact.values())} by blame")
-    figures = statistics.median(errors), statistics.mean(errors), max(errors)
-    print("points of error per file: median {:.1f}, mean {:.1f}, worst {:.1f}".format(*figures))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("--map-error", action="store_true")
     options = parser.parse_args()
     corpus = options.corpus.resolve()
     with own_home(corpus), Workspace(corpus / "repo") as workspace:
-        if options.map_error:
-            map_error(workspace)
-            return
         scan(workspace)
-        ask(workspace, "retry")  # the search index is built once, and is not timed
+        fill_unless_under_way(str(workspace.root))
+        ask(workspace, "retry")  # the line map and the search index are built once, and not timed
         time_views(workspace.root, options.runs)
 
 

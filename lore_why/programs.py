@@ -1,6 +1,8 @@
 """Finds the programs that lore runs, never in the working folder: anyone may commit one there."""
 
 import os
+import sys
+from contextlib import suppress
 
 
 def search_path() -> list[str]:
@@ -26,3 +28,25 @@ def find_program(name: str) -> str | None:
 def safe_lookup() -> dict[str, str]:
     """Variables under which a child process looks for its own programs in the same way."""
     return {"PATH": os.pathsep.join(search_path()), "NoDefaultCurrentDirectoryInExePath": "1"}
+
+
+def start_unattended(module: str, *arguments: str) -> None:
+    """Runs one of lore's modules at a low priority, and does not wait for it."""
+    import subprocess
+
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    nowhere = subprocess.DEVNULL  # an agent waits for whoever holds its hook's pipes
+    process = subprocess.Popen(
+        # -P keeps the project's own modules off the import path.
+        [sys.executable, "-P", "-m", module, *arguments],
+        stdin=nowhere,
+        stdout=nowhere,
+        stderr=nowhere,
+        start_new_session=True,
+        creationflags=flags,
+    )
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, process.pid, 5)

@@ -29,6 +29,11 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def is_within(path: str, place: str) -> bool:
+    """Whether it is that file, or in that folder. The root is the empty string."""
+    return not place or path == place or path.startswith(f"{place}/")
+
+
 def iso_time(seconds: float) -> str:
     """The spelling of a moment in JSON."""
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(min(max(seconds, 0), 2**35 / 2)))

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from lore_parsers import registry
 from lore_parsers.agent import Agent
-from lore_parsers.events import Command, CommitMade, Edit, Message, Place, Skipped
+from lore_parsers.events import Command, CommitMade, Edit, Message, Place, Skipped, Usage
 from lore_why.privacy.exclusion import PathFilter
 from tests.support import RECORDINGS, own_config, stored
 
@@ -146,7 +146,11 @@ def test_mutated_records_never_raise_nor_give_ill_typed_events(name, data):
     merged = list(registry.load_agent(name).merge(intact, records))
     for event in events(name, object, [(session, records), (session, merged)]):
         assert isinstance(event.time, float)
-        assert all(isinstance(getattr(event, field, ""), str) for field in TEXT_FIELDS.split())
+        texts = {field: getattr(event, field, "") for field in TEXT_FIELDS.split()}
+        if isinstance(event, Usage):
+            counts = event.input, texts.pop("output"), event.cache_read, event.cache_write
+            assert all(type(number) is int and number >= 0 for number in counts)
+        assert all(isinstance(text, str) for text in texts.values())
 
 
 def test_each_line_gets_its_session_and_request(name, recording):

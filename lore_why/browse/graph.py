@@ -9,14 +9,21 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from lore_why.browse.contributions import Contributions, all_contributions, seconds
+from lore_why.browse.contributions import (
+    Contributions,
+    all_contributions,
+    contributions_as_of,
+    seconds,
+)
 from lore_why.browse.decisions import notes_at
+from lore_why.browse.tracked import revision_at
 from lore_why.errors import LoreError
 from lore_why.notes.anchors import parse
 from lore_why.notes.model import Note
+from lore_why.queries.freshness import ensure_complete
 from lore_why.store.attributions import Contribution
 from lore_why.store.workspace import Workspace
-from lore_why.text import iso_time
+from lore_why.text import is_within, iso_time
 
 _SESSIONS, _PERIODS, _COMMITS, _FILES, _FOLDERS, _NOTES = 20, 5, 40, 22, 8, 16
 _MAIN_LINKS = 2
@@ -53,7 +60,9 @@ class Graph:
 
 
 def graph(workspace: Workspace, focus: str | None, until: int | None) -> Graph:
-    written, notes = all_contributions(workspace), notes_at(workspace, until)
+    ensure_complete(workspace, workspace.repo.commit_id())
+    revision, notes = revision_at(workspace, until), notes_at(workspace, until)
+    written = contributions_as_of(workspace, revision) if revision else all_contributions(workspace)
     shares = [s for s in written.shares if until is None or written.commits[s.sha].time <= until]
     centre = None
     if focus:
@@ -86,7 +95,7 @@ def _focus(
     if kind == "file":
         return GraphNode(focus, kind, key), lambda s: s.path == key
     if kind == "folder":
-        return GraphNode(focus, kind, key), lambda s: _within(s.path, key)
+        return GraphNode(focus, kind, key), lambda s: is_within(s.path, key)
     first, _, last = key.partition("-")
     if kind == "period" and all(x.isdecimal() and len(x) < 12 for x in (first, last)):
         span = range(int(first), int(last) + 1)
@@ -94,7 +103,9 @@ def _focus(
         return GraphNode(focus, kind, key), lambda s: s.session_id in inside
     if note := next((note for note in notes if _id(note) == focus), None):
         places = _places(note)
-        return GraphNode(focus, kind, note.title), lambda s: any(_within(s.path, x) for x in places)
+        return GraphNode(focus, kind, note.title), lambda s: any(
+            is_within(s.path, x) for x in places
+        )
     raise LoreError(f"Nothing in the graph is called {focus}; leave the focus out.", "not-found")
 
 
@@ -134,7 +145,7 @@ class _Drawing:
         found = {self._sessions.get(note.session_id or ""), f"commit:{note.commit}"}
         for place in _places(note):
             found.add(f"file:{place}")
-            inside = (node for path, node in self._files.items() if _within(path, place))
+            inside = (node for path, node in self._files.items() if is_within(path, place))
             found.add(self._files.get(place) or next(inside, None))
         return {name for name in found if name and name in self.nodes}
 
@@ -208,7 +219,3 @@ def _places(note: Note) -> list[str]:
 
 def _parent(path: str) -> str:
     return path.rpartition("/")[0]
-
-
-def _within(path: str, place: str) -> bool:
-    return not place or path == place or path.startswith(f"{place}/")

@@ -11,9 +11,10 @@ from lore_why.errors import LoreError
 from lore_why.queries.credit import Credit, SessionCredit
 from lore_why.queries.crediting import Credits
 from lore_why.queries.gate import require_shown, shown_lines
+from lore_why.queries.line_map.spans import map_lines
 from lore_why.queries.rows import Row, why_rows
 from lore_why.queries.sessions import Session, get_session
-from lore_why.queries.tracing import SourceFile, open_file, trace_lines
+from lore_why.queries.tracing import SourceFile, open_file
 from lore_why.queries.why import Why, why
 from lore_why.store.workspace import Workspace
 
@@ -108,7 +109,7 @@ def _gutter(workspace: Workspace, path: str, sha: str | None, lines: range, _sta
     requests: dict[str, int] = {}
     previous = None
     file = open_file(workspace, path, sha)
-    traces = trace_lines(workspace, file, lines)
+    traces = map_lines(workspace, file, lines)
     credits = Credits(workspace).of_lines(file, traces)
     for trace in traces:
         credit, commit = credits.get(trace.line), trace.spot.sha or None

@@ -1,24 +1,23 @@
 """A folder's files by size and traceable share, in as much detail as a screen can hold."""
 
 import heapq
-import time
 from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
-from threading import Lock
+from typing import NamedTuple
 
-from lore_matcher.model import STRONG
 from lore_why.browse.caching import cached_per_scan
-from lore_why.browse.coverage import Measure, measure_tree
+from lore_why.browse.contributions import mapped_files
 from lore_why.browse.tracked import revision_at
-from lore_why.errors import LoreError
-from lore_why.queries.tracing import Tracer, open_file
+from lore_why.queries.freshness import ensure_complete
 from lore_why.store.workspace import Workspace
 
 _MOST_CHILDREN = 150
 _TRACED_WEIGHT = 20
-_STEP_SECONDS = 0.8
+
+
+class Measure(NamedTuple):
+    lines: int
+    traced: int
 
 
 @dataclass(slots=True)
@@ -28,43 +27,32 @@ class Tile:
     files: int
     lines: int
     traced: int
-    estimated: int  # the files whose part of `traced` is an estimate
+    estimated: int = 0  # always: programs written for 0.1 wait for that
     children: list["Tile"] = field(default_factory=list)  # the largest, so they may not add up
 
 
-def treemap(
-    workspace: Workspace, folder: str, until: int | None, limit: int, refine: bool = False
-) -> Tile:
-    """Large and traceable folders are opened first, until there are about `limit` tiles.
-
-    Each call with `refine` blames some more of the folder's files.
-    """
+def treemap(workspace: Workspace, folder: str, until: int | None, limit: int) -> Tile:
+    """Large and traceable folders are opened first, until there are about `limit` tiles."""
+    ensure_complete(workspace, workspace.repo.commit_id())
     revision = revision_at(workspace, until)
     measures = measure_tree(workspace, revision) if revision else {}
     prefix = f"{folder}/".lstrip("/")
     files = {path: measure for path, measure in measures.items() if path.startswith(prefix)}
-    recount = _recount_of(workspace, revision or "")
-    if refine:
-        recount.step(workspace, files)
-    exact = recount.traced.copy()
-    root = _tile(folder, True, files, exact)
+    root = _tile(folder, True, files)
     closed, tiles = [(0, folder, root, files)], 0
     while closed and tiles < limit:
         _, _, parent, inside = heapq.heappop(closed)
         most = limit if parent is root else _MOST_CHILDREN
-        for child, own in _children(parent.path, inside, exact)[:most]:
+        for child, own in _children(parent.path, inside)[:most]:
             parent.children.append(child)
             tiles += 1
             if child.folder:
-                # By the estimate, so that tiles stay where they are while it is refined.
-                interest = child.lines + _TRACED_WEIGHT * sum(x.traced for x in own.values())
+                interest = child.lines + _TRACED_WEIGHT * child.traced
                 heapq.heappush(closed, (-interest, child.path, child, own))
     return root
 
 
-def _children(
-    folder: str, files: dict[str, Measure], exact: dict[str, int]
-) -> list[tuple[Tile, dict[str, Measure]]]:
+def _children(folder: str, files: dict[str, Measure]) -> list[tuple[Tile, dict[str, Measure]]]:
     groups: dict[str, dict[str, Measure]] = defaultdict(dict)
     start = len(folder) + bool(folder)
     for path, measure in files.items():
@@ -73,7 +61,7 @@ def _children(
     for name, own in groups.items():
         path = f"{folder}/{name}".lstrip("/")
         is_folder = path not in own
-        tile = _tile(_shared_folder(own) if is_folder else path, is_folder, own, exact)
+        tile = _tile(_shared_folder(own) if is_folder else path, is_folder, own)
         children.append((tile, own))
     return sorted(children, key=lambda child: -child[0].lines)
 
@@ -85,37 +73,14 @@ def _shared_folder(files: dict[str, Measure]) -> str:
     return first[:length].rpartition("/")[0]
 
 
-def _tile(path: str, folder: bool, files: dict[str, Measure], exact: dict[str, int]) -> Tile:
+def _tile(path: str, folder: bool, files: dict[str, Measure]) -> Tile:
     lines = sum(measure.lines for measure in files.values())
-    traced = sum(exact.get(name, measure.traced) for name, measure in files.items())
-    return Tile(path, folder, len(files), lines, traced, sum(name not in exact for name in files))
-
-
-class _Recount:
-    """The traced lines of those files of one commit that have been blamed so far."""
-
-    def __init__(self, revision: str) -> None:
-        self.traced: dict[str, int] = {}
-        self._revision = revision
-        self._tried: set[str] = set()
-        self._lock = Lock()
-
-    def step(self, workspace: Workspace, paths: Iterable[str]) -> None:
-        """Counts at least one more file, unless none is left that can be blamed."""
-        with self._lock:
-            tracer, before = Tracer(workspace), len(self.traced)
-            deadline = time.monotonic() + _STEP_SECONDS
-            # Neighbours share commits, which the tracer then reads once.
-            for path in sorted(set(paths) - self._tried):
-                if len(self.traced) > before and time.monotonic() > deadline:
-                    return
-                self._tried.add(path)
-                with suppress(LoreError):  # a partial clone, say: the estimate stays
-                    file = open_file(workspace, path, self._revision)
-                    runs = (x.run for x in tracer.trace(file, range(1, len(file.lines) + 1)))
-                    self.traced[path] = sum(run.confidence >= STRONG for run in runs if run)
+    return Tile(path, folder, len(files), lines, sum(x.traced for x in files.values()))
 
 
 @cached_per_scan(8)
-def _recount_of(_workspace: Workspace, revision: str) -> _Recount:
-    return _Recount(revision)
+def measure_tree(workspace: Workspace, revision: str) -> dict[str, Measure]:
+    return {
+        path: Measure(file.lines, file.explained)
+        for path, file in mapped_files(workspace, revision).items()
+    }

@@ -23,6 +23,7 @@ COMMANDS = {
         "history": "code:history",
         "show": "sessions:show",
         "sessions": "sessions:sessions",
+        "report": "report:report",
     },
     "Project memory": {
         "ask": "ask:ask",

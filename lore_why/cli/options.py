@@ -79,6 +79,10 @@ IncludeWeak = Annotated[
 Rev = Annotated[
     str | None, Option(metavar="REV", help="The file as of this commit, tag or branch.")
 ]
+Since = Annotated[
+    str | None,
+    Option(metavar="DATE", help="From this day on, such as 2026-03-31 or '2 weeks ago'."),
+]
 Yes = Annotated[bool, Option("-y", "--yes", help="Don't ask first.")]
 File = Annotated[str, Argument(parser=readable)]
 

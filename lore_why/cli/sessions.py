@@ -4,11 +4,11 @@ import sys
 from collections.abc import Iterator
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from lore_parsers.registry import AGENTS
 from lore_why.cli.code import commit_lines, request_lines
-from lore_why.cli.options import AsJson, IncludeWeak, Yes, at_most, one_of, with_workspace
+from lore_why.cli.options import AsJson, IncludeWeak, Since, Yes, at_most, one_of, with_workspace
 from lore_why.cli.output import (
     folded,
     line,
@@ -46,6 +46,7 @@ _SPEAKERS = {
     "failure": ("Errors", "red"),
     "writeup": ("Agent, in a commit or pull request", "cyan"),
 }
+_NONE_AT_ALL = "No sessions. `lore status` shows what the last scan found."
 _TITLE_ROOM = 24
 _ACTIONS = {"command": "$", "edit": "edited", "commit": "committed"}
 
@@ -54,6 +55,10 @@ _ACTIONS = {"command": "$", "edit": "edited", "commit": "committed"}
 def sessions(
     workspace: Workspace,
     agent: Annotated[str | None, one_of(AGENTS, help="Only this agent's sessions.")] = None,
+    since: Since = None,
+    file: Annotated[
+        str | None, Option(metavar="PATH", help="Only those that edited this file or folder.")
+    ] = None,
     limit: Annotated[int | None, at_most("Only the latest sessions.")] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -62,13 +67,16 @@ def sessions(
     Examples:
       lore sessions
       lore sessions --agent codex -n 10
+      lore sessions --since yesterday --file src/cart.py
     """
-    found = queries.list_sessions(workspace, agent=agent, limit=limit)
+    path = None if file is None else workspace.relative_path(file)
+    found = queries.list_sessions(workspace, agent=agent, limit=limit, since=since, path=path)
     if as_json:
         say_json({"sessions": found})
         return
     if not found:
-        say("No sessions. `lore status` shows what the last scan found.")
+        is_narrowed = since is not None or file is not None
+        say("No session fits." if is_narrowed else _NONE_AT_ALL)
         return
     rows: list[list[str]] = [
         [styled(x, "dim") for x in ("session", "agent", "date", "turns", "lines", "title")]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from lore_parsers.events import Role
 from lore_why.privacy.homes import HomeFilter
 from lore_why.store.corrections import load_checkouts
-from lore_why.store.edits import edits_by_turn
+from lore_why.store.edits import paths_by_turn
 from lore_why.store.sessions import own_sessions
 from lore_why.store.steps import dialogue, dialogue_lengths
 from lore_why.store.workspace import Workspace
@@ -59,9 +59,7 @@ def read_material(
     steps = enumerate(dialogue(workspace.db, session_id, _ROLES, done), done + 1)
     messages = [NumberedMessage(n, x.turn, x.time, x.role, x.key, clean(x.text)) for n, x in steps]
     edited = defaultdict(list)
-    for turn, path in dict.fromkeys(
-        (n, x.path) for n, x in edits_by_turn(workspace.db, session_id)
-    ):
+    for turn, path in dict.fromkeys(paths_by_turn(workspace.db, session_id)):
         if os.path.isfile(workspace.root / path):
             edited[turn].append(path)
     return Material(session_id, messages, dict(edited))

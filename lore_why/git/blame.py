@@ -11,6 +11,9 @@ from lore_why.git.repository import GitError, Repository
 from lore_why.git.worktree import nested_repository
 
 _HEADER = re.compile(rb"([0-9a-f]{40,64}) (\d+) (\d+)")
+_RUN = rb"(?m)^([0-9a-f]{40,64}) (\d+) (\d+) (\d+)\n(?:.*\n)*?filename (.*)"
+# The user's list of revisions to ignore may be missing, and makes git guess at origins.
+_BLAME = ("blame", "--no-ignore-revs-file", "--no-textconv", "--indent-heuristic")
 
 
 class Spot(NamedTuple):
@@ -19,6 +22,9 @@ class Spot(NamedTuple):
     sha: str
     path: str
     line: int
+
+    def shifted(self, lines: int) -> "Spot":
+        return Spot(self.sha, self.path, self.line + lines)
 
 
 def expecting_blame(
@@ -39,6 +45,21 @@ def blame(repo: Repository, path: str, revision: str, lines: Iterable[int]) -> d
     except GitError as error:
         _name_cause(repo, path, revision, str(error))
         raise
+    spots = _spots(output)
+    return {line: spots[line] for line in wanted if line in spots}
+
+
+def blame_step(repo: Repository, sha: str, path: str) -> list[tuple[int, Spot]]:
+    """A file from the top, in runs of so many lines that are the commit's own or a parent's."""
+    output = repo.run(*_BLAME, "--incremental", f"{sha}^!", "--", path)
+    runs = {
+        int(line): (int(size), Spot(origin.decode(), path_text(unquoted(name)), int(first)))
+        for origin, first, line, size, name in re.findall(_RUN, output)
+    }
+    return [runs[line] for line in sorted(runs)]
+
+
+def _spots(output: bytes) -> dict[int, Spot]:
     spots, paths, header = {}, dict[bytes, str](), None
     for row in output.split(b"\n"):
         if header is None:
@@ -49,13 +70,11 @@ def blame(repo: Repository, path: str, revision: str, lines: Iterable[int]) -> d
             sha = header[1].decode() if header[1].strip(b"0") else ""
             spots[int(header[3])] = Spot(sha, paths[header[1]], int(header[2]))
             header = None
-    return {line: spots[line] for line in wanted if line in spots}
+    return spots
 
 
 def _command(path: str, revision: str, first: int, last: int) -> tuple[str, ...]:
-    # The user's list of revisions to ignore may be missing, and makes git guess at origins.
-    options = ("--porcelain", "--no-ignore-revs-file", "--no-textconv", "--indent-heuristic")
-    return ("blame", *options, f"-L{first},{last}", *filter(None, [revision]), "--", path)
+    return (*_BLAME, "--porcelain", f"-L{first},{last}", *filter(None, [revision]), "--", path)
 
 
 def _name_cause(repo: Repository, path: str, revision: str, complaint: str) -> None:

@@ -16,12 +16,13 @@ from lore_why.git.repository import GitError, Repository, one_per_line
 # Past this many bytes of one commit's patch, only the files that the caller wants are kept.
 _MAX_PATCH_BYTES = 16 * 1024 * 1024
 _MAX_SALVAGED_FILES = 200
+_MAX_PATH_CHARACTERS = 4000
 _OPTIONS = (
     *("-p", "-U3", "-M", "-l1000", "--full-index", "--indent-heuristic"),
     *("--no-ext-diff", "--no-textconv", "--ignore-submodules"),
 )
 _SECTION = re.compile(rb"\n(?=diff --git |[0-9a-f]{40}(?:[0-9a-f]{24})?\n)")
-_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 16  # what a pipe holds, so that git goes on while a block is dealt with
 _LOOKAHEAD_BYTES = 128
 _SMALLEST_PIPE = 512
 
@@ -65,6 +66,27 @@ def commit_diffs(
             # An object is damaged. Git may not have printed all that it had finished before that.
             yield _in_part(repo, shas[done], None, wanted)
             done += 1
+
+
+def bare_patches(
+    repo: Repository, shas: list[str], paths: list[str]
+) -> Iterator[tuple[str, list[Patch]]]:
+    """Each commit's patches for at least `paths`, as blame sees them: without context or renames.
+
+    A commit that git cannot read in full has none.
+    """
+    limit = paths if sum(map(len, paths)) <= _MAX_PATH_CHARACTERS else []
+    done = 0
+    while done < len(shas):
+        sections = _sections(repo, shas[done:], limit, "-U0", "--no-renames")
+        try:
+            for diff in _read(sections, set(paths).__contains__):
+                done += 1
+                yield diff.sha, diff.patches
+            return
+        except GitError:
+            done += 1
+            yield shas[done - 1], []
 
 
 def uncommitted_diff(repo: Repository, *, staged: bool) -> list[FileDiff]:
@@ -118,13 +140,25 @@ def _patches_in(output: bytes) -> list[Patch]:
     return [patch for section in _SECTION.split(output) if (patch := read_patch(section))]
 
 
-def _sections(repo: Repository, shas: list[str], paths: Iterable[str] = ()) -> Iterator[bytes]:
+def _sections(
+    repo: Repository, shas: list[str], paths: Iterable[str] = (), *options: str
+) -> Iterator[bytes]:
     """Each commit's id, then each of its files. If git fails, GitError follows what it gave."""
-    command = ("diff-tree", "--stdin", "--always", "-r", "--root", *_OPTIONS, "--", *paths)
+    command = (
+        "diff-tree",
+        "--stdin",
+        "--always",
+        "-r",
+        "--root",
+        *_OPTIONS,
+        *options,
+        "--",
+        *paths,
+    )
     with _readable(one_per_line(shas)) as stdin, repo.start(*command, stdin=stdin) as process:
         assert process.stdout
         buffer, searched = bytearray(), 0
-        while block := process.stdout.read(_BLOCK_BYTES):
+        while block := os.read(process.stdout.fileno(), _BLOCK_BYTES):
             buffer += block
             start = 0
             for first, end in [found.span() for found in _SECTION.finditer(buffer, searched)]:

@@ -62,6 +62,12 @@ def commits_between(repo: Repository, base: str, head: str) -> list[str]:
     return repo.text("rev-list", "--reverse", "--topo-order", head, f"^{base}", "--").split()
 
 
+def count_commits(repo: Repository, head: str, base: str, limit: int) -> int:
+    """Those that `head` has and `base`, which may be empty or gone, lacks."""
+    revisions = [head, f"^{base}"] if base else [head]
+    return int(repo.text("rev-list", "--count", "--ignore-missing", f"-{limit}", *revisions, "--"))
+
+
 def newest_commits(repo: Repository, revisions: list[str], limit: int) -> list[str]:
     """Without merges. In `revisions`, ^ leaves one out."""
     return repo.text("rev-list", "--no-merges", f"-{limit}", *revisions, "--").split()

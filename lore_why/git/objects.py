@@ -28,6 +28,22 @@ def probe(repo: Repository, names: Collection[str]) -> dict[str, ObjectFacts]:
     return found
 
 
+def object_ids(repo: Repository, names: Collection[str]) -> dict[str, str]:
+    """As `probe`. Unlike that, it needs no file's content."""
+    if not names:
+        return {}
+    command = ("cat-file", "--batch-check=%(objectname)")
+    answers = repo.text(*command, stdin=one_per_line(names), check=False).split("\n")
+    return {name: x for name, x in zip(names, answers, strict=False) if x.isalnum()}
+
+
+def has_content(blob: str, content: bytes) -> bool:
+    import hashlib
+
+    algorithm = "sha1" if len(blob) == 40 else "sha256"
+    return hashlib.new(algorithm, b"blob %d\0%b" % (len(content), content)).hexdigest() == blob
+
+
 def read_file(repo: Repository, revision: str, path: str) -> bytes | None:
     """None if the commit has no such file, or this clone lacks it."""
     with suppress(GitError):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 _HEADER = re.compile(rb"\nindex (\w+)\.\..*\n--- (.*)\n\+\+\+ (.*)\n")
 _LONGEST_HEADER = 20_000
 _HUNK = re.compile(rb"\n@@ -(\d+)\S* \+(\d+)")
+_EXTENTS = rb"\n@@ -(\d+),?(\d*) \+(\d+),?(\d*)"
 _BEFORE_HUNK = re.compile(rb"(?=\n@@ )")
 _NO_NEWLINE = re.compile(rb"\n\\.*")
 _MARK = re.compile(rb"\n.")
@@ -58,6 +59,11 @@ class Patch(NamedTuple):
                 yield ShownHunk(heading in rows, _numbered(hunk, first, stop))
             heading = end
 
+    def extents(self) -> Iterator[tuple[range, range]]:
+        """Each hunk's lines in the old file and in the new, counted from zero."""
+        for old, removed, new, added in re.findall(_EXTENTS, self.body):
+            yield _extent(old, removed), _extent(new, added)
+
     def for_matching(self) -> FileDiff:
         """Makes no object for each line, since a scan reads millions."""
         return FileDiff(
@@ -80,6 +86,12 @@ def read_patch(section: bytes) -> Patch | None:
     if b"\n\\" in body:
         body = _NO_NEWLINE.sub(b"", body)
     return Patch(new or old, old or new, header[1].decode() if old else "", body)
+
+
+def _extent(first: bytes, count: bytes) -> range:
+    size = int(count or 1)
+    start = int(first) - bool(size)  # an empty side names the line before it
+    return range(start, start + size)
 
 
 def _numbered(hunk: bytes, first: int, stop: int) -> list[Line]:

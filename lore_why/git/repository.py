@@ -11,9 +11,12 @@ from lore_why.programs import find_program, safe_lookup
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator, Mapping
+    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
     from subprocess import Popen
-    from typing import IO
+    from typing import IO, TypeVar
+
+    Job = TypeVar("Job")
+    Result = TypeVar("Result")
 
 # A git hook inherits GIT_DIR, GIT_INDEX_FILE and the like, which would point git elsewhere.
 _KEPT_VARIABLES = (
@@ -34,6 +37,7 @@ SETTINGS = (
     "core.bigFileThreshold=8m",  # larger files count as binary
     "core.fsmonitor=false",
     "core.quotePath=false",
+    "diff.algorithm=myers",
     "diff.autoRefreshIndex=false",
     "diff.suppressBlankEmpty=false",
     "i18n.logOutputEncoding=UTF-8",
@@ -193,6 +197,16 @@ class Repository:
             stderr=stderr or DEVNULL,
             env={**inherited, **own_variables(network=False), **(env or {})},
         )
+
+
+def side_by_side(ask_git: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:
+    """Each job waits for a process, so threads are enough to keep the cores busy."""
+    if len(jobs) < 2:
+        return list(map(ask_git, jobs))
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+        return list(pool.map(ask_git, jobs))
 
 
 def git_program() -> str:

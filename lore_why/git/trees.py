@@ -40,10 +40,10 @@ def files_at(repo: Repository, revision: str, *paths: str) -> dict[str, str]:
     return {entry.path: entry.id for entry in entries if entry.kind == "blob"}
 
 
-def line_counts(repo: Repository, sha: str) -> dict[str, int]:
+def line_counts(repo: Repository, sha: str, *paths: str) -> dict[str, int]:
     """Of each text file that has any."""
     options = ("-I", "-c", "-z", "-F", "--no-textconv", "--no-recurse-submodules")
-    listing = path_text(repo.run("grep", *options, "-e", "", sha, "--", check=False))
+    listing = path_text(repo.run("grep", *options, "-e", "", sha, "--", *paths, check=False))
     return {path: int(lines) for path, lines in _COUNT.findall(listing)}
 
 

@@ -8,6 +8,9 @@ from datetime import datetime, timedelta
 from lore_why.errors import LoreError
 from lore_why.text import iso_time, shorten
 
+_AGO = r"([0-9]{1,6}|an?|last)[ .]*([a-z]+?)s?(?:[ .]+ago)?"
+_UNIT_DAYS = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 30, "year": 365}
+
 
 def now() -> str:
     return iso_time(time.time())
@@ -27,6 +30,16 @@ def read_moment(text: str, *, end_of_day: bool = False) -> str:
         raise LoreError(
             f"'{shorten(text, 40)}' is not a date; write it as 2026-03-31.", "invalid"
         ) from error
+
+
+def read_since(text: str) -> str:
+    """As `read_moment`, or a time ago: "3d", "2 weeks ago", "last month"."""
+    found = re.fullmatch(_AGO, text.strip().lower())
+    units = [x for x in _UNIT_DAYS if x.startswith(found[2])] if found else []
+    if not (found and len(units) == 1):
+        return read_moment(text)
+    number = int(found[1]) if found[1].isdigit() else 1
+    return iso_time(time.time() - number * _UNIT_DAYS[units[0]] * 86400)
 
 
 def _parse(text: str) -> datetime:

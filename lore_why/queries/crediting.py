@@ -1,17 +1,17 @@
 """Turns traced lines and the matcher's runs into credits. Every answer about lines starts here."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cache
 from itertools import groupby
 
 from lore_matcher.model import FLOOR_LINES, STRONG, Attribution, Method
-from lore_why.explain.explanation import explain, request_for
 from lore_why.git.notes import has_notes
 from lore_why.queries.credit import Credit, Request, SessionCredit
 from lore_why.queries.tracing import SourceFile, Trace
 from lore_why.store.attributions import stored_runs, tier
-from lore_why.store.edits import edit_facts
+from lore_why.store.edits import add_requests, edit_facts, known_request
+from lore_why.store.tables import outside_changes, transaction, unless_locked
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, iso_time
 
@@ -31,24 +31,52 @@ class Credits:
         self._workspace = workspace
         self._least = 0.0 if include_weak else STRONG
         self._facts = cache(lambda edit_id: edit_facts(workspace.db, edit_id))
-        self._request = cache(lambda edit_id: request_for(workspace.db, edit_id))
+        self._requests: dict[str, str] = {}
 
     def of_lines(self, file: SourceFile, traces: list[Trace]) -> dict[int, Credit]:
         """By the line's number in `file`. Where lore has no attribution, git-ai may have a note."""
-        found: dict[int, Credit] = {}
+        self.requests_for({x.run.edit_id for x in traces if x.run and self._shows(x.run)})
+        found = self.noted(file, traces)
         for run, group in groupby(traces, lambda trace: trace.run):
             if credit := self.of_run(run):
                 found.update((trace.line, credit) for trace in group)
-        rest = [trace for trace in traces if trace.spot.sha and trace.line not in found]
-        if rest and has_notes(self._workspace.repo):
-            from lore_why.queries.git_ai.lookup import look_up
-
-            found |= look_up(self._workspace, file, rest)
         return found
+
+    def noted(self, file: SourceFile, traces: list[Trace]) -> dict[int, Credit]:
+        """What git-ai says of the lines that have no attribution."""
+        rest = [x for x in traces if x.spot.sha and not (x.run and self._shows(x.run))]
+        if not (rest and has_notes(self._workspace.repo)):
+            return {}
+        from lore_why.queries.git_ai.lookup import look_up
+
+        return dict(look_up(self._workspace, file, rest))
+
+    def requests_for(self, edit_ids: Collection[str]) -> dict[str, str]:
+        """Each takes a millisecond or two to find, so the index keeps them."""
+        db = self._workspace.db
+        before = outside_changes(db)
+        new = {x: self._request(x) for x in edit_ids if known_request(db, x) is None}
+        if new:
+            with unless_locked(db), transaction(db):
+                if outside_changes(db) == before:  # or a scan may just have erased these words
+                    add_requests(db, new)
+        return {edit_id: self._request(edit_id) for edit_id in edit_ids}
+
+    def _request(self, edit_id: str) -> str:
+        if edit_id not in self._requests:
+            if (prompt := known_request(self._workspace.db, edit_id)) is None:
+                from lore_why.explain.explanation import request_for
+
+                prompt = request_for(self._workspace.db, edit_id)
+            self._requests[edit_id] = prompt
+        return self._requests[edit_id]
+
+    def _shows(self, run: Attribution) -> bool:
+        return run.confidence >= self._least
 
     def of_run(self, run: Attribution | None) -> SessionCredit | None:
         """Without excerpts. None for a match that is too weak to show."""
-        if run is None or run.confidence < self._least:
+        if not (run and self._shows(run)):
             return None
         edit = self._facts(run.edit_id)
         return SessionCredit(
@@ -71,10 +99,16 @@ class Credits:
 
     def explained(self, run: Attribution | None, code: list[str]) -> SessionCredit | None:
         """With the excerpts about `code`: the line asked about, then those around it."""
-        if not (run and (credit := self.of_run(run))):
+        if not (run and self._shows(run)):
             return None
+        from lore_why.explain.explanation import explain
+
         told = explain(self._workspace.db, run.edit_id, run.path, code)
-        return replace(credit, prompt=told.prompt, excerpts=told.excerpts, because=told.because)
+        self._requests.setdefault(run.edit_id, told.prompt)
+        credit = self.of_run(run)
+        return credit and replace(
+            credit, prompt=told.prompt, excerpts=told.excerpts, because=told.because
+        )
 
     def behind_commit(self, sha: str, path: str | None = None) -> list[Request]:
         runs = stored_runs(self._workspace.db, sha, path)

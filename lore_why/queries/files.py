@@ -11,8 +11,9 @@ from lore_why.queries.credit import Credit, Request, SessionCredit
 from lore_why.queries.crediting import Credits
 from lore_why.queries.freshness import ensure_current
 from lore_why.queries.gate import shown_lines
+from lore_why.queries.line_map.spans import map_lines
 from lore_why.queries.removals import with_removals
-from lore_why.queries.tracing import open_file, trace_lines
+from lore_why.queries.tracing import open_file
 from lore_why.store.workspace import Workspace
 
 
@@ -54,7 +55,7 @@ def blame_file(
     workspace: Workspace, path: str, *, rev: str | None = None, include_weak: bool = False
 ) -> Blame:
     file = open_file(workspace, path, rev)
-    traces = trace_lines(workspace, file, range(1, len(file.lines) + 1))
+    traces = map_lines(workspace, file, range(1, len(file.lines) + 1))
     credits = Credits(workspace, include_weak=include_weak).of_lines(file, traces)
     texts, lines = shown_lines(workspace, file), []
     for trace in traces:

@@ -5,7 +5,7 @@ import os
 import time
 from contextlib import suppress
 
-from lore_why.store.commits import commit_state
+from lore_why.store.commits import commit_state, commits_in_state, pending_commits, stored_commit
 from lore_why.store.policy import DECIDED
 from lore_why.store.sources import transcripts_active_around
 from lore_why.store.tables import get_meta
@@ -26,6 +26,29 @@ def ensure_current(workspace: Workspace) -> None:
         refresh(workspace)
     else:
         ensure_scanned(workspace)
+
+
+def ensure_complete(workspace: Workspace, head: str | None) -> None:
+    """For a question about all commits, some of which `scan --max-commits` may have left."""
+    if pending_commits(workspace.db, 1):
+        refresh(workspace)
+    else:
+        ensure_matched(workspace, [head] if head else [])
+
+
+def ensure_matched(workspace: Workspace, shas: list[str]) -> bool:
+    """Scan if that could tell more about these commits. Returns whether it could."""
+    if not all(is_matched(workspace, sha) for sha in shas) or _has_new_depth(workspace):
+        refresh(workspace)
+        return True
+    ensure_scanned(workspace)
+    return catch_up(workspace, shas)
+
+
+def _has_new_depth(workspace: Workspace) -> bool:
+    """Deepening or cutting a shallow clone changes the past of commits that the index has."""
+    known = {x for x in workspace.repo.shallow_boundary() if stored_commit(workspace.db, x)}
+    return known != set(commits_in_state(workspace.db, "boundary"))
 
 
 def catch_up(workspace: Workspace, shas: list[str]) -> bool:

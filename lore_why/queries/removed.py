@@ -4,10 +4,11 @@ from lore_matcher.model import ADDED, REMOVED, FileDiff
 from lore_why.errors import LoreError
 from lore_why.git.diffs import commit_diffs
 from lore_why.git.history import commits_with_text
+from lore_why.queries.blind_spots import BLIND_SPOTS
 from lore_why.queries.commits import describe_commit
 from lore_why.queries.freshness import ensure_current
 from lore_why.queries.removals import credit_for, removals
-from lore_why.queries.why import BLIND_SPOTS, Why
+from lore_why.queries.why import Why
 from lore_why.store.workspace import Workspace
 from lore_why.text import shorten
 

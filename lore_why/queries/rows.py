@@ -7,9 +7,10 @@ from sqlite3 import Connection
 
 from lore_why.explain.excerpts import BEFORE_THE_REQUEST, KINDS, SOURCES
 from lore_why.explain.explanation import from_message
+from lore_why.queries.blind_spots import BLIND_SPOTS
 from lore_why.queries.commits import Commit
 from lore_why.queries.credit import Credit, Probable, SessionCredit
-from lore_why.queries.why import BLIND_SPOTS, Before, Why
+from lore_why.queries.why import Before, Why
 from lore_why.store.sessions import short_id
 from lore_why.text import local_time
 

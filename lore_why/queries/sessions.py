@@ -12,9 +12,12 @@ from lore_why.explain.assent import substance
 from lore_why.queries.commits import Commit, describe_commit
 from lore_why.queries.credit import Request
 from lore_why.queries.crediting import Credits
-from lore_why.queries.freshness import ensure_current, ensure_scanned, is_matched
+from lore_why.queries.freshness import ensure_complete, ensure_current, ensure_scanned, is_matched
 from lore_why.queries.removals import with_removals
+from lore_why.store.commits import was_ever_file, was_ever_folder
+from lore_why.store.edits import edit_summaries
 from lore_why.store.sessions import (
+    SessionRow,
     SessionSummary,
     hidden_sessions,
     ids_starting,
@@ -22,9 +25,9 @@ from lore_why.store.sessions import (
     short_id,
 )
 from lore_why.store.sources import WITHHELD, known_sources
-from lore_why.store.steps import OPENERS, dialogue, timeline, turns_behind
+from lore_why.store.steps import OPENERS, dialogue, first_prompt, timeline, turns_behind
 from lore_why.store.workspace import Workspace
-from lore_why.text import iso_time, shorten
+from lore_why.text import is_within, iso_time, shorten
 
 
 @dataclass(slots=True)
@@ -72,12 +75,38 @@ class CommitStory:
 
 
 def list_sessions(
-    workspace: Workspace, *, agent: str | None = None, limit: int | None = None
+    workspace: Workspace,
+    *,
+    agent: str | None = None,
+    limit: int | None = None,
+    since: str | None = None,
+    path: str | None = None,
 ) -> list[Session]:
-    """The latest first."""
+    """The latest first. `since` is a date as typed, and `path` is spelled from the root."""
     ensure_scanned(workspace)
-    found = session_summaries(workspace.db, agent=agent, limit=limit)
+    only = None if path is None else _editors(workspace, path)
+    found = session_summaries(workspace.db, agent=agent, limit=limit, only=only)
+    if since is not None:
+        from lore_why.notes.dates import read_since
+
+        start = read_since(since)
+        found = [summary for summary in found if iso_time(summary.session.ended) >= start]
     return [_session(workspace.db, summary) for summary in found]
+
+
+def _editors(workspace: Workspace, path: str) -> set[str]:
+    """Also under a file's earlier names, and those whose lines were moved into it."""
+    from lore_why.queries.line_map.spans import map_tree
+
+    ensure_complete(workspace, head := workspace.repo.commit_id())
+    files = map_tree(workspace, head, path) if head else {}
+    spans = [span for file in files.values() for span in file.spans]
+    names = {span.blamed.path for span in spans}
+    edits = [x for x in edit_summaries(workspace.db) if x.path in names or is_within(x.path, path)]
+    is_known = was_ever_file(workspace.db, path) or was_ever_folder(workspace.db, path)
+    if not (edits or is_known or os.path.lexists(workspace.root / path)):
+        raise LoreError(f"There has been no file or folder {path}; check the path.", "not-found")
+    return {x.session_id for x in edits} | {x.writer.session_id for x in spans if x.writer}
 
 
 def get_session(db: Connection, session_id: str) -> Session:
@@ -164,7 +193,7 @@ def _session(db: Connection, summary: SessionSummary) -> Session:
         session_id=row.id,
         short_id=short_id(db, row.id),
         agent=row.agent,
-        title=shorten(row.title or _title(db, row.id, summary.opening), 120),
+        title=session_title(db, row),
         model=row.model,
         started=iso_time(row.started),
         ended=iso_time(row.ended),
@@ -176,8 +205,13 @@ def _session(db: Connection, summary: SessionSummary) -> Session:
     )
 
 
-def _title(db: Connection, session_id: str, opening: str) -> str:
+def session_title(db: Connection, session: SessionRow) -> str:
+    return shorten(session.title or _title(db, session.id), 120)
+
+
+def _title(db: Connection, session_id: str) -> str:
     """A chore such as "Create a PR" says nothing. A later request does, or what it made."""
+    opening = first_prompt(db, session_id)
     if substance(opening):
         return _headline(opening)
     steps = dialogue(db, session_id, (*OPENERS, "commit", "writeup"), 0)

@@ -11,16 +11,17 @@ from lore_matcher.model import ADDED, REMOVED, STRONG, Attribution, FileDiff
 from lore_matcher.origins import Origin, Origins
 from lore_why.errors import LoreError
 from lore_why.git.blame import Spot, blame
-from lore_why.git.diffs import commit_diffs, range_patches, uncommitted_diff, whole_file
+from lore_why.git.diffs import commit_diffs, uncommitted_diff, whole_file
 from lore_why.git.objects import read_file
 from lore_why.git.paths import path_text
+from lore_why.git.repository import side_by_side
 from lore_why.queries.commits import commit_info
-from lore_why.queries.freshness import catch_up, ensure_scanned, is_matched, refresh
+from lore_why.queries.freshness import ensure_matched
 from lore_why.store.attributions import stored_runs
 from lore_why.store.commits import commit_state
 from lore_why.store.workspace import Workspace
 
-_MAX_STEPS = 12
+MAX_STEPS = 12
 _COMPARED = 1_000  # bytes of a line
 
 
@@ -69,8 +70,13 @@ def _source(path: str, revision: str, content: bytes) -> SourceFile:
     return SourceFile(path, revision, content, lines if lines[-1] else lines[:-1])
 
 
-def trace_lines(workspace: Workspace, file: SourceFile, lines: range) -> list[Trace]:
+def trace_lines(workspace: Workspace, file: SourceFile, lines: Sequence[int]) -> list[Trace]:
     return Tracer(workspace).trace(file, lines)
+
+
+def is_only_carried(origin: Origin, run: Attribution | None) -> bool:
+    """A line or two that an edit holds were typed again, rather than moved."""
+    return origin.certain or run is None or run.confidence < STRONG
 
 
 def _replaced_line(diff: FileDiff, line: int, least: float) -> tuple[int, str] | None:
@@ -109,7 +115,7 @@ class Tracer:
         self._file = file
         traces = [Trace(line, spot) for line, spot in self.first_spots(lines).items()]
         unsettled = traces
-        for _ in range(_MAX_STEPS):
+        for _ in range(MAX_STEPS):
             unsettled = unsettled and self.step_back(unsettled)
         return traces
 
@@ -144,8 +150,7 @@ class Tracer:
             trace.run = self._runs_in(sha, path).get(line)
             trace.diff = self._diffs[sha].get(path)
             origin = self._origins[sha].of(path, line)
-            written = trace.run is not None and trace.run.confidence >= STRONG
-            if origin and (origin.certain or not written):
+            if origin and is_only_carried(origin, trace.run):
                 carried[sha, origin.path].append((trace, origin))
         moved = []
         jobs = [(*place, [origin.line for _, origin in group]) for place, group in carried.items()]
@@ -164,21 +169,11 @@ class Tracer:
             except LoreError:
                 return {}
 
-        if len(jobs) < 2:
-            return list(map(one, jobs))
-        from concurrent.futures import ThreadPoolExecutor  # each job is a git process
-
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-            return list(pool.map(one, jobs))
+        return side_by_side(one, jobs)
 
     def _prepare(self, shas: set[str]) -> None:
         new = sorted(shas - self._files.keys())
-        if not self._scanned and not all(is_matched(self._workspace, sha) for sha in new):
-            self._scanned = True
-            refresh(self._workspace)
-        elif not self._scanned:
-            ensure_scanned(self._workspace)
-            self._scanned = catch_up(self._workspace, new)
+        self._scanned = self._scanned or ensure_matched(self._workspace, new)
         if "" in new:
             self._files[""] = uncommitted_diff(self._repo, staged=False)
             if self._untracked:
@@ -197,7 +192,9 @@ class Tracer:
         if (sha, path) not in self._runs:
             state = commit_state(self._workspace.db, sha)
             if state == "merge":
-                runs = self._match_resolution(sha, path)
+                from lore_why.queries.uncommitted import match_resolution
+
+                runs = match_resolution(self._workspace, commit_info(self._workspace, sha), path)
             elif state in ("pending", "incomplete"):
                 # A partial clone may have this file by now, though it lacks others of the commit.
                 runs = [run for run in self._match_now(sha) if run.path == path]
@@ -205,13 +202,6 @@ class Tracer:
                 runs = stored_runs(self._workspace.db, sha, path)
             self._runs[sha, path] = {n: r for r in runs for n in range(r.first, r.last + 1)}
         return self._runs[sha, path]
-
-    def _match_resolution(self, sha: str, path: str) -> list[Attribution]:
-        """Git blames a merge only for lines that neither side had."""
-        from lore_why.queries.uncommitted import match_now
-
-        files = [x.for_matching() for x in range_patches(self._repo, f"{sha}^", sha, path)]
-        return match_now(self._workspace, files, commit_info(self._workspace, sha))
 
     def _match_now(self, sha: str) -> list[Attribution]:
         from lore_why.queries.uncommitted import match_now

@@ -23,3 +23,8 @@ def match_now(
         return Matcher(workspace, blobs).match(
             commit or CommitInfo("", "", "", now, now, "", ""), files
         )
+
+
+def match_resolution(workspace: Workspace, merge: CommitInfo, path: str) -> list[Attribution]:
+    with Blobs(workspace.repo) as blobs:
+        return Matcher(workspace, blobs).match_resolution(merge, path)

@@ -5,34 +5,17 @@ from itertools import groupby
 
 from lore_matcher.model import ADDED
 from lore_why.errors import LoreError
-from lore_why.git.blame import Spot
 from lore_why.notes.model import Note
 from lore_why.notes.query import notes_for
+from lore_why.queries.blind_spots import BLIND_SPOTS, BlindSpots
 from lore_why.queries.commits import Commit, commit_info, describe_commit
 from lore_why.queries.credit import Credit, Probable, SessionCredit
 from lore_why.queries.crediting import Credits
-from lore_why.queries.freshness import can_scan
 from lore_why.queries.tracing import SourceFile, Trace, Tracer, open_file
-from lore_why.store.commits import commit_state, stored_commit
-from lore_why.store.edits import was_edited
-from lore_why.store.sessions import first_start, session_count
 from lore_why.store.workspace import Workspace
 from lore_why.text import count
 
 _NEARBY_LINES = 6
-BLIND_SPOTS = {
-    "weak": "A weak match is hidden; --include-weak shows it.",
-    "shallow": "The clone is shallow and the line is older than it; run `git fetch --unshallow`.",
-    "merge": "The line first appears in a merge commit, and no session's edit has it.",
-    "incomplete": "This clone lacks some of the commit's files, so it cannot be compared in full.",
-    "not-scanned": "The line is newer than the index, and the archive is read-only here.",
-    "excluded": "The file is in exclude.paths, so lore keeps no edit to it.",
-    "no-sessions": "No agent's transcript was found for this repository; see `lore status`.",
-    "older": "The commit is older than every transcript.",
-    "file-not-edited": "No session edited this file before the line was written.",
-    "no-match": "Sessions edited this file, but none of their edits has this line.",
-    "not-removed": "No session's edit or command removes this line.",
-}
 _UNMATCHED = ("file-not-edited", "no-match")
 _TOUCHED_UP = 0.7  # how alike a line and the one that it replaced are, at least
 
@@ -105,7 +88,7 @@ def why(
     tracer = Tracer(workspace)
     traces = tracer.trace(file, range(line, last + 1))
     credits = Credits(workspace, include_weak=include_weak)
-    noted = {n: x for n, x in credits.of_lines(file, traces).items() if x.source == "git-ai"}
+    noted = credits.noted(file, traces)
     stretches = groupby(traces, lambda x: (x.spot.sha, x.run and x.run.edit_id, noted.get(x.line)))
     parts = [_answer(workspace, credits, file, list(group), key[2]) for key, group in stretches]
     if len(parts) == 1:
@@ -144,7 +127,7 @@ def _answer(
     text, credit = code[0], credits.explained(best.run, code)
     blind_spot = reason = None
     if not credit:
-        blind_spot = "weak" if best.run else _blind_spot(workspace, best.spot)
+        blind_spot = "weak" if best.run else BlindSpots(workspace).of(sha, old_path)
         reason = BLIND_SPOTS[blind_spot] + (f" {noted.evidence}" if noted else "")
     return Why(
         file=file.path,
@@ -195,20 +178,3 @@ def code_around(
 
 def _subject(workspace: Workspace, sha: str) -> str:
     return commit_info(workspace, sha).subject if sha else ""
-
-
-def _blind_spot(workspace: Workspace, spot: Spot) -> str:
-    db = workspace.db
-    state, commit = commit_state(db, spot.sha), stored_commit(db, spot.sha)
-    committed = commit.commit_time if commit else float("inf")
-    if state in ("boundary", "merge", "incomplete"):
-        return "shallow" if state == "boundary" else state
-    if state == "pending" and not can_scan(workspace):
-        return "not-scanned"
-    if workspace.policy.excludes(spot.path):
-        return "excluded"
-    if not session_count(db):
-        return "no-sessions"
-    if committed < first_start(db):
-        return "older"
-    return "no-match" if was_edited(db, spot.path, committed + 1) else "file-not-edited"

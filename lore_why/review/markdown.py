@@ -1,28 +1,11 @@
-"""A review as Markdown, for a job summary or a comment.
+"""A review as Markdown, for a job summary or a comment."""
 
-Other people's text goes into code spans, where a forge sees no markup, link or reference.
-"""
-
-import re
-
-from lore_why.privacy.homes import HomeFilter
+from lore_why.privacy.markdown import literal
 from lore_why.review.model import Review
 from lore_why.review.outline import HINT, Part, Section, headline, sections
-from lore_why.text import printable, shorten
 
 _PROSE, _NAME = 240, 200
 _LARGEST_COMMENT = 60_000  # GitHub refuses more than 65,536 characters
-_without_homes = HomeFilter()
-
-
-def literal(text: str, limit: int = _NAME) -> str:
-    """`text` as a code span on one line."""
-    text = shorten(_without_homes(printable(text)), limit)
-    # Bots read a comment's source, so even in a code span a mention could set one off.
-    text = re.sub(r"(?<![\w/])@(?=\w)", "@\u200b", text)
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
-    padding = " " if "`" in text or not text else ""
-    return f"{fence}{padding}{text}{padding}{fence}"
 
 
 def review_markdown(review: Review, *, everything: bool = False) -> str:

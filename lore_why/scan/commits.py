@@ -17,6 +17,7 @@ from lore_why.store.commits import (
     unsettle_commits,
     unsettle_followers,
 )
+from lore_why.store.line_map import remove_all_versions, remove_versions
 from lore_why.store.makers import remove_makers, update_makers
 from lore_why.store.tables import get_meta, set_meta, transaction
 from lore_why.store.workspace import Workspace
@@ -36,6 +37,8 @@ def update_commits(workspace: Workspace, refs: Refs) -> int:
     kept = {sha for sha in now if sha in known and (known[sha] == "boundary") == (sha in boundary)}
     new = [sha for sha in reversed(now) if sha not in kept]
     with transaction(db):
+        if not known.keys().isdisjoint(new):
+            remove_all_versions(db)
         _remove(db, list(known.keys() - kept))
         for start in range(0, len(new), _BATCH):
             _add(workspace, new[start : start + _BATCH], boundary, followed=bool(kept))
@@ -88,5 +91,6 @@ def _remove(db: sqlite3.Connection, shas: list[str]) -> None:
     unsettle_followers(db, shas)
     remove_commits(db, shas)
     remove_makers(db, shas)
+    remove_versions(db, shas)
     for sha in shas:
         replace_runs(db, sha)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from lore_parsers.paths import is_windows
 from lore_why.scan.checkouts import Checkouts
 from lore_why.scan.rows import SessionRows
-from lore_why.store import clues, edits, makers, sessions, steps
+from lore_why.store import clues, edits, makers, sessions, steps, usage
 from lore_why.store.commits import all_paths
 from lore_why.store.tables import get_meta, set_meta, transaction
 
@@ -27,6 +27,7 @@ def replace_session(db: sqlite3.Connection, rows: SessionRows, checkouts: Checko
         sessions.add_session(db, rows.session_row())
         steps.add_steps(db, rows.id, rows.steps)
         edits.add_edits(db, rows.id, rows.edits, paths)
+        usage.add_usage(db, rows.id, rows.usage)
         makers.add_commits_made(db, rows.id, rows.commits)
         clues.add_clues(db, rows.id, rows.clues)
         if rows.shared:
@@ -80,6 +81,7 @@ def _delete_rows(db: sqlite3.Connection, session_id: str) -> None:
     sessions.remove_session(db, session_id)
     steps.remove_steps(db, session_id)
     edits.remove_edits(db, session_id)
+    usage.remove_usage(db, session_id)
     makers.remove_commits_made(db, session_id)
     clues.remove_clues(db, session_id)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lore_matcher.match import match_commit
 from lore_matcher.model import ADDED, Attribution, Commit, FileDiff
-from lore_why.git.diffs import commit_diffs
+from lore_why.git.diffs import commit_diffs, range_patches
 from lore_why.git.history import CommitInfo
 from lore_why.git.objects import Blobs
 from lore_why.git.worktree import nested_repository
@@ -60,6 +60,11 @@ class Matcher:
         if self._precedence:
             return self._precedence.settle(info.sha, commit, whole, found)
         return found
+
+    def match_resolution(self, merge: CommitInfo, path: str) -> list[Attribution]:
+        """Git blames a merge only for lines that neither side had."""
+        patches = range_patches(self._workspace.repo, f"{merge.sha}^", merge.sha, path)
+        return self.match(merge, [patch.for_matching() for patch in patches])
 
     def _prepared(self, diff: FileDiff, info: CommitInfo) -> FileDiff:
         # Redaction goes by line, so it only helps to match an edit that it has changed. A file

@@ -1,7 +1,7 @@
 """Joins a session's transcripts into one conversation, as rows for the index."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -18,6 +18,7 @@ from lore_parsers.events import (
     Place,
     Role,
     Skipped,
+    Usage,
 )
 from lore_parsers.evidence import told_by
 from lore_why.scan.clues import clues_in
@@ -28,6 +29,7 @@ from lore_why.store.edits import EditRow
 from lore_why.store.makers import CommitMadeRow
 from lore_why.store.sessions import SessionRow
 from lore_why.store.steps import EVIDENCE, OPENERS, StepRow
+from lore_why.store.usage import UsageRow
 
 if TYPE_CHECKING:
     from lore_why.store.documents import SharedDocument
@@ -35,7 +37,7 @@ if TYPE_CHECKING:
 _MAX_MESSAGE_CHARS = 100_000
 _MAX_COMMAND_CHARS = 2_000
 _UNIQUE_KEY_CHARS = 16
-_STEPS = (Message, Edit, Command, CommitMade)
+_STEPS = (Message, Edit, Command, CommitMade, Usage)
 
 
 @dataclass(slots=True)
@@ -54,6 +56,7 @@ class SessionRows:
     steps: list[StepRow] = field(default_factory=list)
     edits: list[EditRow] = field(default_factory=list)
     commits: list[CommitMadeRow] = field(default_factory=list)
+    usage: list[UsageRow] = field(default_factory=list)
     clues: set[Clue] = field(default_factory=set)
     shared: "SharedDocument | None" = None
 
@@ -88,6 +91,8 @@ def session_rows(transcripts: list[tuple[Header, list[Event]]]) -> SessionRows:
     steps: list[list[Event]] = [[e for e in es if isinstance(e, _STEPS)] for _, es in transcripts]
     repeats: Counter[str] = Counter()
     timeline = list(_with_evidence(_in_turns(steps)))
+    rows.usage = _usage(timeline)
+    timeline = [(turn, event) for turn, event in timeline if not isinstance(event, Usage)]
     borrowed = borrowed_lines([event for _, event in timeline if isinstance(event, Edit)])
     for turn, event in timeline:
         seq = len(rows.steps)
@@ -99,15 +104,26 @@ def session_rows(transcripts: list[tuple[Header, list[Event]]]) -> SessionRows:
             edit_id = blake2b(f"{name} {repeats[name]}".encode() + body, digest_size=10).hexdigest()
             flags = event.overwrite, event.anywhere
             loans = json.dumps(borrowed[len(rows.edits)]) if len(rows.edits) in borrowed else None
-            rows.edits.append(
-                EditRow(edit_id, seq, event.time, event.path, event.tool, *flags, body, loans)
-            )
+            added = sum(len(hunk.added) for hunk in event.hunks)
+            place = edit_id, seq, turn, event.time, event.model, added, event.path
+            rows.edits.append(EditRow(*place, event.tool, *flags, body, loans))
         elif isinstance(event, CommitMade):
             period = event.started or event.time, event.time
             rows.commits.append(
                 CommitMadeRow(seq, event.sha, event.subject, event.directory, *period)
             )
     return rows
+
+
+def _usage(timeline: list[tuple[int, Event]]) -> list[UsageRow]:
+    replies: dict[object, UsageRow] = {}
+    for turn, x in timeline:
+        if isinstance(x, Usage) and any(counts := (x.input, x.output, x.cache_read, x.cache_write)):
+            identity = _identity(x, "usage") if x.key else None
+            row = UsageRow(turn, x.time, x.model, identity, x.replayed, *counts)
+            if row.output >= replies.get(name := x.key or len(replies), row).output:
+                replies[name] = row
+    return list(replies.values())
 
 
 def _with_evidence(timeline: Iterable[tuple[int, Event]]) -> Iterator[tuple[int, Event]]:
@@ -130,14 +146,19 @@ def _note_facts(rows: SessionRows, events: list[Event]) -> None:
     places = [event for event in events if isinstance(event, Place)]
     rows.directory = places[0].directory if places else rows.directory
     rows.branch = next((place.branch for place in places if place.branch), rows.branch)
+    models: dict[str, str] = defaultdict(str)  # by thread
     for event in events:
         rows.first_seen = rows.first_seen or event.time
         if isinstance(event, Skipped):
             rows.problems[event.reason] += 1
-        elif isinstance(event, Details) and not event.thread:
-            rows.title = event.title or rows.title
-            rows.model = event.model or rows.model
-            rows.continues = event.continues or rows.continues
+        elif isinstance(event, Edit):
+            event.model = models[event.thread]
+        elif isinstance(event, Details):
+            models[event.thread] = event.model or models[event.thread]
+            if not event.thread:
+                rows.title = event.title or rows.title
+                rows.continues = event.continues or rows.continues
+    rows.model = models[""] or rows.model
 
 
 def _step(seq: int, turn: int, event: Event) -> StepRow:

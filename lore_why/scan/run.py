@@ -27,6 +27,7 @@ from lore_why.store.archive import Archive
 from lore_why.store.clones import other_clones
 from lore_why.store.commits import commit_count, unsettle_changes_to
 from lore_why.store.corrections import Corrections
+from lore_why.store.edits import remove_borrowed_requests
 from lore_why.store.index import erase
 from lore_why.store.lock import WAIT_SECONDS, exclusive
 from lore_why.store.mistakes import setting_doubts, setting_mistakes
@@ -125,6 +126,7 @@ def _match(workspace: Workspace, checkouts: Checkouts, max_commits: int | None) 
     relocate_edits(workspace.db, checkouts, news=news)
     if news:
         find_makers(workspace.db)
+        remove_borrowed_requests(workspace.db)
         set_meta(workspace.db, FOLLOW_UP_DUE, "")
     return match_pending(workspace, max_commits)
 

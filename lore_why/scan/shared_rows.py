@@ -112,16 +112,16 @@ def _add(rows: SessionRows, placed: _Placed) -> None:
         )
     else:
         role, text, subagent = "edit", part.path, part.subagent
-        _add_edit(rows, part)
+        _add_edit(rows, part, placed.turn)
     # With no identity, it can never make one of the user's own steps count as a copy.
     origin = "subagent" if subagent else "", "", None, False
     rows.steps.append(StepRow(seq, placed.turn, placed.time, role, *origin, failed, text, output))
 
 
-def _add_edit(rows: SessionRows, shared: SharedEdit) -> None:
+def _add_edit(rows: SessionRows, shared: SharedEdit, turn: int) -> None:
     hunks = [Hunk(each.added, each.removed, each.context, []) for each in shared.hunks]
     body = encode_body(Edit(path=shared.path, tool=shared.tool, hunks=hunks, substitutions=[]))
     # Not the id that it came with, which could be that of one of the user's own edits.
     shared.id = digest(f"shared {rows.id} ".encode() + msgspec.json.encode(shared), 10)
-    place = len(rows.steps), shared.time, shared.path
+    place = len(rows.steps), turn, shared.time, "", sum(len(x.added) for x in hunks), shared.path
     rows.edits.append(EditRow(shared.id, *place, shared.tool, False, False, body))

@@ -10,12 +10,12 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from lore_why.notes.tables import NoteTables
-from lore_why.search import checksums, passages
-from lore_why.search.tables import code_lines, documents, terms
+from lore_why.search import passages
+from lore_why.search.tables import documents, terms
 from lore_why.search.tables.documents import PassageRow, SearchDocument, note_source, notes_prefix
 from lore_why.search.terms import spellings, terms_of
 from lore_why.store.commits import commit_states, stored_commit
-from lore_why.store.edits import edits_by_turn
+from lore_why.store.edits import paths_by_turn
 from lore_why.store.sessions import session_row, stamps_with_copies
 from lore_why.store.steps import original_messages
 from lore_why.store.tables import transaction
@@ -31,7 +31,6 @@ class _Entry(NamedTuple):
     document: SearchDocument
     passages: list[passages.Piece]
     keywords: str = ""  # searched with the title, but not shown
-    written: bytes = b""  # a sample of its lines
 
 
 def update(workspace: Workspace, kind: str, tree: str) -> None:
@@ -72,44 +71,32 @@ def _notes(tables: NoteTables) -> dict[str, str]:
 def _remove(db: Connection, kind: str, source: str) -> None:
     removed = documents.remove_source(db, kind, source)
     terms.remove_terms(db, removed)
-    code_lines.remove_samples(db, removed)
 
 
 def _add(db: Connection, entries: list[_Entry]) -> None:
-    for document, pieces, keywords, written in entries:
+    for document, pieces, keywords in entries:
         rows = (PassageRow(digest(x.text) if x.embedded else None, x.role, x.text) for x in pieces)
         new_id = documents.add_document(db, document, rows)
         body = (terms_of(piece.text) for piece in pieces)
         terms.add_terms(db, new_id, terms_of(document.title), terms_of(keywords), body)
-        if written:
-            code_lines.add_samples(db, {new_id: written})
     text = " ".join(piece.text for entry in entries for piece in entry.passages)
     terms.add_spellings(db, spellings(text))
     documents.recount(db)
 
 
 def _turns(db: Connection, session_id: str) -> Iterator[_Entry]:
-    added, files = _edited(db, session_id)
+    files: dict[int, set[str]] = defaultdict(set)
+    for turn, path in paths_by_turn(db, session_id):
+        files[turn].add(path.rpartition("/")[2])
     session = session_row(db, session_id)
     title, session_title = "", session.title if session else ""
     for turn, group in groupby(original_messages(db, session_id), lambda step: step.turn):
         steps = list(group)
         title, pieces = passages.of_turn(((x.role, x.thread, x.text) for x in steps), title)
-        written = checksums.sample("\n".join(added[turn]).encode("utf-8", "replace"))
         names = sorted(files[turn]) if len(files[turn]) <= _MOST_FILES else []
         document = SearchDocument("conversation", session_id, turn, steps[0].time, title)
-        yield _Entry(document, pieces, " ".join([session_title, *names]), written)
+        yield _Entry(document, pieces, " ".join([session_title, *names]))
         session_title = ""  # it stands for the first turn alone
-
-
-def _edited(db: Connection, session_id: str) -> tuple[dict[int, list[str]], dict[int, set[str]]]:
-    """By turn, the lines added and the names of their files."""
-    added: dict[int, list[str]] = defaultdict(list)
-    files: dict[int, set[str]] = defaultdict(set)
-    for turn, edit in edits_by_turn(db, session_id):
-        files[turn].add(edit.path.rpartition("/")[2])
-        added[turn] += [line for hunk in edit.hunks for line in hunk.added]
-    return added, files
 
 
 def _commit(db: Connection, sha: str) -> Iterator[_Entry]:

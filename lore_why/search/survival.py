@@ -6,15 +6,19 @@ from lore_why.notes.anchors import parse
 from lore_why.notes.model import Note
 from lore_why.notes.renamed_paths import exists, present_name
 from lore_why.notes.tables import NoteTables
+from lore_why.queries.freshness import can_scan
+from lore_why.queries.line_map.filling import is_nearly_filled, start_filling
 from lore_why.search.freshness import history_stamp, unless_busy
 from lore_why.search.ranking import Hit
-from lore_why.search.tables.code_lines import mean_share, shares_of
+from lore_why.search.tables.survivors import put_survivors, remove_survivors, survivors_of
 from lore_why.store.attributions import run_count
-from lore_why.store.tables import get_meta, set_meta
+from lore_why.store.tables import get_meta, set_meta, transaction, unless_locked
 
 _WEIGHT_WHEN_GONE = 0.75
 _WEIGHT_WITHOUT_CODE = 0.95
 _MOST_ANCHORS = 20
+_NOT_YET = "Whether each result's code is still in HEAD is being worked out; ask again in a moment."
+_Origin = tuple[str, int | None]  # a commit or a session, and a turn of it
 
 
 def weight(survival: float | None) -> float:
@@ -26,31 +30,64 @@ def weight(survival: float | None) -> float:
 def mark(tables: NoteTables, hits: list[Hit], warnings: list[str]) -> None:
     if not hits:
         return
-    with unless_busy(tables.db, warnings):
-        _bring_up_to_date(tables)
+    _bring_up_to_date(tables, warnings)
+    shares = _shares(tables, {_origin(hit) for hit in hits})
     with unless_busy(tables.db, warnings):  # a file's symbols are cached as they are read
-        shares = shares_of(tables.db, tables.tree, [hit.document for hit in hits])
         for hit in hits:
-            hit.survival = _of_note(tables, hit.note) if hit.note else shares.get(hit.document)
+            share = shares.get(_origin(hit))
+            hit.survival = _of_note(tables, hit.note, share) if hit.note else share
 
 
-def _bring_up_to_date(tables: NoteTables) -> None:
-    db = tables.db
-    head = head_stamp(tables.workspace.repo)
-    key, stamp = f"search_survival:{tables.tree}", f"{head}\0{history_stamp(db)} {run_count(db)}"
-    before = get_meta(db, key)
-    if before != stamp:
+def _origin(hit: Hit) -> _Origin:
+    if hit.note:
+        return hit.note.commit or hit.note.session_id or "", None
+    return hit.source, hit.turn
+
+
+def _bring_up_to_date(tables: NoteTables, warnings: list[str]) -> None:
+    workspace, key = tables.workspace, f"search_survival:{tables.tree}"
+    stamp = f"{head_stamp(workspace.repo)}\0{history_stamp(tables.db)} {run_count(tables.db)}"
+    if get_meta(tables.db, key) == stamp:
+        return
+    counts, head = [], workspace.repo.commit_id()
+    if (
+        head
+        and workspace.parallel
+        and can_scan(workspace)
+        and not is_nearly_filled(workspace, head)
+    ):
+        start_filling(workspace)
+        warnings.append(_NOT_YET)
+        stamp = ""
+    elif head:
         from lore_why.search.surviving_lines import count_survivors
 
-        head_moved = not before.startswith(f"{head}\0")
-        count_survivors(tables.workspace, tables.tree, head_moved=head_moved)
-        set_meta(db, key, stamp)
+        counts = count_survivors(workspace, head)
+    with unless_busy(tables.db, warnings), transaction(tables.db):
+        remove_survivors(tables.db, tables.tree)
+        put_survivors(tables.db, tables.tree, counts)
+        set_meta(tables.db, key, stamp)
 
 
-def _of_note(tables: NoteTables, note: Note) -> float | None:
+def _shares(tables: NoteTables, origins: set[_Origin]) -> dict[_Origin, float]:
+    db = tables.db
+    counts = {origin: survivors_of(db, tables.tree, *origin) for origin in origins}
+    if unread := {x for found in counts.values() for x in found if x.written is None}:
+        from lore_why.search.surviving_lines import with_added_lines
+
+        read = {x.source: x for x in with_added_lines(tables.workspace, list(unread))}
+        with unless_locked(db), transaction(db):
+            put_survivors(db, tables.tree, read.values())
+        counts |= {origin: [read[origin[0]]] for origin in origins if origin[0] in read}
+    return {
+        origin: min(sum(x.alive for x in found) / written, 1)
+        for origin, found in counts.items()
+        if (written := sum(x.written or 0 for x in found))
+    }
+
+
+def _of_note(tables: NoteTables, note: Note, written: float | None) -> float | None:
     """That of the commit or session that it came from, and no more than that of its anchors."""
-    origin = ("commit", note.commit) if note.commit else ("conversation", note.session_id)
-    written = mean_share(tables.db, tables.tree, *origin)
     if note.commit and written is not None:
         return written
     since = note.updated_at or note.recorded_at or ""

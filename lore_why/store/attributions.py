@@ -89,6 +89,13 @@ def contributions(db: Connection) -> list[Contribution]:
     return [Contribution(*row) for row in db.execute(query)]
 
 
+def lines_by_edit(db: Connection) -> Iterable[tuple[str, str, int]]:
+    """An edit, a commit, and how many of its lines are strongly attributed to the edit."""
+    query = f"""SELECT edit_id, sha, sum(last - first + 1) FROM attributions
+                WHERE confidence >= {STRONG} GROUP BY sha, edit_id"""
+    return db.execute(query)
+
+
 def commit_tallies(db: Connection) -> dict[str, CommitTally]:
     query = f"""
         SELECT commits.sha, state, added, count(first),

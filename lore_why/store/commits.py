@@ -10,9 +10,10 @@ from lore_why.git.changes import BlobChange
 from lore_why.git.history import CommitInfo
 from lore_why.store.tables import create_table
 
-# A commit's state is one of these, or "merge" or "boundary", which are never matched.
-_MATCHABLE = "state IN ('pending', 'matched', 'older', 'incomplete')"
-_UNSETTLE = "UPDATE commits SET state = 'pending' WHERE"
+# A commit's state is one of these, or "boundary". A scan matches neither that nor a merge.
+_MATCHABLE = "state IN ('pending', 'matched', 'older', 'incomplete', 'merge')"
+_UNSETTLE = """UPDATE commits SET state = iif(state = 'merge', state, 'pending'),
+               unsettled = unsettled + 1 WHERE"""
 _LATEST = f"max(author_time, commit_time) + {CLOCK_SLACK}"
 _INFO = ", ".join(CommitInfo._fields)
 
@@ -29,7 +30,8 @@ def create(db: Connection) -> None:
     create_table(
         db,
         "commits",
-        {**CommitInfo.__annotations__, "state": str, "added": int},  # lines, once it is matched
+        # `added` counts lines, once it is matched; `unsettled`, the times that it was due again.
+        {**CommitInfo.__annotations__, "state": str, "added": int, "unsettled": int},
         unique=["sha"],
         indexes={"time": ["commit_time"], "subject": ["subject"], "state": ["state"]},
     )
@@ -39,7 +41,7 @@ def create(db: Connection) -> None:
         "changes",
         dict.fromkeys(["sha", "path", "old_blob", "new_blob"], str),
         key=["sha", "path"],
-        indexes={name: [name] for name in ("path", "new_blob", "old_blob")},
+        indexes={"path": ["path"], "new_blob": ["new_blob", "path"], "old_blob": ["old_blob"]},
     )
 
 
@@ -48,7 +50,7 @@ def add_commits(
 ) -> None:
     """Each comes with its state."""
     rows = ((*commit, state) for commit, state in commits)
-    db.executemany("INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0)", rows)
+    db.executemany("INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, 0, 0)", rows)
     db.executemany("INSERT OR REPLACE INTO changes VALUES (?, ?, ?, ?)", changes)
 
 
@@ -93,6 +95,12 @@ def commit_state(db: Connection, sha: str) -> str:
     return str(row[0]) if row else "pending"
 
 
+def times_unsettled(db: Connection, sha: str) -> int:
+    """Grows whenever something changes that could give the commit other attributions."""
+    query = "SELECT total(unsettled) FROM commits WHERE sha = ?"
+    return int(db.execute(query, (sha,)).fetchone()[0])
+
+
 def commit_states(db: Connection) -> dict[str, str]:
     return dict(db.execute("SELECT sha, state FROM commits"))
 
@@ -119,6 +127,13 @@ def headlines(db: Connection) -> list[Headline]:
     return [Headline(*row) for row in db.execute(query)]
 
 
+def subjects(db: Connection, shas: list[str]) -> dict[str, str]:
+    """The oldest commit first."""
+    query = """SELECT sha, subject FROM commits WHERE sha IN (SELECT value FROM json_each(?))
+               ORDER BY commit_time, rowid"""
+    return dict(db.execute(query, (json.dumps(shas),)))
+
+
 def dated_subjects(db: Connection) -> Iterable[tuple[str, int, int, str]]:
     """Of every commit: its subject, the author's time, the committer's, and its state."""
     return db.execute("SELECT subject, author_time, commit_time, state FROM commits")
@@ -137,12 +152,33 @@ def pending_before(db: Connection, moment: float) -> list[str]:
     return [sha for (sha,) in db.execute(query, (moment,))]
 
 
-def commits_that_may_rename(db: Connection) -> list[str]:
-    """Those that both remove a file and add one, the oldest first."""
-    query = """SELECT sha FROM commits WHERE state = 'matched'
-               AND sha IN (SELECT sha FROM changes WHERE new_blob = '')
-               AND sha IN (SELECT sha FROM changes WHERE old_blob = '') ORDER BY commit_time"""
-    return [sha for (sha,) in db.execute(query)]
+def commits_that_only_add(db: Connection, shas: list[str]) -> set[str]:
+    """Those that neither change a file nor remove one."""
+    query = """SELECT sha FROM changes WHERE sha IN (SELECT value FROM json_each(?))
+               GROUP BY sha HAVING length(max(old_blob)) = 0"""
+    return {sha for (sha,) in db.execute(query, (json.dumps(shas),))}
+
+
+def commits_bringing(db: Connection, path: str, blob: str) -> list[str]:
+    """Those that gave a file this content."""
+    query = "SELECT sha FROM changes WHERE new_blob = ? AND path = ?"
+    return [sha for (sha,) in db.execute(query, (blob, path))] if blob else []
+
+
+def blobs_of_change(db: Connection, sha: str, path: str) -> tuple[str, str] | None:
+    """Before and after."""
+    query = "SELECT old_blob, new_blob FROM changes WHERE sha = ? AND path = ?"
+    row = db.execute(query, (sha, path)).fetchone()
+    return (row[0], row[1]) if row else None
+
+
+def removed_files(db: Connection, sha: str) -> dict[str, list[str]]:
+    """By the blob that they had."""
+    query = "SELECT old_blob, path FROM changes WHERE sha = ? AND +new_blob = ''"
+    paths: dict[str, list[str]] = {}
+    for blob, path in db.execute(query, (sha,)):
+        paths.setdefault(blob, []).append(path)
+    return paths
 
 
 def has_commit_starting(db: Connection, start: str) -> bool:

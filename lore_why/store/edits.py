@@ -1,4 +1,4 @@
-"""`edits`: what each edit changed."""
+"""`edits`: what each edit changed. `requests`: what was asked for, once that is worked out."""
 
 import json
 import math
@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from sqlite3 import Connection, Row
 from typing import NamedTuple
 
-from lore_matcher.model import STRONG
 from lore_why.store.tables import create_table
 
 DAY = 86400
@@ -17,7 +16,10 @@ _LIVE = "NOT replayed AND path IS NOT NULL"
 class EditRow(NamedTuple):
     id: str  # a digest, the same after a rebuild
     seq: int
+    turn: int
     time: float
+    model: str  # empty if only the session's is known
+    added: int  # lines
     location: str  # the path as recorded
     tool: str
     overwrite: bool
@@ -48,6 +50,16 @@ class EditLocation(NamedTuple):
     path: str | None
 
 
+class EditSummary(NamedTuple):
+    id: str
+    session_id: str
+    turn: int
+    time: float
+    model: str
+    added: int
+    path: str
+
+
 class EditFacts(NamedTuple):
     session_id: str
     agent: str
@@ -75,6 +87,8 @@ def create(db: Connection) -> None:
         },
         nullable=["path", "borrowed"],
     )
+    texts = dict.fromkeys(["edit_id", "session_id", "prompt"], str)
+    create_table(db, "requests", texts, unique=["edit_id"], indexes={"session": ["session_id"]})
 
 
 def add_edits(
@@ -82,11 +96,12 @@ def add_edits(
 ) -> None:
     """`paths` has each edit's location as spelled from the root."""
     rows = ((session_id, paths[edit.location], *edit) for edit in edits)
-    db.executemany("INSERT INTO edits VALUES (?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    db.executemany("INSERT INTO edits VALUES (?, ?, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
 
 def remove_edits(db: Connection, session_id: str) -> None:
     db.execute("DELETE FROM edits WHERE session_id = ?", (session_id,))
+    db.execute("DELETE FROM requests WHERE session_id = ?", (session_id,))
 
 
 def mark_edit(db: Connection, session_id: str, seq: int, *, replayed: bool) -> None:
@@ -119,15 +134,9 @@ def was_edited(db: Connection, path: str, until: float) -> bool:
     return db.execute(query, (unicodedata.normalize("NFC", path), until)).fetchone() is not None
 
 
-def edits_by_turn(db: Connection, session_id: str) -> list[tuple[int, StoredEdit]]:
-    """A session's own edits to this repository, in order."""
-    query = """SELECT turn, edits.* FROM edits JOIN steps USING (session_id, seq)
-               WHERE session_id = ? AND path IS NOT NULL AND NOT edits.replayed ORDER BY seq"""
-    return [(row["turn"], _edit(row)) for row in db.execute(query, (session_id,))]
-
-
 def edit_facts(db: Connection, edit_id: str) -> EditFacts:
-    query = """SELECT session_id, agent, model, title, shared_by, turn, thread, edits.time, tool
+    query = """SELECT session_id, agent, coalesce(nullif(edits.model, ''), sessions.model), title,
+                   shared_by, edits.turn, thread, edits.time, tool
                FROM edits JOIN steps USING (session_id, seq)
                JOIN sessions ON sessions.id = session_id WHERE edits.id = ?"""
     return EditFacts(*db.execute(query, (edit_id,)).fetchone())
@@ -137,16 +146,33 @@ def stored_edit(db: Connection, edit_id: str) -> StoredEdit:
     return _edit(db.execute("SELECT * FROM edits WHERE id = ?", (edit_id,)).fetchone())
 
 
-def credited_lines(db: Connection) -> Iterator[tuple[str, int, list[str]]]:
-    """Each strongly attributed edit: the file, when it was first committed, and what it added."""
-    query = f"""
-        SELECT credited.path, time_committed, body FROM (
-            SELECT path, edit_id, min(commit_time) AS time_committed
-            FROM attributions JOIN commits USING (sha) WHERE confidence >= {STRONG} GROUP BY 1, 2
-        ) AS credited JOIN edits ON id = edit_id"""
-    for row in db.execute(query):
-        added = [line for hunk in _edit(row).hunks for line in hunk.added]
-        yield row["path"], row["time_committed"], added
+def edit_summaries(db: Connection) -> list[EditSummary]:
+    """Of the edits to this repository, without forks' copies."""
+    query = f"SELECT {', '.join(EditSummary._fields)} FROM edits WHERE {_LIVE}"
+    return [EditSummary(*row) for row in db.execute(query)]
+
+
+def paths_by_turn(db: Connection, session_id: str) -> Iterable[tuple[int, str]]:
+    """Of a session's own edits to this repository, in order."""
+    query = f"SELECT turn, path FROM edits WHERE session_id = ? AND {_LIVE} ORDER BY seq"
+    return ((turn, path) for turn, path in db.execute(query, (session_id,)))
+
+
+def known_request(db: Connection, edit_id: str) -> str | None:
+    row = db.execute("SELECT prompt FROM requests WHERE edit_id = ?", (edit_id,)).fetchone()
+    return str(row[0]) if row else None
+
+
+def add_requests(db: Connection, prompts: Mapping[str, str]) -> None:
+    """By the edit's id."""
+    statement = "INSERT OR REPLACE INTO requests SELECT id, session_id, ?2 FROM edits WHERE id = ?1"
+    db.executemany(statement, prompts.items())
+
+
+def remove_borrowed_requests(db: Connection) -> None:
+    """Those that may quote another session, which may have changed."""
+    sequels = "SELECT id FROM sessions WHERE continues != ''"
+    db.execute(f"DELETE FROM requests WHERE session_id IN ({sequels})")
 
 
 def edits_to(db: Connection, path: str, *, own_only: bool) -> Iterator[Row]:

@@ -19,9 +19,10 @@ from lore_why.store.tables import (
 )
 
 # Raise it when a core table, a parser or the matcher changes results.
-VERSION = 7
+VERSION = 8
 _FOLDER_VERSION = 1  # of lore's private folder
 _BUSY_SECONDS = 60
+_OWNERS = "sources clues sessions steps edits usage commits makers attributions line_map"
 _IGNORE_RULE = b"/.lore/lore.db*"
 
 
@@ -141,11 +142,11 @@ def _start_over(db: sqlite3.Connection, stamp: str) -> None:
 
 def _create_core_tables(db: sqlite3.Connection) -> None:
     """Each table's module has its columns and its SQL. A hook has no time to load them all."""
-    from lore_why.store import attributions, clues, commits, edits, makers, sessions, sources, steps
+    from importlib import import_module
 
     create_meta(db)
-    for owner in (sources, clues, sessions, steps, edits, commits, makers, attributions):
-        owner.create(db)
+    for owner in _OWNERS.split():
+        import_module(f"lore_why.store.{owner}").create(db)
 
 
 def archive_id(folder: Path) -> str:

@@ -1,5 +1,7 @@
 """`sessions`: one row for each conversation, the user's own or a teammate's."""
 
+import json
+from collections.abc import Collection
 from os.path import commonprefix
 from sqlite3 import Connection
 from typing import NamedTuple
@@ -31,7 +33,6 @@ class SessionSummary(NamedTuple):
     session: SessionRow
     commits: int  # in which it wrote lines
     lines: int
-    opening: str  # its first prompt
 
 
 def create(db: Connection) -> None:
@@ -116,18 +117,23 @@ def session_summaries(
     *,
     session_id: str | None = None,
     agent: str | None = None,
+    only: Collection[str] | None = None,
     limit: int | None = None,
 ) -> list[SessionSummary]:
     """The latest first."""
-    wanted = "id = :id" if session_id else ":agent IS NULL OR agent = :agent"
+    wanted = "id = :id" if session_id else "(:agent IS NULL OR agent = :agent)"
+    wanted += "" if only is None else " AND id IN (SELECT value FROM json_each(:only))"
     query = f"""
-        SELECT sessions.*, count(DISTINCT sha), CAST(total(last - first + 1) AS INTEGER),
-            (SELECT text FROM steps WHERE session_id = sessions.id AND role IN ('prompt', 'slash')
-             ORDER BY seq LIMIT 1)
+        SELECT sessions.*, count(DISTINCT sha), CAST(total(last - first + 1) AS INTEGER)
         FROM sessions LEFT JOIN attributions ON session_id = id AND confidence >= {STRONG}
         WHERE {wanted} GROUP BY id ORDER BY ended DESC, id LIMIT coalesce(:limit, -1)"""
-    rows = db.execute(query, {"id": session_id, "agent": agent, "limit": limit})
+    values = {
+        "id": session_id,
+        "agent": agent,
+        "only": json.dumps(list(only or ())),
+        "limit": limit,
+    }
+    rows = db.execute(query, values)
     return [
-        SessionSummary(SessionRow(*session), commits, lines, opening or "")
-        for *session, commits, lines, opening in rows
+        SessionSummary(SessionRow(*session), commits, lines) for *session, commits, lines in rows
     ]

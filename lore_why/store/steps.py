@@ -14,7 +14,7 @@ REMARKS = ("queued", "feedback", "answer")  # the user's words within one
 EVIDENCE = ("thought", "report", "review", "document", "failure", "writeup")
 _MAX_SESSIONS = 4  # that a conversation is followed back through
 _MAX_CHARS = 30_000
-_STEP = f"session_id, seq, turn, role, thread, substr(text, 1, {_MAX_CHARS}), output, rewinds"
+_STEP = f"session_id, seq, steps.turn, role, thread, substr(text, 1, {_MAX_CHARS}), output, rewinds"
 _WORDS_AND_EDITS = f"""SELECT {_STEP} FROM steps
                        WHERE role NOT IN ('command', 'commit') AND session_id = :session_id"""
 # A fork's copy of history is left to the original, and a subagent hears nothing from the user.
@@ -136,8 +136,8 @@ def hide_sessions(db: Connection, session_ids: Collection[str]) -> None:
 
 
 def timeline(db: Connection, session_id: str) -> list[TimelineStep]:
-    query = """SELECT seq, turn, steps.time, role, thread, failed, text, output, edits.id, path,
-                   steps.replayed OR marked
+    query = """SELECT seq, steps.turn, steps.time, role, thread, failed, text, output,
+                   edits.id, path, steps.replayed OR marked
                FROM steps LEFT JOIN edits USING (session_id, seq)
                WHERE session_id = ? ORDER BY seq"""
     return [TimelineStep(*row) for row in db.execute(query, (session_id,))]
@@ -148,6 +148,14 @@ def dialogue(db: Connection, session_id: str, roles: Collection[str], skip: int)
                 WHERE session_id = :id AND {_DIALOGUE} ORDER BY seq LIMIT -1 OFFSET :skip"""
     values = {"id": session_id, "roles": json.dumps(list(roles)), "skip": skip}
     return [StepRow(*row) for row in db.execute(query, values)]
+
+
+def first_prompt(db: Connection, session_id: str) -> str:
+    query = (
+        f"SELECT text FROM steps WHERE session_id = ? AND role IN {OPENERS} ORDER BY seq LIMIT 1"
+    )
+    row = db.execute(query, (session_id,)).fetchone()
+    return str(row[0]) if row else ""
 
 
 def original_messages(db: Connection, session_id: str) -> list[StepRow]:
@@ -252,8 +260,8 @@ def commit_step(db: Connection, session_id: str, subject: str) -> Step | None:
 def ticking_edits(db: Connection, edit: Step) -> list[tuple[Step, str]]:
     """The turn's next few edits that may have ticked a box, each with its id."""
     query = f"""SELECT {_STEP}, edits.id FROM edits JOIN steps USING (session_id, seq)
-                WHERE session_id = :session_id AND seq > :seq AND turn = :turn AND path LIKE '%.md'
-                AND instr(CAST(body AS TEXT), '[x] ') ORDER BY seq LIMIT 3"""
+                WHERE session_id = :session_id AND seq > :seq AND edits.turn = :turn
+                AND path LIKE '%.md' AND instr(CAST(body AS TEXT), '[x] ') ORDER BY seq LIMIT 3"""
     return [(Step(*row[:-1]), row[-1]) for row in db.execute(query, edit._asdict())]
 
 

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
     from sqlite_utils import Database
 
+_PATIENCE_MS = 200
+
 
 @contextmanager
 def transaction(db: Connection) -> Iterator[None]:
@@ -33,6 +35,24 @@ def waiting_at_most(db: Connection, milliseconds: int) -> Iterator[None]:
         yield
     finally:
         db.execute(f"PRAGMA busy_timeout = {usual}")
+
+
+@contextmanager
+def unless_locked(db: Connection) -> Iterator[None]:
+    """For what is only kept to save time: the block is given up if the index cannot be written."""
+    from sqlite3 import SQLITE_BUSY, SQLITE_FULL, SQLITE_READONLY, OperationalError
+
+    try:
+        with waiting_at_most(db, _PATIENCE_MS):
+            yield
+    except OperationalError as error:
+        if error.sqlite_errorcode & 0xFF not in (SQLITE_BUSY, SQLITE_FULL, SQLITE_READONLY):
+            raise
+
+
+def outside_changes(db: Connection) -> int:
+    """Differs once another connection has written."""
+    return int(db.execute("PRAGMA data_version").fetchone()[0])
 
 
 def builder(db: Connection) -> Database:

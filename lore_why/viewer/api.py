@@ -38,7 +38,7 @@ def _blame(workspace: Workspace, given: Parameters) -> object:
 
 def _map(workspace: Workspace, given: Parameters) -> object:
     folder, limit = given.folder() or "", given.limit(600, 5000)
-    return treemap.treemap(workspace, folder, given.until(), limit, given.flag("refine"))
+    return treemap.treemap(workspace, folder, given.until(), limit)
 
 
 def _why(workspace: Workspace, given: Parameters) -> object:

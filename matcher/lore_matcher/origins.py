@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, groupby
+from typing import NamedTuple
 
 from lore_matcher.keys import is_distinctive, line_keys, unwrapped
 from lore_matcher.model import ADDED, CONTEXT, FLOOR_LINES, GAP, REMOVED, FileDiff
@@ -19,14 +20,16 @@ _MAX_JOINED = 60
 _Row = tuple[int, bytes, int, int]  # mark, key, number in the old file, number in the new
 
 
-@dataclass(slots=True, frozen=True)
-class Origin:
+class Origin(NamedTuple):
     """A line of the commit's parent."""
 
     path: str
     line: int
     step: str  # "reformatted" or "moved"
     certain: bool = True  # false for a line or two, which may just have been typed again
+
+    def shifted(self, lines: int) -> "Origin":
+        return Origin(self.path, self.line + lines, self.step, self.certain)
 
 
 @dataclass(slots=True)
@@ -66,12 +69,20 @@ class Origins:
         """None if the commit wrote the line."""
         for change in self._changes_in(path):
             if 0 <= line - change.new_start < len(change.new):
-                place = (path, change.new_start)
-                if place not in self._found:
-                    moved = {**self._sorted_imports(change), **self._moved(change)}
-                    self._found[place] = {**moved, **_reformatted(change)}
-                return self._found[place].get(line - change.new_start)
+                return self._in_change(change).get(line - change.new_start)
         return None
+
+    def within(self, path: str) -> dict[int, Origin]:
+        """By line, all that the commit did not write."""
+        changes = (change for change in self._changes_in(path) if change.new)
+        return {x.new_start + row: y for x in changes for row, y in self._in_change(x).items()}
+
+    def _in_change(self, change: _Replacement) -> dict[int, Origin]:
+        place = (change.diff.path, change.new_start)
+        if place not in self._found:
+            moved = {**self._sorted_imports(change), **self._moved(change)}
+            self._found[place] = {**moved, **_reformatted(change)}
+        return self._found[place]
 
     def _changes_in(self, path: str) -> list[_Replacement]:
         if path not in self._changes:
@@ -115,11 +126,14 @@ class Origins:
         row = 0
         while row < len(change.new):
             holders = self._removed.get(change.new[row], []) if change.new[row] else []
+            if not holders:
+                row += 1
+                continue
             runs = [
                 (_common_length(change.new, row, c.old, at), c, at)
                 for c, at in holders[:_MAX_HOLDERS]
             ]
-            size, source, at = max(runs, key=lambda run: run[0], default=(0, change, 0))
+            size, source, at = max(runs, key=lambda run: run[0])
             telling = list(filter(is_distinctive, change.new[row : row + size]))
             if not telling:
                 row += 1

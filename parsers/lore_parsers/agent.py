@@ -10,7 +10,7 @@ from lore_parsers.events import Event
 
 Record = dict[str, Any]
 # Raise it when a reading keeps more, so that the transcripts which still exist are read again.
-READING_VERSION = 2
+READING_VERSION = 3
 
 
 class UnreadableError(Exception):

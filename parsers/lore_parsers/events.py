@@ -80,6 +80,7 @@ class Edit(Event):
     overwrite: bool = False
     # A script chose the files, and `path` is only the folder that it ran in.
     anywhere: bool = False
+    model: str = field(default="", compare=False)  # a scan fills it in from the thread's Details
 
 
 @dataclass(slots=True, kw_only=True)
@@ -113,12 +114,26 @@ class Place(Event):
 
 @dataclass(slots=True, kw_only=True)
 class Details(Event):
-    """Facts about the whole session. A later value that is not empty replaces an earlier one."""
+    """Facts about the whole session, or the model of a subagent.
+
+    A later value that is not empty replaces an earlier one.
+    """
 
     title: str = ""
     model: str = ""
     # The session whose history this one continues without holding a copy of it.
     continues: str = ""
+
+
+@dataclass(slots=True, kw_only=True)
+class Usage(Event):
+    """The tokens of one reply. If several have one key, the last is the whole."""
+
+    model: str
+    input: int  # without those that the cache served or took
+    output: int  # with reasoning
+    cache_read: int
+    cache_write: int
 
 
 @dataclass(slots=True, kw_only=True)

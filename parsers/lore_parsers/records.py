@@ -14,6 +14,7 @@ SHAPE_ERRORS = (AttributeError, LookupError, TypeError, ValueError, OverflowErro
 OUTPUT_END_CHARS = 500
 _GAP = "\n[…]\n"
 _MAX_TRIMMED_CHARS = 10_000  # both ends and twenty telling lines, which need no second trimming
+_MOST_TOKENS = 1 << 40
 _NAME_REACH_CHARS = 80
 _NAMES_A_SECRET = re.compile(r"pass|pwd|secret|token|key|auth|bearer|cred|cookie| -[up] ", re.I)
 _TELLING_LINE = re.compile(
@@ -47,6 +48,12 @@ def _end_of_line(text: str) -> str:
         if not _NAMES_A_SECRET.search(text, cut - _NAME_REACH_CHARS, cut):
             return text[cut:]
     return ""
+
+
+def token_count(usage: object, name: str) -> int:
+    """Zero for whatever is not a plausible count."""
+    number = usage.get(name) if isinstance(usage, dict) else 0
+    return number if type(number) is int and 0 <= number < _MOST_TOKENS else 0
 
 
 def parse_each(

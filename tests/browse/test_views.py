@@ -131,15 +131,27 @@ def test_the_map_measures_text_files_and_follows_a_rename(shop):
     assert shop.viewer.get("map", limit=1)["lines"] == 12
 
 
-def test_a_refined_map_follows_code_that_moved_between_files(shop):
+def test_the_map_and_the_graph_follow_code_that_moved_between_files(shop):
     cart, retry = shop.repo.read("src/cart.py"), shop.repo.read("src/pay/retry.py")
     shop.repo.commit("Move", {"src/pay/retry.py": "", "src/cart.py": cart + retry})
     root = shop.viewer.get("map", folder="src")
-    assert root["estimated"] == root["files"]
-    for _ in range(root["files"]):
-        root = shop.viewer.get("map", folder="src", refine=1)
     assert (root["estimated"], tiles(root)["src/cart.py"]["traced"]) == (0, 8)
-    assert shop.viewer.get("map")["estimated"] == 1  # README.md, outside the folder
+    assert shop.viewer.get("map", folder="src", refine=1) == root
+    nodes = {x["id"] for x in shop.viewer.get("graph", focus="file:src/cart.py")["nodes"]}
+    assert nodes >= {f"session:{shop.cart.id}", f"session:{shop.retry.id}"}
+
+
+def test_the_graph_shows_a_renamed_file_once_and_a_deleted_one_still(shop):
+    shop.repo.git("mv", "src/pay/retry.py", "src/pay/charges.py")
+    shop.repo.git("rm", "-q", "src/cart.py")
+    shop.repo.commit("Rename")
+
+    def files(**moment):
+        nodes = shop.viewer.get("graph", **moment)["nodes"]
+        return {x["label"]: x["lines"] for x in nodes if x["kind"] == "file"}
+
+    assert files() == {"src/pay/charges.py": 4, "src/cart.py": 4}
+    assert files(until=shop.midway) == {"src/cart.py": 4}
 
 
 def test_blame_takes_a_range_of_lines(shop):

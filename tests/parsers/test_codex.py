@@ -139,7 +139,8 @@ def test_bulk_is_trimmed_and_unknown_records_are_kept(tmp_path, parse):
     novel = event("novel", text=bulk)
     records = [
         header(base_instructions={"text": bulk}),
-        event("token_count", info=bulk),
+        event("token_count", info=None),
+        event("token_count", info={"last_token_usage": {}}, rate_limits=bulk),
         item("message", role="developer", content=[{"text": bulk}]),
         item("reasoning", summary=[{"text": "hm"}], encrypted_content=bulk),
         event("user_message", message="see", images=[bulk]),

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from lore_why.agents.mcp.server import build_server
-from lore_why.queries.why import BLIND_SPOTS
+from lore_why.queries.blind_spots import BLIND_SPOTS
 from lore_why.tui.page import Target
 from tests.agents.mcp.client import connected
 from tests.queries.git_ai.test_evidence import CURSOR, annotate

@@ -8,7 +8,7 @@ import pytest
 from lore_why.store.workspace import Workspace
 from tests.samples import function
 
-TABLES = ("steps", "edits", "commits_made", "commits", "changes", "makers", "attributions")
+TABLES = ("steps", "edits", "usage", "commits_made", "commits", "changes", "makers", "attributions")
 
 
 class History:
@@ -66,7 +66,9 @@ class History:
 def contents(repo):
     with Workspace(repo.path) as workspace:
         rows = {name: workspace.db.execute(f"SELECT * FROM {name}") for name in TABLES}
-        return {name: set(map(tuple, found)) for name, found in rows.items()}
+        # A commit's last column counts how often it was due, which a rebuild cannot know.
+        ends = {"commits": -1}
+        return {name: {row[: ends.get(name)] for row in found} for name, found in rows.items()}
 
 
 @pytest.mark.parametrize("seed", range(8))

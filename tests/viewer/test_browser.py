@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from lore_why.explain.excerpts import KINDS
-from lore_why.queries.why import BLIND_SPOTS
+from lore_why.queries.blind_spots import BLIND_SPOTS
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=20_000)

@@ -1,30 +1,18 @@
 """The scan that hooks start and do not wait for. As a program, it takes a repository's root."""
 
 import os
-import subprocess
 import sys
 import time
 from contextlib import ExitStack
 from pathlib import Path
 
+from lore_why.programs import start_unattended
+
 _SETTLE_SECONDS = 0.5  # an agent writes the end of a turn just after it calls the hook
 
 
 def start_scan(root: Path) -> None:
-    # -P keeps the project's own modules off the import path.
-    command = [sys.executable, "-P", "-m", "lore_why.agents.hooks.background", str(root)]
-    flags = 0
-    if sys.platform == "win32":
-        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-    nowhere = subprocess.DEVNULL  # the agent waits for whoever holds the hook's pipes
-    subprocess.Popen(
-        command,
-        stdin=nowhere,
-        stdout=nowhere,
-        stderr=nowhere,
-        start_new_session=True,
-        creationflags=flags,
-    )
+    start_unattended("lore_why.agents.hooks.background", str(root))
 
 
 def scan_in_turn(root: Path) -> None:
@@ -58,12 +46,12 @@ def _update(root: Path) -> None:
 def _main(root: str) -> None:
     from lore_why.agents.hooks.already_said import forget_old_sessions
     from lore_why.agents.hooks.failures import record
+    from lore_why.queries.line_map.filling import fill_unless_under_way
 
     try:
-        if sys.platform != "win32":
-            os.nice(5)
         scan_in_turn(Path(root))
         forget_old_sessions()
+        fill_unless_under_way(root)
     except Exception as error:
         if os.path.isdir(root):  # a worktree is often removed as its session ends
             record("scan", root, error)

@@ -2,10 +2,10 @@
 
 from sqlite3 import Connection
 
-from lore_why.search.tables import code_lines, documents, terms
+from lore_why.search.tables import documents, survivors, terms
 from lore_why.store.tables import ensure_tables
 
-_VERSION = 9
+_VERSION = 10
 
 
 def ensure_search_tables(db: Connection) -> None:
@@ -13,5 +13,5 @@ def ensure_search_tables(db: Connection) -> None:
 
 
 def _create(db: Connection) -> None:
-    for owner in (documents, terms, code_lines):
+    for owner in (documents, terms, survivors):
         owner.create(db)

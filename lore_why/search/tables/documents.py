@@ -142,8 +142,8 @@ def ids_changing(db: Connection, paths: list[str]) -> set[int]:
         CROSS JOIN search_documents ON type = 'commit' AND source = sha
       UNION
         SELECT search_documents.id FROM names CROSS JOIN edits ON {_UNDER}
-        CROSS JOIN steps USING (session_id, seq) CROSS JOIN search_documents
-        ON type = 'conversation' AND source = session_id AND search_documents.turn = steps.turn"""
+        CROSS JOIN search_documents
+        ON type = 'conversation' AND source = session_id AND search_documents.turn = edits.turn"""
     return {document for (document,) in db.execute(query, (json.dumps(paths),))}
 
 

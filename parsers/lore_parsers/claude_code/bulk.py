@@ -8,6 +8,7 @@ from typing import Any
 
 from lore_parsers.agent import Record
 from lore_parsers.claude_code import kinds
+from lore_parsers.claude_code.facts import TOKEN_FIELDS
 from lore_parsers.claude_code.identity import is_blank
 from lore_parsers.claude_code.words import REJECTION, text_of
 from lore_parsers.evidence import bounded, is_document, is_markdown, keep_output, without_numbers
@@ -39,13 +40,11 @@ _MESSAGE_BULK = frozenset(
         "container",
         "context_management",
         "diagnostics",
-        "id",
         "role",
         "stop_details",
         "stop_reason",
         "stop_sequence",
         "type",
-        "usage",
     }
 )
 # Fields of `toolUseResult` that repeat the call's input or the result's text, or hold a whole file.
@@ -111,25 +110,24 @@ def _drop(record: Record, names: frozenset[str]) -> None:
 def _trim_message(row: Record) -> None:
     message = row["message"]
     content = message["content"]
-    caller, reply = row.get("sourceToolAssistantUUID"), message.get("id")
+    caller = row.get("sourceToolAssistantUUID")
     if row["type"] == "assistant":
         _drop(row, _AGENT_ROW_BULK)
     else:
         _drop(row, _RESULT_ROW_BULK if "toolUseResult" in row else _ROW_BULK)
     _drop(message, _MESSAGE_BULK)
+    if isinstance(usage := message.get("usage"), dict):
+        message["usage"] = {name: usage[name] for name in TOKEN_FIELDS if usage.get(name)}
     if row.get("isMeta") and "origin" in row:  # a chat message, or a subagent's report
         message["content"] = bounded(text_of(content))
     elif row.get("isMeta"):
         message["content"] = trim_output(text_of(content))
     elif not isinstance(content, str):
         for block in content:
-            # Where a call's id was blanked, these other links are all that pair it with its result.
             if block["type"] == "tool_use":
                 block.pop("caller", None)
-                if reply and is_blank(block["id"]):
-                    message["id"] = reply
             elif block["type"] == "tool_result":
-                if caller and is_blank(block["tool_use_id"]):
+                if caller and is_blank(block["tool_use_id"]):  # nothing else leads to its call
                     row["sourceToolAssistantUUID"] = caller
                 _trim_result(block, row)
             else:

@@ -117,7 +117,7 @@ class Conversation:
         content = message["content"]
         if isinstance(content, str):
             content = [{"type": "text", "text": content}]
-        events = [] if thread else self._facts.model(message)
+        events = self._facts.model(message, thread)
         outcomes: list[Event] = []
         for position, block in enumerate(content):
             kind = block["type"]
@@ -133,6 +133,8 @@ class Conversation:
             elif kind == "thinking":
                 events += _said(Role.THOUGHT, block.get("thinking") or "")
         events = self._stamp(events, row, key, thread) + outcomes
+        if usage := self._facts.usage(message, thread, key):
+            events += self._stamp([usage], row, usage.key, thread)
         return events if thread else [*self._queue.unwritten(), *events]
 
     def _user(self, row: Record, key: str, thread: str) -> list[Event]:

@@ -1,13 +1,22 @@
-"""Where a session worked, and its title and model, each told once."""
+"""Where a session worked, and its title, models and tokens, each told once."""
 
 import re
 
 from lore_parsers.agent import Record
-from lore_parsers.events import Details, Event, Place
+from lore_parsers.claude_code.identity import is_blank
+from lore_parsers.events import Details, Event, Place, Usage
 from lore_parsers.paths import resolve
+from lore_parsers.records import token_count
 
 # From the least to the most deliberate. A `summary` row may even describe another session.
 TITLE_FIELDS = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}
+TOKEN_FIELDS = (
+    "input_tokens",
+    "output_tokens",
+    "cache_read_input_tokens",
+    "cache_creation_input_tokens",
+)
+_SHORTEST_REPLY_ID = 16
 _TITLE_RANKS = {kind: rank for rank, kind in enumerate(TITLE_FIELDS)}
 _LISTED_COMMIT = re.compile(r"^[0-9a-f]{7,64}(?= )", re.MULTILINE)
 
@@ -19,7 +28,8 @@ class Facts:
         self._spelling = ""
         self._visited: set[str] = set()
         self._worktrees: set[str] = set()
-        self._model = ""
+        self._models: dict[str, str] = {}  # by thread
+        self._replies: dict[str, tuple[object, object, Usage]] = {}  # the latest: id and tokens
         self._title = ""
         self._title_rank = 0
 
@@ -56,11 +66,30 @@ class Facts:
         )
         return [place]
 
-    def model(self, message: Record) -> list[Event]:
-        if message.get("model", self._model) == self._model:
+    def model(self, message: Record, thread: str) -> list[Event]:
+        known = self._models.get(thread, "")
+        if message.get("model", known) == known:
             return []
-        self._model = _text(message, "model")
-        return [Details(model=self._model)]
+        self._models[thread] = _text(message, "model")
+        return [Details(model=self._models[thread])]
+
+    def usage(self, message: Record, thread: str, key_of_row: str) -> Usage | None:
+        """A reply has a row for each block. Each repeats the tokens, with the output so far."""
+        reply, tokens = _text(message, "id"), message.get("usage")
+        last_reply, last_tokens, last = self._replies.get(thread, (None, None, None))
+        if not tokens or (reply == last_reply and tokens == last_tokens):
+            return None
+        given, output, read, written = (token_count(tokens, name) for name in TOKEN_FIELDS)
+        model = self._models.get(thread, "")
+        usage = Usage(model=model, input=given, output=output, cache_read=read, cache_write=written)
+        if len(reply) >= _SHORTEST_REPLY_ID and not is_blank(reply):
+            usage.key = reply
+        elif last and reply == last_reply and (last.input, last.cache_read) == (given, read):
+            usage.key = last.key
+        else:  # exports blank the id, and proxies count from zero
+            usage.key = key_of_row
+        self._replies[thread] = reply, tokens, usage
+        return usage
 
     def title(self, row: Record) -> list[Event]:
         rank, title = _TITLE_RANKS[row["type"]], _text(row, TITLE_FIELDS[row["type"]])

@@ -11,14 +11,13 @@ from lore_parsers.codex.prompts import is_injected
 from lore_parsers.evidence import MAX_CHARS, keep_output
 from lore_parsers.records import OUTPUT_END_CHARS, trim_output
 
-_ALL_BULK = frozenset(
-    {"token_count", "token_usage_record", "world_state", "model.additional_tools"}
-)
+_ALL_BULK = frozenset({"token_usage_record", "world_state", "model.additional_tools"})
 _SETTINGS = ("user_instructions", "developer_instructions", "permission_profile", "sandbox_policy")
 _BULKY_FIELDS = {
     "session_meta": ("base_instructions", "instructions", "dynamic_tools"),
     "turn_context": (*_SETTINGS, "file_system_sandbox_policy", "final_output_json_schema"),
     "compacted": ("replacement_history", "guardian_history"),
+    "token_count": ("rate_limits",),
     "task_complete": ("last_agent_message",),
     "user_message": ("images",),
     "exec_command_end": ("formatted_output", "parsed_cmd"),
@@ -38,6 +37,7 @@ _OUTPUT_FIELDS = {
     "DynamicToolCall": ("content_items",),
     "thread_settings_applied": ("thread_settings",),
 }
+_SUBSTANCE = {"model.reasoning": ("summary", "content"), "token_count": ("info",)}
 _MAX_OUTPUT_ITEMS = 20
 
 
@@ -55,7 +55,7 @@ def trim(record: Record) -> Record | None:
     elif kind.endswith("message") and isinstance(body.get("content"), list):
         for block in body["content"]:
             _trim_block(block)
-    elif kind == "model.reasoning" and not (body.get("summary") or body.get("content")):
+    elif kind in _SUBSTANCE and not any(map(body.get, _SUBSTANCE[kind])):
         return None
     elif kind == "turn_context" and "collaboration_mode" in body:
         body["collaboration_mode"]["settings"].pop("developer_instructions", None)

@@ -9,12 +9,12 @@ from lore_parsers.codex.calls import Calls
 from lore_parsers.codex.dialects import read_header, string, text_of, unwrap
 from lore_parsers.codex.imports import without_imports
 from lore_parsers.codex.position import Position
-from lore_parsers.events import Details, Edit, Event, Message, Place, Role
-from lore_parsers.records import parse_each, timestamp, unknown
+from lore_parsers.events import Details, Edit, Event, Message, Place, Role, Usage
+from lore_parsers.records import parse_each, timestamp, token_count, unknown
 
 _BOOKKEEPING = frozenset(
     """
-    state world_state token_count token_usage_record inter_agent_communication_metadata
+    state world_state token_usage_record inter_agent_communication_metadata
     agent_reasoning_raw_content context_compacted thread_settings_applied
     item_started error warning stream_error plan_update
     turn_diff undo_started guardian_assessment hook_started hook_completed sub_agent_activity
@@ -40,7 +40,8 @@ class _Rollout:
     def __init__(self, session_id: str) -> None:
         self._at = Position(author=session_id)
         self._calls = Calls(self._at)
-        self._model = ""
+        self._model = self._turn_model = ""  # the second also follows copied history
+        self._total: object = None  # of tokens
         self._bare = False  # the dialect that has no events, only the model's items
         self._working = self._prompted = self._reviewing = False
         self._last_said: dict[Role, tuple[str, str]] = {}
@@ -63,6 +64,7 @@ class _Rollout:
             "agent_reasoning": self._thought,
             "Reasoning": self._thought,
             "model.reasoning": self._thought,
+            "token_count": self._usage,
             "thread_goal_updated": self._goal,
             "thread_rolled_back": self._roll_back,
             "collab_waiting_end": lambda body: self._reports(body.get("agent_statuses") or []),
@@ -132,17 +134,34 @@ class _Rollout:
             yield from self._details(continues=header.forked_from)
         at.copying = header.copies_history
 
-    def _details(self, title: str = "", model: str = "", continues: str = "") -> Iterator[Event]:
+    def _details(self, title: str = "", continues: str = "") -> Iterator[Event]:
         if not (self._at.thread or self._at.copying):
-            yield from self._at.stamp([Details(title=title, model=model, continues=continues)])
+            yield from self._at.stamp([Details(title=title, continues=continues)])
 
     def _context(self, body: Record) -> Iterator[Event]:
         if turn := string(body.get("turn_id")):
             self._at.enter_turn(turn)
         yield from self._move(body)
-        if not self._at.copying and (model := string(body.get("model"))) != self._model:
+        self._turn_model = model = string(body.get("model"))
+        if not self._at.copying and model != self._model:
             self._model = model
-            yield from self._details(model=model)
+            yield from self._at.stamp([Details(model=model)])
+
+    def _usage(self, body: Record) -> Iterator[Event]:
+        """The count is repeated whenever the rate limits are, with the same total."""
+        info = body.get("info") or {}
+        before, self._total = self._total, info.get("total_token_usage") or self._total
+        last = info.get("last_token_usage")
+        read, written = (token_count(last, f"{x}_input_tokens") for x in ("cached", "cache_write"))
+        usage = Usage(
+            model=self._turn_model,
+            input=max(token_count(last, "input_tokens") - read - written, 0),
+            output=token_count(last, "output_tokens"),
+            cache_read=read,
+            cache_write=written,
+        )
+        if last and self._total != before:
+            yield from self._at.stamp([usage], self._at.key("", f"tokens {self._total}"))
 
     def _move(self, body: Record) -> Iterator[Event]:
         directory = prompts.announced_directory(self._kind, body)

@@ -24,7 +24,7 @@ def trim(table: str, data: Record) -> None:
 
 
 def _trim_message(message: Record) -> None:
-    _drop(message, "tokens", "system", "tools", "files")
+    _drop(message, "system", "tools", "files")
     _drop((message.get("error") or {}).get("data"), "responseHeaders", "responseBody")
     if message.get("type") in ("synthetic", "system", "shell"):
         _shorten(message, "text", "output")

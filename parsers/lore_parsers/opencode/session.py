@@ -8,10 +8,10 @@ import orjson
 
 from lore_parsers import paths
 from lore_parsers.agent import Record
-from lore_parsers.events import Details, Edit, Event, Message, Place, Role
+from lore_parsers.events import Details, Edit, Event, Message, Place, Role, Usage
 from lore_parsers.opencode.rows import moment, revert_point
 from lore_parsers.opencode.tools import KnownFiles, tool_events
-from lore_parsers.records import parse_each, unknown
+from lore_parsers.records import parse_each, token_count, unknown
 
 _BOOKKEEPING = frozenset(
     {"step-start", "step-finish", "patch", "snapshot"} | {"file", "agent", "retry", "compaction"}
@@ -109,9 +109,18 @@ class _Session:
         self._space.root = place.get("root") or self._space.root
         yield from self._move(place.get("cwd", ""))
         model = str(message.get("modelID") or self._model)
-        if model != self._model and not (self._thread or message.get("summary")):
+        if model != self._model and not message.get("summary"):
             self._model = model
             yield from self._stamp([Details(model=model)])
+        if isinstance(tokens := message.get("tokens"), dict):
+            usage = Usage(
+                model=model,
+                input=token_count(tokens, "input"),
+                output=token_count(tokens, "output") + token_count(tokens, "reasoning"),
+                cache_read=token_count(tokens.get("cache"), "read"),
+                cache_write=token_count(tokens.get("cache"), "write"),
+            )
+            yield from self._stamp([usage], [usage.input, usage.output, usage.cache_read])
 
     def _whole_message(self, data: Record, undone: bool) -> Iterator[Event]:
         if 0 < moment(data, "created") <= self._first_layout_end:
@@ -208,6 +217,7 @@ def _restate(data: Record) -> tuple[Record, list[Record]] | None:
         return message, [{"type": "text", "text": data["text"]}]
     if kind == "assistant":
         message["modelID"] = (data.get("model") or {}).get("id")
+        message["tokens"] = data.get("tokens")
         return message, [_restate_part(part) for part in data["content"]]
     if kind == "compaction":
         summary = {"type": "text", "text": data.get("summary", "")}

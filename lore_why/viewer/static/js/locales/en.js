@@ -103,8 +103,7 @@ export default {
   "graph.open": "Open",
   "map.blind": "Blind",
   "map.traceable": "Traceable",
-  "map.share": "about {0} traceable",
-  "map.exactShare": "{0} traceable",
+  "map.share": "{0} traceable",
   "map.hint": "Area is lines. Click a folder to zoom, a file to read it.",
 
   "kind.all": "All",

@@ -154,8 +154,7 @@ export default {
   "graph.open": "打开",
   "map.blind": "盲区",
   "map.traceable": "可追溯",
-  "map.share": "约 {0} 可追溯",
-  "map.exactShare": "{0} 可追溯",
+  "map.share": "{0} 可追溯",
   "map.hint": "面积代表行数。点击目录放大，点击文件阅读。",
 
   "kind.all": "全部",

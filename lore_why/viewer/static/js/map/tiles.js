@@ -10,8 +10,7 @@ const heightOf = (node) => node.y1 - node.y0;
 // A folder too small for a heading is drawn as one tile.
 const isOpen = (node) => node.children && widthOf(node) > 70 && heightOf(node) > 60;
 
-export const shareOf = ({ traced, lines, estimated }) =>
-  t(estimated ? "map.share" : "map.exactShare", percent(traced, lines));
+export const shareOf = ({ traced, lines }) => t("map.share", percent(traced, lines));
 
 function arrange(root, { width, height }) {
   // What the server left out of a folder keeps its room.
@@ -34,7 +33,7 @@ function arrange(root, { width, height }) {
 const breakable = (name) => name.split(/(?<=[_/-])|(?=\.)/).map((part) => html`${part}<wbr />`);
 
 function Tile({ node, pointAt }) {
-  const { path, folder, lines, traced, estimated } = node.data;
+  const { path, folder, lines, traced } = node.data;
   const name = path.slice(node.parent.data.path.length).replace(/^\//, "") + (folder ? "/" : "");
   const [width, height, open] = [widthOf(node), heightOf(node), isOpen(node)];
   const style = {
@@ -58,7 +57,7 @@ function Tile({ node, pointAt }) {
         named &&
         (open ? width > 130 : height > 40) &&
         html`
-        <small>${estimated > 0 && "≈"}${percent(traced, lines)}</small>`
+        <small>${percent(traced, lines)}</small>`
       }
     </a>`;
 }

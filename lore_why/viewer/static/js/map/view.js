@@ -6,14 +6,13 @@ import { href } from "../core/route.js";
 import { html, useRef, useSize } from "../core/ui.js";
 import { Crumbs, Facts } from "../parts/labels.js";
 import { Empty, Waiting } from "../parts/states.js";
-import { useRefined } from "./refining.js";
 import { shareOf, Tiles } from "./tiles.js";
 
 export function View({ route: { folder = "", until }, overview }) {
   const stage = useRef();
   const size = useSize(stage);
   const answer = useApi("map", { folder, until }, { loose: ["folder", "until"] });
-  const root = useRefined(answer.data, !until && !answer.loading);
+  const root = answer.data;
   const link = (to) => href("map", { folder: to || null });
   useListKeys(".tile");
   useKeys({ Escape: () => location.assign(link(parentOf(folder))) });

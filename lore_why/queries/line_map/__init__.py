@@ -1,0 +1,1 @@
+"""The line map: the traced origin of every line, kept by content so that branches share it."""

@@ -1,0 +1,1 @@
+"""`lore report`: who wrote HEAD, what became of each model's work, and what it took."""
