@@ -18,12 +18,16 @@ import subprocess
 import sys
 import time
 import uuid
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from statistics import median
+
+from eval.shapes import turn_rows
+from lore_why.queries.line_map.filling import LOCK
+from lore_why.store.lock import exclusive
 
 _READ_TRANSCRIPTS = """
 import sys, orjson, pathlib
@@ -35,6 +39,7 @@ for path in pathlib.Path(sys.argv[1]).rglob("*.jsonl"):
             pass
 """
 _BRANCH = "refs/heads/benchmark"
+_BLAMED = "cmd/entire/cli/explain.go"
 _QUESTION = "why are hooks skipped when the session is idle"
 
 
@@ -86,39 +91,51 @@ class Bench:
             path, lines = chance.choices(files, [int(lines) for _, lines in files])[0]
             yield f"{path}:{chance.randint(1, int(lines))}"
 
+    def first_ask(self) -> float:
+        """It may leave the line map to a process of its own, which must not slow the next run."""
+        seconds, megabytes = self.lore("ask", _QUESTION), self.megabytes
+        time.sleep(0.5)
+        with exclusive(self.repo / ".git/lore" / LOCK):
+            self.megabytes = megabytes
+        return seconds
+
+    def after_cold_scan(self, run: Callable[[], float]) -> float:
+        self.cold_scan()
+        return run()
+
+    def most_changed_file(self) -> str:
+        if (self.repo / _BLAMED).exists():
+            return _BLAMED
+        changed = Counter(self.output("git", "log", "--format=", "--name-only").split("\n"))
+        return next(path for path, _ in changed.most_common() if (self.repo / path).is_file())
+
     @contextmanager
-    def growing(self) -> Iterator[Callable[[], float]]:
-        """Gives a function that adds a turn to the median session, commits it, and scans."""
+    def growing(self) -> Iterator[Callable[..., float]]:
+        """Gives a function that adds a turn to the median session, commits it, and runs lore."""
         files = sorted(self.home.glob(".claude/projects/*/*.jsonl"), key=os.path.getsize)
         transcript = files[len(files) // 2]
-        size = transcript.stat().st_size
+        size, head = transcript.stat().st_size, (self.repo / ".git/HEAD").read_bytes()
         self.output("git", "update-ref", _BRANCH, "HEAD")
+        self.output("git", "symbolic-ref", "HEAD", _BRANCH)
         try:
-            yield lambda: self._grow(transcript)
+            yield partial(self._grow, transcript)
         finally:
             os.truncate(transcript, size)
+            (self.repo / ".git/HEAD").write_bytes(head)
             self.output("git", "update-ref", "-d", _BRANCH)
 
-    def _grow(self, transcript: Path) -> float:
+    def _grow(self, transcript: Path, *arguments: str) -> float:
         name = f"added_{uuid.uuid4().hex}"
         code = "".join(f"{name}_{n} = compute({n})\n" for n in range(20))
-        arguments = {"file_path": str(self.repo / name), "content": code}
-        contents = [
-            ("user", "Add one more file."),
-            ("assistant", [{"type": "tool_use", "id": name, "name": "Write", "input": arguments}]),
-            ("user", [{"type": "tool_result", "tool_use_id": name, "content": "File created"}]),
-        ]
         with transcript.open("a") as file:
-            for kind, content in contents:
-                row = {"type": kind, "uuid": str(uuid.uuid4()), "cwd": str(self.repo)}
-                row |= {"timestamp": datetime.now(UTC).isoformat(), "message": {"content": content}}
+            for row in turn_rows(self.repo, name, code, "the benchmark", time.time()):
                 print(json.dumps(row), file=file)
         commit = (
             f"commit {_BRANCH}\ncommitter Benchmark <> {int(time.time())} +0000\ndata 3\nAdd\n"
             f"from {_BRANCH}^0\nM 644 inline {name}\ndata {len(code)}\n{code}"
         )
         self.output("git", "fast-import", "--quiet", stdin=commit)
-        return self.lore("scan")
+        return self.lore(*arguments)
 
 
 def main() -> None:
@@ -149,10 +166,19 @@ def main() -> None:
     measure("cold scan", bench.cold_scan, args.runs, "floors")
     measure("nothing new", lambda: bench.lore("scan"), args.runs, "floors")
     measure("why", lambda: bench.lore("why", next(places)), many, "starts")
-    measure("first ask", lambda: bench.lore("ask", _QUESTION), 1, "starts")
+    blame, report = (
+        partial(bench.lore, "blame", bench.most_changed_file()),
+        partial(bench.lore, "report"),
+    )
+    measure("first blame", blame, 1, "starts")
+    measure("blame", blame, many, "starts")
+    measure("first report", partial(bench.after_cold_scan, report), args.runs, "floors")
+    measure("cold scan and ask", lambda: bench.cold_scan() + bench.first_ask(), args.runs, "floors")
+    measure("first ask", partial(bench.after_cold_scan, bench.first_ask), 1, "floors")
     measure("ask", lambda: bench.lore("ask", _QUESTION), many, "starts")
     with bench.growing() as grow:
-        measure("one turn and commit", grow, args.runs, "floors")
+        for command in (["scan"], ["report"], ["ask", _QUESTION]):
+            measure(f"commit, then {command[0]}", partial(grow, *command), args.runs, "floors")
     for name, _, command in (peer.partition("=") for peer in args.peer):
         words = shlex.split(command.replace("{repo}", shlex.quote(str(bench.repo))))
         for unit in ("floors", "starts"):

@@ -40,7 +40,12 @@ def _status_sections(answer: Status) -> Iterator[tuple[str, list[str]]]:
         yield "Sessions", [agents or "none; `lore scan --transcripts FOLDER` reads another folder"]
         found = answer.coverage
         commits = _share(found.commits_explained, found.commits, "commits on this branch")
-        lines = _share(found.lines_explained, found.lines, "lines added since the first transcript")
+        added = (
+            "by the commits compared"
+            if answer.blind_spots.get("deferred")
+            else "since the first transcript"
+        )
+        lines = _share(found.lines_explained, found.lines, f"lines added {added}")
         yield "Coverage", [commits, lines]
         spots = answer.blind_spots.items()
         yield "Blind spots", [f"{count(n, 'commit')}: {BLIND_SPOTS[name]}" for name, n in spots]

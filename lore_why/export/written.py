@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from lore_matcher.model import STRONG
-from lore_why.queries.freshness import ensure_current
+from lore_why.queries.freshness import ensure_compared, ensure_current
 from lore_why.store.attributions import all_runs
 from lore_why.store.sessions import SessionRow, all_sessions
 from lore_why.store.workspace import Workspace
@@ -23,6 +23,7 @@ class WrittenCommit:
 def written_commits(workspace: Workspace) -> Iterator[WrittenCommit]:
     """Oldest first."""
     ensure_current(workspace)
+    ensure_compared(workspace)
     sessions = {session.id: session for session in all_sessions(workspace.db)}
     for (sha, time), group in groupby(all_runs(workspace.db, STRONG), lambda x: (x.sha, x.time)):
         spans: dict[str, dict[SessionRow, list[tuple[int, int]]]] = defaultdict(dict)

@@ -9,6 +9,7 @@ from functools import lru_cache
 # Thai, Lao, kana, ideographs and Hangul: spaces do not mark the ends of their words.
 _UNSPACED = "\u0e01-\u0eff\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
 _FIRST_UNSPACED = _UNSPACED[0]  # comparing with it spares most text the slow compiling of the range
+_ONLY_WORDS = "".join(x if x.isalnum() or x == "_" else " " for x in map(chr, range(128)))
 _HUMP = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])(?![A-Z]s$)"
 _SENTENCE_END = r"""(?mx)
     (?<=[.!?]) (?<!e\.g\.) (?<!i\.e\.)
@@ -25,12 +26,12 @@ def sentences_of(text: str) -> list[str]:
 def words_of(text: str) -> list[str]:
     """An identifier is one word, and so is a run of a script that has no spaces."""
     if text.isascii():
-        return re.findall(r"\w+", text)
+        return text.translate(_ONLY_WORDS).split()  # several times as quick as a pattern
     from unicodedata import normalize
 
     text = normalize("NFKC", text)
     words = re.findall(r"\w+", text)
-    if max("".join(words), default="") < _FIRST_UNSPACED:
+    if (letters := "".join(words)).isascii() or max(letters) < _FIRST_UNSPACED:
         return words
     return re.findall(f"[{_UNSPACED}]+|[^\\W{_UNSPACED}]+", text)
 

@@ -10,7 +10,7 @@ from lore_why.git.objects import Blobs
 from lore_why.queries.commits import commit_info
 from lore_why.queries.credit import SessionCredit
 from lore_why.queries.crediting import Credits
-from lore_why.queries.freshness import ensure_scanned
+from lore_why.queries.freshness import ensure_compared, ensure_scanned
 from lore_why.store.attributions import all_runs, tier
 from lore_why.store.sessions import all_sessions
 from lore_why.store.workspace import Workspace
@@ -47,6 +47,7 @@ def export_rows(workspace: Workspace) -> Iterator[ExportRow]:
     call them weak without calling the others so too.
     """
     ensure_scanned(workspace)
+    ensure_compared(workspace)
     agents = {session.id: session.agent for session in all_sessions(workspace.db)}
     for (sha, path), in_file in groupby(all_runs(workspace.db), lambda x: (x.sha, x.run.path)):
         by_session = sorted((each.run for each in in_file), key=lambda run: run.session_id)
@@ -62,6 +63,7 @@ def export_rows(workspace: Workspace) -> Iterator[ExportRow]:
 def sample(workspace: Workspace, size: int, wanted_tier: str, seed: int | None) -> list[Sample]:
     """Runs of lines, each as likely as any other."""
     ensure_scanned(workspace)
+    ensure_compared(workspace)
     runs = [x for x in all_runs(workspace.db) if wanted_tier in ("all", tier(x.run.confidence))]
     runs.sort(key=lambda each: each.sha)  # what a seed draws depends on this order
     with Blobs(workspace.repo) as blobs:

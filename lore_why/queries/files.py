@@ -9,7 +9,7 @@ from lore_why.notes.query import notes_for
 from lore_why.queries.commits import Commit, describe_commit
 from lore_why.queries.credit import Credit, Request, SessionCredit
 from lore_why.queries.crediting import Credits
-from lore_why.queries.freshness import ensure_current
+from lore_why.queries.freshness import ensure_compared, ensure_current
 from lore_why.queries.gate import shown_lines
 from lore_why.queries.line_map.spans import map_lines
 from lore_why.queries.removals import with_removals
@@ -95,6 +95,7 @@ def history(
         changing = range_log(workspace.repo, path, revision, lines[0], min(lines[1], size))
         entries = [entry for entry in entries if entry[0] in changing]
     ensure_current(workspace)
+    ensure_compared(workspace, [sha for sha, _ in entries[:limit]])
     credits = Credits(workspace, include_weak=include_weak)
     revisions = [
         Revision(

@@ -3,9 +3,16 @@
 import errno
 import os
 import time
+from collections.abc import Collection
 from contextlib import suppress
 
-from lore_why.store.commits import commit_state, commits_in_state, pending_commits, stored_commit
+from lore_why.store.commits import (
+    commit_state,
+    commits_in_state,
+    deferred_commits,
+    pending_commits,
+    stored_commit,
+)
 from lore_why.store.policy import DECIDED
 from lore_why.store.sources import transcripts_active_around
 from lore_why.store.tables import get_meta
@@ -43,6 +50,14 @@ def ensure_matched(workspace: Workspace, shas: list[str]) -> bool:
         return True
     ensure_scanned(workspace)
     return catch_up(workspace, shas)
+
+
+def ensure_compared(workspace: Workspace, shas: Collection[str] | None = None) -> None:
+    """Match those that the scan deferred. Only for all commits may that reopen `workspace.db`."""
+    if deferred_commits(workspace.db, shas):
+        from lore_why.scan.matching import match_deferred
+
+        match_deferred(workspace, shas, parallel=shas is None)
 
 
 def _has_new_depth(workspace: Workspace) -> bool:

@@ -8,7 +8,7 @@ import os
 from lore_why.errors import LoreError
 from lore_why.git.trees import files_at
 from lore_why.git.worktree import tracked_files, unignored_files
-from lore_why.queries.freshness import ensure_current, is_matched
+from lore_why.queries.freshness import ensure_compared, ensure_current, is_matched
 from lore_why.queries.tracing import SourceFile
 from lore_why.store.commits import stored_commit
 from lore_why.store.workspace import Workspace
@@ -48,6 +48,7 @@ def known_commit(workspace: Workspace, revision: str) -> str:
     sha = workspace.repo.require_commit(revision)
     if not is_matched(workspace, sha):
         ensure_current(workspace)
+    ensure_compared(workspace, [sha])
     if not stored_commit(workspace.db, sha):
         raise LoreError(
             f"{revision} is on no branch that lore has scanned; run `lore scan`.", "not-found"

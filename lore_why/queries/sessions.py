@@ -12,7 +12,13 @@ from lore_why.explain.assent import substance
 from lore_why.queries.commits import Commit, describe_commit
 from lore_why.queries.credit import Request
 from lore_why.queries.crediting import Credits
-from lore_why.queries.freshness import ensure_complete, ensure_current, ensure_scanned, is_matched
+from lore_why.queries.freshness import (
+    ensure_compared,
+    ensure_complete,
+    ensure_current,
+    ensure_scanned,
+    is_matched,
+)
 from lore_why.queries.removals import with_removals
 from lore_why.store.commits import was_ever_file, was_ever_folder
 from lore_why.store.edits import edit_summaries
@@ -160,6 +166,7 @@ def commit_story(workspace: Workspace, revision: str, *, include_weak: bool = Fa
     sha = workspace.repo.require_commit(revision)
     if not is_matched(workspace, sha):
         ensure_current(workspace)
+    ensure_compared(workspace, [sha])
     commit = describe_commit(workspace, sha)
     least = 0 if include_weak else STRONG
     turns = turns_behind(workspace.db, sha, least, commit.committed_by, commit.subject)

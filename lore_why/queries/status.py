@@ -29,6 +29,7 @@ BLIND_SPOTS = {
     "no-lines": "add no lines of text",
     "boundary": "at the edge of this shallow clone",
     "incomplete": "this clone lacks some of their files",
+    "deferred": "far from every edit, so compared only when asked about",
     "pending": "not scanned yet",
 }
 

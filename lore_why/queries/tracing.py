@@ -16,7 +16,7 @@ from lore_why.git.objects import read_file
 from lore_why.git.paths import path_text
 from lore_why.git.repository import side_by_side
 from lore_why.queries.commits import commit_info
-from lore_why.queries.freshness import ensure_matched
+from lore_why.queries.freshness import ensure_compared, ensure_matched
 from lore_why.store.attributions import stored_runs
 from lore_why.store.commits import commit_state
 from lore_why.store.workspace import Workspace
@@ -174,6 +174,7 @@ class Tracer:
     def _prepare(self, shas: set[str]) -> None:
         new = sorted(shas - self._files.keys())
         self._scanned = self._scanned or ensure_matched(self._workspace, new)
+        ensure_compared(self._workspace, new)
         if "" in new:
             self._files[""] = uncommitted_diff(self._repo, staged=False)
             if self._untracked:

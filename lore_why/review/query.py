@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from lore_why.queries.commits import describe_commit
 from lore_why.queries.crediting import Credits
-from lore_why.queries.freshness import ensure_scanned, is_matched, refresh
+from lore_why.queries.freshness import ensure_compared, ensure_scanned, is_matched, refresh
 from lore_why.queries.removals import with_removals
 from lore_why.review.commit_range import changed_files, resolve_range
 from lore_why.review.line_authors import LineReader
@@ -27,6 +27,7 @@ def review(workspace: Workspace, revisions: str | None, *, include_weak: bool = 
         ensure_scanned(workspace)
     else:
         refresh(workspace)
+    ensure_compared(workspace, span.commits)
     files = changed_files(workspace.repo, span)
     credits = Credits(workspace, include_weak=include_weak)
     lines = LineReader(workspace, span, credits).read(files)

@@ -1,7 +1,7 @@
 """Runs the matcher over the commits that are new, or that newer knowledge has unsettled."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cache
@@ -18,6 +18,10 @@ from lore_why.scan.library import IndexLibrary
 from lore_why.scan.workers import is_worker, run_jobs, worker_count
 from lore_why.store.attributions import as_row, replace_runs
 from lore_why.store.commits import (
+    commit_state,
+    deferred_by_credited_authors,
+    deferred_commits,
+    far_from_edits,
     first_appearance,
     pending_before,
     pending_commits,
@@ -31,6 +35,8 @@ from lore_why.store.sessions import has_shared_sessions
 from lore_why.store.tables import get_meta, set_meta, transaction
 from lore_why.store.workspace import Workspace
 
+# When more commits than this are far from every edit, each waits until it is asked about.
+MANY = 500
 _HEAVY_COMMITS = 100
 _MIN_JOB_COMMITS = 50
 _MAX_JOB_COMMITS = 1000
@@ -111,15 +117,29 @@ _Matched = tuple[str, str, int, list[tuple[object, ...]]]  # sha, state, added l
 
 def match_pending(workspace: Workspace, limit: int | None) -> int:
     """Returns how many commits were matched. With a limit, older ones stay pending."""
-    commits = _pending(workspace.db, limit)
-    heavy = workspace.parallel and len(commits) > _HEAVY_COMMITS
+    has_deferred = _set_aside(workspace.db, may_defer=limit is None)
+    commits = sorted(pending_commits(workspace.db, limit), key=lambda commit: commit.author_time)
+    done = _match(workspace, commits, "pending", parallel=True)
+    if has_deferred:
+        done += match_deferred(workspace, deferred_by_credited_authors(workspace.db), parallel=True)
+    return done
+
+
+def match_deferred(workspace: Workspace, among: Iterable[str] | None, *, parallel: bool) -> int:
+    """Needs no lock. If `parallel`, `workspace.db` may be a new connection after it."""
+    return _match(workspace, deferred_commits(workspace.db, among), "deferred", parallel=parallel)
+
+
+def _match(workspace: Workspace, commits: list[CommitInfo], was: str, *, parallel: bool) -> int:
+    heavy = parallel and workspace.parallel and len(commits) > _HEAVY_COMMITS
     jobs = [_Job(workspace.root, part) for part in _shares(commits, worker_count() if heavy else 1)]
     done = 0
     for results in run_jobs(workspace, _match_job, jobs, heavy=heavy):
         with transaction(db := workspace.db):
             for sha, state, added, attributions in results:
-                replace_runs(db, sha, attributions)
-                settle_commit(db, sha, state, added)
+                if commit_state(db, sha) == was:  # or a scan has learnt more meanwhile
+                    replace_runs(db, sha, attributions)
+                    settle_commit(db, sha, state, added)
         workspace.progress("Matching commits", done := done + len(results), len(commits))
     return done
 
@@ -137,17 +157,24 @@ def _shares(commits: list[CommitInfo], workers: int) -> Iterator[list[CommitInfo
         end = start
 
 
-def _pending(db: sqlite3.Connection, limit: int | None) -> list[CommitInfo]:
+def _set_aside(db: sqlite3.Connection, *, may_defer: bool) -> bool:
+    """Settles the commits that need no matching, or not now. Returns whether any is deferred."""
     with transaction(db):
         if horizon := get_meta(db, HORIZON):
             unsettle_since(db, float(horizon))
             set_meta(db, HORIZON, "")
         if not pending_commits(db, 1):
-            return []
-        for sha in pending_before(db, first_edit_time(db)):
-            replace_runs(db, sha)
-            settle_commit(db, sha, "older")
-    return sorted(pending_commits(db, limit), key=lambda commit: commit.author_time)
+            return False
+        _settle_unread(db, pending_before(db, first_edit_time(db)), "older")
+        far = far_from_edits(db) if may_defer and len(pending_commits(db, MANY + 1)) > MANY else []
+        _settle_unread(db, far if len(far) > MANY else [], "deferred")
+    return len(far) > MANY
+
+
+def _settle_unread(db: sqlite3.Connection, shas: list[str], state: str) -> None:
+    for sha in shas:
+        replace_runs(db, sha)
+        settle_commit(db, sha, state)
 
 
 def _match_job(job: _Job) -> list[_Matched]:

@@ -9,11 +9,12 @@ from itertools import groupby
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from lore_why.language.words import words_of
 from lore_why.notes.tables import NoteTables
 from lore_why.search import passages
 from lore_why.search.tables import documents, terms
 from lore_why.search.tables.documents import PassageRow, SearchDocument, note_source, notes_prefix
-from lore_why.search.terms import spellings, terms_of
+from lore_why.search.terms import as_terms, spellings, terms_of
 from lore_why.store.commits import commit_states, stored_commit
 from lore_why.store.edits import paths_by_turn
 from lore_why.store.sessions import session_row, stamps_with_copies
@@ -47,17 +48,51 @@ def update(workspace: Workspace, kind: str, tree: str) -> None:
     else:
         wanted, read = stamps_with_copies(db), partial(_turns, db)
     changed = sorted(x for x in wanted.keys() | held.keys() if wanted.get(x) != held.get(x))
+    known_words: set[str] = set()
     for start in range(0, len(changed), _BATCH[kind]):
         batch = changed[start : start + _BATCH[kind]]
+        # All that takes time is done before the lock is taken.
+        readings = [_Reading(db, kind, x, read(x) if x in wanted else ()) for x in batch]
+        words = set[str]().union(*(reading.words for reading in readings)) - known_words
+        known_words |= words
+        new_spellings = spellings(words)
         with transaction(db):
-            entries: list[_Entry] = []
-            for source in batch:
-                _remove(db, kind, source)
-                if source in wanted:
-                    documents.add_source(db, kind, source, wanted[source])
-                    entries += (entry for entry in read(source) if entry.passages)
-            _add(db, entries)
+            for source, reading in zip(batch, readings, strict=True):
+                reading.save()
+                documents.mark_source(db, kind, source, wanted.get(source))
+            terms.add_spellings(db, new_spellings)
         workspace.progress(f"Indexing {kind}s", start + len(batch), len(changed))
+    documents.recount(db)
+
+
+class _Reading:
+    """A source's documents. Those that are as they were, like a long session's past, stay."""
+
+    def __init__(self, db: Connection, kind: str, source: str, entries: Iterable[_Entry]) -> None:
+        self._db, self._source = db, (kind, source)
+        self.words: set[str] = set()
+        self._entries = {digest(repr(entry)): entry for entry in entries if entry.passages}
+        new = self._entries.keys() - documents.ids_by_content(db, *self._source).keys()
+        self._terms = {content: self._terms_of(self._entries[content]) for content in new}
+
+    def save(self) -> None:
+        db, held = self._db, documents.ids_by_content(self._db, *self._source)
+        gone = [document for content, document in held.items() if content not in self._entries]
+        documents.remove_documents(db, gone)
+        terms.remove_terms(db, gone)
+        for content, entry in self._entries.items():
+            if content not in held:
+                rows = (
+                    PassageRow(digest(x.text) if x.embedded else None, x.role, x.text)
+                    for x in entry.passages
+                )
+                new_id = documents.add_document(db, entry.document, content, rows)
+                terms.add_terms(db, new_id, *(self._terms.get(content) or self._terms_of(entry)))
+
+    def _terms_of(self, entry: _Entry) -> tuple[str, str, list[str]]:
+        words = [words_of(piece.text) for piece in entry.passages]
+        self.words.update(*words)
+        return terms_of(entry.document.title), terms_of(entry.keywords), list(map(as_terms, words))
 
 
 def digest(text: str) -> int:
@@ -66,22 +101,6 @@ def digest(text: str) -> int:
 
 def _notes(tables: NoteTables) -> dict[str, str]:
     return {note_source(tables.tree, x.id, x.origin): x.data for x in tables.notes()}
-
-
-def _remove(db: Connection, kind: str, source: str) -> None:
-    removed = documents.remove_source(db, kind, source)
-    terms.remove_terms(db, removed)
-
-
-def _add(db: Connection, entries: list[_Entry]) -> None:
-    for document, pieces, keywords in entries:
-        rows = (PassageRow(digest(x.text) if x.embedded else None, x.role, x.text) for x in pieces)
-        new_id = documents.add_document(db, document, rows)
-        body = (terms_of(piece.text) for piece in pieces)
-        terms.add_terms(db, new_id, terms_of(document.title), terms_of(keywords), body)
-    text = " ".join(piece.text for entry in entries for piece in entry.passages)
-    terms.add_spellings(db, spellings(text))
-    documents.recount(db)
 
 
 def _turns(db: Connection, session_id: str) -> Iterator[_Entry]:

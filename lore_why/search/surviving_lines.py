@@ -30,7 +30,7 @@ def count_survivors(workspace: Workspace, head: str) -> list[Survivors]:
 
 
 def with_added_lines(workspace: Workspace, commits: list[Survivors]) -> list[Survivors]:
-    """No scan reads the diff of a commit that is older than the transcripts."""
+    """No scan reads the diff of a commit that is older than the transcripts, or deferred."""
     diffs = commit_diffs(workspace.repo, [x.source for x in commits], lambda _: False)
     return [x._replace(written=diff.added) for x, diff in zip(commits, diffs, strict=True)]
 
@@ -44,7 +44,7 @@ def _of_commits(
             alive[sha] += span.size
     history = set(reachable(workspace.repo, [head]))
     for sha, tally in commit_tallies(workspace.db).items():
-        if sha in history and tally.state in ("matched", "older"):
+        if sha in history and tally.state in ("matched", "older", "deferred"):
             yield Survivors(sha, 0, alive[sha], tally.added if tally.state == "matched" else None)
     # A squash or a rebase may have brought another branch's lines here. Their edits tell.
     edits: dict[str, list[Fate]] = defaultdict(list)

@@ -27,7 +27,11 @@ class Term(NamedTuple):
 
 def terms_of(text: str) -> str:
     """The terms of `text` in order, between spaces."""
-    return " ".join(filter(None, map(_spelled_out, words_of(text))))
+    return as_terms(words_of(text))
+
+
+def as_terms(words: list[str]) -> str:
+    return " ".join(filter(None, map(_spelled_out, words)))
 
 
 def question_terms(question: str) -> list[Term]:
@@ -54,10 +58,10 @@ def names_in(question: str) -> list[str]:
     return [word for word in words[1:] if word.isascii() and word[0].isupper()]
 
 
-def spellings(text: str) -> list[tuple[str, str]]:
-    """The plain words of `text`, each after its term."""
-    words = {x for x in set(words_of(text)) if 2 < len(x) < 20 and x.isalpha() and x[1:].islower()}
-    return [(_spelled_out(word), word.lower()) for word in words if without_stop_words(word)]
+def spellings(words: set[str]) -> list[tuple[str, str]]:
+    """The plain ones, each after its term."""
+    plain = (x for x in words if 2 < len(x) < 20 and x.isalpha() and x[1:].islower())
+    return [(_spelled_out(word), word.lower()) for word in plain if without_stop_words(word)]
 
 
 @lru_cache(maxsize=1 << 16)

@@ -9,6 +9,7 @@ import msgspec
 from lore_why.errors import LoreError, NewerFormatError
 from lore_why.git import writing
 from lore_why.git.objects import Blobs
+from lore_why.queries.freshness import ensure_compared
 from lore_why.queries.sessions import find_session
 from lore_why.scan.run import scan
 from lore_why.share import remote as refs
@@ -114,6 +115,7 @@ def plan_push(
 ) -> Plan:
     """`whole` names sessions to share in full. `unpushed` adds commits that the remote lacks."""
     warnings = scan(workspace).warnings  # it learns what the user's other clones withhold
+    ensure_compared(workspace)
     plan = plan_withdrawal(workspace, remote)
     plan.warnings = warnings
     db = workspace.db

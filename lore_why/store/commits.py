@@ -5,16 +5,18 @@ from collections.abc import Iterable
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from lore_matcher.model import CLOCK_SLACK
+from lore_matcher.model import CLOCK_SLACK, LOOKBACK, STRONG
 from lore_why.git.changes import BlobChange
 from lore_why.git.history import CommitInfo
 from lore_why.store.tables import create_table
 
 # A commit's state is one of these, or "boundary". A scan matches neither that nor a merge.
-_MATCHABLE = "state IN ('pending', 'matched', 'older', 'incomplete', 'merge')"
+_MATCHABLE = "state IN ('pending', 'matched', 'older', 'deferred', 'incomplete', 'merge')"
 _UNSETTLE = """UPDATE commits SET state = iif(state = 'merge', state, 'pending'),
                unsettled = unsettled + 1 WHERE"""
 _LATEST = f"max(author_time, commit_time) + {CLOCK_SLACK}"
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_BARE = "sha, parents, '', author_time, commit_time, '', ''"
 _INFO = ", ".join(CommitInfo._fields)
 
 
@@ -141,10 +143,42 @@ def dated_subjects(db: Connection) -> Iterable[tuple[str, int, int, str]]:
 
 def pending_commits(db: Connection, limit: int | None) -> list[CommitInfo]:
     """The newest first, without their words."""
-    query = """SELECT sha, parents, '', author_time, commit_time, '', '' FROM commits
-               WHERE state = 'pending' ORDER BY commit_time DESC, rowid DESC
-               LIMIT coalesce(?, -1)"""
+    query = f"""SELECT {_BARE} FROM commits WHERE state = 'pending'
+                ORDER BY commit_time DESC, rowid DESC LIMIT coalesce(?, -1)"""
     return [CommitInfo(*row) for row in db.execute(query, (limit,))]
+
+
+def deferred_commits(db: Connection, among: Iterable[str] | None) -> list[CommitInfo]:
+    """The oldest first, without their words."""
+    wanted = "state = 'deferred'" if among is None else f"+state = 'deferred' AND sha {_AMONG}"
+    query = f"SELECT {_BARE} FROM commits WHERE {wanted} ORDER BY author_time"
+    values = [] if among is None else [json.dumps(list(among))]
+    return [CommitInfo(*row) for row in db.execute(query, values)]
+
+
+def far_from_edits(db: Connection) -> list[str]:
+    """The pending commits that no session made, and none of whose files one had lately edited."""
+    previous_change = """SELECT min(min(other.author_time, other.commit_time))
+                         FROM changes AS earlier JOIN commits AS other USING (sha)
+                         WHERE earlier.new_blob = nullif(changes.old_blob, '')"""
+    query = f"""
+        SELECT sha FROM commits WHERE state = 'pending' AND sha NOT IN (SELECT sha FROM makers)
+        AND NOT EXISTS (
+            SELECT 1 FROM changes CROSS JOIN edits USING (path) WHERE changes.sha = commits.sha
+            AND time <= {_LATEST}
+            AND time >= min(author_time - {LOOKBACK}, coalesce(({previous_change}), 0)))"""
+    return [sha for (sha,) in db.execute(query)]
+
+
+def deferred_by_credited_authors(db: Connection) -> list[str]:
+    """By people whose other commits sessions made or wrote, at a time when one was at work."""
+    query = f"""
+        SELECT sha FROM commits WHERE state = 'deferred' AND author IN (
+            SELECT author FROM commits WHERE sha IN (SELECT sha FROM makers)
+            OR sha IN (SELECT sha FROM attributions WHERE confidence >= {STRONG}))
+        AND EXISTS (SELECT 1 FROM edits WHERE anywhere IN (0, 1) AND path IS NOT NULL
+                    AND time BETWEEN author_time - {LOOKBACK} AND author_time + {CLOCK_SLACK})"""
+    return [sha for (sha,) in db.execute(query)]
 
 
 def pending_before(db: Connection, moment: float) -> list[str]:

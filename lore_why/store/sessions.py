@@ -98,7 +98,9 @@ def stamps_with_copies(db: Connection) -> dict[str, str]:
 
 
 def ids_starting(db: Connection, start: str, limit: int) -> list[str]:
-    query = "SELECT id FROM sessions WHERE substr(id, 1, length(?1)) = ?1 ORDER BY id LIMIT ?2"
+    query = (
+        "SELECT id FROM sessions WHERE id BETWEEN ?1 AND ?1 || char(0x10ffff) ORDER BY id LIMIT ?2"
+    )
     return [name for (name,) in db.execute(query, (start, limit))]
 
 

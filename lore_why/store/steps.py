@@ -80,7 +80,7 @@ def create(db: Connection) -> None:
         "steps",
         columns,
         unique=["session_id", "seq"],
-        indexes={"identity": ["identity", "session_id"]},
+        indexes={"identity": ["identity", "session_id"], "turn": ["session_id", "turn", "seq"]},
         nullable=["identity"],
     )
 
@@ -207,7 +207,7 @@ def _backwards(db: Connection, step: Step, evidence: bool) -> Iterator[Step]:
     main = f"{_WORDS_AND_EDITS} AND thread = ''"
     if not evidence:  # but a request may stand for a document
         main += f" AND (role NOT IN {EVIDENCE} OR role = 'document')"
-    query = f"{main} AND seq < :seq AND turn <= :turn ORDER BY seq DESC"
+    query = f"{main} AND seq < :seq AND +turn <= :turn ORDER BY seq DESC"
     yield from (Step(*row) for row in db.execute(query, step._asdict()))
     session_id = step.session_id
     for _ in range(_MAX_SESSIONS):
@@ -233,8 +233,8 @@ def around(db: Connection, edit: Step, reach: int) -> tuple[list[Step], list[Ste
     later = (
         f"{own} > :seq ORDER BY seq LIMIT :reach",
         f"{own} > :seq AND role = 'reply' ORDER BY seq DESC LIMIT 1",
-        f"""{_WORDS_AND_EDITS} AND role = 'writeup' AND seq > :seq AND turn <= :turn + 8
-            ORDER BY seq LIMIT 2""",
+        f"""{_WORDS_AND_EDITS} AND role = 'writeup' AND +seq > :seq
+            AND turn BETWEEN :turn AND :turn + 8 ORDER BY +seq LIMIT 2""",
         f"""{_WORDS_AND_EDITS} AND role = 'report' AND seq > :seq AND turn = :turn
             AND :thread != '' ORDER BY seq LIMIT 1""",
     )

@@ -15,7 +15,7 @@ from lore_why.git.diffs import commit_diffs
 from lore_why.git.objects import Blobs, has_content, object_ids
 from lore_why.git.trees import files_at, line_counts
 from lore_why.queries.commits import commit_info
-from lore_why.queries.freshness import ensure_matched
+from lore_why.queries.freshness import ensure_compared, ensure_matched
 from lore_why.queries.line_map.blames import Blames
 from lore_why.queries.line_map.moves import Move, moves_in
 from lore_why.queries.line_map.splicing import Blamed
@@ -159,6 +159,7 @@ class _Reader(ExitStack):
 
     def _prepare(self, versions: set[Version]) -> None:
         shas = {sha for sha, _ in versions} - self._states.keys()
+        ensure_compared(self._workspace, shas)
         self._states |= {sha: commit_state(self._workspace.db, sha) for sha in shas}
         self._moves |= moves_in(self._workspace, self._blames, sorted(versions))
         resolved: dict[Version, object] = {}

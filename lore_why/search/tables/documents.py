@@ -76,7 +76,7 @@ def note_origin(source: str) -> str:
 def create(db: Connection) -> None:
     columns: dict[str, type] = {"type": str, "source": str, "stamp": str}
     create_table(db, "search_sources", columns, key=["type", "source"])
-    columns = {"id": int, **SearchDocument.__annotations__}
+    columns = {"id": int, **SearchDocument.__annotations__, "content": int}  # a digest
     indexes = {"source": ["type", "source", "turn"]}
     create_table(db, "search_documents", columns, key=["id"], indexes=indexes)
     columns = {"id": int, "document": int, "digest": int, "role": str, "text": str}
@@ -88,25 +88,32 @@ def source_stamps(db: Connection, kind: str) -> dict[str, str]:
     return dict(db.execute("SELECT source, stamp FROM search_sources WHERE type = ?", (kind,)))
 
 
-def add_source(db: Connection, kind: str, source: str, stamp: str) -> None:
-    db.execute("INSERT INTO search_sources VALUES (?, ?, ?)", (kind, source, stamp))
+def mark_source(db: Connection, kind: str, source: str, stamp: str | None) -> None:
+    """As read or, without a stamp, as gone."""
+    db.execute("DELETE FROM search_sources WHERE type = ? AND source = ?", (kind, source))
+    if stamp is not None:
+        db.execute("INSERT INTO search_sources VALUES (?, ?, ?)", (kind, source, stamp))
 
 
-def remove_source(db: Connection, kind: str, source: str) -> list[int]:
-    """Returns the ids that its documents had."""
-    query = "SELECT id FROM search_documents WHERE type = ? AND source = ?"
-    ids = [document for (document,) in db.execute(query, (kind, source))]
+def ids_by_content(db: Connection, kind: str, source: str) -> dict[int, int]:
+    query = "SELECT content, id FROM search_documents WHERE type = ? AND source = ?"
+    return dict(db.execute(query, (kind, source)))
+
+
+def remove_documents(db: Connection, ids: list[int]) -> None:
     db.executemany("DELETE FROM search_passages WHERE document = ?", zip(ids))
     db.executemany("DELETE FROM search_documents WHERE id = ?", zip(ids))
-    db.execute("DELETE FROM search_sources WHERE type = ? AND source = ?", (kind, source))
-    return ids
 
 
-def add_document(db: Connection, document: SearchDocument, passages: Iterable[PassageRow]) -> int:
+def add_document(
+    db: Connection, document: SearchDocument, content: int, passages: Iterable[PassageRow]
+) -> int:
     """Its id is never used again, since another process may still hold it."""
     new_id = int(get_meta(db, "search_last_id") or 0) + 1
     set_meta(db, "search_last_id", str(new_id))
-    db.execute("INSERT INTO search_documents VALUES (?, ?, ?, ?, ?, ?)", (new_id, *document))
+    db.execute(
+        "INSERT INTO search_documents VALUES (?, ?, ?, ?, ?, ?, ?)", (new_id, *document, content)
+    )
     rows = ((new_id, *passage) for passage in passages)
     db.executemany("INSERT INTO search_passages VALUES (NULL, ?, ?, ?, ?)", rows)
     return new_id
@@ -125,7 +132,7 @@ def document_counts(db: Connection) -> list[int]:
 def by_id(db: Connection, ids: Collection[int]) -> dict[int, SearchDocument]:
     query = "SELECT * FROM search_documents WHERE id IN (SELECT value FROM json_each(?))"
     rows = db.execute(query, (json.dumps(list(ids)),))
-    return {document: SearchDocument(*fields) for document, *fields in rows}
+    return {document: SearchDocument(*fields) for document, *fields, _ in rows}
 
 
 def ids_of_notes(db: Connection, sources: list[str]) -> dict[str, int]:
