@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from lore_why.explain.excerpts import LIMIT
 from lore_why.explain.passages import Passage, is_code, split
 from lore_why.language.words import sentences_of
 from lore_why.store.steps import Step
 from lore_why.text import shorten
 
-LIMIT = 270  # characters: four lines of a terminal
 _HEADING_CHARS = 70
 _MAX_CHARS = 160_000  # of a conversation, the nearest first
 _MARKUP = re.compile(r"<!--.*?-->|</?(?:h\d|sub|sup|details|summary|p|b|br|img|a)\b[^<>]{0,500}>")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+LIMIT = 270  # characters: four lines of a terminal
 # Each kind of excerpt, in the order in which they are given, with a word to show beside it.
 KINDS = {
     "earlier": "Earlier",  # the request that this one follows up or corrects

@@ -9,7 +9,7 @@ from lore_why.explain.assent import substance
 from lore_why.explain.background import Found, agreement, background
 from lore_why.explain.excerpts import KINDS, Excerpt, Explanation
 from lore_why.explain.gist import gist
-from lore_why.explain.passages import Passage, best, elide, plain, quote, split
+from lore_why.explain.passages import Passage, best, plain, quote, split
 from lore_why.explain.reasons import reasons
 from lore_why.explain.request import FoundRequest, Turns
 from lore_why.explain.scene import Scene
@@ -20,7 +20,6 @@ from lore_why.text import shorten
 
 _USER_KINDS = ("earlier", "assent", "choice", "correction")
 _LIMIT = 300
-_MAX_BODY = 10_000
 _RELEVANT = 2.0
 
 
@@ -99,15 +98,6 @@ def _briefs(scene: Scene, topic: Topic) -> Iterator[Found]:
         steps = (step for _, turn in scene.turns.since(0) for step in turn.having("summary"))
         if summary := next(steps, None):
             yield "recap", summary, _part_about(summary.text, topic)
-
-
-def from_message(body: str, path: str, code: str) -> str:
-    """A commit's body, or the one part of it that is clearly about this code."""
-    passages, topic = split(body[:_MAX_BODY]), Topic(path, [], [code])
-    at, score = best(passages, topic)
-    if len(body) <= _LIMIT / 2 or at == 0 or score < topic.score(passages[0].text) + _RELEVANT:
-        return body
-    return elide("", quote(passages, at, topic, _LIMIT))
 
 
 def _checklist(scene: Scene, topic: Topic) -> Iterator[Found]:

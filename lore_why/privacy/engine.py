@@ -9,7 +9,6 @@ from collections.abc import Hashable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any, Protocol
 
-import orjson
 import re2
 
 from lore_why.privacy.shapes import MARK
@@ -148,6 +147,8 @@ def _groups(rules: SecretRules, string: re.Match[bytes]) -> list[int]:
 def _decode(inside: bytes) -> bytes | None:
     if b"\\" not in inside:
         return inside
+    import orjson  # most text needs none, and it takes as long to load as the rules
+
     try:
         text: str = orjson.loads(b'"%s"' % inside)
     except orjson.JSONDecodeError:
@@ -156,6 +157,8 @@ def _decode(inside: bytes) -> bytes | None:
 
 
 def _encode(value: bytes) -> bytes:
+    import orjson
+
     return orjson.dumps(value.decode(errors="replace"))[1:-1]
 
 

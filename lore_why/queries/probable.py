@@ -6,9 +6,7 @@ from posixpath import basename
 
 from lore_matcher.keys import is_distinctive, keys_of
 from lore_matcher.model import LOOKBACK
-from lore_why.explain.candidates import LIMIT
-from lore_why.explain.excerpts import Excerpt
-from lore_why.explain.explanation import request_at
+from lore_why.explain.excerpts import LIMIT, Excerpt
 from lore_why.explain.passages import best, quote, split
 from lore_why.explain.topic import Topic
 from lore_why.git.blame import Spot
@@ -44,7 +42,7 @@ def probable(workspace: Workspace, spot: Spot, code: list[str]) -> Probable | No
     )
     steps = steps_naming(db, basename(spot.path), since, latest_work(original))
     steps = [step for step in steps if step.session_id in (makers or own) or not own]
-    for step, evidence, excerpts in _leads(steps, spot.path, code):
+    for step, evidence, excerpts in _leads(steps, spot.path, code) if steps else ():
         return _told(workspace, step, spot.path, code, excerpts, evidence)
     if original is not commit and makers and (made := commit_step(db, makers[0], original.subject)):
         evidence = f"it made {original.sha[:7]}, a branch commit that has this line"
@@ -124,5 +122,7 @@ def _told(
 ) -> Probable | None:
     if not (session := session_row(workspace.db, step.session_id)):
         return None
+    from lore_why.explain.explanation import request_at
+
     prompt = request_at(workspace.db, step, path, code)
     return Probable(session.id, session.agent, step.turn, prompt, excerpts, evidence)

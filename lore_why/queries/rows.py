@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from sqlite3 import Connection
 
+from lore_why.explain.commit_message import from_message
 from lore_why.explain.excerpts import BEFORE_THE_REQUEST, KINDS, SOURCES
-from lore_why.explain.explanation import from_message
 from lore_why.queries.blind_spots import BLIND_SPOTS
 from lore_why.queries.commits import Commit
 from lore_why.queries.credit import Credit, Probable, SessionCredit

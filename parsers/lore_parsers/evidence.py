@@ -17,10 +17,12 @@ _FORGE_FIELD = re.compile(r'"(title|path|body|description)": ?("(?:[^"\\]|\\.)*+
 _EXTRACTED = "## Comment"
 _NUMBERED = re.compile(r"(?m)^ *\d+(?:→|\t|: )")
 _HEADING = re.compile(r"\n#{2,3} \w")
+# Each choice opens with a letter of its own, which lets the search skip to those letters.
 _ERROR = re.compile(
-    r"(?m)^.{0,120}?(?:\bFAIL(?:ED)?\b|\(fail\)|[✗✕×]|Error\b|\berror(?: \w+|\[\w+\])?:|\bpanic:"
-    r"|\bfatal:|\bExpected\b|\bundefined:|\.(?:go|py|rs|tsx?):\d+(?::\d+)?: \S).{0,240}"
+    r"F(?<!\wF)AIL(?:ED)?\b|\(fail\)|✗|✕|×|Error\b|e(?<!\we)rror(?: \w+|\[\w+\])?:|p(?<!\wp)anic:"
+    r"|f(?<!\wf)atal:|E(?<!\wE)xpected\b|u(?<!\wu)ndefined:|\.(?:go|py|rs|tsx?):\d+(?::\d+)?: \S"
 )
+_BEFORE_ERROR, _AFTER_ERROR = 120, 240  # characters of its line, at most
 _DOCUMENT = re.compile(r"(?i)\.(?:md|markdown|rst|adoc)$|attachments?[/\\].*\.txt$")
 # These say how to work in general, and not what this work is for.
 _STANDING = re.compile(
@@ -52,14 +54,14 @@ def keep_output(text: str) -> str:
         return comments
     if text.startswith((_EXTRACTED, "title:\t", "author:\t")) or is_markdown(text):
         return bounded(text)
-    if _ERROR.search(short) or text.startswith("Exit code"):
+    if any(_errors(short)) or text.startswith("Exit code"):
         errors = [x for x in error_lines(text[:200_000]).split("\n") if x and x not in short]
         return short.replace("\n[…]\n", "\n".join(["\n[…]", *errors, "[…]\n"]), bool(errors))
     return short
 
 
 def is_markdown(text: str) -> bool:
-    sample = without_numbers(text[:4000])
+    sample = without_numbers(text[:4000]) if "## " in text[:4000] else ""
     return len(_HEADING.findall(sample)) >= 2 and "\ndiff --git" not in f"\n{sample}"
 
 
@@ -101,15 +103,21 @@ def forge_text(output: str) -> str:
 
 def error_lines(output: str) -> str:
     found, size = [], 0
-    for line in dict.fromkeys(x[0].strip() for x in _ERROR.finditer(output) if _ends_line(x)):
+    for line in dict.fromkeys(x.strip() for x, after in _errors(output) if after <= _AFTER_ERROR):
         if (size := size + len(line)) > _MAX_FAILURE_CHARS:
             break
         found.append(line)
     return "\n".join(found)
 
 
-def _ends_line(found: re.Match[str]) -> bool:
-    return found.string[found.end() : found.end() + 1] in ("", "\n")
+def _errors(output: str) -> Iterator[tuple[str, int]]:
+    """Each line that opens with one, and how many characters follow its mark."""
+    end = 0
+    while found := _ERROR.search(output, end):
+        start, end = output.rfind("\n", 0, found.start()) + 1, output.find("\n", found.end())
+        end = len(output) if end < 0 else end
+        if found.start() - start <= _BEFORE_ERROR:
+            yield output[start:end], end - found.end()
 
 
 def told_by(command: Command) -> Iterator[Message]:

@@ -1,6 +1,7 @@
 import pytest
 
-from lore_why.explain.candidates import LIMIT, quotables
+from lore_why.explain.candidates import quotables
+from lore_why.explain.excerpts import LIMIT
 
 ASKED = "Make the checkout more robust."
 REASON = "The gateway bills twice after a timeout, so every retry must reuse the idempotency key."
