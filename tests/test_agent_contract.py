@@ -116,6 +116,12 @@ def test_the_recording_is_wholly_understood(name):
     assert any(commit.sha for commit in events(name, CommitMade))
 
 
+def test_its_replies_have_tokens_and_a_model(name):
+    replies = [x for x in events(name, Usage) if x.output]
+    assert replies
+    assert all(x.key and x.model and x.time for x in replies)
+
+
 def test_a_bad_record_is_skipped_and_stops_nothing(name):
     for session, records in transcripts(name):
         damaged = [(session, [*records[:2], {"type": "nobody knows"}, *records[2:]])]

@@ -6,7 +6,7 @@ import zstandard
 
 from lore_parsers import codex
 from lore_parsers.agent import Origin
-from lore_parsers.events import Command, CommitMade, Edit, Hunk, Message, Role, Skipped
+from lore_parsers.events import Command, CommitMade, Edit, Hunk, Message, Role, Skipped, Usage
 
 THREAD = "01a2abc3-ae89-7901-8464-d601b561db7c"
 TURN = "01a2abc3-aeb4-74b3-bc47-500d987352c7"
@@ -132,6 +132,16 @@ def test_a_migrated_rollout_is_not_archived_twice():
     fresh.append(paginated("UserMessage", id="item-2", content=[{"text": "go"}]))
     fresh = [r | {"ordinal": n, "timestamp": "2027-01-01T00:00:00Z"} for n, r in enumerate(fresh)]
     assert list(codex.merge(kept, fresh)) == [*kept, fresh[-1]]
+
+
+def test_tokens_leave_the_cache_out_of_the_input_and_count_a_repeat_once(parse):
+    def counted(total):
+        last = {"input_tokens": 100, "cached_input_tokens": 70, "output_tokens": 5}
+        return event("token_count", info={"last_token_usage": last, "total_token_usage": total})
+
+    totals = ({"total_tokens": number} for number in (105, 105, 210))
+    found = parse(Usage, record("turn_context", {"model": "large"}), *map(counted, totals))
+    assert [(x.model, x.input, x.cache_read, x.output) for x in found] == [("large", 30, 70, 5)] * 2
 
 
 def test_bulk_is_trimmed_and_unknown_records_are_kept(tmp_path, parse):

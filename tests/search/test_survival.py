@@ -1,3 +1,10 @@
+import subprocess
+import sys
+
+from lore_why.queries.line_map import filling
+from lore_why.search.tables.documents import ids_by_content
+from lore_why.store.workspace import Workspace
+
 OLD = (
     "def throttle_with_bucket(request):\n    return bucket.take(request.client_address)\n"
     "BUCKET_CAPACITY_PER_CLIENT = read_setting('capacity')\n"
@@ -76,3 +83,41 @@ def test_a_commit_that_was_pruned_since_the_scan_stops_nothing(repo):
     repo.git("reflog", "expire", "--expire=now", "--all")
     repo.git("gc", "-q", "--prune=now")
     assert survival(repo, "rate limiting") == {sha: 1}
+
+
+def test_a_squashed_branch_lives_on_and_an_unmerged_one_does_not(repo):
+    repo.commit("Start")
+    repo.git("checkout", "-qb", "side")
+    session = repo.session("Add rate limiting").write("limit.py", OLD)
+    sha = session.commit("Add rate limiting")
+    repo.git("checkout", "-q", "main")
+    assert survival(repo, "rate limiting") == {session.id: 0, sha: 0}
+    repo.git("merge", "-q", "--squash", "side")
+    repo.commit("Squash")
+    assert survival(repo, "rate limiting") == {session.id: 1, sha: 1}
+
+
+def test_a_long_history_is_mapped_in_the_background(repo, monkeypatch):
+    monkeypatch.setattr(filling, "_FEW_COMMITS", 1)
+    started = []
+    monkeypatch.setattr(filling, "start_unattended", lambda *words: started.append(words))
+    sha = repo.commit("Add rate limiting", {"limit.py": OLD})
+    first = repo.json("ask", "rate limiting")
+    assert first["results"][0]["survival"] is None
+    assert "being worked out" in first["warnings"][0]
+    subprocess.run([sys.executable, "-m", *started[0]], check=True)
+    assert survival(repo, "rate limiting") == {sha: 1}
+
+
+def test_a_new_turn_leaves_the_earlier_ones_in_the_search_tables(repo, found):
+    def documents():
+        with Workspace(repo.path) as workspace:
+            return set(ids_by_content(workspace.db, "conversation", session.id).values())
+
+    session = repo.session("Add rate limiting").ask("Explain the buckets")
+    assert found("buckets") == [session.id]
+    before = documents()
+    session.reply("They refill each second").ask("Now add quotas")
+    repo.json("scan")
+    assert found("refill") == found("quotas") == found("rate limiting") == [session.id]
+    assert (len(documents() & before), len(documents())) == (1, 3)

@@ -99,7 +99,8 @@ class Blames:
         """None if git must tell."""
         db, (sha, path) = self._workspace.db, version
         commit, blobs = stored_commit(db, sha), blobs_of_change(db, sha, path)
-        if not (commit and blobs) or " " in commit.parents:
+        # Equal blobs may be a link that became a file, which blame takes for new.
+        if not (commit and blobs) or " " in commit.parents or blobs[0] == blobs[1]:
             return None
         old, new = blobs
         if old or not self._removed(sha):
