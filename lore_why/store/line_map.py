@@ -1,10 +1,11 @@
 """What the line map keeps. Each row is about one file as of one commit, and holds JSON.
 
+`map_versions`: the commit that made the file what it is, where its content does not tell.
 `map_blames`: git's blame of a version, under the commit that made that version.
 `map_moves`: the lines that the commit only moved or reformatted, and where they had been.
 `map_merges`: the attributions of the lines that first appear in a merge.
 
-The first two follow from git alone, so no session or correction makes them stale.
+All but the last follow from git alone, so no session or correction makes them stale.
 """
 
 import json
@@ -14,7 +15,7 @@ from typing import Any
 
 from lore_why.store.tables import create_table, transaction, unless_locked
 
-BLAMES, MOVES, MERGES = _TABLES = "map_blames", "map_moves", "map_merges"
+VERSIONS, BLAMES, MOVES, MERGES = _TABLES = "map_versions", "map_blames", "map_moves", "map_merges"
 Version = tuple[str, str]  # a commit, and the path of a file in it
 
 

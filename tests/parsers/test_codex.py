@@ -144,6 +144,15 @@ def test_tokens_leave_the_cache_out_of_the_input_and_count_a_repeat_once(parse):
     assert [(x.model, x.input, x.cache_read, x.output) for x in found] == [("large", 30, 70, 5)] * 2
 
 
+def test_a_notice_that_an_older_lore_cut_short_is_the_same_record():
+    def notice(text):
+        content = [{"text": f"<subagent_notification>\n{text}\n</subagent_notification>"}]
+        return item("message", role="user", content=content)
+
+    now = [header(), notice("All of the report")]
+    assert list(codex.merge(now, [header(), notice("[…]")])) == now
+
+
 def test_bulk_is_trimmed_and_unknown_records_are_kept(tmp_path, parse):
     bulk = "word " * 5000
     novel = event("novel", text=bulk)

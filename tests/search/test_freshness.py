@@ -23,7 +23,7 @@ def test_only_a_session_that_changed_is_read_again(repo, found):
     query = "SELECT source, id FROM search_documents WHERE turn = 1"
     before = dict(rows(repo, query))
 
-    growing.ask("Now reconcile the accounts")
+    growing.reply("It will reconcile the accounts")
     repo.json("scan")
 
     assert found("reconcile") == [growing.id]

@@ -5,17 +5,16 @@ every plain change, and git is asked about a single step only at a merge or a po
 """
 
 from collections.abc import Iterable, Mapping
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 from lore_why.errors import LoreError
 from lore_why.git.blame import Spot, blame_step
 from lore_why.git.diffs import bare_patches
-from lore_why.git.history import commits_changing, reachable
-from lore_why.git.objects import object_ids
 from lore_why.git.repository import side_by_side
 from lore_why.queries.line_map.splicing import Blamed, Recipe, recipe_of, splice
-from lore_why.store.commits import blobs_of_change, commits_bringing, removed_files, stored_commit
+from lore_why.queries.line_map.versions import Versions
+from lore_why.store.commits import blobs_of_change, removed_files, stored_commit
 from lore_why.store.line_map import BLAMES, Version, keep, kept
 from lore_why.store.workspace import Workspace
 
@@ -30,7 +29,8 @@ class Blames:
     """For `revision`, which the index must have, and the commits that lead to it."""
 
     def __init__(self, workspace: Workspace, revision: str) -> None:
-        self._workspace, self._repo, self._revision = workspace, workspace.repo, revision
+        self._workspace, self._repo = workspace, workspace.repo
+        self._versions = Versions(workspace, revision)
         self._known: dict[Version, Blamed] = {}
         self._seen: set[Version] = set()
         self._recipes: dict[Version, Recipe] = {}
@@ -38,32 +38,12 @@ class Blames:
 
     def of(self, blobs: Mapping[Version, str]) -> dict[Version, Blamed]:
         """Each file comes with its blob, or "". Those whose past this clone lacks are left out."""
-        versions = self._last_changes(blobs)
+        versions = self._versions.of(blobs)
         self._plan(versions.values())
         new = splice(set(versions.values()) - self._known.keys(), self._recipes, self._known)
         keep(self._workspace.db, BLAMES, {version: _packed(x) for version, x in new.items()})
         self._known |= new
         return {file: self._known[x] for file, x in versions.items() if x in self._known}
-
-    def _last_changes(self, blobs: Mapping[Version, str]) -> dict[Version, Version]:
-        """Content tells which commit made a file, unless several brought the same content."""
-        names = {file: ":".join(file) for file, blob in blobs.items() if not blob}
-        ids = object_ids(self._repo, [name for name in names.values() if "\n" not in name])
-        found, doubtful = {}, []
-        for file, blob in blobs.items():
-            shas = commits_bringing(self._workspace.db, file[1], blob or ids.get(names[file], ""))
-            if len(shas) > 1:
-                shas = [sha for sha in shas if sha in self._ancestors]
-            if len(shas) == 1:
-                found[file] = shas[0], file[1]
-            else:
-                doubtful.append(file)
-        asked = side_by_side(lambda x: commits_changing(self._repo, x[1], x[0], 1), doubtful)
-        return found | {x: (sha[0], x[1]) for x, sha in zip(doubtful, asked, strict=True) if sha}
-
-    @cached_property
-    def _ancestors(self) -> set[str]:
-        return set(reachable(self._repo, [self._revision]))
 
     def _plan(self, wanted: Iterable[Version]) -> None:
         """Finds the recipe of every version between these and those that are kept."""
@@ -75,7 +55,7 @@ class Blames:
             changes = {x: self._plain_change(x) for x in waiting if self._is_new(x)}
             odd += (version for version, change in changes.items() if not change)
             before = {x.before: x.old_blob for x in changes.values() if x and x.old_blob}
-            earlier, waiting = self._last_changes(before), set()
+            earlier, waiting = self._versions.of(before), set()
             for version, change in changes.items():
                 if change and not change.old_blob:
                     plain[version] = None, ""
@@ -131,7 +111,7 @@ class Blames:
 
         steps = dict(zip(versions, side_by_side(step, versions), strict=True))
         files = {x[:2] for own, runs in steps.items() for _, x in runs or () if x.sha != own[0]}
-        earlier = self._last_changes(dict.fromkeys(files, ""))
+        earlier = self._versions.of(dict.fromkeys(files, ""))
         made = earlier | {version: version for version in versions}
         for version, runs in steps.items():
             if runs is not None and all(x[:2] in made for _, x in runs):

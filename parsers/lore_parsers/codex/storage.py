@@ -19,6 +19,7 @@ from lore_parsers.records import SHAPE_ERRORS, append_unseen
 
 _FOLDERS = ("sessions", "archived_sessions")
 _NOT_SEARCHED = frozenset({".git", "node_modules", "worktrees"})
+_TAG_CHARS = 60
 _OPENING_RECORDS = 20
 _THREAD_IN_NAME = slice(len("rollout-2000-01-01T00-00-00-"), None)
 _MAX_DEPTH = 16
@@ -117,7 +118,8 @@ def _content(record: Record) -> Hashable:
     try:
         kind, body = unwrap(record)
         if kind.endswith("message"):
-            return kind, text[:200] if is_injected(text := text_of(body)) else text
+            text = text_of(body)  # how much of injected text is kept depends on lore's version
+            return kind, text[:_TAG_CHARS].partition("\n")[0] if is_injected(text) else text
         if kind == "session_meta" or kind.startswith("model.") or kind.endswith("_end"):
             return kind, call_id(body)
     except SHAPE_ERRORS:
