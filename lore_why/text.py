@@ -65,6 +65,13 @@ def json_text(value: object, *, indent: int | None = None) -> str:
     return re.sub(f"{_CONTROL}|[\ud800-\udfff]", lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
+def spelled_ranges(lines: list[int], most: int | None = None) -> str:
+    """Such as `3-5,9`."""
+    ranges = line_ranges([(line, line) for line in lines])
+    spelled = [f"{first}-{last}" if last > first else str(first) for first, last in ranges[:most]]
+    return ",".join(spelled + ["…"] * (len(spelled) < len(ranges)))
+
+
 def line_ranges(spans: list[tuple[int, int]]) -> list[list[int]]:
     """Sorted, with neighbours joined."""
     ranges: list[list[int]] = []

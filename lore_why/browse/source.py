@@ -10,6 +10,7 @@ from lore_why.browse.tracked import last_change
 from lore_why.errors import LoreError
 from lore_why.queries.credit import Credit, SessionCredit
 from lore_why.queries.crediting import Credits
+from lore_why.queries.deliberate.marks import Deliberate, unmuted_marks
 from lore_why.queries.gate import require_shown, shown_lines
 from lore_why.queries.line_map.spans import map_lines
 from lore_why.queries.rows import Row, why_rows
@@ -52,6 +53,12 @@ class Gutter:
     sessions: list[Session]
 
 
+@dataclass(slots=True)
+class Marked:
+    file: str
+    deliberate: list[Deliberate]
+
+
 @dataclass(kw_only=True)
 class WhyWithRows(Why):
     rows: list[Row]
@@ -81,6 +88,12 @@ def gutter(
         "" if file.revision else f"{workspace.repo.commit_id()}{sha256(file.content).digest()!r}"
     )
     return _gutter(workspace, path, file.revision or None, lines, state)
+
+
+def deliberate_lines(workspace: Workspace, path: str, rev: str | None) -> Marked:
+    file = _open(workspace, path, rev)
+    traces = map_lines(workspace, file, range(1, len(file.lines) + 1))
+    return Marked(path, unmuted_marks(workspace, file, traces))
 
 
 def line_why(

@@ -6,6 +6,7 @@ from dataclasses import replace
 from lore_why.cli.layout import LABEL_WIDTH, Item, lay_out
 from lore_why.cli.output import line, styled, terminal_size
 from lore_why.cli.wrapping import clip
+from lore_why.explain.excerpts import GROUNDS
 from lore_why.notes.model import Note
 from lore_why.queries.credit import Credit, SessionCredit
 from lore_why.queries.rows import Row, note_rows, source_rows, story_rows, why_rows
@@ -28,6 +29,7 @@ _NOT_IN_BRIEF = ("assent", "no-reason", "as-asked")
 _LOOKS = {
     "because": Item(colour="magenta", style="bold", most=6, least=6),
     "as-asked": Item(colour="magenta", style="bold"),
+    **{f"deliberate-{ground}": Item(colour="red", style="bold", most=2) for ground in GROUNDS},
     "no-reason": Item(colour="magenta", style="dim"),
     "request": Item(colour="green", most=6, least=3, keeps_end=True),
     "no-request": Item(style="dim"),
@@ -185,10 +187,11 @@ def _in_brief(workspace: Workspace, rows: list[Row], credit: Credit | None) -> I
     shown = [row for row in rows if row.section == "story" and row.kind not in _NOT_IN_BRIEF]
     story = list(_items(shown, credit))
     reason = [replace(x, most=2, least=2, spare=1) for x in story if x.label == "Because"]
+    yield from (x for x in story if x.label == "On purpose")
     yield from reason
     yield from (replace(x, most=3, least=2) for x in story if x.label == "Asked")
     yield from (replace(x, colour="dim", most=2) for x in story if x.label == "Unknown")
-    quotations = [x for x in story if x.label not in ("Asked", "Unknown")]
+    quotations = [x for x in story if x.label not in ("Asked", "Unknown", "On purpose")]
     if quotations and not reason:
         best = min(quotations, key=lambda item: item.spare)
         yield replace(best, most=2, least=2, spare=best.spare + 1)

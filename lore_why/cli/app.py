@@ -21,6 +21,7 @@ COMMANDS = {
         "why": "code:why",
         "blame": "code:blame",
         "history": "code:history",
+        "deliberate": "deliberate:deliberate",
         "show": "sessions:show",
         "sessions": "sessions:sessions",
         "report": "report:report",

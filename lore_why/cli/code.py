@@ -96,6 +96,7 @@ def blame(
     """Show every line of a file with its agent and request.
 
     Commits that only moved or reformatted a line are looked through, and marked with ~.
+    Lines that are there on purpose are marked with !.
 
     Examples:
       lore blame src/cart.py
@@ -127,7 +128,8 @@ def _blame_lines(workspace: Workspace, answer: files.Blame) -> Iterator[str]:
         yield line(
             styled(f"{(each.commit or '0' * 7)[:7]}{'~' if each.steps else ' '}", "yellow"),
             styled(f"{'│' if agent else ' '} {agent:{agent_width}} ", "cyan"),
-            styled(f"{each.line:>{digits}} ", "dim"),
+            styled(f"{each.line:>{digits}}", "dim"),
+            styled("!", "red", "bold") if each.deliberate else " ",
             each.text.expandtabs(4),
         )
 

@@ -35,7 +35,7 @@ _Gates = Annotated[
         "--fail-on",
         metavar=f"[{'|'.join(GATES)}]",
         callback=_split_gates,
-        help="Exit 1 if the change touches such a note, or adds unexplained lines. Takes A,B too.",
+        help="Exit 1 if the change undoes, touches or adds such lines or notes. Takes A,B too.",
     ),
 ]
 

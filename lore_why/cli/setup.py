@@ -1,6 +1,7 @@
 """`lore setup`, `init`, `hook` and `doctor`."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -18,10 +19,13 @@ from lore_why.agents.setup.install import (
 from lore_why.agents.supported import DEFAULT, NAMES
 from lore_why.cli.hooks import compact, stop
 from lore_why.cli.options import AsJson, Repo, a_file, with_workspace
-from lore_why.cli.output import say, say_json, say_lines, styled, table
+from lore_why.cli.output import say, say_json, say_lines, styled, table, warn
+from lore_why.cli.running import in_workspace
+from lore_why.errors import LoreError
 from lore_why.store.workspace import Workspace
-from lore_why.text import local_time
+from lore_why.text import count, local_time
 
+_FEW_SESSIONS = 20  # whose lines guard can weigh as it meets them
 _COLOURS = {"ok": "green", "warning": "yellow", "problem": "red"}
 _DONE = {"create": "created", "update": "updated", "delete": "deleted"}
 
@@ -98,6 +102,26 @@ def setup(
         agents, rules_files=paths, block=block, deny_note_reads=deny_note_reads, dry_run=dry_run
     )
     _carry_out(scope, request, as_json, remove=remove)
+    if scope.workspace and not (remove or dry_run):
+        in_workspace(scope.workspace.root, partial(_read_history, quietly=as_json))
+
+
+def _read_history(workspace: Workspace, quietly: bool) -> None:
+    """So that the very next session is warned of deliberate lines."""
+    from lore_why.queries.deliberate.at_head import start_marking
+    from lore_why.scan.run import scan
+    from lore_why.scan.sources import has_transcripts
+
+    try:
+        sessions = scan(workspace).sessions if has_transcripts(workspace) else 0
+    except (LoreError, OSError) as error:
+        warn(f"Past sessions were not read: {error}")
+        return
+    if sessions > _FEW_SESSIONS:
+        start_marking(workspace.root)
+    if sessions and not quietly:
+        past = count(sessions, "past session")
+        say(f"Read {past}; `lore deliberate` lists what agents are warned of.")
 
 
 def init(

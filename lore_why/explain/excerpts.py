@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 LIMIT = 270  # characters: four lines of a terminal
+LARGEST_EDIT = 130  # lines; of a longer one, nothing that was said shows one line to be deliberate
 # Each kind of excerpt, in the order in which they are given, with a word to show beside it.
 KINDS = {
     "earlier": "Earlier",  # the request that this one follows up or corrects
@@ -39,6 +40,13 @@ SOURCES = {
     "thought": "the agent's reasoning",
     "writeup": "the agent's commit or pull request",
 }
+GROUNDS = {
+    "insisted": "the user insisted",
+    "restored": "it was removed once and put back",
+    "review": "a review found a fault",
+    "failure": "something failed without it",
+}
+WEIGHTS = {"insisted": 1.0, "restored": 0.95, "review": 0.9, "failure": 0.8}  # at most
 BEFORE_THE_REQUEST = ("earlier", "context")
 
 
@@ -51,7 +59,17 @@ class Excerpt:
 
 
 @dataclass(slots=True)
+class Purpose:
+    """What shows that a line is deliberate."""
+
+    ground: str  # a key of GROUNDS
+    weight: float  # up to 1
+    quotes: list[Excerpt]
+
+
+@dataclass(slots=True)
 class Explanation:
     prompt: str
     excerpts: list[Excerpt]
     because: Excerpt | None = None  # one of the excerpts, or of the kind "request"
+    purpose: Purpose | None = None  # only in what is shared

@@ -1,16 +1,17 @@
 """The passages that explain one edit."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
+from dataclasses import replace
 from itertools import islice
 from sqlite3 import Connection
 
 from lore_why.explain.assent import substance
 from lore_why.explain.background import Found, agreement, background
-from lore_why.explain.excerpts import KINDS, Excerpt, Explanation
+from lore_why.explain.excerpts import KINDS, Excerpt, Explanation, Purpose
 from lore_why.explain.gist import gist
 from lore_why.explain.passages import Passage, best, plain, quote, split
-from lore_why.explain.reasons import reasons
+from lore_why.explain.purpose import purpose_of, restoration
+from lore_why.explain.reasons import weigh
 from lore_why.explain.request import FoundRequest, Turns
 from lore_why.explain.scene import Scene
 from lore_why.explain.topic import Topic, terms
@@ -34,8 +35,20 @@ def explain(db: Connection, edit_id: str, path: str, code: list[str]) -> Explana
 
 
 def explainer(db: Connection, edit_id: str, path: str) -> Callable[[list[str]], Explanation]:
-    """`explain` for many lines of one of the user's own edits, which is read only once."""
-    return partial(_explain, Scene.of_edit(db, edit_id), path)
+    """`explain` with the purpose, for many lines of one of the user's own edits."""
+    scene = Scene.of_edit(db, edit_id)
+    return lambda code: replace(_explain(scene, path, code), purpose=purpose_of(scene, code[0]))
+
+
+def purposes_of(
+    db: Connection, edit_id: str, lines: list[str], *, restored: bool
+) -> Iterator[Purpose | None]:
+    """`restored` says that an earlier edit had taken the lines out."""
+    for line in lines:
+        if shared := _as_shared(db, edit_id, [line]):
+            yield None if restored else shared.purpose
+        else:
+            yield (restoration if restored else purpose_of)(Scene.of_edit(db, edit_id), line)
 
 
 def explain_step(db: Connection, step: Step, path: str, code: list[str]) -> Explanation:
@@ -53,7 +66,7 @@ def _scene_at(db: Connection, step: Step, path: str, code: list[str]) -> Scene:
 
 def _explain(scene: Scene, path: str, code: list[str]) -> Explanation:
     topic = Topic(path, scene.written, code)
-    because, ranked = reasons(scene, code)
+    because, ranked, _ = weigh(scene, code)
     setting = [
         *background(scene.turns, scene.request, topic),
         *agreement(scene.turns, scene.request, topic),

@@ -1,5 +1,7 @@
 """Chooses from the ranking: the reason for a line, if there is one, and the runners-up."""
 
+from typing import NamedTuple
+
 from lore_why.explain.excerpts import Excerpt
 from lore_why.explain.gist import is_plan
 from lore_why.explain.ranking import Candidate
@@ -13,10 +15,16 @@ _MOST = 3
 _KINDS = {"answer": "choice", "queued": "correction", "feedback": "correction", "summary": "recap"}
 
 
-def reasons(scene: Scene, code: list[str]) -> tuple[Excerpt | None, list[Excerpt]]:
-    """The reason, and all that is worth showing, the likeliest first."""
+class Reasons(NamedTuple):
+    because: Excerpt | None
+    found: list[Excerpt]  # all that is worth showing, the likeliest first
+    chance: float  # that there is a reason
+
+
+def weigh(scene: Scene, code: list[str]) -> Reasons:
     ranked = scene.ranker.rank(code)
-    is_found = 1 - sum(each.chance for each in ranked) < _DOUBT
+    total = sum(each.chance for each in ranked)
+    is_found = 1 - total < _DOUBT
     found: list[Excerpt] = []
     told: list[frozenset[str]] = []
     for candidate, chance in ranked:
@@ -32,8 +40,8 @@ def reasons(scene: Scene, code: list[str]) -> tuple[Excerpt | None, list[Excerpt
             told.append(words)
     # Labelled lines have too few rejections to learn from, and none is a surer reason.
     if (message := scene.request.message) and message.role == "feedback":
-        return Excerpt("user", scene.prompt, "request", message.turn), found
-    return found[0] if is_found else None, found
+        return Reasons(Excerpt("user", scene.prompt, "request", message.turn), found, 1)
+    return Reasons(found[0] if is_found else None, found, total)
 
 
 def _excerpt(scene: Scene, candidate: Candidate) -> Excerpt:

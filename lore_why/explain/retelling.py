@@ -3,7 +3,7 @@
 from sqlite3 import Connection
 
 from lore_matcher.keys import keys_of
-from lore_why.explain.excerpts import KINDS, Excerpt, Explanation
+from lore_why.explain.excerpts import GROUNDS, KINDS, Excerpt, Explanation, Purpose
 from lore_why.store.documents import all_lines, surroundings
 from lore_why.store.edits import stored_edit
 from lore_why.store.shared import accounts_of, passages_of
@@ -22,7 +22,12 @@ def retell(db: Connection, session_id: str, edit_id: str, code: list[str]) -> Ex
     passages = passages_of(db, session_id, account.excerpts)
     # A newer lore may know more kinds.
     excerpts = [Excerpt(x.role, x.text, x.kind, x.turn) for x in passages if x.kind in KINDS]
-    return Explanation(prompt, excerpts, because)
+    quotes = [
+        Excerpt(x.role, x.text, x.kind, x.turn) for x in passages_of(db, session_id, account.quotes)
+    ]
+    is_marked = quotes and account.ground in GROUNDS and any(x <= at <= y for x, y in account.lines)
+    purpose = Purpose(account.ground, account.weight, quotes) if is_marked else None
+    return Explanation(prompt, excerpts, because, purpose)
 
 
 def _position(lines: list[str], code: list[str]) -> int:

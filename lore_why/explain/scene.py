@@ -1,6 +1,6 @@
 """An edit in its conversation: all that is the same whichever of its lines is asked about."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, islice
 from sqlite3 import Connection
 
@@ -22,22 +22,23 @@ class Scene:
     """`edit` may also be a command or a task, with the change that it is thought to have made."""
 
     def __init__(self, db: Connection, edit: Step, change: StoredEdit) -> None:
-        self._db, self.edit, self._change = db, edit, change
-        hunks = self._change.hunks
+        self._db, self.edit, self.change = db, edit, change
+        hunks = self.change.hunks
         changed = [line for hunk in hunks for line in hunk.added or hunk.removed]
-        changed += (piece for _, new in self._change.substitutions for piece in new)
+        changed += (piece for _, new in self.change.substitutions for piece in new)
         self.written = [x for hunk in hunks for x in (*hunk.before, *hunk.added)] or changed
         self.task = task_of(db, self.edit)
         self._start = self.task if self.edit.thread and self.task else self.edit
         self.turns = Turns(leading_to(db, self._start))
-        self.topic = Topic(self._change.path, changed)
+        self.topic = Topic(self.change.path, changed)
         self.nearest = find_request(self.turns, self.topic)
         self.request = find_origin(self.turns, self.nearest, self.edit, self.topic)
         self.prompt = request_text(self.turns, self.request, self.topic)
 
-    @classmethod
-    def of_edit(cls, db: Connection, edit_id: str) -> "Scene":
-        return cls(db, step_of_edit(db, edit_id), stored_edit(db, edit_id))
+    @staticmethod
+    @lru_cache(1)  # a `why` asks for the reason and then for the purpose
+    def of_edit(db: Connection, edit_id: str) -> "Scene":
+        return Scene(db, step_of_edit(db, edit_id), stored_edit(db, edit_id))
 
     @cached_property
     def ranker(self) -> Ranker:
@@ -51,7 +52,7 @@ class Scene:
             *placed(after, self.edit, is_after=True),
         ]
         picked = [label for x in turns[:2] if x.opener for label in chosen(x.opener.text)]
-        return Ranker(messages, self._change, self.request.message, picked)
+        return Ranker(messages, self.change, self.request.message, picked)
 
     @cached_property
     def ticking(self) -> list[tuple[Step, StoredEdit]]:

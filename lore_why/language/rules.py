@@ -74,6 +74,14 @@ _DECISION = (
     r"|\bэто (?:сделано )?(?:намеренно|специально)\b"
     r"|\b(?:nous avons|on a|j'ai) décidé\b",
 )
+_INSISTENCE = (
+    r"^\W*(?:no|nope|wrong|stop)\b[,.!:]|(?:^|\bplease |\bbut )keep (?!going|work|review)"
+    r"|\b(?:never|on purpose|intentional(?:ly)?|deliberate(?:ly)?|i (?:said|told you|insist)"
+    r"|(?<!\bi )(?<!\bwe )(?:don't|dont|do not)(?! (?:know|think|see|need))"
+    r"|(?:ha(?:s|ve)|needs?) to (?:stay|keep|remain)|ha(?:s|ve) to be|not what i|restore"
+    r"|leave .{1,40} (?:as|at|alone|in)|put .{1,40} back|that's (?:wrong|not right))\b",
+    r"不要|必须|一定要|千万|故意|保留|不对",
+)
 _AGENTS_CHOICE = (
     rf"(?:^|\b(?:we|i)(?:'ve| have)? )(?:decided|chose|opted|went with)\b.*{_ALTERNATIVE}"
     r"|\b(?:we|i)(?:'ve| have)? (?:decided against\b|(?:rejected|ruled out)\b.*\bbecause\b)"
@@ -104,6 +112,17 @@ def stated_in(prompt: str) -> Iterator[Statement]:
             yield Statement("constraint", sentence, sentence.rstrip(".!。"))
         elif _asserts(_DECISION, sentence):
             yield Statement("decision", sentence, sentence.rstrip(".!。"))
+
+
+def insistent_sentences(prompt: str) -> Iterator[str]:
+    """Those in which a user corrects the agent or leaves it no choice. They need not be rules."""
+    for sentence in sentences_of(re.sub(_NOT_SAID, "", prompt)):
+        if (
+            _asserts(_INSISTENCE, sentence)
+            or _asserts(_RULE, sentence)
+            or (not is_question(sentence) and _refusal(sentence))
+        ):
+            yield sentence
 
 
 def choices_in(reply: str) -> Iterator[Statement]:

@@ -9,6 +9,7 @@ from lore_why.notes.query import notes_for
 from lore_why.queries.commits import Commit, describe_commit
 from lore_why.queries.credit import Credit, Request, SessionCredit
 from lore_why.queries.crediting import Credits
+from lore_why.queries.deliberate.marks import unmuted_marks
 from lore_why.queries.freshness import ensure_compared, ensure_current
 from lore_why.queries.gate import shown_lines
 from lore_why.queries.line_map.spans import map_lines
@@ -30,6 +31,7 @@ class BlamedLine:
     confidence: float | None = None
     tier: str | None = None
     git_ai: Credit | None = None  # with no attribution: what refs/notes/ai says
+    deliberate: str | None = None  # what shows that it is there on purpose: a key of GROUNDS
 
 
 @dataclass(slots=True)
@@ -58,6 +60,7 @@ def blame_file(
     traces = map_lines(workspace, file, range(1, len(file.lines) + 1))
     credits = Credits(workspace, include_weak=include_weak).of_lines(file, traces)
     texts, lines = shown_lines(workspace, file), []
+    grounds = {n: x.ground for x in unmuted_marks(workspace, file, traces) for n in x.lines}
     for trace in traces:
         steps = [origin.step for _, origin in trace.steps]
         line = BlamedLine(trace.line, texts[trace.line - 1], trace.spot.sha or None, steps)
@@ -66,6 +69,7 @@ def blame_file(
             line.prompt, line.confidence, line.tier = credit.prompt, credit.confidence, credit.tier
         else:
             line.git_ai = credit
+        line.deliberate = grounds.get(trace.line)
         lines.append(line)
     return Blame(file.path, lines)
 

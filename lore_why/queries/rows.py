@@ -39,6 +39,9 @@ def why_rows(db: Connection, answer: Why, weak_switch: str = "--include-weak") -
     if answer.blind_spot and (not credit or answer.blind_spot == "weak"):
         reason = BLIND_SPOTS[answer.blind_spot].replace("--include-weak", weak_switch)
         rows.append(Row("story", "unknown", "Unknown", reason))
+    if mark := answer.deliberate:
+        text = f"{mark.cause[0].upper()}{mark.cause[1:]}."
+        rows.insert(0, Row("story", f"deliberate-{mark.ground}", "On purpose", text))
     if answer.probable:
         rows += _probable_rows(db, answer.probable)
     if answer.before:

@@ -52,18 +52,18 @@ def open_file(workspace: Workspace, path: str, rev: str | None = None) -> Source
         file = workspace.root / name
         if file.is_symlink() or file.is_file():
             content = os.fsencode(os.readlink(file)) if file.is_symlink() else file.read_bytes()
-            return _source(name, "", content)
+            return source_file(name, "", content)
     revision = revision or repo.commit_id() or ""
     for name in spellings if revision else ():
         if (committed := read_file(repo, revision, name)) is not None:
-            return _source(name, revision, committed)
+            return source_file(name, revision, committed)
     where = f" at {rev}" if rev else ""
     raise LoreError(
         f"There is no file {path or '.'}{where}; check the path, or try --rev.", "not-found"
     )
 
 
-def _source(path: str, revision: str, content: bytes) -> SourceFile:
+def source_file(path: str, revision: str, content: bytes) -> SourceFile:
     if b"\0" in content[:8000]:
         raise LoreError(f"{path} is a binary file and has no lines; try `lore history`.", "binary")
     lines = content.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n")

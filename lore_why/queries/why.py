@@ -11,6 +11,7 @@ from lore_why.queries.blind_spots import BLIND_SPOTS, BlindSpots
 from lore_why.queries.commits import Commit, commit_info, describe_commit
 from lore_why.queries.credit import Credit, Probable, SessionCredit
 from lore_why.queries.crediting import Credits
+from lore_why.queries.deliberate.marks import Deliberate, unmuted_marks
 from lore_why.queries.tracing import SourceFile, Trace, Tracer, open_file
 from lore_why.store.workspace import Workspace
 from lore_why.text import count
@@ -57,6 +58,7 @@ class Why:
     git_ai: Credit | None = None  # with no attribution: what refs/notes/ai says
     probable: Probable | None = None  # with no attribution
     before: Before | None = None
+    deliberate: Deliberate | None = None  # unless it is muted
     removed: bool = False  # the answer is about the line's removal, and numbers it as it last was
 
     @property
@@ -145,6 +147,9 @@ def _answer(
         blind_spot=blind_spot,
         reason=reason,
         git_ai=noted,
+        deliberate=max(
+            unmuted_marks(workspace, file, traces), key=lambda x: x.weight, default=None
+        ),
     )
 
 

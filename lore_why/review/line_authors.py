@@ -1,6 +1,7 @@
 """Who wrote the lines that a change adds and deletes."""
 
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 
 from lore_matcher.model import ADDED, REMOVED, Attribution
@@ -8,7 +9,8 @@ from lore_matcher.origins import Origins
 from lore_why.errors import LoreError
 from lore_why.queries.commits import describe_commit
 from lore_why.queries.crediting import Credits, requests_of
-from lore_why.queries.tracing import SourceFile, Trace, Tracer
+from lore_why.queries.deliberate.marks import Deliberate, unmuted_marks
+from lore_why.queries.tracing import SourceFile, Trace, Tracer, open_file
 from lore_why.review.commit_range import ChangedFile, Range
 from lore_why.review.model import Deletion, FileLines, PlacedRequest
 from lore_why.store.sessions import short_id
@@ -23,6 +25,7 @@ class Lines:
     requests: list[PlacedRequest] = field(default_factory=list)
     unexplained: list[FileLines] = field(default_factory=list)
     deleted: list[Deletion] = field(default_factory=list)
+    deliberate: list[Deliberate] = field(default_factory=list)
     carried: int = 0
     # For each file, the commits that wrote the lines which it loses, or gains others next to.
     disturbed: dict[str, set[str]] = field(default_factory=dict)
@@ -67,6 +70,7 @@ class LineReader:
             gone = {line for line in file.deleted if (file.old_path, line) not in kept}
             traces = self._trace(file.old_path, self._span.merge_base, [*gone, *file.neighbours])
             self._found.disturbed[file.path] = {trace.spot.sha for trace in traces}
+            self._find_deliberate(file, [trace for trace in traces if trace.line in gone])
             blank = _blank_lines(file, REMOVED)
             mine: dict[object, list[Trace]] = defaultdict(list)
             for trace in traces:
@@ -80,6 +84,13 @@ class LineReader:
             request = self._request(located) if self._request_key(first.run) else None
             commit = describe_commit(self._workspace, first.spot.sha)
             self._found.deleted.append(Deletion(commit, request, len(located), _places(located)))
+
+    def _find_deliberate(self, file: ChangedFile, gone: list[Trace]) -> None:
+        with suppress(LoreError):  # tracing has reported what the clone lacks
+            if gone:
+                before = open_file(self._workspace, file.old_path, self._span.merge_base)
+                self._found.deliberate += unmuted_marks(self._workspace, before, gone)
+                self._found.deliberate.sort(key=lambda mark: -mark.weight)
 
     def _trace(self, path: str, revision: str, lines: list[int]) -> list[Trace]:
         try:

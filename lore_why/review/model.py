@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from lore_why.notes.model import Note
 from lore_why.queries.commits import Commit
 from lore_why.queries.credit import Request
+from lore_why.queries.deliberate.marks import Deliberate
 
 
 @dataclass(slots=True)
@@ -72,3 +73,4 @@ class Review:
     unexplained: list[FileLines]
     deleted: list[Deletion]
     warnings: list[str]
+    deliberate: list[Deliberate]  # those that the change removes or rewrites

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lore_why.queries.credit import Request
+from lore_why.queries.deliberate.marks import Deliberate
 from lore_why.review.model import (
     Deletion,
     FileLines,
@@ -14,7 +15,7 @@ from lore_why.review.model import (
     ReviewedCommit,
     TouchedNote,
 )
-from lore_why.text import count, local_time
+from lore_why.text import count, local_time, spelled_ranges
 
 _DECLARED = ("Constraint", "Directive", "Rejected", "Not-tested")
 _FOOTERS = re.compile(r"(?m)^(?:[A-Z]\w*(?:-\w+)+: |\W*Generated with ).*")
@@ -70,7 +71,7 @@ def headline(review: Review) -> str:
 def sections(review: Review, *, everything: bool = False) -> Iterator[Section]:
     """Those that have something to say, most urgent first."""
     most = None if everything else 1
-    found = []
+    found = [Section("Deliberate lines undone", list(map(_undone, review.deliberate)))]
     for kind, title in _KINDS.items():
         notes = [note for note in review.notes if note.kind == kind]
         shown = min(sum(not note.same_file_only for note in notes) + _DISTANT_TRAILERS, _MOST_NOTES)
@@ -87,6 +88,15 @@ def sections(review: Review, *, everything: bool = False) -> Iterator[Section]:
         if section.items:
             section.shown = len(section.items) if everything else section.shown
             yield section
+
+
+def _undone(mark: Deliberate) -> list[Row]:
+    place = Part("name", f"{mark.file}:{spelled_ranges(mark.lines, 3)}")
+    source = Part("name", mark.address) if mark.address else Part("sha", (mark.commit or "")[:7])
+    return [
+        [Part("prose", mark.quotes[0].text)],
+        [place, Part("plain", f", {mark.cause}, "), source],
+    ]
 
 
 def _note(note: TouchedNote, everything: bool) -> list[Row]:

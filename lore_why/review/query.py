@@ -14,7 +14,7 @@ from lore_why.store.sessions import session_count
 from lore_why.store.workspace import Workspace
 from lore_why.text import count
 
-GATES = ("constraint", "rejected-approach", "unexplained")
+GATES = ("deliberate", "constraint", "rejected-approach", "unexplained")
 _NO_SESSIONS = (
     "No conversation is known in this clone; their authors can run `lore share push`, "
     "and you `lore share pull`."
@@ -60,12 +60,15 @@ def review(workspace: Workspace, revisions: str | None, *, include_weak: bool = 
         unexplained=lines.unexplained,
         deleted=lines.deleted,
         warnings=warnings,
+        deliberate=lines.deliberate,
     )
 
 
 def gate_failure(answer: Review, gates: Collection[str]) -> str | None:
     """One sentence, if the change trips any of these GATES."""
     causes = []
+    if "deliberate" in gates and (lines := sum(len(mark.lines) for mark in answer.deliberate)):
+        causes.append(f"undoes {count(lines, 'deliberate line')}")
     for gate in GATES:
         if gate in gates and (ids := [note.id for note in answer.notes if note.kind == gate]):
             listed = ", ".join(ids[:5]) + (", …" if len(ids) > 5 else "")

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from lore_parsers.paths import is_windows
 from lore_why.scan.checkouts import Checkouts
 from lore_why.scan.rows import SessionRows
-from lore_why.store import clues, edits, makers, sessions, steps, usage
+from lore_why.store import clues, edits, makers, purposes, sessions, steps, usage
 from lore_why.store.commits import all_paths
 from lore_why.store.tables import get_meta, set_meta, transaction
 
@@ -20,10 +20,13 @@ FOLLOW_UP_DUE = "unplaced"
 
 def replace_session(db: sqlite3.Connection, rows: SessionRows, checkouts: Checkouts) -> None:
     paths = {place: checkouts.locate(place) for place in {edit.location for edit in rows.edits}}
+    refusals = [(path, *x[1:]) for x in rows.refusals if (path := checkouts.locate(x[0]))]
     with transaction(db):
         contested = steps.contested_identities(db, rows.id)
         before = edits.live_edits(db, rows.id)
         _delete_rows(db, rows.id)
+        purposes.remove_session(db, rows.id, for_good=False)
+        purposes.add_refusals(db, rows.id, refusals)
         sessions.add_session(db, rows.session_row())
         steps.add_steps(db, rows.id, rows.steps)
         edits.add_edits(db, rows.id, rows.edits, paths)
@@ -43,6 +46,7 @@ def remove_session(db: sqlite3.Connection, session_id: str) -> None:
         contested = steps.contested_identities(db, session_id)
         unsettle(db, (time for _, time in edits.live_edits(db, session_id)))
         _delete_rows(db, session_id)
+        purposes.remove_session(db, session_id, for_good=True)
         _settle_replays(db, contested, session_id)
 
 

@@ -16,6 +16,7 @@ from lore_parsers.events import (
     Event,
     Message,
     Place,
+    Refusal,
     Role,
     Skipped,
     Usage,
@@ -37,7 +38,7 @@ if TYPE_CHECKING:
 _MAX_MESSAGE_CHARS = 100_000
 _MAX_COMMAND_CHARS = 2_000
 _UNIQUE_KEY_CHARS = 16
-_STEPS = (Message, Edit, Command, CommitMade, Usage)
+_STEPS = (Message, Edit, Command, CommitMade, Usage, Refusal)
 
 
 @dataclass(slots=True)
@@ -57,6 +58,7 @@ class SessionRows:
     edits: list[EditRow] = field(default_factory=list)
     commits: list[CommitMadeRow] = field(default_factory=list)
     usage: list[UsageRow] = field(default_factory=list)
+    refusals: list[tuple[str, int, float, list[str]]] = field(default_factory=list)
     clues: set[Clue] = field(default_factory=set)
     shared: "SharedDocument | None" = None
 
@@ -96,6 +98,9 @@ def session_rows(transcripts: list[tuple[Header, list[Event]]]) -> SessionRows:
     borrowed = borrowed_lines([event for _, event in timeline if isinstance(event, Edit)])
     for turn, event in timeline:
         seq = len(rows.steps)
+        if isinstance(event, Refusal):
+            rows.refusals += [(event.path, seq, event.time, event.lines)] * (not event.replayed)
+            continue
         rows.steps.append(_step(seq, turn, event))
         if isinstance(event, Edit):
             body = encode_body(event)

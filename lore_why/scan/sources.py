@@ -57,6 +57,11 @@ def look_around(workspace: Workspace, folders: Sequence[Path]) -> list[Transcrip
     return list(found.values())
 
 
+def has_transcripts(workspace: Workspace) -> bool:
+    """Of any project. It leaves no trace in the repository."""
+    return any(_discover(workspace, ()))
+
+
 def changed_transcripts(workspace: Workspace) -> int:
     """How many a scan would open, leaving out those known to be another project's."""
     known = known_sources(workspace.db)

@@ -157,7 +157,13 @@ class Drafter:
             prompt, *excerpts = (self._quote(document, x) for x in (request, *explanation.excerpts))
             because = self._quote(document, explanation.because) if explanation.because else None
             spans = [(first, last) for first, last in lines]
-            accounts.append(Account(prompt, excerpts, spans, because))
+            accounts.append(account := Account(prompt, excerpts, spans, because))
+            if purpose := explanation.purpose:
+                names = {
+                    x.text: name for x, name in zip(explanation.excerpts, excerpts, strict=True)
+                }
+                account.ground, account.weight = purpose.ground, purpose.weight
+                account.quotes = [names.get(quote.text, prompt) for quote in purpose.quotes]
         facts = question.edit_id, edit.turn, edit.time, question.path, edit.tool, bool(edit.thread)
         document.edits.append(SharedEdit(*facts, code.hunks, code.runs, accounts))
 

@@ -5,7 +5,7 @@ Asking about every line takes a while, so the answers are kept in the index.
 
 import json
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -47,7 +47,7 @@ class _Job:
 def ask_all(
     workspace: Workspace, questions: Iterable[Question], kept_back: Collection[str]
 ) -> dict[Question, Told]:
-    ensure_tables(workspace.db, "outgoing_", 4, _create)
+    ensure_tables(workspace.db, "outgoing_", 5, _create)
     hidden = sorted(kept_back)
     keys = {question: _key(workspace.db, question, hidden) for question in questions}
     known = dict(workspace.db.execute("SELECT key, told FROM outgoing_accounts").fetchall())
@@ -118,4 +118,9 @@ def _without_asides(told: Explanation, about: frozenset[str]) -> Explanation:
     related = about | terms("\n".join([told.prompt, *sure]))
     asides = [x for x in told.excerpts if x.kind in _ASIDES and related.isdisjoint(terms(x.text))]
     because = None if told.because in asides else told.because
-    return Explanation(told.prompt, [x for x in told.excerpts if x not in asides], because)
+    excerpts = [x for x in told.excerpts if x not in asides]
+    # A purpose takes out no word that the answer to `why` does not.
+    leaving = {told.prompt, *(x.text for x in excerpts)}
+    quotes = [x for x in told.purpose.quotes if x.text in leaving] if told.purpose else []
+    purpose = replace(told.purpose, quotes=quotes) if told.purpose and quotes else None
+    return Explanation(told.prompt, excerpts, because, purpose)

@@ -10,6 +10,8 @@ from lore_why.errors import LoreError
 from lore_why.store import bookmarks, corrections, rules, withholding
 from lore_why.store.bookmarks import Bookmarks, Mark
 from lore_why.store.corrections import Corrections, load_checkouts, save_checkouts
+from lore_why.store.mutes import Mute, load_mutes, save_mutes
+from lore_why.store.purposes import MUTES_FILE
 from lore_why.store.rules import KeptRules, Rule
 
 LOADERS: dict[str, Callable[[Path], object]] = {
@@ -18,8 +20,11 @@ LOADERS: dict[str, Callable[[Path], object]] = {
     withholding.FILE: withholding.load_state,
     bookmarks.FILE: Bookmarks,
     rules.FILE: KeptRules.load,
+    MUTES_FILE: load_mutes,
 }
-VITAL = [name for name in LOADERS if name != bookmarks.FILE]  # deleting that one starts over
+VITAL = [
+    name for name in LOADERS if name not in (bookmarks.FILE, MUTES_FILE)
+]  # deleting starts over
 
 
 class Decisions(msgspec.Struct, kw_only=True):
@@ -29,10 +34,11 @@ class Decisions(msgspec.Struct, kw_only=True):
     checkouts: dict[str, str]
     distilled: dict[str, Mark]  # so that no model is paid to read the same sessions again
     confirmed: set[Rule] = set()
+    muted: set[Mute] = set()
 
     def for_every_clone(self) -> "Decisions":
         """What holds for the person. The rest is about one clone, until that is gone."""
-        return msgspec.structs.replace(self, rejected=set(), distilled={})
+        return msgspec.structs.replace(self, rejected=set(), distilled={}, muted=set())
 
 
 def load_decisions(folder: Path) -> Decisions:
@@ -44,6 +50,7 @@ def load_decisions(folder: Path) -> Decisions:
         checkouts=load_checkouts(folder),
         distilled=Bookmarks(folder).marks,
         confirmed=KeptRules.load(folder).confirmed,
+        muted=load_mutes(folder),
     )
 
 
@@ -62,6 +69,8 @@ def merge_decisions(folder: Path, theirs: Decisions) -> None:
     if theirs.confirmed - (kept := KeptRules.load(folder)).confirmed:
         kept.confirmed |= theirs.confirmed
         kept.save(folder)
+    if theirs.muted - (muted := load_mutes(folder)):
+        save_mutes(folder, muted | theirs.muted)
     Bookmarks(folder).catch_up_with(theirs.distilled)
 
 

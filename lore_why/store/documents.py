@@ -83,6 +83,10 @@ class Account(Struct, omit_defaults=True):
     excerpts: Annotated[list[Id], Meta(max_length=50)]
     lines: list[tuple[Number, Number]] = []  # first and last, from 0; see `all_lines`
     because: Id | None = None  # the excerpt that is the reason
+    # If the lines are deliberate: why, how surely, and which of the above show it.
+    ground: Label = ""
+    weight: Annotated[float, Meta(ge=0, le=1)] = 0.0
+    quotes: Annotated[list[Id], Meta(max_length=5)] = []
 
 
 class SharedEdit(Struct, tag="edit"):

@@ -152,6 +152,11 @@ def edit_summaries(db: Connection) -> list[EditSummary]:
     return [EditSummary(*row) for row in db.execute(query)]
 
 
+def added_lines(db: Connection, edit_ids: list[str]) -> dict[str, int]:
+    query = "SELECT id, added FROM edits WHERE id IN (SELECT value FROM json_each(?))"
+    return dict(db.execute(query, (json.dumps(edit_ids),)))
+
+
 def paths_by_turn(db: Connection, session_id: str) -> Iterable[tuple[int, str]]:
     """Of a session's own edits to this repository, in order."""
     query = f"SELECT turn, path FROM edits WHERE session_id = ? AND {_LIVE} ORDER BY seq"

@@ -3,6 +3,7 @@
 `map_versions`: the commit that made the file what it is, where its content does not tell.
 `map_blames`: git's blame of a version, under the commit that made that version.
 `map_moves`: the lines that the commit only moved or reformatted, and where they had been.
+`map_returns`: the lines that the commit put back, each with the one that had removed it.
 `map_merges`: the attributions of the lines that first appear in a merge.
 
 All but the last follow from git alone, so no session or correction makes them stale.
@@ -15,7 +16,8 @@ from typing import Any
 
 from lore_why.store.tables import create_table, transaction, unless_locked
 
-VERSIONS, BLAMES, MOVES, MERGES = _TABLES = "map_versions", "map_blames", "map_moves", "map_merges"
+_TABLES = "map_versions", "map_blames", "map_moves", "map_returns", "map_merges"
+VERSIONS, BLAMES, MOVES, RETURNS, MERGES = _TABLES
 Version = tuple[str, str]  # a commit, and the path of a file in it
 
 

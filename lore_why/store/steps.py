@@ -183,6 +183,14 @@ def step_of_edit(db: Connection, edit_id: str) -> Step:
     return Step(*db.execute(query, (edit_id,)).fetchone())
 
 
+def next_from_user(db: Connection, session_id: str, seq: int) -> Step | None:
+    """The user's words from that step on, unless the agent edited something first."""
+    query = f"""SELECT {_STEP} FROM steps WHERE session_id = ? AND seq >= ?
+                AND role IN ('prompt', 'queued', 'feedback', 'edit') ORDER BY seq LIMIT 1"""
+    row = db.execute(query, (session_id, seq)).fetchone()
+    return Step(*row) if row and row["role"] != "edit" else None
+
+
 def task_of(db: Connection, edit: Step) -> Step | None:
     """What the subagent or teammate that made this edit was last told to do."""
     query = f"""{_WORDS_AND_EDITS} AND thread = :thread AND role = 'task' AND seq < :seq

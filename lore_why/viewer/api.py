@@ -72,6 +72,7 @@ ROUTES: dict[str, Handler] = {
     "files": _files,
     "file": _file,
     "blame": _blame,
+    "deliberate": lambda w, p: source.deliberate_lines(w, p.text("file"), p.optional("rev")),
     "why": _why,
     "graph": lambda w, p: graph.graph(w, p.optional("focus"), p.until()),
     "map": _map,

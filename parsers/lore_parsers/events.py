@@ -84,6 +84,14 @@ class Edit(Event):
 
 
 @dataclass(slots=True, kw_only=True)
+class Refusal(Event):
+    """An edit that the user rejected. Their reason, if they gave one, is their next message."""
+
+    path: str
+    lines: list[str]  # that it would have added
+
+
+@dataclass(slots=True, kw_only=True)
 class Command(Event):
     text: str
     output: str  # both ends of it; the middle is not archived

@@ -46,12 +46,12 @@ def _update(root: Path) -> None:
 def _main(root: str) -> None:
     from lore_why.agents.hooks.already_said import forget_old_sessions
     from lore_why.agents.hooks.failures import record
-    from lore_why.queries.line_map.filling import fill_unless_under_way
+    from lore_why.queries.deliberate.at_head import mark_unless_under_way
 
     try:
         scan_in_turn(Path(root))
         forget_old_sessions()
-        fill_unless_under_way(root)
+        mark_unless_under_way(root)
     except Exception as error:
         if os.path.isdir(root):  # a worktree is often removed as its session ends
             record("scan", root, error)

@@ -1,4 +1,4 @@
-"""Before a tool call: the constraints on its files that this session has not been shown.
+"""Before a tool call: the constraints and deliberate lines that this session has not been shown.
 
 It refuses a call only if `[guard]` in a config.toml turns that on.
 """
@@ -25,6 +25,12 @@ _STOPPED = (
     "lore stopped this edit because you had not been shown these constraints. Nothing was "
     "changed. If the edit respects them, make it again; if not, adapt it or ask the user."
 )
+_STOPPED_BY_HISTORY = (
+    "lore stopped this edit because it undoes something that was done on purpose. Nothing was "
+    "changed. If the user asked for that, or the reason no longer holds, make it again; if not, "
+    "adapt it or ask the user."
+)
+_HISTORY_SECONDS = 3.5
 _ADVICE = "If your change conflicts with one of these, stop and tell the user."
 _READ_REFUSED = (
     "This project's notes are not read directly, since the files include superseded ones. Use "
@@ -45,6 +51,13 @@ class _File:
         self.notes: list[Record] = []
 
 
+class _Said:
+    """One part of an answer."""
+
+    def __init__(self, blocks: list[str], advice: str, *, stops: bool) -> None:
+        self.blocks, self.advice, self.stops = blocks, advice, stops
+
+
 def respond(call: HookCall) -> str:
     arguments = call.fields.get("tool_input")
     touched = Touched(call.text("tool_name"), arguments, call.directory, call.dialect)
@@ -54,13 +67,23 @@ def respond(call: HookCall) -> str:
     for root in dict.fromkeys(file.workspace.root for file in files):
         _find_notes([file for file in files if file.workspace.root == root])
     bound = [file for file in files if file.notes]
-    return _deliver(call, touched, bound) if bound else ""
+    notes = _deliver(call, touched, bound) if bound else None
+    parts = [x for x in (notes, _warn(call, touched, files) if files else None) if x]
+    if not parts:
+        return ""
+    from lore_why.agents.evidence import present
+
+    blocks, advice = [x for part in parts for x in part.blocks], [x.advice for x in parts]
+    text = f"{present(*blocks)}\n{' '.join(advice)}"
+    if not any(part.stops for part in parts):
+        return call.context(_EVENT, text)
+    return _deny(call, f"{_STOPPED if notes and notes.stops else _STOPPED_BY_HISTORY}\n{text}")
 
 
-def _enforces(workspace: Workspace, key: str) -> bool:
+def _enforces(workspace: Workspace, key: str, default: bool = False) -> bool:
     """Settings that cannot be read refuse nothing."""
     try:
-        return is_on(workspace, f"guard.{key}")
+        return is_on(workspace, f"guard.{key}", default)
     except LoreError as error:
         from lore_why.agents.hooks.failures import record
 
@@ -114,7 +137,7 @@ def _rank(note: Record, name: str) -> tuple[bool, bool, bool]:
     return note["kind"] != "constraint", not note["reviewed"], not exact
 
 
-def _deliver(call: HookCall, touched: Touched, files: list[_File]) -> str:
+def _deliver(call: HookCall, touched: Touched, files: list[_File]) -> _Said | None:
     from lore_why.agents.hooks.already_said import AlreadySaid
     from lore_why.agents.hooks.note_lines import in_detail, key_of, without_old_trailers
 
@@ -127,7 +150,7 @@ def _deliver(call: HookCall, touched: Touched, files: list[_File]) -> str:
             if (key := key_of(note)) not in told or key in unread:
                 unseen.setdefault(key, (file, note))
     if not unseen:
-        return ""
+        return None
     keys = sorted(unseen, key=lambda key: unseen[key][1]["kind"] != "constraint")
     lines = dict(zip(keys, in_detail([unseen[key][1] for key in keys], _BUDGET), strict=False))
     won = said.claim([*lines, *stops])
@@ -135,9 +158,60 @@ def _deliver(call: HookCall, touched: Touched, files: list[_File]) -> str:
     blocked = bool(won and won.intersection(stops))
     shown = [key for key in lines if won is None or blocked or key in won]
     if not shown:
-        return ""
-    text = _message([(unseen[key][0], lines[key]) for key in shown], len(keys) - len(lines))
-    return _deny(call, f"{_STOPPED}\n{text}") if blocked else call.context(_EVENT, text)
+        return None
+    left_out = len(keys) - len(lines)
+    more = f" {left_out:,} more apply: `lore-why note list --file FILE`." if left_out else ""
+    blocks = _blocks([(unseen[key][0], lines[key]) for key in shown])
+    return _Said(blocks, _ADVICE + more, stops=blocked)
+
+
+def _warn(call: HookCall, touched: Touched, files: list[_File]) -> _Said | None:
+    """Whatever goes wrong here must not keep the notes back."""
+    from lore_why.agents.hooks.runner import with_deadline
+
+    if not _enforces(files[0].workspace, "deliberate", default=True):
+        return None
+    try:
+        return with_deadline(_HISTORY_SECONDS, lambda: _from_history(call, touched, files))
+    except Exception as error:
+        from lore_why.agents.hooks.failures import record
+
+        record("guard", call.directory, error)
+        return None
+
+
+def _from_history(call: HookCall, touched: Touched, files: list[_File]) -> _Said | None:
+    from lore_why.agents.hooks import deliberate
+
+    found = []
+    for file in files:
+        with file.workspace:
+            found += deliberate.cautions(
+                file.workspace, touched, file.path, call.text("session_id")
+            )
+    if not found:
+        return None
+    from lore_why.agents.hooks.already_said import AlreadySaid
+
+    memory = AlreadySaid(call)
+    told = memory.current()
+    urgent = [x for x in found if x.occasion != deliberate.READ and f"stop {x.key}" not in told]
+    # To have read of a line does not spare its first edit the stop.
+    stopping = deliberate.chosen(urgent, ()) if urgent and _blocks_edits(call, files) else []
+    if not (said := stopping or deliberate.chosen(found, told)):
+        return None
+    stops = [f"stop {x.key}" for x in urgent] if stopping else []
+    won = memory.claim([*deliberate.keys_of(said, told), *stops])
+    is_stopped = bool(won and won.intersection(stops))
+    if not (said := [x for x in said if won is None or is_stopped or x.key in won]):
+        return None
+    advice = deliberate.advice_on(said, is_stopped=is_stopped)
+    return _Said([deliberate.block_of(said, told)], advice, stops=is_stopped)
+
+
+def _blocks_edits(call: HookCall, files: list[_File]) -> bool:
+    is_before = call.text("hook_event_name") in ("", _EVENT)
+    return is_before and ("--block" in call.options or _enforces(files[0].workspace, "block"))
 
 
 def _stops(
@@ -147,9 +221,7 @@ def _stops(
 
     An edit is stopped once, and so is a file, but for further edits in the same reply.
     """
-    if not (touched.edited or touched.script) or call.text("hook_event_name") not in ("", _EVENT):
-        return [], set()
-    if "--block" not in call.options and not _enforces(files[0].workspace, "block"):
+    if not ((touched.edited or touched.script) and _blocks_edits(call, files)):
         return [], set()
     from functools import cache
     from zlib import crc32
@@ -171,16 +243,14 @@ def _stops(
     return [*stops, this_edit] if stops or unread else [], unread
 
 
-def _message(lines: list[tuple[_File, str]], left_out: int) -> str:
-    from lore_why.agents.evidence import present, quote
+def _blocks(lines: list[tuple[_File, str]]) -> list[str]:
+    from lore_why.agents.evidence import quote
     from lore_why.agents.hooks.note_lines import clip
 
-    blocks = [
+    return [
         quote("\n".join(x for its, x in lines if its is file), f"notes on {clip(file.name, 25)}")
         for file in dict.fromkeys(file for file, _ in lines)
     ]
-    more = f" {left_out:,} more apply: `lore-why note list --file FILE`." if left_out else ""
-    return f"{present(*blocks)}\n{_ADVICE}{more}"
 
 
 def _deny(call: HookCall, reason: str) -> str:

@@ -8,6 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from lore_parsers.events import Edit
     from lore_why.agents.supported import Dialect
 
 _PATCH_HEADINGS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
@@ -20,11 +21,13 @@ class Touched:
     """Paths are absolute. `edited` is certain; a shell command may also change what it `named`."""
 
     def __init__(self, tool: str, arguments: object, directory: str, dialect: Dialect) -> None:
-        fields = arguments if isinstance(arguments, dict) else {"input": arguments}
+        self.fields = fields = arguments if isinstance(arguments, dict) else {"input": arguments}
         self.directory = os.path.join(directory, _first(fields, ("workdir",)))
         self.script = _first(fields, dialect.script_arguments)
         self.path = _first(fields, dialect.path_arguments)
         self.is_editor = tool.lower() in dialect.editors
+        self.is_reader = tool.lower() in dialect.readers
+        self._edits: list[Edit] | None = None
         folders = [self.directory]
         self.edited = _patched(self.script)
         self.named: list[str] = []
@@ -41,17 +44,25 @@ class Touched:
         found = dict.fromkeys(self.edited + self.named)
         return [path for path in found if "\0" not in path and len(path) < 4096][:_MOST_FILES]
 
+    def edits(self) -> list[Edit]:
+        """Those of its patch or shell command, which take a while to work out."""
+        if self._edits is None:
+            from lore_parsers.events import Edit
+            from lore_parsers.syntax.patch import patch_edits
+            from lore_parsers.syntax.shell import shell_events
+
+            if self.is_editor or self.script.lstrip().startswith("*** "):
+                self._edits = patch_edits(self.script, self.directory, "")
+            else:
+                events = shell_events(self.script, self.directory, "", False)
+                self._edits = [event for event in events if isinstance(event, Edit)]
+        return self._edits
+
     def changed(self) -> set[str]:
-        """With those that the shell command writes, which takes a while to work out."""
         if self.is_editor or not self.script:
             return set(self.edited)
-        from lore_parsers.events import Edit
-        from lore_parsers.syntax.shell import shell_events
-
-        events = shell_events(self.script, self.directory, "", False)
-        edits = [event for event in events if isinstance(event, Edit)]
-        unsure = self.named if any(edit.anywhere for edit in edits) else []
-        return {*self.edited, *unsure, *(os.path.abspath(edit.path) for edit in edits)}
+        unsure = self.named if any(edit.anywhere for edit in self.edits()) else []
+        return {*self.edited, *unsure, *(os.path.abspath(edit.path) for edit in self.edits())}
 
 
 def _first(fields: dict[str, object], names: Iterable[str]) -> str:

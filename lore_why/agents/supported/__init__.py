@@ -32,6 +32,7 @@ class Dialect:
     hears_compact_hook = True
 
     editors: Collection[str] = "edit", "multiedit", "write", "notebookedit", "apply_patch", "patch"
+    readers: Collection[str] = ("read",)
     path_arguments: Iterable[str] = ("file_path", "filePath", "notebook_path", "path")
     script_arguments: Iterable[str] = ("command", "cmd", "patchText", "patch", "input")
 

@@ -98,7 +98,7 @@ def map_lines(workspace: Workspace, file: SourceFile, lines: range) -> list[Trac
         ensure_matched(workspace, sorted({span.spot.sha for span in spans if span.spot.sha}))
         followed = reader.follow({path: [span for span in spans if span.spot.sha]})[path]
     new = [x.line + n for x in spans if not x.spot.sha for n in range(x.size)]
-    traces = [*trace_lines(workspace, file, new), *_traces(followed)]
+    traces = [*trace_lines(workspace, file, new), *traces_of(followed)]
     return sorted(traces, key=attrgetter("line"))
 
 
@@ -224,7 +224,7 @@ def _within(spans: Iterable[Span], lines: range) -> Iterator[Span]:
             yield span.part(start - span.line, stop - start)
 
 
-def _traces(spans: Iterable[Span]) -> Iterator[Trace]:
+def traces_of(spans: Iterable[Span]) -> Iterator[Trace]:
     for span in spans:
         for line in (span.part(n, 1) for n in range(span.size)):
             yield Trace(line.line, line.spot, span.run, list(line.steps))

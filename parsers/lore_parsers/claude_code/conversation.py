@@ -8,11 +8,11 @@ from lore_parsers.agent import Record
 from lore_parsers.claude_code import kinds, words, wrappers
 from lore_parsers.claude_code.bash import bash_events
 from lore_parsers.claude_code.calls import OpenCalls, ToolCall, ToolResult
-from lore_parsers.claude_code.edits import KnownFiles, edited_path, is_file_tool
+from lore_parsers.claude_code.edits import KnownFiles, edited_path, is_file_tool, proposed_lines
 from lore_parsers.claude_code.facts import TITLE_FIELDS, Facts
 from lore_parsers.claude_code.identity import call_key, is_blank, row_key
 from lore_parsers.claude_code.rewinds import Rewinds
-from lore_parsers.events import Command, Details, Edit, Event, Message, Role
+from lore_parsers.events import Command, Details, Edit, Event, Message, Refusal, Role
 from lore_parsers.records import timestamp, unknown
 
 _SUBAGENT_TOOLS = ("Task", "Agent", "TaskOutput")
@@ -196,6 +196,8 @@ class Conversation:
         )
         call = self._calls[thread].answer(block.get("tool_use_id", ""), result)
         events: list[Event] = []
+        if call and result.failed and words.is_rejection(row, result.text) and edited_path(call):
+            events.append(Refusal(path=edited_path(call), lines=proposed_lines(call)))
         if result.failed and (reason := words.feedback(row, result.text).strip()):
             path = edited_path(call) if call else ""
             events.append(Message(role=Role.FEEDBACK, text=reason, refused_path=path))

@@ -30,6 +30,12 @@ def edited_path(call: ToolCall) -> str:
     return resolve(path, call.directory) if path else ""
 
 
+def proposed_lines(call: ToolCall) -> list[str]:
+    steps = call.input.get("edits") or [call.input]
+    pairs = [(step.get(old), step.get(new)) for step in steps for old, new in _REPLACEMENT_FIELDS]
+    return diffs.new_lines([*pairs, (None, _first(call.input, _TEXT_FIELDS))])
+
+
 def patch_hunks(patch: list[Record]) -> list[Hunk]:
     return [hunk for part in patch for hunk in diffs.from_marked_lines(part["lines"])]
 

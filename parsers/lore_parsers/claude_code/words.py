@@ -97,6 +97,11 @@ def planning_session(text: str) -> str:
     return found[1] if found else ""
 
 
+def is_rejection(row: Record, result: str) -> bool:
+    """By the user, and not by a rule or a hook."""
+    return result.startswith(REJECTION[0]) or bool(feedback(row, result))
+
+
 def feedback(row: Record, result: str) -> str:
     """The user's reason for rejecting a call. Older versions have it only in the result."""
     if said := row.get("userFeedback"):

@@ -15,7 +15,17 @@ from lore_parsers.codex.dialects import call_id, string
 from lore_parsers.codex.outputs import CallOutcome, json_object, outcome_of, pieces, share_out
 from lore_parsers.codex.position import Position, is_unique
 from lore_parsers.codex.script import tool_calls
-from lore_parsers.events import Command, CommitMade, Edit, Event, Hunk, Message, Place, Role
+from lore_parsers.events import (
+    Command,
+    CommitMade,
+    Edit,
+    Event,
+    Hunk,
+    Message,
+    Place,
+    Refusal,
+    Role,
+)
 from lore_parsers.records import trim_output
 from lore_parsers.syntax import diffs
 from lore_parsers.syntax.patch import patch_edits
@@ -95,6 +105,10 @@ class Calls:
             edits = [self._edit(*change) for change in changes.items()]
             key = direct.key if direct else self._at.key(identifier, "\0".join(changes))
             yield from self._at.stamp(edits, key)
+        elif body.get("status") == "declined":
+            for edit in (self._edit(*change) for change in changes.items()):
+                lines = [line for hunk in edit.hunks for line in hunk.added]
+                yield from self._at.stamp([Refusal(path=edit.path, lines=lines)])
 
     def command_ended(self, body: Record) -> Iterator[Event]:
         identifier = call_id(body)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from lore_parsers import paths
 from lore_parsers.agent import Record
-from lore_parsers.events import Command, Edit, Event, Hunk, Message, Role
+from lore_parsers.events import Command, Edit, Event, Hunk, Message, Refusal, Role
 from lore_parsers.evidence import document
 from lore_parsers.opencode.rows import moment
 from lore_parsers.syntax import diffs
@@ -68,9 +68,14 @@ def _failure(tool: str, state: Record, space: KnownFiles) -> list[Event]:
     events: list[Event] = []
     if tool in ("bash", "shell") and (command := state["input"].get("command")):
         events.append(Command(text=command.strip(), output=error, failed=True))
+    given = state.get("input") or {}
+    name = given.get("filePath") if tool in ("edit", "multiedit", "write") else None
+    path = space.resolve(name) if name else ""
+    if path and "user rejected permission" in error:
+        pairs = [(x.get("oldString"), x.get("newString")) for x in given.get("edits") or [given]]
+        lines = diffs.new_lines([*pairs, (None, given.get("content"))])
+        events.append(Refusal(path=path, lines=lines))
     if reason := error.partition(_FEEDBACK)[2].strip():
-        name = state["input"].get("filePath") if tool in ("edit", "multiedit", "write") else None
-        path = space.resolve(name) if name else ""
         events.append(Message(role=Role.FEEDBACK, text=reason, refused_path=path))
     return events
 

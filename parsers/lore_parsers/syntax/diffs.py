@@ -1,5 +1,6 @@
 """Hunks from the ways in which agents record a change: diff lines, or old and new text."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from lore_parsers.events import Hunk, Substitution
@@ -62,6 +63,12 @@ def between(old_text: str, new_text: str) -> list[Hunk]:
             marked += ("-" + line for line in were)
             marked += ("+" + line for line in new[step.dest_start : step.dest_end])
     return from_marked_lines(marked)
+
+
+def new_lines(replacements: Iterable[tuple[object, object]]) -> list[str]:
+    """Those that each pair's second text has and its first lacks. Either may be missing."""
+    sides = ([split_lines(x) if isinstance(x, str) else [] for x in pair] for pair in replacements)
+    return [line for old, new in sides for line in (Counter(new) - Counter(old))]
 
 
 def replacement(old_text: str, new_text: str) -> tuple[list[Hunk], list[Substitution]]:

@@ -69,6 +69,13 @@ function Minimap({ blocks, total, line, look, scroller }) {
     </div>`;
 }
 
+function Marks({ file, rev }) {
+  const marks = useApi("deliberate", { file, rev }).data?.deliberate ?? [];
+  return marks.flatMap(({ lines, ground }) =>
+    lines.map((n) => html`<u class="deliberate" data-ground=${ground} style=${span(n, n)} />`),
+  );
+}
+
 export function Listing({ page, stretches, tintOf, line, lit }) {
   const scroller = useRef();
   const blocks = useMemo(() => merged(stretches), [stretches]);
@@ -106,6 +113,7 @@ export function Listing({ page, stretches, tintOf, line, lit }) {
         <div class="sheet" onClick=${choose}>
           <div class="washes">
             ${blocks.map((block) => html`<i ...${placed(block)} />`)}
+            <${Marks} file=${page.file} rev=${page.rev} />
             ${line > 0 && html`<b class="cursor" style=${span(line, line)} />`}
           </div>
           <div class="gutter">

@@ -60,6 +60,10 @@ function Plain({ row }) {
   return html`<p class="body">${worded(row.text, `row.${row.kind}`)}</p>`;
 }
 
+function OnPurpose({ row }) {
+  return html`<p class="on-purpose">${worded(`${row.label}: ${row.text}`, `row.${row.kind}`)}</p>`;
+}
+
 function Note({ row }) {
   return html`
     <a class="note-link" href=${href("decisions", { note: row.link })}>
@@ -71,6 +75,7 @@ const BY_KIND = {
     <div class="request">
       <${Message} role="user" text=${row.text} label=${t("why.request")} /></div>`,
   because: Because,
+  deliberate: OnPurpose,
   probable: Quotation,
   before: Quotation,
   unknown: Unknown,
@@ -88,7 +93,8 @@ const BY_KIND = {
 
 /** A kind that the page has no drawing for is still shown. */
 const drawingOf = (row) =>
-  BY_KIND[row.kind] ?? (row.speaker ? Quotation : row.section === "notes" ? Note : Plain);
+  BY_KIND[row.kind.replace(/^(deliberate)-.*/, "$1")] ??
+  (row.speaker ? Quotation : row.section === "notes" ? Note : Plain);
 
 function Answer({ answer, tintOf }) {
   const [credit] = answer.attributions;
