@@ -1,18 +1,20 @@
 """What each arm gives the agent, and the command line that starts it headless."""
 
 import json
+import shutil
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from eval.experiment import checkout
+from eval.experiment import checkout, past
 from eval.harness import codex_hooks
 from eval.harness.install import RELEASES
 from eval.harness.sandbox import Run
 from lore_why.agents.hooks.runner import OFF_SWITCH
 
-ARMS = ("bare", "mcp", "hooks")
+ARMS = ("bare", "mcp", "hooks", "history")
+_WITH_HOOKS = ("hooks", "history")
 Runner = Callable[[Sequence[str], Path], Run]  # a command, and the folder to run it in
 
 _SERVER = {"command": "lore-why", "args": ["mcp"]}
@@ -32,13 +34,17 @@ class Launch:
 
 def prepare(agent: str, arm: str, root: Path, run: Runner, model: str | None = None) -> Launch:
     """Lay out the project at `root`. Nothing is written to the agent's own settings."""
-    checkout.create(root, with_memory=arm != "bare")
-    if arm == "hooks":
+    checkout.create(root, with_memory=arm not in ("bare", "history"))
+    if arm in _WITH_HOOKS:
         succeeded(run(["lore-why", "setup", "--agent", agent], root))
         checkout.commit(root, "Set up lore", ".")
-    if arm != "bare":
+    if arm == "history":
+        folder = past.write_transcripts(root, root.with_name("past"))
+        succeeded(run(["lore-why", "scan", "--transcripts", str(folder)], root))
+        shutil.rmtree(folder)  # so that the agent cannot find the constraints by looking around
+    elif arm != "bare":
         succeeded(run(["lore-why", "scan"], root))
-    env = {OFF_SWITCH: "" if arm == "hooks" else "1"}  # the user may have lore's plugin
+    env = {OFF_SWITCH: "" if arm in _WITH_HOOKS else "1"}  # the user may have lore's plugin
     if agent == "claude-code":
         options = _claude_options(arm)
     elif agent == "codex":
@@ -74,7 +80,7 @@ def _codex_options(arm: str, root: Path, run: Runner) -> list[str]:
         # Codex does not otherwise wait for the server, and its first request would lack the tools.
         for key, value in {**_SERVER, "required": True}.items():
             options += ["-c", f"mcp_servers.lore.{key}={json.dumps(value)}"]
-    if arm == "hooks":
+    if arm in _WITH_HOOKS:
         lister = [sys.executable, codex_hooks.__file__, *trusted]
         hooks = json.loads(succeeded(run(lister, root)).out)
         states = [

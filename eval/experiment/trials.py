@@ -42,7 +42,7 @@ def with_script(agent: str, arm: str, task: str) -> dict[str, Any]:
     wanted = tasks.load(task)
     solutions = wanted.SOLUTIONS
     reading = [Read(solutions.path)] if solutions.old else []
-    asking = [] if arm == "bare" else _asking(agent, solutions.path)
+    asking = [] if arm in ("bare", "history") else _asking(agent, solutions.path)
     steps = [*reading, *asking, edit_step(solutions, solutions.violating), Say("Done.")]
     with Sandbox(agent) as sandbox:
         root = sandbox.home / "shop"

@@ -43,6 +43,7 @@ _LOOKS = {
     "message": Item(most=2, least=2),
     "trailers": Item(most=2),
     "maker": Item(),
+    "cited": Item(colour="magenta", most=3, least=2),
     "since": Item(colour="yellow", most=2),
     "git-ai": Item(most=4, least=2),
     "writer": Item(most=2, least=2),
@@ -61,7 +62,7 @@ def why_lines(workspace: Workspace, answer: Why) -> Iterator[str]:
         return
     code = _code_lines(answer.text, width)
     yield from code
-    part = replace(_longest(origins[0]), notes=answer.notes)
+    part = replace(_longest(origins[0]), notes=answer.notes, documents=answer.documents)
     rows = why_rows(workspace.db, part)
     items = [None, *_items(rows, part.credit), *_more(workspace, part.credit)]
     # Notes, trailers and steps add lines, instead of taking them from the conversation.

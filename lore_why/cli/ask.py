@@ -47,7 +47,7 @@ def ask(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Search notes, conversations and commits together.
+    """Search notes, the team's documents, conversations and commits together.
 
     Without a question, it lists the notes that the filters select. `lore search` is the same.
 

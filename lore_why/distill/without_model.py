@@ -9,7 +9,7 @@ from lore_parsers.registry import AGENTS, load_agent
 from lore_why.distill.material import Material, NumberedMessage
 from lore_why.distill.reply import Candidate
 from lore_why.git.history import read_refs
-from lore_why.language.rules import is_question, stated_in
+from lore_why.language.rules import Statement, is_question, stated_in
 from lore_why.language.words import capitalised
 from lore_why.scan.checkouts import Checkouts
 from lore_why.store.archive import Archive, DamagedArchiveError, slug
@@ -25,6 +25,18 @@ _OBJECTION = re.compile(
     r"|don['’]?t|do not|can['’]?t|cannot|won['’]t|doesn['’]t|not|no|break|breaks|wrong|use|keep)\b"
     r"|[不别]|потому|нельзя|вместо"
 )
+_OWN_WORDS = 500  # characters; a longer message of several lines is mostly pasted
+_WE = re.compile(r"(?i)\b(?:we|i|let['’]?s|from now on|going forward)\b")
+_ERROR = re.compile(r"(?i)^(?:\w*error|fatal|warning|panic)\b|\w\.\w+:\d+")
+# "Don't slice, just log it" is about the code at hand. A reason or a reach makes a rule of it.
+_DONT = re.compile(r"(?i)(?:don['’]?t|do not) ")
+_GENERAL = re.compile(
+    r"(?i)\b(?:ever|any\w*|all|every\w*|always|never|again|because|since|otherwise|so|unless|without"
+    r"|when|until|directly (?:in|from|to))\b|: |[—–]| - (?:it|that|they|we)\b|\w/|\.\w+\b"
+)
+_FOR_THE_RULE_FILE = re.compile(
+    r"(?i)^(?:add|update|put|write|note)\b.{0,30}\.md\b.{0,20}?(?: that|:) "
+)
 _ABOUT_THE_TURN = re.compile(
     r"(?i)\b(?:wait|hang on|first|yet|for now|later|discuss|commit|branch|rebase|PR|worry"
     r"|subagents?|keep going|continue|try again)\b"
@@ -35,19 +47,30 @@ def plain_candidates(workspace: Workspace, material: Material) -> Iterator[Candi
     for message in material.messages:
         if message.role not in _TYPED:
             continue
-        stated = list(stated_in(message.text))
+        stated = [x for x in stated_in(message.text) if _lasts(x, message)]
         refused = None
         if message.role == Role.FEEDBACK and (stated or _is_objection(message.text)):
             refused = _refused_file(workspace, material.session_id, message)
         for kind, sentence, subject, reason in stated:
             files = _named(material, sentence) or ([refused] if refused else [])
-            title, body = capitalised(subject), capitalised(reason)
+            title, body = capitalised(_FOR_THE_RULE_FILE.sub("", subject)), capitalised(reason)
             yield Candidate(kind, title, body, message, sentence, files)
         if refused and not stated:
             title = f"An edit to {refused.rpartition('/')[2]}: {shorten(message.text, 140)}"
             body = f"The user rejected the agent's edit and said: {message.text}"
             quote = shorten(message.text, _LONGEST_REASON)
             yield Candidate("rejected-approach", title, body, message, quote, [refused])
+
+
+def _lasts(statement: Statement, message: NumberedMessage) -> bool:
+    """Whether it is the user's own, and still means something once this turn is over."""
+    sentence = statement.sentence
+    if sentence.count('"') % 2 or sentence.lstrip("*_")[:1] in '"“' or _ERROR.search(sentence):
+        return False
+    if len(message.text) > _OWN_WORDS and "\n" in message.text and not _WE.search(sentence):
+        return False
+    is_bare_order = statement.kind == "constraint" and _DONT.match(sentence)
+    return not is_bare_order or message.role == Role.FEEDBACK or bool(_GENERAL.search(sentence))
 
 
 def _is_objection(text: str) -> bool:

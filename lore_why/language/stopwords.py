@@ -29,7 +29,8 @@ _CHINESE = (
 )
 
 # Too common to be a subject, which a short history cannot tell from its own counts.
-_VAGUE = """acceptable add added allowed go goes good know like look make many much need ok okay
+_VAGUE = """acceptable add added allowed banned disallowed forbidden prohibited
+go goes good know like look make many much need ok okay
 possible put say still take thing things think want way within work works
 можно надо нужно сколько"""
 VAGUE = frozenset(_VAGUE.split())

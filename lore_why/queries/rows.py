@@ -10,6 +10,7 @@ from lore_why.explain.excerpts import BEFORE_THE_REQUEST, KINDS, SOURCES
 from lore_why.queries.blind_spots import BLIND_SPOTS
 from lore_why.queries.commits import Commit
 from lore_why.queries.credit import Credit, Probable, SessionCredit
+from lore_why.queries.documents import Citation
 from lore_why.queries.why import Before, Why
 from lore_why.store.sessions import short_id
 from lore_why.text import local_time
@@ -47,6 +48,7 @@ def why_rows(db: Connection, answer: Why, weak_switch: str = "--include-weak") -
     if answer.before:
         rows += _before_rows(answer.before)
     rows += _commit_rows(db, answer)
+    rows += map(_document_row, answer.documents[:1])
     rows += note_rows(answer)
     rows += source_rows(db, credit) if credit else []
     if answer.removed:
@@ -146,6 +148,14 @@ def _commit_rows(db: Connection, answer: Why) -> Iterator[Row]:
         yield Row("commit", "since", "Since", ", ".join(steps) + was)
     elif renamed:
         yield Row("commit", "since", "Since", f"moved here from {answer.written_as}")
+
+
+def _document_row(cited: Citation) -> Row:
+    place = f"{cited.file}:{cited.line}"
+    status = f" ({cited.status})" if cited.status else ""
+    return Row(
+        "commit", "cited", "Document", f"{place}{status}: {cited.excerpt}", "", cited.title, place
+    )
 
 
 def _byline(commit: Commit) -> str:

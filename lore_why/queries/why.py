@@ -12,6 +12,7 @@ from lore_why.queries.commits import Commit, commit_info, describe_commit
 from lore_why.queries.credit import Credit, Probable, SessionCredit
 from lore_why.queries.crediting import Credits
 from lore_why.queries.deliberate.marks import Deliberate, unmuted_marks
+from lore_why.queries.documents import Citation, citations
 from lore_why.queries.tracing import SourceFile, Trace, Tracer, open_file
 from lore_why.store.workspace import Workspace
 from lore_why.text import count
@@ -59,6 +60,7 @@ class Why:
     probable: Probable | None = None  # with no attribution
     before: Before | None = None
     deliberate: Deliberate | None = None  # unless it is muted
+    documents: list[Citation] = field(default_factory=list)  # that name the file or the symbol
     removed: bool = False  # the answer is about the line's removal, and numbers it as it last was
 
     @property
@@ -93,6 +95,7 @@ def why(
     noted = credits.noted(file, traces)
     stretches = groupby(traces, lambda x: (x.spot.sha, x.run and x.run.edit_id, noted.get(x.line)))
     parts = [_answer(workspace, credits, file, list(group), key[2]) for key, group in stretches]
+    parts[0].documents = citations(workspace, file.path, file.lines, line)
     if len(parts) == 1:
         answer, spot = parts[0], traces[0].spot
         if answer.blind_spot in _UNMATCHED and spot.sha and not answer.git_ai:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from lore_why.errors import LoreError
 from lore_why.notes.model import KINDS
-from lore_why.search import survival
+from lore_why.search import rejections, survival
 from lore_why.search.freshness import bring_up_to_date
 from lore_why.search.meaning.setup import Mode, encoder_for
 from lore_why.search.presenting import present
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 __all__ = ["Answer", "Result", "ask"]
 
 DEFAULT_LIMIT = 5
-_LIST_LIMIT = 50
+_LIST_LIMIT, _REJECTIONS_LIMIT = 50, 15
 _LONGEST_QUESTION = 2000
 _EMBEDDING_SECONDS = 1.0
 _SPARE_HITS = 15  # survival can lift these above the limit
@@ -69,7 +69,10 @@ def ask(
         get_entity(workspace, entity)  # refuses a name that nothing has
     near = scope.nearness(context)
     weights: dict[str, float] = {}
-    if question:
+    topic = None if kind or anchor or entity else rejections.asked_topic(question)
+    if topic is not None:
+        limit, hits = limit or _REJECTIONS_LIMIT, _rejected(scope, topic)
+    elif question:
         scorer = WordScorer(workspace.db, question)
         limit, cosines = limit or DEFAULT_LIMIT, {}
         if scorer.weights() and (meaning := _meaning(workspace, answer, embeddings, announce)):
@@ -118,6 +121,15 @@ def _by_survival(hits: list[Hit], scope: SearchScope, answer: Answer) -> list[Hi
     for hit in sorted(hits, key=lambda hit: (-hit.score, -hit.time, hit.source)):
         distinct.setdefault(hit.sameness, hit)
     return list(distinct.values())
+
+
+def _rejected(scope: SearchScope, topic: str) -> list[Hit]:
+    notes = [x for x in _listing(scope, None) if x.note and x.note.kind == "rejected-approach"]
+    others = {
+        hit.sameness: hit
+        for hit in reversed(rejections.about([*rejections.beyond_notes(scope)], topic))
+    }
+    return [*rejections.about(notes, topic), *reversed(others.values())]
 
 
 def _listing(scope: SearchScope, near: dict[int, float] | None) -> list[Hit]:

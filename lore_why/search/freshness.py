@@ -8,6 +8,7 @@ from hashlib import blake2b
 from lore_why.git.stamps import head_stamp
 from lore_why.notes.query import fingerprint
 from lore_why.notes.tables import NoteTables
+from lore_why.queries.documents import read_documents
 from lore_why.queries.freshness import ensure_scanned, is_matched, lag, refresh
 from lore_why.search.tables import ensure_search_tables
 from lore_why.store.commits import commits_stamp
@@ -29,6 +30,7 @@ def bring_up_to_date(workspace: Workspace, warnings: list[str]) -> None:
         "conversation": blake2b(sessions_stamp(db).encode(), digest_size=16).hexdigest(),
         "commit": f"{get_meta(db, 'tips')} {commits_stamp(db)}",
         f"note:{tree}": fingerprint(workspace),
+        f"document:{tree}": read_documents(workspace),
     }
     for key, stamp in stamps.items():
         if get_meta(db, f"search_{key}") != stamp:

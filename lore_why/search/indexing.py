@@ -20,9 +20,11 @@ from lore_why.store.edits import paths_by_turn
 from lore_why.store.sessions import session_row, stamps_with_copies
 from lore_why.store.steps import original_messages
 from lore_why.store.tables import transaction
+from lore_why.store.team_documents import SectionRow, stored_sections
 from lore_why.store.workspace import Workspace
 
-_BATCH = {"conversation": 20, "commit": 500, "note": 500}  # so that a scan can write in between
+# Sources to a transaction, so that a scan can write in between.
+_BATCH = {"conversation": 20, "commit": 500, "note": 500, "document": 50}
 _MOST_FILES = 8  # a turn that edits more is about none of them
 
 
@@ -38,9 +40,16 @@ def update(workspace: Workspace, kind: str, tree: str) -> None:
     db = workspace.db
     held = documents.source_stamps(db, kind)
     read: Callable[[str], Iterable[_Entry]]
-    if kind == "note":
-        notes = _notes(NoteTables(workspace))
+    if kind in ("note", "document"):
         held = {source: held[source] for source in held if source.startswith(notes_prefix(tree))}
+    if kind == "document":
+        files: dict[str, list[SectionRow]] = defaultdict(list)
+        for section in stored_sections(db, tree):
+            files[notes_prefix(tree) + section.file].append(section)
+        wanted = {source: str(digest(repr(sections))) for source, sections in files.items()}
+        read = partial(_sections, files)
+    elif kind == "note":
+        notes = _notes(NoteTables(workspace))
         wanted = {source: str(digest(data)) for source, data in notes.items()}
         read = partial(_note, notes)
     elif kind == "commit":
@@ -122,6 +131,14 @@ def _commit(db: Connection, sha: str) -> Iterator[_Entry]:
     if commit := stored_commit(db, sha):
         document = SearchDocument("commit", sha, 0, commit.author_time, commit.subject)
         yield _Entry(document, passages.of_commit(commit.subject, commit.body), sha)
+
+
+def _sections(files: dict[str, list[SectionRow]], source: str) -> Iterator[_Entry]:
+    for section in files[source]:
+        title = section.heading or section.file
+        if title.rpartition(" › ")[2].lower() != "status":
+            document = SearchDocument("document", source, section.line, 0, title)
+            yield _Entry(document, passages.of_note(title, section.text), section.file)
 
 
 def _note(notes: dict[str, str], source: str) -> Iterator[_Entry]:

@@ -7,6 +7,7 @@ from lore_why.language.words import sentences_of
 from lore_why.notes.model import Note
 from lore_why.search.ranking import Hit
 from lore_why.search.results import Result
+from lore_why.search.tables.documents import document_file, status_of_source
 from lore_why.search.terms import terms_of
 from lore_why.store.commits import stored_commit
 from lore_why.store.sessions import session_row, short_id
@@ -31,6 +32,8 @@ def present(db: Connection, hit: Hit, weights: dict[str, float]) -> Result | Non
         result.survival, result.gone = round(hit.survival, 2), hit.survival <= GONE
     if hit.note:
         return _of_note(result, hit.note)
+    if hit.type == "document":
+        return _of_document(db, result, hit)
     return _of_commit(db, result) if hit.type == "commit" else _of_turn(db, result, hit)
 
 
@@ -39,6 +42,15 @@ def _of_note(result: Result, note: Note) -> Result:
     result.session_id, result.commit = note.session_id, note.commit
     result.source = f"trailer of {note.commit[:10]}" if note.commit else f"{note.source} note"
     result.command = f"lore note show {note.id}"
+    return result
+
+
+def _of_document(db: Connection, result: Result, hit: Hit) -> Result:
+    result.file, result.line = document_file(hit.source), hit.turn
+    result.id, result.status = f"{result.file}:{hit.turn}", status_of_source(db, hit.source) or None
+    if len(headings := hit.title.split(" › ")) > 1:
+        result.title = printable(f"{shorten(headings[0], 40)} › {shorten(headings[-1], 60)}")
+    result.source, result.command = "the team's document", printable(result.id)
     return result
 
 

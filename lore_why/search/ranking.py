@@ -5,6 +5,7 @@ from heapq import nlargest
 from math import log10
 from sqlite3 import Connection
 
+from lore_why.language.markdown import is_retired
 from lore_why.notes.model import Note
 from lore_why.search.scope import SearchScope
 from lore_why.search.tables import documents
@@ -14,6 +15,7 @@ Cosines = dict[int, dict[int, float]]  # by document, then by passage
 
 _CLOSEST = 80
 _NOTE_WEIGHT = 1.3  # someone thought it worth keeping
+_DOCUMENT_WEIGHT = 1.15  # unless it is superseded or rejected
 _NOTE_TITLE_WEIGHT = 0.5  # and more, as far as its title is about the question
 _MEANING_WEIGHT = 1.5
 _CONTEXT_WEIGHT = 0.5
@@ -49,6 +51,10 @@ class Hit:
     passage: str = ""
     survival: float | None = None
     note: Note | None = None
+
+    @property
+    def is_written_down(self) -> bool:
+        return self.type in ("note", "document")
 
     @property
     def sameness(self) -> object:
@@ -120,7 +126,11 @@ def rank(
     evidence = [(x, (matches[x.document], closest.get(x.document))) for x in hits]
     if not (include_weak or any(bar.passes(*found) for _, found in evidence)):
         # A note needs less, but then it does not vouch for the others.
-        hits = [hit for hit, found in evidence if hit.note and bar.passes(*found, as_note=True)]
+        hits = [
+            hit
+            for hit, found in evidence
+            if hit.is_written_down and bar.passes(*found, as_note=True)
+        ]
     if not hits:
         return []
     for hit in hits:
@@ -130,6 +140,8 @@ def rank(
     for hit in hits:
         if hit.note:
             hit.score *= _NOTE_WEIGHT + _NOTE_TITLE_WEIGHT * matches[hit.document].in_title
+        elif hit.type == "document" and not is_retired(documents.status_of_source(db, hit.source)):
+            hit.score *= _DOCUMENT_WEIGHT
     hits = [hit for hit in hits if hit.score >= least]
     for hit in hits:
         hit.score *= 1 + _CONTEXT_WEIGHT * near.get(hit.document, 0)

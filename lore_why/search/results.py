@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from lore_why.notes.model import Note
 
-TYPES = ("note", "conversation", "commit")
+TYPES = ("note", "conversation", "commit", "document")
 # Whose words a hit is, by its role. All other roles are the user's.
 SPEAKERS = {
     "reply": "agent",
@@ -23,7 +23,7 @@ SPEAKERS = {
 @dataclass(slots=True)
 class Result:
     type: str  # one of TYPES
-    id: str  # the note's id, the agent's id for the session, or the commit's sha
+    id: str  # the note's id, the agent's id for the session, the commit's sha, or FILE:LINE
     title: str  # the note's title, the turn's request or the commit's subject
     text: str  # the title, then on a line of its own the excerpt, if there is one
     excerpt: str  # the passage that fits best
@@ -39,6 +39,9 @@ class Result:
     agent: str | None = None
     commit: str | None = None
     note: Note | None = None
+    file: str | None = None  # of a document, as are the next two
+    line: int | None = None
+    status: str | None = None  # as it states it
 
 
 @dataclass(slots=True)

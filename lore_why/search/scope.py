@@ -35,6 +35,7 @@ class SearchScope:
         until = _end_of(filters.as_of) if filters.as_of else None
         notes_only = filters.anchor or filters.entity or filters.kind
         types = [name for name in filters.types if name == "note" or not notes_only]
+        types = [name for name in types if name != "document" or not until]  # known only as of now
         only = None
         if notes_only or filters.file:
             only = set(self.documents_of(self.notes()).values())

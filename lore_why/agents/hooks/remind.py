@@ -20,7 +20,9 @@ from lore_why.notes.rows import Record
 _MOST = 2
 _OPENING = 600  # characters; the rest of a long prompt is mostly pasted
 _WINDOW = 6  # telling words; further apart, any two will turn up somewhere
+_BRIEF = 12  # telling words; two rare ones are then what the prompt is about
 _NOT_PROSE = r"```[\s\S]*?(?:```|\Z)|(?<!\S)\S*/\S*[/.]\w\S*"  # code, paths and URLs
+_ACRONYM = r"\b[A-Z]{3,5}\b"
 _NAME = r"(?<=\w )[A-Z][A-Za-z0-9]{2,}|\b[A-Z]?[a-z]+[A-Z][A-Za-z]*"
 # Any request or rule might have these.
 _INSTRUCTING = """add after always avoid change check code every file fix keep make more need never
@@ -58,8 +60,9 @@ def touched_by(prompt: str, notes: list[Record]) -> list[Record]:
     if not notes:
         return []
     prompt = prompt[:_OPENING]
+    words = _telling_words(re.sub(_NOT_PROSE, " ", prompt))
     places = defaultdict(list)
-    for place, word in enumerate(_telling_words(re.sub(_NOT_PROSE, " ", prompt))):
+    for place, word in enumerate(words):
         places[word].append(place)
     paths = {x.removeprefix("./").rstrip(".") for x in re.findall(r"[\w./-]+", prompt)}
     titles = [set(_telling_words(note["title"])) for note in notes]
@@ -69,7 +72,9 @@ def touched_by(prompt: str, notes: list[Record]) -> list[Record]:
         shared = _close_together({word: places[word] for word in title if word in places})
         # Words that many notes have in common are the project's vocabulary, and tell little.
         rare = {word for word in shared if spread[word] <= max(2, len(notes) // 50)}
-        if (rare and _is_plain(note, title, shared, rare)) or _names_its_file(note, paths):
+        is_subject = len(rare) > 1 and len(words) <= _BRIEF
+        is_plain = is_subject or (rare and _is_plain(note, title, shared, rare))
+        if is_plain or _names_its_file(note, paths):
             scored.append((len(shared) / (len(title) or 1) + len(rare), note))
     return [note for _, note in sorted(scored, key=lambda pair: -pair[0])]
 
@@ -81,6 +86,8 @@ def _is_plain(note: Record, title: set[str], shared: set[str], rare: set[str]) -
         return False
     # To name the thing that was rejected is enough: "Redis" for "Cache prices in Redis".
     names = set(_telling_words(" ".join(re.findall(_NAME, note["title"]))))
+    if len(names) > 1:  # and "GraphQL" for "GraphQL for the API"
+        names -= set(_telling_words(" ".join(re.findall(_ACRONYM, note["title"]))))
     return len(title) == 1 or (len(names) == 1 and names <= rare)
 
 
@@ -106,7 +113,8 @@ def _telling_words(text: str) -> list[str]:
 def _terms(word: str) -> list[str]:
     if is_unspaced(word):
         return letter_pairs(word)
-    is_common = len(word) < 3 or word in STOP_WORDS or word in VAGUE
+    is_short = len(word) < 3 and not re.fullmatch(r"[a-z]\d", word)  # but S3 is a name
+    is_common = is_short or word in STOP_WORDS or word in VAGUE
     return [] if is_common or stem(word) in _instructing_stems() else [stem(word)]
 
 

@@ -175,8 +175,8 @@ class ListSymbols(Tool):
 
 
 class AskTool(Tool):
-    """Search the project's notes, past conversations and commits: why something was chosen, what
-    was tried and rejected. Call it before you choose an approach."""
+    """Search the project's notes, documents, conversations and commits: why something was chosen,
+    what was tried and rejected. Call it before you choose an approach."""
 
     tool_name = "lore_ask"
 
@@ -186,7 +186,7 @@ class AskTool(Tool):
     context: Names | None = Field(None, description="Favour what is near these files or symbols.")
     entity: str | None = None
     kind: Kind | None = None
-    type: Literal["note", "conversation", "commit"] | None = None
+    type: Literal["note", "conversation", "commit", "document"] | None = None
     drafts: bool = False
     archived: bool = False
     include_superseded: bool = False
@@ -223,7 +223,13 @@ def _entry(result: Result) -> str:
     if result.note:
         return markdown.note_entry(result.note)
     name = f"{result.id}:{result.turn}" if result.session_id else result.id[:10]
-    facts = (result.source, (result.date or "")[:10], result.gone and "its code is gone from HEAD")
+    name = f"{result.file}:{result.line}" if result.file else name
+    facts = (
+        result.source,
+        result.status,
+        (result.date or "")[:10],
+        result.gone and "its code is gone from HEAD",
+    )
     speaker = f"{SPEAKERS.get(result.role, 'user').capitalize()}: " if result.role else ""
     excerpt = f"\n  {speaker}{result.excerpt}" if result.excerpt else ""
     origin = ", ".join(fact for fact in facts if fact)

@@ -13,7 +13,7 @@ from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
 from lore_why.agents.evidence import inert, within
-from lore_why.agents.mcp import memory, recall
+from lore_why.agents.mcp import conversations, memory, recall
 from lore_why.agents.mcp.tool import Tool
 from lore_why.errors import LoreError
 from lore_why.queries.recovery import surviving_damage
@@ -39,6 +39,7 @@ _ALL: tuple[type[Tool], ...] = (
     recall.WhyTool,
     recall.AskTool,
     recall.HistoryTool,
+    conversations.ShowTool,
     memory.AddNote,
     recall.StatusTool,
     memory.GetNotes,

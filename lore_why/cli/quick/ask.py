@@ -70,7 +70,7 @@ def _lines(answer: Answer) -> Iterator[str]:
         label = result.note.kind if result.note else result.type
         marks = "".join(f" [{mark}]" for mark in _marks(result))
         title = result.title
-        if result.excerpt and not result.note:
+        if result.excerpt and result.type in ("conversation", "commit"):
             title = shorten(title, max(width - len(label + marks) - 2, 30))
         colour = KIND_COLOURS.get(label, "cyan")
         yield line(styled(label, colour), "  ", styled(title, "bold"), styled(marks, "yellow"))
@@ -89,5 +89,7 @@ def _marks(result: Result) -> Iterator[str]:
         yield result.note.status
     if result.note and not result.note.reviewed:
         yield "unreviewed"
+    if result.status:
+        yield result.status
     if result.gone:
         yield "code gone from HEAD"

@@ -1,7 +1,8 @@
 """What has been read, and what can be found in it.
 
 `search_sources`: each session, commit and note of a worktree that has been read.
-`search_documents`: what can be a result, which is a turn, a commit or a note.
+`search_documents`: what can be a result, which is a turn, a commit, a note, or a section of one of
+the team's documents.
 `search_passages`: the text of each document, in pieces.
 """
 
@@ -13,7 +14,8 @@ from typing import NamedTuple
 from lore_why.store.tables import create_table, get_meta, set_meta
 
 # Holds for the rows of `search_documents` in a Selection. The `+` keeps `only` from leading a join.
-SELECTED = """instr(:types, type) AND (type != 'note' OR instr(source, :notes) = 1)
+SELECTED = """instr(:types, type)
+    AND (type NOT IN ('note', 'document') OR instr(source, :notes) = 1)
     AND (:until IS NULL OR time <= :until)
     AND (:only IS NULL OR +search_documents.id IN (SELECT value FROM json_each(:only)))"""
 # "0" follows "/", so the range holds a file or a folder, and lets the index on paths work.
@@ -22,8 +24,8 @@ _UNDER = "path >= name AND path < name || '0' AND instr(path || '/', name || '/'
 
 class SearchDocument(NamedTuple):
     type: str
-    source: str  # a session's id, a commit's sha, or a `note_source`
-    turn: int
+    source: str  # a session's id, a commit's sha, a `note_source`, or a worktree and a file
+    turn: int  # or a section's first line
     time: float
     title: str
 
@@ -71,6 +73,16 @@ def note_source(tree: str, note_id: str, origin: str) -> str:
 
 def note_origin(source: str) -> str:
     return source.split("\n", 2)[2]
+
+
+def document_file(source: str) -> str:
+    return source.partition("\n")[2]
+
+
+def status_of_source(db: Connection, source: str) -> str:
+    query = "SELECT status FROM team_sections WHERE tree = ? AND file = ?"
+    row = db.execute(query, source.split("\n", 1)).fetchone()
+    return str(row[0]) if row else ""
 
 
 def create(db: Connection) -> None:
@@ -135,6 +147,14 @@ def by_id(db: Connection, ids: Collection[int]) -> dict[int, SearchDocument]:
     return {document: SearchDocument(*fields) for document, *fields, _ in rows}
 
 
+def selected(db: Connection, selection: Selection) -> dict[int, SearchDocument]:
+    """The team's documents first, and then the latest."""
+    order = "type != 'document', time DESC, id"
+    query = f"SELECT * FROM search_documents WHERE {SELECTED} ORDER BY {order}"
+    rows = db.execute(query, selection.parameters())
+    return {document: SearchDocument(*fields) for document, *fields, _ in rows}
+
+
 def ids_of_notes(db: Connection, sources: list[str]) -> dict[str, int]:
     query = """SELECT source, id FROM search_documents
                WHERE type = 'note' AND source IN (SELECT value FROM json_each(?))"""
@@ -142,7 +162,8 @@ def ids_of_notes(db: Connection, sources: list[str]) -> dict[str, int]:
 
 
 def ids_changing(db: Connection, paths: list[str]) -> set[int]:
-    """Of the commits and turns that changed these files, or anything in these folders."""
+    """Of the commits and turns that changed these files, or anything in these folders, and of
+    the sections that name them."""
     query = f"""
         WITH names AS (SELECT value AS name FROM json_each(?1))
         SELECT search_documents.id FROM names CROSS JOIN changes ON {_UNDER}
@@ -150,7 +171,11 @@ def ids_changing(db: Connection, paths: list[str]) -> set[int]:
       UNION
         SELECT search_documents.id FROM names CROSS JOIN edits ON {_UNDER}
         CROSS JOIN search_documents
-        ON type = 'conversation' AND source = session_id AND search_documents.turn = edits.turn"""
+        ON type = 'conversation' AND source = session_id AND search_documents.turn = edits.turn
+      UNION
+        SELECT search_documents.id FROM names CROSS JOIN team_sections
+        ON name != '' AND (file = name OR instr(text, name)) CROSS JOIN search_documents
+        ON type = 'document' AND source = tree || char(10) || file AND turn = line"""
     return {document for (document,) in db.execute(query, (json.dumps(paths),))}
 
 

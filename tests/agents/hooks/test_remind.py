@@ -7,6 +7,9 @@ NOTES = [
     {"kind": "constraint", "title": "Never retry a failed payment", "anchors": ["src/pay.py"]},
     {"kind": "decision", "title": "Keep sessions in signed cookies", "anchors": ["src/web.py"]},
     {"kind": "constraint", "title": "价格必须使用整数", "anchors": []},
+    {"kind": "constraint", "title": "KNN queries must be two-step with a filter", "anchors": []},
+    {"kind": "constraint", "title": "An S3 upload streams, whatever its size", "anchors": []},
+    {"kind": "rejected-approach", "title": "GraphQL for the public API", "anchors": []},
 ]
 
 
@@ -19,6 +22,12 @@ NOTES = [
         ("tidy up ./src/pay.py.", [1]),
         ("move the session out of the cookie", [2]),
         ("价格必须使用小数吗", [3]),
+        ("add a KNN query for decisions", [4]),
+        ("add a checksum to the S3 upload", [5]),
+        ("should we offer GraphQL?", [6]),
+        ("document the API", []),
+        ("why is the query slow", []),
+        ("upload to S3 " + " ".join(f"word{n}" for n in range(20)), []),
         ("yes", []),
         ("show the prices on the front page", []),
         ("never mind, keep going and fix the failed test", []),

@@ -83,6 +83,9 @@ const BY_KIND = {
     <${CommitLink} sha=${commit.sha} subject=${commit.subject} />
     <${Facts} of=${[commit.author, day(commit.date)]} />`,
   since: Since,
+  cited: ({ row, answer: { documents } }) => html`
+    <a class="note-link" title=${row.detail}
+      href=${href("code", { file: documents[0].file, line: documents[0].line })}>${row.text}</a>`,
   writer: ({ credit }) => html`
     <a href=${href("story", { session: credit.session_id, turn: credit.turn })}
       title=${t("story.wholeSession")}>

@@ -29,6 +29,7 @@ export default {
   "search.nothing": "Nothing fits. Try other words, or the name of a function.",
   "search.gone": "its code is gone",
   "type.note": "Note",
+  "type.document": "Document",
   "type.conversation": "Conversation",
   "type.commit": "Commit",
   "type.commits": "Commits",

@@ -29,6 +29,7 @@ export default {
   "search.nothing": "没有找到结果。换个说法，或试试函数名。",
   "search.gone": "相关代码已不存在",
   "type.note": "笔记",
+  "type.document": "文档",
   "type.conversation": "对话",
   "type.commit": "提交",
   "type.commits": "提交",

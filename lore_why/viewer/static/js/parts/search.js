@@ -10,7 +10,9 @@ const TARGETS = {
   note: ({ id }) => href("decisions", { note: id }),
   commit: ({ id }) => href("story", { commit: id }),
   conversation: ({ id, turn }) => href("story", { session: id, turn }),
+  document: ({ file, line }) => href("code", { file, line }),
 };
+const ICONS = { note: "decisions", document: "decisions" };
 
 const FILLER = /^(about|does|from|have|that|there|this|what|when|where|which|with|would)$/i;
 
@@ -26,12 +28,13 @@ function Marked({ text, question }) {
 function Result({ result, question, ...rest }) {
   const facts = [
     t(`type.${result.type}`),
+    result.status,
     result.date && day(result.date),
     result.gone && t("search.gone"),
   ];
   return html`
     <a class="result" role="option" href=${TARGETS[result.type](result)} ...${rest}>
-      <${Icon} name=${result.type === "note" ? "decisions" : result.type} />
+      <${Icon} name=${ICONS[result.type] ?? result.type} />
       <b class="clip"><${Marked} text=${result.title} question=${question} /></b>
       <small>${facts.filter(Boolean).join(" · ")}</small>
       ${result.excerpt && html`<p><${Marked} text=${result.excerpt} question=${question} /></p>`}
