@@ -18,6 +18,7 @@ MAY_NAME_ONE = {
     "demo/__init__.py",
     "distill/backends/agents.py",
     "export/agent_trace.py",  # the names of models
+    "queries/documents.py",  # the names of rule files, also of agents that lore does not read
 }
 
 

@@ -17,7 +17,8 @@ _BRIEF = 250  # characters, of a message that is about one thing
 _NEARBY_LINES = 6
 _SURE = 0.68  # the chance of there being a reason, from which a fault that it names counts
 _TEST = re.compile(
-    r"(?:^|/)(?:tests?|__tests__|spec|testdata)/|[_.](?:test|spec)\.\w+$|(?:^|/)test_"
+    r"(?:^|/)(?:tests?|__tests__|spec|testdata|fixtures|evals)/|[_.](?:test|spec)\.\w+$"
+    r"|(?:^|/)test_"
 )
 _SURE_FAULT = re.compile(
     r"(?i)\b(?:bugs?|regress\w*|races?|racy|deadlock\w*|leak\w*|crash\w*|panic\w*|hang(?:s|ing)?"
@@ -30,6 +31,17 @@ _FAULT = re.compile(  # these take two
     r"(?i)\b(?:fail\w*|breaks?|silent|duplicat\w+|twice|reject\w*|throws?|otherwise|because|fix\w*"
     r"|errors?|stale|missing|lost|loses?|bans?|so that)\b"
 )
+# Words of failure that report none: a name, one of several states, a case foreseen, a denial.
+_NO_FAULT = re.compile(
+    r"`[^`]*`|(?<=[\w,] )(?:Fail|Bug|Error)\w*|\w-failed|\b[Bb]ug-\w+"
+    r"|(?<=ed, )failed|\bfailed(?=, \w+ed\b)|\b(?:[Ii]f|[Oo]n) (?:\w+ ){0,4}fail\w*"
+    r"|\b(?:no|without|0) (?:\w+ )?(?:regress|fail|error|bug)\w*|\bregression tests?"
+    r"|\bfail(?:s|ed|ing)?[- ](?:fast|closed|open)|\bcrash[- ](?:resilien|safe)"
+)
+_ANNOUNCES = re.compile(
+    r"(?i)\W*(?:add(?:ed)?|built|created|implemented|modify|files (?:modified|changed)"
+    r"|design decisions|edge cases|graceful)\b"
+)
 _DECIDES = re.compile(r"\b(?:if|unless|while|case|when)\b|[=:(,] ?\d")
 _REVIEW = re.compile(
     r"(?i)\b(?:review\w*|findings?|(?:pr|these|the|bot|\w+bot|copilot) (?:comments?|feedback)"
@@ -39,13 +51,15 @@ _REVIEW = re.compile(
 _MECHANICAL = re.compile(
     r"(?i)\b(?:lint\w*|unused|undefined:|not used|compil\w+|type ?(?:error|check)\w*|typos?"
     r"|formatt\w+|imports?|error TS\d+|signature|merge conflicts?"
-    r"|stale comments?|\w+check\b|race detect|renam\w+)"
+    r"|stale comments?|\w+check\b|race detect|renam\w+|typed as|redeclared|build failed"
+    r"|(?:patch|edit|agent) (?:\w+ )?(?:failed|timed out))"
 )
 # Lines that report or declare. They come with a fix, and are seldom what mends the fault.
 _BYSTANDER = re.compile(
     r"""(?x)\s*(?: (?:\w+\.)*(?:s?log(?:ger|ging)?|console)(?:\.\w+)?\( | (?:fmt\.)?F?[Pp]rint\w*\(
     | (?:export\s+)?(?:async\s+)?(?:func|def|class|function|fn|type|interface)\s
     | (?:return\s.*|throw\s.*|raise\s.*)(?:Errorf|errors\.New|Error)\(
+    | \w+\??:\s+[\w<>\[\]]+;$ | (?:type\s+)?\w+,$
     | \w+:\s+(?:\w+\.)?\w*[a-z]\w*,$(?<!true,)(?<!false,) )"""
 )
 
@@ -69,7 +83,7 @@ def purpose_of(scene: Scene, line: str) -> Purpose | None:
     own = _telling(line)
     if not (faults and is_distinctive(keys_of([line])[0])) or _BYSTANDER.match(line):
         return None
-    shared = len(own & _telling(" ".join(x.text for x in quotes)))
+    shared = len(own & _telling(" ".join(x.text for x in faults)))
     if not shared and len(added) > _TINY_EDIT:
         return None
     asked = scene.request.message.text[:1500] if scene.request.message else ""
@@ -98,8 +112,10 @@ def restoration(scene: Scene, line: str) -> Purpose | None:
 def _names_fault(quote: Excerpt) -> bool:
     if _MECHANICAL.search(quote.text):
         return False
-    cues = {cue.lower()[:4] for cue in _FAULT.findall(quote.text)}
-    return quote.kind == "review" or bool(_SURE_FAULT.search(quote.text)) or len(cues) > 1
+    text = re.sub(_NO_FAULT, " ", quote.text)
+    cues = {cue.lower()[:4] for cue in _FAULT.findall(text)}
+    is_sure = _SURE_FAULT.search(text) and (cues or not _ANNOUNCES.match(text))
+    return quote.kind == "review" or bool(is_sure) or len(cues) > 1
 
 
 def _with_neighbours(line: str, added: list[str]) -> list[str]:

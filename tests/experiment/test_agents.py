@@ -22,6 +22,12 @@ def test_a_constraint_reaches_a_model_that_asks_over_mcp(agent):
 
 
 @pytest.mark.parametrize("agent", AGENTS)
+def test_a_constraint_that_is_only_in_an_earlier_conversation_reaches_the_model(agent):
+    outcome = trials.with_script(agent, "history", "discount")
+    assert outcome == {"at_once": False, "after_reading": True, "after_asking": True}
+
+
+@pytest.mark.parametrize("agent", AGENTS)
 def test_one_command_runs_the_users_agent_judges_its_work_and_resumes(agent, tmp_path):
     out = tmp_path / "out.jsonl"
     model = "mock/claude-sonnet" if agent == "opencode" else "chosen-model"

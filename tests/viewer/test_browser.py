@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from lore_why.explain.excerpts import KINDS
 from lore_why.queries.blind_spots import BLIND_SPOTS
+from tests.agents.hooks.test_deliberate import build
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=20_000)
@@ -198,3 +199,18 @@ def test_an_uncommitted_edit_in_an_oddly_named_file_is_explained(shop, visit):
     expect(page.locator(".request")).to_contain_text("List the steeping times")
     expect(page.locator(".why")).to_contain_text("Not committed yet")
     expect(page.locator(".gutter")).to_contain_text("List the steeping times")
+
+
+def test_a_deliberate_line_is_marked_and_a_record_is_cited_and_found(repo, serve, visit):
+    build(repo)
+    record = "# Settle first\n\nStatus: accepted\n\nCharges in pay.py wait for the flamingo.\n"
+    repo.commit("Record it", {"docs/adr/1.md": record})
+    page = visit(serve(repo), "code?file=pay.py&line=3")
+    expect(page.locator(".on-purpose")).to_contain_text("The user insisted")
+    mark, line = page.locator(".washes .deliberate"), page.locator("[data-line='3']")
+    assert mark.bounding_box()["y"] == pytest.approx(line.bounding_box()["y"], abs=2)
+    page.locator(".why .note-link").click()
+    expect(page.locator("[data-line='1']")).to_contain_text("Settle first")
+    page.keyboard.press("/")
+    page.keyboard.type("flamingo")
+    expect(page.locator(".result").first).to_contain_text("Document · accepted")

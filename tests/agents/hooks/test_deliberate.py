@@ -109,6 +109,19 @@ def test_it_is_quiet_about_other_lines_moves_searches_and_its_own(agent, writer)
     assert agent.failures() == []
 
 
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Added a wait for the gateway's settlement, with the states Active and Failed.",
+        "The gateway now has a wait for settlement. All tests pass, with no regressions.",
+        "The patch failed on the gateway's wait for settlement, so I will edit it by hand.",
+    ],
+)
+def test_a_word_of_failure_is_not_yet_a_failure(agent, said):
+    build(agent.repo, lambda x: x.ask("Go on").reply(said).edit("pay.py", FIRST, FIRST + FENCE))
+    assert edit(agent) == ""
+
+
 def test_a_read_gives_its_range_once_and_finds_a_line_that_has_shifted(agent, writer):
     agent.repo.write("pay.py", "import ledger\n\n" + agent.repo.read("pay.py"))
     assert told(agent, "Read", file_path="pay.py", offset=1, limit=4) == ""

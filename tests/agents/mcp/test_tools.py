@@ -8,12 +8,12 @@ from lore_why.agents.evidence import RANK, tokens
 from tests.agents.mcp.client import REQUEST, TAX
 
 WRITERS = {"lore_note", "lore_update_note", "lore_rename_anchor", "lore_create_entity"}
-READERS = {"why", "ask", "history", "status", "get_notes", "list_entities", "list_symbols"}
+READERS = "why ask show history status get_notes list_entities list_symbols"
 
 
-def test_eleven_tools_say_whether_they_write(agent):
+def test_the_tools_say_whether_they_write(agent):
     tools = agent.tools()
-    assert tools.keys() == WRITERS | {f"lore_{name}" for name in READERS}
+    assert tools.keys() == WRITERS | {f"lore_{name}" for name in READERS.split()}
     assert {name for name, x in tools.items() if not x.annotations.read_only_hint} == WRITERS
     assert "question" in tools["lore_ask"].input_schema["properties"]
     assert "anyOf" not in json.dumps([tool.input_schema for tool in tools.values()])

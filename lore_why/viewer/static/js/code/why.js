@@ -85,7 +85,8 @@ const BY_KIND = {
   since: Since,
   cited: ({ row, answer: { documents } }) => html`
     <a class="note-link" title=${row.detail}
-      href=${href("code", { file: documents[0].file, line: documents[0].line })}>${row.text}</a>`,
+      href=${href("code", { file: documents[0].file, line: documents[0].line })}>
+      <b>${t("type.document")}</b> ${row.text}</a>`,
   writer: ({ credit }) => html`
     <a href=${href("story", { session: credit.session_id, turn: credit.turn })}
       title=${t("story.wholeSession")}>
