@@ -84,7 +84,7 @@ class Lore:
     def ask(
         self, question: str, *, file: StrPath | None = None, limit: int | None = None
     ) -> Answer:
-        """Search notes, conversations and commits, or those about `file`. It downloads nothing."""
+        """Search the project's memory, or what of it is about `file`. It downloads nothing."""
         if file is not None:
             return self._about(file, lambda at, path: ask(at, question, file=path, limit=limit))
         if not question.strip():

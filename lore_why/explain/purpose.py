@@ -10,10 +10,12 @@ from lore_why.explain.scene import Scene
 from lore_why.explain.topic import terms
 from lore_why.language.code import has_behaviour, speaks_of_restoring
 from lore_why.language.rules import insistent_sentences, is_question
+from lore_why.store.steps import Step
 
 _TINY_EDIT, _SMALL_EDIT = 4, 8  # lines, in which what was said must be about any
 _MOST_QUOTES = 3
 _BRIEF = 250  # characters, of a message that is about one thing
+_FEWEST_WORDS = 8
 _NEARBY_LINES = 6
 _SURE = 0.68  # the chance of there being a reason, from which a fault that it names counts
 _TEST = re.compile(
@@ -42,6 +44,7 @@ _ANNOUNCES = re.compile(
     r"(?i)\W*(?:add(?:ed)?|built|created|implemented|modify|files (?:modified|changed)"
     r"|design decisions|edge cases|graceful)\b"
 )
+_CORRECTS = re.compile(r"(?i)\W*(?:no|nope|wrong|that['’]?s wrong|not like that)[,.!:]")
 _DECIDES = re.compile(r"\b(?:if|unless|while|case|when)\b|[=:(,] ?\d")
 _REVIEW = re.compile(
     r"(?i)\b(?:review\w*|findings?|(?:pr|these|the|bot|\w+bot|copilot) (?:comments?|feedback)"
@@ -143,6 +146,8 @@ def _insistence(
         said = [x for x in said if x.turn != message.turn or x.kind in ("correction", "choice")]
     if not is_small and _BYSTANDER.match(code[0]):
         return None
+    if message and _CORRECTS.match(message.text) and _answers_correction(scene, message):
+        return Excerpt("user", scene.prompt, "request", message.turn)
     own = _telling(code[0])
     for each in said:
         sentences = list(insistent_sentences(each.text))
@@ -150,6 +155,15 @@ def _insistence(
         if sentences and len(own & _telling(about)) >= 2 - is_small:
             return each
     return None
+
+
+def _answers_correction(scene: Scene, message: Step) -> bool:
+    """The one small change that follows "no, because…" is about it, whatever its words."""
+    is_reasoned = len(message.text.split()) >= _FEWEST_WORDS and len(message.text) < _BRIEF
+    if not is_reasoned or "?" in message.text or message.turn != scene.edit.turn:
+        return False
+    added = sum(len(hunk.added) for hunk in scene.change.hunks)
+    return added <= _TINY_EDIT and scene.is_turns_only_edit()
 
 
 def _telling(text: str) -> frozenset[str]:

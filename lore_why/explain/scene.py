@@ -54,6 +54,10 @@ class Scene:
         picked = [label for x in turns[:2] if x.opener for label in chosen(x.opener.text)]
         return Ranker(messages, self.change, self.request.message, picked)
 
+    def is_turns_only_edit(self) -> bool:
+        near = chain(*around(self._db, self.edit, _REACH))
+        return not any(x.role == "edit" and x.turn == self.edit.turn for x in near)
+
     @cached_property
     def ticking(self) -> list[tuple[Step, StoredEdit]]:
         found = ticking_edits(self._db, self.edit)

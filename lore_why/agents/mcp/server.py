@@ -28,7 +28,7 @@ file and line. It may be that way on purpose.
 - Before you edit a file, call lore_get_notes with it, unless you were already shown its notes. \
 If your plan breaks a constraint, stop and tell the user.
 - Before you choose an approach, or when asked why something is so, call lore_ask with the \
-question. lore_history gives the requests behind a whole file.
+question. lore_history gives the requests behind a whole file, and lore_show opens a turn.
 - When the user decides something lasting, sets a constraint or rejects an approach, call \
 lore_note. After renaming code that has notes, call lore_rename_anchor.
 - Skip lore for typos, formatting and new code that touches nothing old.

@@ -122,6 +122,18 @@ def test_a_word_of_failure_is_not_yet_a_failure(agent, said):
     assert edit(agent) == ""
 
 
+@pytest.mark.parametrize("alone", [True, False])
+def test_the_only_answer_to_a_correction_needs_no_word_of_it(agent, alone):
+    said = "No, not like that. They ban us for a day if we go any faster."
+
+    def correct(session):
+        session.ask(said).edit("pay.py", FIRST, FIRST + FENCE)
+        return session if alone else session.write("limits.py", "REQUESTS_A_MINUTE = 8\n")
+
+    build(agent.repo, correct)
+    assert (said in edit(agent)) == alone
+
+
 def test_a_read_gives_its_range_once_and_finds_a_line_that_has_shifted(agent, writer):
     agent.repo.write("pay.py", "import ledger\n\n" + agent.repo.read("pay.py"))
     assert told(agent, "Read", file_path="pay.py", offset=1, limit=4) == ""
