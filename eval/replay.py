@@ -206,7 +206,8 @@ def main():
         print("accident", session_id[:8], name, "warned" * warned, file=sys.stderr)
     distinct = list({x.key: (x, code) for x, code in replay.warnings}.values())
     for each, code in random.Random(args.seed).sample(distinct, min(args.show, len(distinct))):
-        print(f"\n{each.occasion}: {code}\n{deliberate.block_of([each], ())}")
+        heading = f"{each.occasion}, weight {each.mark.get('weight')}: {code}"
+        print(f"\n{heading}\n{deliberate.block_of([each], ())}")
 
 
 if __name__ == "__main__":

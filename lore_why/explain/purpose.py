@@ -18,6 +18,7 @@ _BRIEF = 250  # characters, of a message that is about one thing
 _FEWEST_WORDS = 8
 _NEARBY_LINES = 6
 _SURE = 0.68  # the chance of there being a reason, from which a fault that it names counts
+_LEAST_WEIGHT = 0.43  # below it, the fault was nearly always about other code
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|__tests__|spec|testdata|fixtures|evals)/|[_.](?:test|spec)\.\w+$"
     r"|(?:^|/)test_"
@@ -97,7 +98,8 @@ def purpose_of(scene: Scene, line: str) -> Purpose | None:
         4 + 2 * (faults[0] is quotes[0]) + min(shared, 2) + 2 * bool(_DECIDES.search(line))
     ) / 10
     quotes.sort(key=lambda quote: quote is not faults[0])
-    return Purpose(ground, round(WEIGHTS[ground] * chance * sureness, 2), quotes)
+    weight = round(WEIGHTS[ground] * chance * sureness, 2)
+    return Purpose(ground, weight, quotes) if weight >= _LEAST_WEIGHT else None
 
 
 def restoration(scene: Scene, line: str) -> Purpose | None:

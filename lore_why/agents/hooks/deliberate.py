@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 CHANGED, BROUGHT_BACK, READ = "changed", "brought back", "read"
 _MOST = 3
+_LEAST_FOR_A_READ = 0.52  # in weight: nothing is at stake yet
 _LARGEST_FILE = 2_000_000
 _QUOTE_TOKENS = 80
 _SPEAKERS = {"commit": "the commit", "review": "a review", "failure": "a failing command"}
@@ -66,7 +67,8 @@ def cautions(
     ):
         here = {change.finder.find(*place) or 0 for place in mark["places"]} - {0}
         occasion, hit = (CHANGED, x) if (x := here & change.gone) else (READ, here & read)
-        if hit and mark["session_id"] != session_id:
+        is_worth_it = occasion == CHANGED or mark["weight"] >= _LEAST_FOR_A_READ
+        if hit and is_worth_it and mark["session_id"] != session_id:
             found.append(Caution(occasion, name, mark, hit))
     found.sort(key=lambda each: -each.mark["weight"])
     if change.added:

@@ -17,6 +17,7 @@ from lore_why.store.purposes import LineRecord, records_of_lines
 from lore_why.store.workspace import Workspace
 
 _EARLIER_COMMITS = 30
+_OPENING = 300  # characters; further on, a long message is about other parts of the commit
 _TELLING_BYTES = 16
 _SHARE = 0.5  # of what the commit adds to the file, or of what the other took; less is an idiom
 
@@ -32,7 +33,7 @@ def put_back_by_commits(workspace: Workspace, traces: Sequence[Trace]) -> dict[i
         if not (
             commit
             and len(commit.parents.split()) == 1
-            and speaks_of_restoring(f"{commit.subject} {commit.body}")
+            and speaks_of_restoring(f"{commit.subject} {commit.body[:_OPENING]}")
         ):
             continue
         if (removers := kept(workspace.db, RETURNS, (sha, path))) is None:
