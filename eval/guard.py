@@ -1,6 +1,9 @@
 """Times `guard --hook` in a repository with 1,000 notes, in starts (`python -c pass`).
 
-python -m eval.guard [--notes N] [--runs N]
+python -m eval.guard [--notes N] [--runs N] [--corpus CORPUS]
+
+With a corpus, it times warnings from history instead: edits that remove a deliberate line, first
+with no verdict kept and then after the hooks' background work, and edits to other lines.
 """
 
 import argparse
@@ -13,6 +16,12 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from uuid import uuid4
+
+from lore_why.queries.deliberate.at_head import LOCK, mark_head
+from lore_why.queries.deliberate.listing import deliberate_in
+from lore_why.store.lock import exclusive
+from lore_why.store.workspace import Workspace
 
 KINDS = ("constraint", "decision", "rejected-approach")
 FILES = 200
@@ -75,10 +84,45 @@ def measure(folder: Path, notes: int, runs: int) -> None:
         print(f"{name:22} {median * 1000:5.1f} ms  {starts[0]:.1f} starts (best {starts[1]:.1f})")
 
 
+def measure_history(corpus: Path, runs: int) -> None:
+    root, os.environ["HOME"] = corpus / "repo", str(corpus / "home")
+    env = {x: os.environ[x] for x in ("PATH", "HOME")}
+    program = shutil.which("lore-why", path=Path(sys.executable).parent) or "lore-why"
+
+    def starts(file: str, line: int) -> float:
+        text = (root / file).read_text("utf-8").split("\n")[line - 1] + "\n"
+        edit = {"file_path": file, "old_string": text, "new_string": ""}
+        call = {"session_id": str(uuid4()), "cwd": str(root), "tool_name": "Edit"}
+        seconds, _ = timed(
+            [program, "guard", "--hook"], json.dumps(call | {"tool_input": edit}), env
+        )
+        return seconds / timed([sys.executable, "-c", "pass"], "", env)[0]
+
+    def report(name: str, places: list[tuple[str, int]]) -> None:
+        times = [starts(*place) for place in places]
+        print(f"{name:34} {statistics.median(times):.1f} starts (worst {max(times):.1f})")
+
+    with Workspace(root) as workspace:
+        by_file = {x.mark.file: x.mark.lines[0] for x in deliberate_in(workspace, "")}
+        places = list(by_file.items())[:runs]
+        with workspace.db as db:
+            db.execute("DELETE FROM purposes")
+            db.execute("DELETE FROM marked_files")
+        with exclusive(workspace.private_folder / LOCK, 0):  # or guard would start that work
+            report("explains, with no verdict kept", places)
+        mark_head(workspace)
+    report("explains", places)
+    report("has nothing to say", [(file, 1) for file, _ in places])
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--notes", type=int, default=1000)
     parser.add_argument("--runs", type=int, default=40)
+    parser.add_argument("--corpus", type=Path)
     options = parser.parse_args()
+    if options.corpus:
+        measure_history(options.corpus.resolve(), options.runs)
+        sys.exit()
     with tempfile.TemporaryDirectory() as scratch:
         measure(Path(scratch), options.notes, options.runs)

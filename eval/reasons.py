@@ -21,6 +21,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from pathlib import Path
+from uuid import uuid4
 
 from lore_why.explain import weights
 from lore_why.explain.origin import request_features
@@ -55,11 +56,22 @@ def labels_of(corpora, parts):
             yield label, corpora.resolve() / label["corpus"].replace("/", "-")
 
 
-def lore(corpus, *words):
+def lore(corpus, *words, stdin=""):
     env = {"PATH": os.environ["PATH"], "HOME": str(corpus / "home"), "LANG": "C.UTF-8"}
     command = [sys.executable, "-m", "lore_why", *words]
     options = {"cwd": corpus / "repo", "env": env, "capture_output": True, "text": True}
-    return subprocess.run(command, check=True, **options).stdout
+    return subprocess.run(command, input=stdin, check=True, **options).stdout
+
+
+def warning_on_removing(corpus, place):
+    path, _, number = place.rpartition(":")
+    lines, at = (corpus / "repo" / path).read_text("utf-8").split("\n"), int(number) - 1
+    near = range(max(at - 2, 0), min(at + 3, len(lines)))
+    edit = {"file_path": path, "old_string": "\n".join(lines[n] for n in near)}
+    edit["new_string"] = "\n".join(lines[n] for n in near if n != at)
+    call = {"session_id": str(uuid4()), "cwd": str(corpus / "repo"), "tool_name": "Edit"}
+    said = lore(corpus, "guard", "--hook", stdin=json.dumps(call | {"tool_input": edit}))
+    return said and json.loads(said)["hookSpecificOutput"]["additionalContext"]
 
 
 def score(corpora, parts, misses):
@@ -77,6 +89,10 @@ def score(corpora, parts, misses):
             found["because_right"] = bool(because) and quotes(because["text"], label["reason"])
         else:
             found["admits_no_reason"] = bool(best) and because is None
+            found["guard_quiet"] = not warning_on_removing(corpus, label["place"])
+        if label["fence"]:
+            warning = warning_on_removing(corpus, label["place"])
+            found["fence_told"] = quotes(warning, label["reason"])
         for figure, right in found.items():
             tally[figure].append(right)
             if misses and not right:

@@ -43,7 +43,7 @@ _LOOKS = {
     "message": Item(most=2, least=2),
     "trailers": Item(most=2),
     "maker": Item(),
-    "cited": Item(colour="magenta", most=3, least=2),
+    "cited": Item(colour="magenta", most=3, least=1),
     "since": Item(colour="yellow", most=2),
     "git-ai": Item(most=4, least=2),
     "writer": Item(most=2, least=2),

@@ -6,7 +6,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from lore_why.cli.answers import note_lines, why_lines
 from lore_why.cli.mistakes import explaining_paths
 from lore_why.cli.options import (
     AsJson,
@@ -73,6 +72,7 @@ def why(
       lore why --removed "MAX_ITEMS" src/cart.py
     """
     if removed is not None:
+        from lore_why.cli.answers import why_lines
         from lore_why.queries.removed import why_removed
 
         path = workspace.relative_path(place) if place else None
@@ -167,6 +167,8 @@ def history(
 
 
 def _history_lines(workspace: Workspace, answer: files.History) -> Iterator[str]:
+    from lore_why.cli.answers import note_lines  # slow to load, and `blame` does without
+
     if not answer.commits:
         yield f"{answer.file} has not been committed yet."
     for commit in answer.commits:

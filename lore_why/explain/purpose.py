@@ -18,6 +18,7 @@ _BRIEF = 250  # characters, of a message that is about one thing
 _FEWEST_WORDS = 8
 _NEARBY_LINES = 6
 _SURE = 0.68  # the chance of there being a reason, from which a fault that it names counts
+_SURER, _MENDING_EDIT = 0.88, 16  # for a reason that leaves it to the request to name the fault
 _LEAST_WEIGHT = 0.43  # below it, the fault was nearly always about other code
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|__tests__|spec|testdata|fixtures|evals)/|[_.](?:test|spec)\.\w+$"
@@ -83,19 +84,24 @@ def purpose_of(scene: Scene, line: str) -> Purpose | None:
         return Purpose("insisted", WEIGHTS["insisted"], [said, *others][:_MOST_QUOTES])
     if not because or chance < _SURE or _MECHANICAL.search(because.text):
         return None
-    faults = [x for x in quotes if _names_fault(x)]
+    asked = scene.request.message.text[:1500] if scene.request.message else ""
+    named = [x for x in quotes if _names_fault(x)]
+    is_mending = chance >= _SURER and len(added) <= _MENDING_EDIT and _asks_for_a_fix(asked)
+    faults = named or [because] * is_mending
     own = _telling(line)
     if not (faults and is_distinctive(keys_of([line])[0])) or _BYSTANDER.match(line):
         return None
     shared = len(own & _telling(" ".join(x.text for x in faults)))
     if not shared and len(added) > _TINY_EDIT:
         return None
-    asked = scene.request.message.text[:1500] if scene.request.message else ""
     is_review = any(x.kind == "review" for x in quotes) or _REVIEW.search(asked)
     ground = "review" if is_review else "failure"
     # The weightiest are those whose best passage names the fault, in the words of a condition.
     sureness = (
-        4 + 2 * (faults[0] is quotes[0]) + min(shared, 2) + 2 * bool(_DECIDES.search(line))
+        4
+        + (faults[0] is quotes[0]) * (1 + bool(named))
+        + min(shared, 2)
+        + 2 * bool(_DECIDES.search(line))
     ) / 10
     quotes.sort(key=lambda quote: quote is not faults[0])
     weight = round(WEIGHTS[ground] * chance * sureness, 2)
@@ -121,6 +127,12 @@ def _names_fault(quote: Excerpt) -> bool:
     cues = {cue.lower()[:4] for cue in _FAULT.findall(text)}
     is_sure = _SURE_FAULT.search(text) and (cues or not _ANNOUNCES.match(text))
     return quote.kind == "review" or bool(is_sure) or len(cues) > 1
+
+
+def _asks_for_a_fix(request: str) -> bool:
+    opening = re.sub(_NO_FAULT, " ", request[:_BRIEF])
+    is_fix = _SURE_FAULT.search(opening) or re.search(r"(?i)\bfix\b|^\W*findings\b", opening)
+    return bool(is_fix) and not _MECHANICAL.search(opening)
 
 
 def _with_neighbours(line: str, added: list[str]) -> list[str]:

@@ -9,7 +9,7 @@ from lore_why.notes.query import notes_for
 from lore_why.queries.commits import Commit, describe_commit
 from lore_why.queries.credit import Credit, Request, SessionCredit
 from lore_why.queries.crediting import Credits
-from lore_why.queries.deliberate.marks import unmuted_marks
+from lore_why.queries.deliberate.marks import grounds_of
 from lore_why.queries.freshness import ensure_compared, ensure_current
 from lore_why.queries.gate import shown_lines
 from lore_why.queries.line_map.spans import map_lines
@@ -60,7 +60,7 @@ def blame_file(
     traces = map_lines(workspace, file, range(1, len(file.lines) + 1))
     credits = Credits(workspace, include_weak=include_weak).of_lines(file, traces)
     texts, lines = shown_lines(workspace, file), []
-    grounds = {n: x.ground for x in unmuted_marks(workspace, file, traces) for n in x.lines}
+    grounds = grounds_of(workspace, file, traces)
     for trace in traces:
         steps = [origin.step for _, origin in trace.steps]
         line = BlamedLine(trace.line, texts[trace.line - 1], trace.spot.sha or None, steps)

@@ -70,7 +70,7 @@ def cautions(
         is_worth_it = occasion == CHANGED or mark["weight"] >= _LEAST_FOR_A_READ
         if hit and is_worth_it and mark["session_id"] != session_id:
             found.append(Caution(occasion, name, mark, hit))
-    found.sort(key=lambda each: -each.mark["weight"])
+    found = _by_reason(found)
     if change.added:
         found[:0] = _brought_back(workspace, name, change.added, session_id, now)
     return found if found and _may_speak(workspace) else []
@@ -112,6 +112,15 @@ def advice_on(said: list[Caution], *, is_stopped: bool) -> str:
     more = f"More: `lore-why show {first['address'] or first['commit'][:7]}`."
     advice = [] if is_stopped else dict.fromkeys(_ADVICE[each.occasion] for each in said)
     return " ".join([*advice, more])
+
+
+def _by_reason(found: list[Caution]) -> list[Caution]:
+    """Lines with the same reason are told together, in the words for the weightiest."""
+    merged: dict[tuple[str, str], Caution] = {}
+    for each in sorted(found, key=lambda each: (each.occasion == READ, -each.mark["weight"])):
+        first = merged.setdefault((each.occasion, each.key), each)
+        first.lines = sorted({*first.lines, *each.lines})
+    return list(merged.values())
 
 
 def _key(quote: Mark) -> str:

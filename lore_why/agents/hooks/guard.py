@@ -174,9 +174,12 @@ def _warn(call: HookCall, touched: Touched, files: list[_File]) -> _Said | None:
     try:
         return with_deadline(_HISTORY_SECONDS, lambda: _from_history(call, touched, files))
     except Exception as error:
+        from lore_why.agents.hooks.background import start_scan
         from lore_why.agents.hooks.failures import record
 
         record("guard", call.directory, error)
+        if isinstance(error, TimeoutError):  # or every later call would begin anew, and fail alike
+            start_scan(files[0].workspace.root)
         return None
 
 

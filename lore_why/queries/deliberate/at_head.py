@@ -3,7 +3,7 @@
 import math
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import asdict
 from hashlib import blake2b
@@ -13,11 +13,11 @@ from typing import Any
 from lore_why.errors import LoreError
 from lore_why.git.objects import Blobs
 from lore_why.programs import start_unattended
-from lore_why.queries.deliberate.marks import Deliberate, Marker
+from lore_why.queries.deliberate.marks import Marker
 from lore_why.queries.deliberate.places import fingerprints, marks_stamp
 from lore_why.queries.line_map.filling import note_filled
 from lore_why.queries.line_map.spans import MappedFile, map_tree, traces_of
-from lore_why.queries.tracing import SourceFile, source_file
+from lore_why.queries.tracing import SourceFile, Trace, source_file
 from lore_why.store.lock import exclusive
 from lore_why.store.mutes import load_mutes
 from lore_why.store.purposes import marked_file, put_marked_files
@@ -51,7 +51,7 @@ def marks_for_hook(
         traces = list(traces_of(mapped.spans))
         wanted = [x for x in traces if is_wanted(file.lines[x.line - 1])]
         marker.marks(file, wanted, time.monotonic() + _WANTED_SECONDS)
-        marks = _with_places(file, marker.marks(file, traces, time.monotonic() + SPARE_SECONDS))
+        marks = _with_places(marker, file, traces, time.monotonic() + SPARE_SECONDS)
     if marker.is_complete:
         _keep(workspace, stamp, before, {path: ("", marks)})
     return marks, marker.is_complete
@@ -74,7 +74,7 @@ def mark_head(workspace: Workspace) -> None:
         basis = blake2b(ascii(parts).encode(), digest_size=8).hexdigest()
         _, earlier, marks = marked_file(db, tree, file.path)
         if earlier != basis:
-            marks = _with_places(file, marker.marks(file, traces_of(mapped.spans), math.inf))
+            marks = _with_places(marker, file, traces_of(mapped.spans), math.inf)
         _keep(workspace, stamp, before, {file.path: (basis, marks)})
     note_filled(workspace, head)
 
@@ -93,8 +93,10 @@ def mark_unless_under_way(root: str) -> None:
         mark_head(workspace)
 
 
-def _with_places(file: SourceFile, marks: list[Deliberate]) -> list[dict[str, Any]]:
-    prints = fingerprints(file.lines)
+def _with_places(
+    marker: Marker, file: SourceFile, traces: Iterable[Trace], deadline: float
+) -> list[dict[str, Any]]:
+    marks, prints = marker.marks(file, traces, deadline, exact=True), fingerprints(file.lines)
     places = ([[n, *prints[n - 1 : n + 2]] for n in mark.lines] for mark in marks)
     return [
         asdict(mark) | {"places": x}

@@ -52,19 +52,36 @@ def unmuted_marks(
     return [mark for mark in Marker(workspace).marks(file, traces) if not mark.muted]
 
 
+def grounds_of(workspace: Workspace, file: SourceFile, traces: Iterable[Trace]) -> dict[int, str]:
+    """By unmuted line. It is quicker, since no words are looked up for lines that came back."""
+    marks = Marker(workspace, quoting=False).marks(file, traces)
+    return {line: mark.ground for mark in marks if not mark.muted for line in mark.lines}
+
+
 class Marker:
     """For one question. Judging an edit takes some 30 ms, so the index keeps the verdicts."""
 
-    def __init__(self, workspace: Workspace, until: float = math.inf) -> None:
+    def __init__(
+        self, workspace: Workspace, until: float = math.inf, *, quoting: bool = True
+    ) -> None:
         """No edit after `until` counts as having put a line back."""
-        self._workspace, self._until = workspace, until
+        self._workspace, self._until, self._quoting = workspace, until, quoting
         self._mutes = load_mutes(workspace.private_folder)
+        self._judged: dict[str, Any] = {}  # by edit, since a busy index may not take them
         self.is_complete = True  # false once a deadline has left an edit unjudged
 
     def marks(
-        self, file: SourceFile, traces: Iterable[Trace], deadline: float = math.inf
+        self,
+        file: SourceFile,
+        traces: Iterable[Trace],
+        deadline: float = math.inf,
+        *,
+        exact: bool = False,
     ) -> list[Deliberate]:
-        """In the order of the file. `deadline` is by the monotonic clock; small edits go first."""
+        """In the order of the file. `deadline` is by the monotonic clock; small edits go first.
+
+        Lines share a mark if they have its first quotation, or with `exact` all of them.
+        """
         workspace = self._workspace
         if workspace.policy.excludes(file.path):
             return []
@@ -78,7 +95,8 @@ class Marker:
         for trace in (x for x in traces if x.line in purposes or x.line in removers):
             line, muted = trace.line, mute_of(file, trace) in self._mutes
             remover = removers.get(line)
-            reason = (trace.spot.sha, remover) if remover else purposes[line].quotes[0].text
+            quotes = () if remover else purposes[line].quotes[: None if exact else 1]
+            reason = (trace.spot.sha, remover) if remover else tuple(x.text for x in quotes)
             if (reason, muted) not in found:
                 purpose = self._put_back(file, trace) if remover else purposes[line]
                 edit_id = (restorers if line in restored and not remover else writers).get(line)
@@ -105,16 +123,17 @@ class Marker:
             (x for x in sizes if sizes[x] <= LARGEST_EDIT), key=sizes.__getitem__
         ):
             names = {n: _key(file, n) + "+" * restored for n in by_edit[edit_id]}
-            judged = judged_lines(db, edit_id)
+            judged = judged_lines(db, edit_id) | self._judged.get(edit_id, {})
             if texts := {
                 name: file.lines[n - 1] for n, name in names.items() if name not in judged
             }:
                 if time.monotonic() > deadline:
                     self.is_complete = False
-                    continue
-                new[edit_id] = judged = judged | self._judge(edit_id, texts, restored)
-            found |= {line: _purpose(judged[x]) for line, x in names.items() if judged[x]}
+                else:
+                    new[edit_id] = judged = judged | self._judge(edit_id, texts, restored)
+            found |= {line: _purpose(judged[x]) for line, x in names.items() if judged.get(x)}
         if new:
+            self._judged |= new
             with unless_locked(db), transaction(db):
                 if outside_changes(db) == before:  # or a scan may just have erased these words
                     put_judged_lines(db, new)
@@ -146,7 +165,7 @@ class Marker:
         message = shorten(". ".join(filter(None, (commit.subject, commit.body))), LIMIT)
         quotes = [Excerpt("assistant", message, "commit", 0)]
         text = self._workspace.redactor.text(file.lines[trace.line - 1])
-        if credit := Credits(self._workspace).explained(trace.run, [text]):
+        if self._quoting and (credit := Credits(self._workspace).explained(trace.run, [text])):
             request = Excerpt("user", credit.prompt, "request", credit.turn)
             quotes[:0] = [x for x in (credit.because, request) if x and x.text]
         return Purpose("restored", WEIGHTS["restored"], list({x.text: x for x in quotes}.values()))

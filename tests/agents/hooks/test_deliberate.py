@@ -1,10 +1,14 @@
 """With no note, guard tells an agent what history shows to be there on purpose."""
 
 import json
+import math
+import sqlite3
+from contextlib import closing
 
 import pytest
 
-from lore_why.queries.deliberate.at_head import mark_unless_under_way
+from lore_why.queries.deliberate import at_head
+from lore_why.store.workspace import Workspace
 from tests.share.team import Team
 from tests.support import everything_stored, own_config
 
@@ -134,6 +138,18 @@ def test_the_only_answer_to_a_correction_needs_no_word_of_it(agent, alone):
     assert (said in edit(agent)) == alone
 
 
+def test_neither_a_busy_index_nor_a_lack_of_time_costs_the_wanted_line(agent, monkeypatch):
+    more = FIRST + FENCE + "    metrics.count_waiting_orders()\n"
+    build(agent.repo, lambda session: session.ask(INSISTED).edit("pay.py", FIRST, more))
+    monkeypatch.setattr(at_head, "SPARE_SECONDS", -1)
+    with Workspace(agent.repo.path) as workspace:
+        workspace.db.execute("DELETE FROM purposes")
+        with closing(sqlite3.connect(agent.repo.path / ".lore/lore.db")) as other:
+            other.execute("BEGIN IMMEDIATE")
+            marks, _ = at_head.marks_for_hook(workspace, "pay.py", FENCE.startswith, math.inf)
+    assert [mark["lines"] for mark in marks] == [[3]]
+
+
 def test_a_read_gives_its_range_once_and_finds_a_line_that_has_shifted(agent, writer):
     agent.repo.write("pay.py", "import ledger\n\n" + agent.repo.read("pay.py"))
     assert told(agent, "Read", file_path="pay.py", offset=1, limit=4) == ""
@@ -204,7 +220,7 @@ def test_it_can_be_turned_off(agent, writer):
 
 
 def test_a_new_privacy_rule_and_forget_reach_what_was_kept_ready(agent, writer, monkeypatch):
-    mark_unless_under_way(str(agent.repo.path))
+    at_head.mark_unless_under_way(str(agent.repo.path))
     assert b"gateway bans us" in everything_stored(agent.repo)
     own_config("[redact]\npatterns = ['bans us']\n")
     assert "bans us" not in edit(agent)
