@@ -71,7 +71,7 @@ _BYSTANDER = re.compile(
 
 def purpose_of(scene: Scene, line: str) -> Purpose | None:
     """It goes by the edit alone, so that a line gets one answer whatever surrounds it by now."""
-    added = [x for hunk in scene.change.hunks for x in hunk.added]
+    added = scene.added
     if len(added) > LARGEST_EDIT or not has_behaviour(scene.change.path, line):
         return None
     if _TEST.search(scene.change.path):  # it fails by itself
@@ -110,9 +110,8 @@ def purpose_of(scene: Scene, line: str) -> Purpose | None:
 
 def restoration(scene: Scene, line: str) -> Purpose | None:
     """For a line that an earlier edit had taken out: whether this one is said to mend that."""
-    added = [x for hunk in scene.change.hunks for x in hunk.added]
-    found = weigh(scene, _with_neighbours(line, added)).found
-    request = Excerpt("user", scene.prompt, "request", scene.edit.turn)
+    found = weigh(scene, _with_neighbours(line, scene.added)).found
+    request = scene.quoted_request(scene.edit.turn)
     said = [x for x in (*found, request) if not _MECHANICAL.search(x.text)]
     if not (admission := next((x for x in said if speaks_of_restoring(x.text)), None)):
         return None
@@ -151,17 +150,17 @@ def _insistence(
     message = scene.request.message
     said = [x for x in quotes if x.role == "user" and x.kind != "earlier"]
     if message and message.role == "feedback":
-        refusal = Excerpt("user", scene.prompt, "request", message.turn)
+        refusal = scene.quoted_request(message.turn)
         is_about_it = is_small or _telling(code[0]) & _telling(refusal.text)
         return refusal if is_about_it and not is_question(refusal.text) else None
     if message and not is_plan(message.text) and len(message.text) < 600:
-        said.insert(0, Excerpt("user", scene.prompt, "request", message.turn))
+        said.insert(0, scene.quoted_request(message.turn))
     elif message:
         said = [x for x in said if x.turn != message.turn or x.kind in ("correction", "choice")]
     if not is_small and _BYSTANDER.match(code[0]):
         return None
     if message and _CORRECTS.match(message.text) and _answers_correction(scene, message):
-        return Excerpt("user", scene.prompt, "request", message.turn)
+        return scene.quoted_request(message.turn)
     own = _telling(code[0])
     for each in said:
         sentences = list(insistent_sentences(each.text))
@@ -176,8 +175,7 @@ def _answers_correction(scene: Scene, message: Step) -> bool:
     is_reasoned = len(message.text.split()) >= _FEWEST_WORDS and len(message.text) < _BRIEF
     if not is_reasoned or "?" in message.text or message.turn != scene.edit.turn:
         return False
-    added = sum(len(hunk.added) for hunk in scene.change.hunks)
-    return added <= _TINY_EDIT and scene.is_turns_only_edit()
+    return len(scene.added) <= _TINY_EDIT and scene.is_turns_only_edit()
 
 
 def _telling(text: str) -> frozenset[str]:

@@ -40,7 +40,7 @@ def weigh(scene: Scene, code: list[str]) -> Reasons:
             told.append(words)
     # Labelled lines have too few rejections to learn from, and none is a surer reason.
     if (message := scene.request.message) and message.role == "feedback":
-        return Reasons(Excerpt("user", scene.prompt, "request", message.turn), found, 1)
+        return Reasons(scene.quoted_request(message.turn), found, 1)
     return Reasons(found[0] if is_found else None, found, total)
 
 

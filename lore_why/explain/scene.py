@@ -6,6 +6,7 @@ from sqlite3 import Connection
 
 from lore_why.explain.assent import chosen
 from lore_why.explain.candidates import placed
+from lore_why.explain.excerpts import Excerpt
 from lore_why.explain.origin import find_origin
 from lore_why.explain.ranking import Ranker
 from lore_why.explain.request import Turns, find_request
@@ -27,6 +28,7 @@ class Scene:
         changed = [line for hunk in hunks for line in hunk.added or hunk.removed]
         changed += (piece for _, new in self.change.substitutions for piece in new)
         self.written = [x for hunk in hunks for x in (*hunk.before, *hunk.added)] or changed
+        self.added = [line for hunk in hunks for line in hunk.added]
         self.task = task_of(db, self.edit)
         self._start = self.task if self.edit.thread and self.task else self.edit
         self.turns = Turns(leading_to(db, self._start))
@@ -53,6 +55,9 @@ class Scene:
         ]
         picked = [label for x in turns[:2] if x.opener for label in chosen(x.opener.text)]
         return Ranker(messages, self.change, self.request.message, picked)
+
+    def quoted_request(self, turn: int) -> Excerpt:
+        return Excerpt("user", self.prompt, "request", turn)
 
     def is_turns_only_edit(self) -> bool:
         near = chain(*around(self._db, self.edit, _REACH))

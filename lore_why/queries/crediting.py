@@ -11,7 +11,7 @@ from lore_why.queries.credit import Credit, Request, SessionCredit
 from lore_why.queries.tracing import SourceFile, Trace
 from lore_why.store.attributions import stored_runs, tier
 from lore_why.store.edits import add_requests, edit_facts, known_request
-from lore_why.store.tables import outside_changes, transaction, unless_locked
+from lore_why.store.tables import keep_unless_changed, outside_changes
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, iso_time
 
@@ -57,9 +57,7 @@ class Credits:
         before = outside_changes(db)
         new = {x: self._request(x) for x in edit_ids if known_request(db, x) is None}
         if new:
-            with unless_locked(db), transaction(db):
-                if outside_changes(db) == before:  # or a scan may just have erased these words
-                    add_requests(db, new)
+            keep_unless_changed(db, before, lambda: add_requests(db, new))
         return {edit_id: self._request(edit_id) for edit_id in edit_ids}
 
     def _request(self, edit_id: str) -> str:

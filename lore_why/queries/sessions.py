@@ -178,15 +178,21 @@ def commit_story(workspace: Workspace, revision: str, *, include_weak: bool = Fa
     return CommitStory(commit, requests, [conversation(workspace, *each) for each in turns.items()])
 
 
+def read_address(name: str) -> tuple[str, int] | None:
+    """The parts of SESSION:TURN."""
+    found = re.fullmatch(r"(.+):(\d{1,9})", name)
+    return (found[1], int(found[2])) if found else None
+
+
 def story_named(
     workspace: Workspace, name: str, *, include_weak: bool = False
 ) -> Conversation | CommitStory:
     """`name` is SESSION, SESSION:TURN or a commit. A session goes before a commit."""
-    if numbered := re.fullmatch(r"(.+):(\d{1,9})", name):
-        given, turn = numbered.groups()
+    if numbered := read_address(name):
+        given, turn = numbered
         if os.path.isfile(given) and not find_session(workspace, given):
             raise LoreError(f"{given} is a file, not a session; run `lore why {name}`.", "invalid")
-        return conversation(workspace, given, [int(turn)])
+        return conversation(workspace, given, [turn])
     if find_session(workspace, name):
         return conversation(workspace, name)
     if workspace.repo.commit_id(name):

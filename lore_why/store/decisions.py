@@ -22,9 +22,8 @@ LOADERS: dict[str, Callable[[Path], object]] = {
     rules.FILE: KeptRules.load,
     MUTES_FILE: load_mutes,
 }
-VITAL = [
-    name for name in LOADERS if name not in (bookmarks.FILE, MUTES_FILE)
-]  # deleting starts over
+# Deleting one of the other two only starts over.
+VITAL = [name for name in LOADERS if name not in (bookmarks.FILE, MUTES_FILE)]
 
 
 class Decisions(msgspec.Struct, kw_only=True):

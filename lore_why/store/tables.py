@@ -55,6 +55,13 @@ def outside_changes(db: Connection) -> int:
     return int(db.execute("PRAGMA data_version").fetchone()[0])
 
 
+def keep_unless_changed(db: Connection, before: int, write: Callable[[], None]) -> None:
+    """Not if `outside_changes` has moved on from `before`: a scan may have erased these words."""
+    with unless_locked(db), transaction(db):
+        if outside_changes(db) == before:
+            write()
+
+
 def builder(db: Connection) -> Database:
     """sqlite-utils takes longer to load than a query to run, so it only builds and drops."""
     # It also loads numpy and pandas if it can, for types that lore never stores.

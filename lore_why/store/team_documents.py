@@ -28,9 +28,9 @@ def replace_sections(db: Connection, tree: str, rows: Iterable[SectionRow]) -> N
     )
 
 
-def stored_sections(db: Connection, tree: str, file: str | None = None) -> list[SectionRow]:
-    query = "SELECT * FROM team_sections WHERE tree = ? AND file = coalesce(?, file) ORDER BY rowid"
-    return [SectionRow(*row[1:]) for row in db.execute(query, (tree, file))]
+def stored_sections(db: Connection, tree: str) -> list[SectionRow]:
+    query = "SELECT * FROM team_sections WHERE tree = ? ORDER BY rowid"
+    return [SectionRow(*row[1:]) for row in db.execute(query, (tree,))]
 
 
 def sections_holding(db: Connection, tree: str, words: list[str]) -> list[SectionRow]:

@@ -10,7 +10,7 @@ from lore_why.agents.mcp.answer import Quoted, Reply
 from lore_why.agents.mcp.tool import JSON_TOKENS, MARKDOWN_TOKENS, Tool
 from lore_why.errors import LoreError
 from lore_why.queries.freshness import lag
-from lore_why.queries.sessions import TurnEntry, conversation
+from lore_why.queries.sessions import TurnEntry, conversation, read_address
 from lore_why.search.results import SPEAKERS
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, json_text, shorten
@@ -32,10 +32,8 @@ class ShowTool(Tool):
     page: int = Field(1, ge=1)
 
     def answer(self, workspace: Workspace) -> Reply:
-        name, _, spelled = self.session.rpartition(":")
-        if not (name and spelled.isdecimal() and len(spelled) < 10):
-            name, spelled = self.session, "1"
-        number = int(spelled) if self.turn is None else self.turn
+        name, spelled = read_address(self.session) or (self.session, 1)
+        number = spelled if self.turn is None else self.turn
         found = conversation(workspace, name, [number])
         pages = self._pages([entry for turn in found.turns for entry in turn.entries])
         place = f"Turn {number} of {found.session.turns}"

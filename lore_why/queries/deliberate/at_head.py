@@ -15,14 +15,13 @@ from lore_why.git.objects import Blobs
 from lore_why.programs import start_unattended
 from lore_why.queries.deliberate.marks import Marker
 from lore_why.queries.deliberate.places import fingerprints, marks_stamp
-from lore_why.queries.line_map.filling import note_filled
+from lore_why.queries.line_map.filling import note_filled, unless_under_way
 from lore_why.queries.line_map.spans import MappedFile, map_tree, traces_of
 from lore_why.queries.tracing import SourceFile, Trace, source_file
-from lore_why.store.lock import exclusive
 from lore_why.store.mutes import load_mutes
 from lore_why.store.purposes import marked_file, put_marked_files
 from lore_why.store.sessions import session_row
-from lore_why.store.tables import outside_changes, transaction, unless_locked
+from lore_why.store.tables import keep_unless_changed, outside_changes
 from lore_why.store.workspace import Workspace
 
 LOCK = "deliberate.lock"
@@ -84,13 +83,7 @@ def start_marking(root: Path) -> None:
 
 
 def mark_unless_under_way(root: str) -> None:
-    """Whoever needs the marks next meets any trouble again, and can report it."""
-    with (
-        suppress(LoreError, OSError),
-        Workspace(root, parallel=False) as workspace,
-        exclusive(workspace.private_folder / LOCK, 0),
-    ):
-        mark_head(workspace)
+    unless_under_way(root, LOCK, mark_head)
 
 
 def _with_places(
@@ -108,9 +101,8 @@ def _with_places(
 def _keep(
     workspace: Workspace, stamp: str, before: int, files: dict[str, tuple[str, object]]
 ) -> None:
-    with unless_locked(db := workspace.db), transaction(db):
-        if outside_changes(db) == before:
-            put_marked_files(db, workspace.repo.worktree_name, stamp, files)
+    db, tree = workspace.db, workspace.repo.worktree_name
+    keep_unless_changed(db, before, lambda: put_marked_files(db, tree, stamp, files))
 
 
 if __name__ == "__main__":

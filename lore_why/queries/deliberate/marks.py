@@ -18,7 +18,7 @@ from lore_why.store.edits import added_lines, edit_facts
 from lore_why.store.mutes import Mute, load_mutes
 from lore_why.store.purposes import judged_lines, put_judged_lines
 from lore_why.store.sessions import short_id
-from lore_why.store.tables import outside_changes, transaction, unless_locked
+from lore_why.store.tables import keep_unless_changed, outside_changes
 from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time, shorten
 
@@ -134,9 +134,7 @@ class Marker:
             found |= {line: _purpose(judged[x]) for line, x in names.items() if judged.get(x)}
         if new:
             self._judged |= new
-            with unless_locked(db), transaction(db):
-                if outside_changes(db) == before:  # or a scan may just have erased these words
-                    put_judged_lines(db, new)
+            keep_unless_changed(db, before, lambda: put_judged_lines(db, new))
         return found
 
     def _judge(self, edit_id: str, texts: dict[str, str], restored: bool) -> dict[str, object]:

@@ -53,6 +53,5 @@ def as_unwanted(workspace: Workspace, path: str, match: Match) -> dict[str, Any]
         "quotes": list(map(asdict, quotes)),
         "address": f"{short_id(db, session_id)}:{quotes[0].turn}",
         "date": iso_time(session.ended),
-        "shared_by": session.shared_by,
         "commit": None,
     }

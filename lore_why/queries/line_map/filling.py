@@ -1,6 +1,7 @@
 """Fills the line map for HEAD ahead of need. As a program, it takes a repository's root."""
 
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 
 from lore_why.errors import LoreError
@@ -14,20 +15,29 @@ _MAPPED = "mapped"
 _FEW_COMMITS = 400  # about a second's work
 
 
-def fill_unless_under_way(root: str) -> None:
-    """Whoever needs the map next meets any trouble again, and can report it."""
-    from lore_why.queries.line_map.spans import map_tree
+def unless_under_way(root: str, lock: str, work: Callable[[Workspace], None]) -> None:
+    """Whoever needs its results next meets any trouble again, and can report it."""
     from lore_why.store.lock import exclusive
 
     with (
         suppress(LoreError, OSError),
         Workspace(root, parallel=False) as workspace,
-        exclusive(workspace.private_folder / LOCK, 0),
+        exclusive(workspace.private_folder / lock, 0),
     ):
-        head = workspace.repo.commit_id()
-        if head and head != get_meta(workspace.db, _MAPPED):
-            map_tree(workspace, head)
-            note_filled(workspace, head)
+        work(workspace)
+
+
+def fill_unless_under_way(root: str) -> None:
+    unless_under_way(root, LOCK, _fill)
+
+
+def _fill(workspace: Workspace) -> None:
+    from lore_why.queries.line_map.spans import map_tree
+
+    head = workspace.repo.commit_id()
+    if head and head != get_meta(workspace.db, _MAPPED):
+        map_tree(workspace, head)
+        note_filled(workspace, head)
 
 
 def note_filled(workspace: Workspace, head: str) -> None:
