@@ -10,6 +10,8 @@
         run = sandbox.ask("Fix the cart", steps, cwd=repo)
         run.requests[1].mentions("Never round twice")    # what the model had after its first step
 
+A sandbox is named after a key of `install.RELEASES`: "opencode-2" is OpenCode 2.
+
 `ask` sends one prompt to the agent. `run` takes any command and serves the model meanwhile, with
 the agent's CLI on PATH, which suits a program that calls the agent itself.
 

@@ -1,20 +1,15 @@
-"""Each agent's names for the steps of a script, and its API's stream of events for a reply."""
+"""Each release's names for the steps of a script, and its API's stream of events for a reply."""
 
 import json
 import uuid
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from eval.harness.script import Call, Edit, Mcp, Read, Say, Shell, Step, Write
 
 Event = dict[str, Any]
 Replies = list[Call | Say]
-
-
-class Dialect(NamedTuple):
-    translate: Callable[[Step, Path], Call | Say]
-    events: Callable[[Replies], Iterator[Event]]
 
 
 def _claude_call(step: Step, folder: Path) -> Call | Say:
@@ -70,6 +65,22 @@ def _opencode_call(step: Step, folder: Path) -> Call | Say:
             return Call("bash", {"command": command, "description": "Run a command"})
         case Mcp(tool, arguments, server):
             return Call(f"{server}_{tool}", arguments)
+    return step
+
+
+def _opencode_2_call(step: Step, folder: Path) -> Call | Say:
+    match step:
+        case Read(path):
+            return Call("read", {"path": str(folder / path)})
+        case Write(path, content):
+            return Call("write", {"path": str(folder / path), "content": content})
+        case Edit(path, old, new):
+            return Call("edit", {"path": str(folder / path), "oldString": old, "newString": new})
+        case Shell(command):
+            return Call("shell", {"command": command})
+        case Mcp(tool, arguments, server):
+            code = f"return await tools.{server}.{tool}({json.dumps(arguments)})"
+            return Call("execute", {"code": code})
     return step
 
 
@@ -141,8 +152,15 @@ def _chat_events(replies: Replies) -> Iterator[Event]:
     yield {"choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": usage}
 
 
-DIALECTS = {
-    "/v1/messages": Dialect(_claude_call, _messages_events),
-    "/v1/responses": Dialect(_codex_call, _responses_events),
-    "/v1/chat/completions": Dialect(_opencode_call, _chat_events),
+CALLS: dict[str, Callable[[Step, Path], Call | Say]] = {
+    "claude-code": _claude_call,
+    "codex": _codex_call,
+    "opencode": _opencode_call,
+    "opencode-2": _opencode_2_call,
+    "pi": _opencode_call,
+}
+STREAMS: dict[str, Callable[[Replies], Iterator[Event]]] = {
+    "/v1/messages": _messages_events,
+    "/v1/responses": _responses_events,
+    "/v1/chat/completions": _chat_events,
 }

@@ -21,6 +21,7 @@ RELEASES = {
     ),
     "codex": Release("@openai/codex", "0.177.3", "codex", "@openai/codex-*/vendor/*/bin/codex"),
     "opencode": Release("opencode-ai", "1.19.5", "opencode", "opencode-*-*/bin/opencode"),
+    "opencode-2": Release("@opencode/cli", "2.2.5", "opencode", "@opencode/cli-*/bin/opencode"),
     "pi": Release("@earendil-works/pi-coding-agent", "0.74.2", "pi", ".bin/pi"),
 }
 AGENTS = ("claude-code", "codex", "opencode")  # Pi takes only `Call` and `Say` as steps

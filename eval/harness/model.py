@@ -15,7 +15,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from eval.harness.dialects import DIALECTS
+from eval.harness.dialects import CALLS, STREAMS
 from eval.harness.script import Batch, Request, Say, Step
 
 PORT = 8399  # nothing else listens in the namespace
@@ -24,6 +24,7 @@ _SET_INTERFACE_FLAGS, _UP = 0x8914, 1
 
 @dataclass(frozen=True)
 class Job:
+    release: str
     command: list[str]
     cwd: Path
     env: dict[str, str]
@@ -57,16 +58,17 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers["Content-Length"]))
-        if not (dialect := DIALECTS.get(self.path.partition("?")[0])):
+        if not (stream := STREAMS.get(self.path.partition("?")[0])):
             self.send_error(404)
             return
         step = self.server.reply_to(json.loads(body))
         steps = step.steps if isinstance(step, Batch) else [step]
-        replies = [dialect.translate(each, self.server.job.cwd) for each in steps]
+        job = self.server.job
+        replies = [CALLS[job.release](each, job.cwd) for each in steps]
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        for event in dialect.events(replies):
+        for event in stream(replies):
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
         if self.path.endswith("/completions"):

@@ -95,14 +95,15 @@ class Run:
 class Sandbox:
     """Without `home`, it makes one and removes it at the end of a `with` block."""
 
-    def __init__(self, agent: str, home: Path | None = None) -> None:
-        self.agent = agent
+    def __init__(self, release: str, home: Path | None = None) -> None:
+        self.release = release  # a key of RELEASES
+        self.agent = agent = release.removesuffix("-2")  # lore's name for it
         self._temporary = home is None
         # Codex creates none of its helper commands in a home under /tmp.
         self.home = home or Path(tempfile.mkdtemp(prefix="lore-home-", dir="/var/tmp"))
         self._write(".gitconfig", "[user]\nname = Test\nemail = test@example.com\n")
         self._write(*_CONFIGS[agent])
-        binary = install(agent)
+        binary = install(release)
         folders = [binary.parent, Path(sys.executable).parent, "/usr/local/bin", "/usr/bin", "/bin"]
         if agent == "pi" and (node := shutil.which("node")):  # the others are native programs
             folders.append(Path(node).parent)
@@ -142,8 +143,10 @@ class Sandbox:
             words += ["--session", resume] if resume else []
         else:
             words = ["run", "--format", "json", *options]
+            # OpenCode 2 would leave a server running, and refuse whatever it must ask about.
+            words += ["--standalone", "--auto"] if self.release == "opencode-2" else []
             words += ["--session", resume] if resume else ["--title", "scripted"]
-        return self.run([RELEASES[self.agent].command, *words], steps, cwd=cwd, stdin=prompt)
+        return self.run([RELEASES[self.release].command, *words], steps, cwd=cwd, stdin=prompt)
 
     def run(
         self,
@@ -158,7 +161,7 @@ class Sandbox:
     ) -> Run:
         """Any command. `aside` answers the requests that offer the model no tools."""
         environment = {**self.env, "PWD": str(cwd), **(env or {})}
-        job = Job(list(command), cwd, environment, stdin, list(steps), aside, timeout)
+        job = Job(self.release, list(command), cwd, environment, stdin, list(steps), aside, timeout)
         as_root = [] if os.geteuid() == 0 else ["--map-root-user"]
         done = subprocess.run(
             ["unshare", "--net", *as_root, sys.executable, "-m", "eval.harness.model"],
