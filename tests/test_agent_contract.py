@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from lore_parsers import registry
 from lore_parsers.agent import Agent
+from lore_parsers.discovery import default_locations
 from lore_parsers.events import Command, CommitMade, Edit, Message, Place, Skipped, Usage
 from lore_why.privacy.exclusion import PathFilter
 from tests.support import RECORDINGS, own_config, stored
@@ -68,7 +69,7 @@ def test_it_has_names_and_a_resume_command(name):
 
 def test_it_finds_its_own_transcripts_and_no_others(name):
     agent = registry.load_agent(name)
-    places = agent.default_locations({}, RECORDINGS / name / "home")
+    places = default_locations(name, {}, RECORDINGS / name / "home")
     by_default = {source.name for place in places for source in agent.discover(place)}
     assert sorted(source.name for source in sources(name)) == sorted(by_default)
     assert {source.agent for source in sources(name)} == {name}

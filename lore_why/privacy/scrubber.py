@@ -10,13 +10,13 @@ from typing import Any
 
 import orjson
 
-from lore_parsers import paths
+from lore_parsers import paths, tools
 from lore_parsers.agent import CallLayout, Record
 from lore_why.privacy import excluded_text
 from lore_why.privacy.excluded_text import MARK, Excluded
 
 # The names that tools use, whichever agent calls them.
-_PATHS = "(?:file|notebook|move|relative|display)?_?[pP]ath|file|filename|target|target_file"
+_PATHS = "|".join(("(?:file|move|relative|display)?_?[pP]ath|file|filename|target", *tools.PATHS))
 _ARGUMENTS = ("input", "arguments", "action")
 _OUTPUTS = ("output", "stdout", "stderr", "diff")
 _STRUCTURE = (

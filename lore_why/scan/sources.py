@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lore_parsers.agent import Source, UnreadableError
+from lore_parsers.discovery import default_locations
 from lore_parsers.registry import AGENTS, load_agent
 from lore_why.errors import LoreError
 from lore_why.scan.archiving import describe
@@ -104,14 +105,19 @@ def _discover(workspace: Workspace, folders: Sequence[Path]) -> Iterator[Transcr
                 Source("", str(folder), "", "", 0), state=UNREADABLE, problem="no such folder"
             )
     extra = [folder.resolve() for folder in (*listed, *folders)]
-    for name in AGENTS:
-        agent = load_agent(name)
-        for location in dict.fromkeys([*agent.default_locations(os.environ, Path.home()), *extra]):
+    for name, stores in _stores(workspace).items():
+        for location in dict.fromkeys([*stores, *extra]):
             try:
-                yield from map(Transcript, agent.discover(location))
+                yield from map(Transcript, load_agent(name).discover(location))
             except (UnreadableError, OSError) as error:
                 whole = Source(name, str(location), "", "", 0)
                 yield Transcript(whole, state=UNREADABLE, problem=describe(error))
+
+
+def _stores(workspace: Workspace) -> dict[str, list[Path]]:
+    """Those that exist, so that an agent which is not installed costs nothing."""
+    around = os.environ, Path.home(), [each.root for each in workspace.repo.worktrees()]
+    return {x: list(filter(os.path.lexists, default_locations(x, *around))) for x in AGENTS}
 
 
 def _place(seen: Transcript) -> None:

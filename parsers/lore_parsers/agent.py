@@ -1,7 +1,7 @@
 """What lore needs from each agent's module."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
@@ -26,6 +26,7 @@ class Source:
     name: str  # unique for the agent, and the same after a move, a copy or compression
     stamp: str  # changes whenever the content does
     size: int  # roughly, in bytes
+    changed: float = 0.0  # when, in seconds since the epoch
 
 
 @dataclass(slots=True, frozen=True)
@@ -85,15 +86,15 @@ class Agent(Protocol):
 
     CALL_LAYOUT: CallLayout
 
-    def default_locations(self, env: Mapping[str, str], home: Path) -> list[Path]:
-        """Where the agent keeps its data on this machine."""
-
     def discover(self, location: Path) -> Iterator[Source]:
         """List transcripts without reading them.
 
         `location` is a default one or any that the user names: a copied home, the agent's own
         folder or a part of that. Another agent's files are passed over.
         """
+
+    def last_used(self, location: Path) -> float:
+        """When anything like a conversation was last stored there, in whatever format, or zero."""
 
     def origin(self, source: Source) -> Origin | None:
         """Read just enough to place a transcript. None if it holds no conversation yet."""

@@ -41,7 +41,7 @@ def file_source(agent: str, path: str, name: str) -> Source:
     except OSError:
         return Source(agent, path, name, stamp="", size=0)  # reading it will name the cause
     stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
-    return Source(agent, path, name, stamp, status.st_size)
+    return Source(agent, path, name, stamp, status.st_size, status.st_mtime)
 
 
 def read_jsonl(path: str, cursor: str = "", trim: Trim = _untrimmed) -> Reading:

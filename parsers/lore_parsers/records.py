@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from datetime import UTC, datetime
+from typing import Any
 
 from lore_parsers.agent import Record
 from lore_parsers.events import Event, Skipped
@@ -20,6 +21,26 @@ _NAMES_A_SECRET = re.compile(r"pass|pwd|secret|token|key|auth|bearer|cred|cookie
 _TELLING_LINE = re.compile(
     r"\n(\[[^\n]{1,120} [0-9a-f]{7,64}\] .{0,200}|Success\. Updated .{0,200})"
 )
+
+
+def string(value: object) -> str:
+    """A text that may be absent."""
+    if value is not None and not isinstance(value, str):
+        raise TypeError("expected a string")
+    return value or ""
+
+
+def text_of(content: Any) -> str:
+    """The text in a message's or a result's content, which is a string or a list of blocks."""
+    if isinstance(content, str):
+        return content
+    return "\n".join([block["text"] for block in content or () if block["type"] == "text"])
+
+
+def drop(value: object, *names: str) -> None:
+    if isinstance(value, dict):
+        for name in names:
+            value.pop(name, None)
 
 
 def timestamp(text: str) -> float:
@@ -39,6 +60,10 @@ def trim_output(text: str) -> str:
     tail = tail[tail.find("\n") + 1 :] if "\n" in tail else _end_of_line(text)
     telling = _TELLING_LINE.findall(text, len(head), len(text) - len(tail))[:20]
     return "\n".join([head, *telling]) + _GAP + tail
+
+
+def is_trimmed(output: str) -> bool:
+    return _GAP.rstrip() in output
 
 
 def _end_of_line(text: str) -> str:
@@ -83,3 +108,16 @@ def append_unseen(
         seen[key := identity(record)] -= 1
         if seen[key] < 0:
             yield record
+
+
+def replace_same(
+    kept: Iterable[Record], fresh: Iterable[Record], identity: Callable[[Record], Hashable]
+) -> Iterator[Record]:
+    """For records that change in place: a fresh one takes the place of its earlier self."""
+    found: dict[tuple[Hashable, int], Record] = {}
+    for records in (kept, fresh):
+        seen: Counter[Hashable] = Counter()
+        for record in records:
+            seen[key := identity(record)] += 1
+            found[key, seen[key]] = record
+    return iter(found.values())

@@ -13,16 +13,28 @@ class Registration(NamedTuple):
     module: str  # implements `Agent`
     display_name: str
     git_ai_name: str
+    # Where it keeps transcripts: below the home (`~`), a worktree (`.`) or a variable's value.
+    # Its module is loaded only if one of these exists.
+    stores: tuple[str, ...]
     # How texts open that the agent's program puts in the user's mouth, other than with a tag.
     injected: tuple[str, ...] = ()
     plan_opening: str = ""  # how it hands a plan to a new session
 
+
+_XCODE = "~/Library/Developer/Xcode/CodingAssistant"
 
 AGENTS = {
     "claude-code": Registration(
         "lore_parsers.claude_code",
         "Claude Code",
         git_ai_name="claude",
+        stores=(
+            "$CLAUDE_CONFIG_DIR/projects",
+            "~/.claude/projects",
+            "~/.config/claude/projects",
+            "$XDG_CONFIG_HOME/claude/projects",
+            f"{_XCODE}/ClaudeAgentConfig/projects",
+        ),
         injected=(
             "[Request interrupted",
             "This session is being continued",
@@ -31,8 +43,19 @@ AGENTS = {
         ),
         plan_opening="Implement the following plan:",
     ),
-    "codex": Registration("lore_parsers.codex", "Codex", "codex", injected=("# AGENTS.md",)),
-    "opencode": Registration("lore_parsers.opencode", "OpenCode", "opencode"),
+    "codex": Registration(
+        "lore_parsers.codex",
+        "Codex",
+        git_ai_name="codex",
+        stores=("$CODEX_HOME", "~/.codex", f"{_XCODE}/codex"),
+        injected=("# AGENTS.md",),
+    ),
+    "opencode": Registration(
+        "lore_parsers.opencode",
+        "OpenCode",
+        git_ai_name="opencode",
+        stores=("$XDG_DATA_HOME/opencode", "~/.local/share/opencode", "$OPENCODE_DB"),
+    ),
 }
 
 

@@ -1,5 +1,4 @@
 import json
-from pathlib import Path
 
 import pytest
 import zstandard
@@ -73,11 +72,6 @@ def parse(tmp_path):
 
 def said(messages):
     return [(message.role, message.text) for message in messages]
-
-
-def test_codex_home_moves_the_data():
-    assert codex.default_locations({}, Path("h")) == [Path("h/.codex")]
-    assert codex.default_locations({"CODEX_HOME": "x"}, Path("h")) == [Path("x")]
 
 
 def test_a_rollout_keeps_its_name_when_archived_and_compressed(tmp_path):

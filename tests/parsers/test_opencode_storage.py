@@ -45,13 +45,6 @@ def contents(folder):
     return {file.name: (file.read_bytes(), file.stat().st_mtime_ns) for file in folder.iterdir()}
 
 
-def test_variables_move_the_data():
-    home, usual = Path("h"), Path("h/.local/share/opencode")
-    assert opencode.default_locations({"OPENCODE_DB": ":memory:"}, home) == [usual]
-    assert opencode.default_locations({"XDG_DATA_HOME": "x"}, home) == [Path("x/opencode")]
-    assert opencode.default_locations({"OPENCODE_DB": "my.db"}, home) == [usual / "my.db", usual]
-
-
 def test_reading_a_closed_database_creates_nothing_beside_it(database):
     before = contents(database.parent)
     assert opencode.origin(sources(database)[CHILD]) == Origin(PARENT, "/home/dev-opencode/shop")

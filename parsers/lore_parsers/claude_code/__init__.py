@@ -9,12 +9,12 @@ from lore_parsers.agent import CallLayout, Reading, Record, Source
 from lore_parsers.claude_code.bulk import trim
 from lore_parsers.claude_code.conversation import Conversation
 from lore_parsers.claude_code.identity import row_key
-from lore_parsers.claude_code.layout import default_locations, discover, origin
+from lore_parsers.claude_code.layout import discover, last_used, origin
 from lore_parsers.events import Event
 from lore_parsers.jsonl import read_jsonl
 from lore_parsers.records import append_unseen, parse_each
 
-__all__ = ["default_locations", "discover", "origin"]
+__all__ = ["discover", "last_used", "origin"]
 
 CALL_LAYOUT = CallLayout(
     arguments=("input", "tool_input"),

@@ -8,12 +8,13 @@ from lore_parsers.agent import Record
 from lore_parsers.claude_code import kinds, words, wrappers
 from lore_parsers.claude_code.bash import bash_events
 from lore_parsers.claude_code.calls import OpenCalls, ToolCall, ToolResult
-from lore_parsers.claude_code.edits import KnownFiles, edited_path, is_file_tool, proposed_lines
+from lore_parsers.claude_code.edits import call_edits, edited_path, is_file_tool, proposed_lines
 from lore_parsers.claude_code.facts import TITLE_FIELDS, Facts
 from lore_parsers.claude_code.identity import call_key, is_blank, row_key
-from lore_parsers.claude_code.rewinds import Rewinds
 from lore_parsers.events import Command, Details, Edit, Event, Message, Refusal, Role
-from lore_parsers.records import timestamp, unknown
+from lore_parsers.file_edits import KnownFiles
+from lore_parsers.records import text_of, timestamp, unknown
+from lore_parsers.rewinds import Rewinds
 
 _SUBAGENT_TOOLS = ("Task", "Agent", "TaskOutput")
 _TRACKER_TOOL = re.compile(r"(?i)(?:get|list|read)\w*(?:issue|comments|pull_?request)$|issue_read$")
@@ -56,6 +57,7 @@ class Conversation:
             self._clock = moment
         # A place is told once, so it has to survive a fault in the rest of its row.
         self._facts.visit(row)
+        self._files.project = self._files.project or self._facts.directory
         kind = row["type"]
         if kind == "assistant":
             events = self._assistant(row, key, thread)
@@ -68,7 +70,7 @@ class Conversation:
         else:
             events = []
         if not thread:
-            self._rewinds.follow(row, events)
+            self._rewinds.follow(row.get("uuid"), row.get("parentUuid"), events)
         if not self._facts.new_places:
             return events
         places = self._stamp(self._facts.take_places(), row, "", thread)
@@ -154,7 +156,7 @@ class Conversation:
         return events
 
     def _prompt(self, row: Record, content: str | list[Record], thread: str) -> list[Event]:
-        whole = words.text_of(content)
+        whole = text_of(content)
         text = wrappers.with_enclosures(words.typed(content), whole)
         if words.is_summary(row, text):
             return _said(Role.SUMMARY, whole)
@@ -189,7 +191,7 @@ class Conversation:
     def _result(self, row: Record, block: Record, key: str, thread: str) -> list[Event]:
         details = row.get("toolUseResult")
         result = ToolResult(
-            text=words.text_of(block.get("content")),
+            text=text_of(block.get("content")),
             details=details if isinstance(details, dict) else {},
             failed=bool(block.get("is_error")),
             row=row,
@@ -226,7 +228,7 @@ class Conversation:
         if result.failed:
             return []
         if is_file_tool(call.tool):
-            return [*self._files.edits(call, result)]
+            return [*call_edits(self._files, call, result)]
         return self._words_of(call, result)
 
     @staticmethod
@@ -254,7 +256,7 @@ class Conversation:
             return [*evidence.document(attachment["filename"], attachment["content"])]
         if kind != "queued_command":
             return []
-        whole = words.text_of(attachment["prompt"])
+        whole = text_of(attachment["prompt"])
         if report := wrappers.subagent_report(whole):
             return _said(Role.REPORT, report)
         if (attachment.get("origin") or {}).get("kind") == "channel":

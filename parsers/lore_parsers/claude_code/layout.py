@@ -2,47 +2,31 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
-from lore_parsers.agent import Origin, Record, Source, UnreadableError
+from lore_parsers.agent import Origin, Record, Source
 from lore_parsers.claude_code.identity import is_blank
+from lore_parsers.discovery import files_in, newest_file
 from lore_parsers.jsonl import file_source, read_jsonl
 from lore_parsers.paths import resolve
 
 AGENT = "claude-code"
 
-_CONFIG_FOLDERS = (".claude", ".config/claude")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _PROJECT_FOLDER = re.compile(r"-|[A-Za-z]--")  # how an encoded absolute path begins
 _EXTENSIONS = (".jsonl", ".jsonl.zst")
 # Requests that the CLI makes for itself are filed like subagents.
 _HOUSEKEEPING = ("agent-acompact-", "agent-aprompt_suggestion-")
-_NO_TRANSCRIPTS = frozenset({".git", "memory", "model-calls", "node_modules", "tool-results"})
-_MAX_DEPTH = 8
-
-
-def default_locations(env: Mapping[str, str], home: Path) -> list[Path]:
-    """All of them: setting CLAUDE_CONFIG_DIR leaves earlier sessions where they were."""
-    folders = [home / name for name in _CONFIG_FOLDERS]
-    if xdg := env.get("XDG_CONFIG_HOME"):
-        folders.append(Path(xdg, "claude"))
-    if chosen := env.get("CLAUDE_CONFIG_DIR"):
-        folders.insert(0, home / chosen[2:] if chosen.startswith("~/") else Path(chosen))
-    return [folder / "projects" for folder in dict.fromkeys(folders)]
+_NO_TRANSCRIPTS = ("memory", "model-calls", "tool-results")
 
 
 def discover(location: Path) -> Iterator[Source]:
-    if location.is_file():
-        if _is_transcript(location.name, location.parent.name):
-            yield _source(str(location))
-        return
-    inside_home = [location / name / "projects" for name in _CONFIG_FOLDERS]
-    failures: list[OSError] = []
-    for root in [folder for folder in inside_home if folder.is_dir()] or [location]:
-        yield from map(_source, _walk(str(root), _MAX_DEPTH, failures))
-    if failures:  # only now, so that one closed folder hides no other
-        raise UnreadableError(f"cannot list {failures[0].filename}: {failures[0].strerror}")
+    return map(_source, files_in(location, AGENT, _is_transcript, _NO_TRANSCRIPTS))
+
+
+def last_used(location: Path) -> float:
+    return newest_file(location, "*/*")
 
 
 def origin(source: Source) -> Origin | None:
@@ -52,7 +36,7 @@ def origin(source: Source) -> Origin | None:
         session, directory = row.get("sessionId"), row.get("cwd")
         if row.get("type") not in ("user", "assistant") or not isinstance(directory, str):
             continue
-        if found is None and _is_warmup(row):
+        if found is None and _is_foreign_or_warmup(row):
             return None
         if not isinstance(session, str) or is_blank(session):
             session = named
@@ -63,36 +47,20 @@ def origin(source: Source) -> Origin | None:
     return found
 
 
-def _is_warmup(row: Record) -> bool:
+def _is_foreign_or_warmup(row: Record) -> bool:
     match row:
+        case {"message": {"parts": _}}:  # Qwen Code's rows are otherwise alike
+            return True
         case {"isSidechain": True, "agentId": _, "message": {"content": content}}:
             return content in ("Warmup", [{"type": "text", "text": "Warmup"}])
     return False
 
 
-def _walk(folder: str, depth: int, failures: list[OSError]) -> Iterator[str]:
-    try:
-        with os.scandir(folder) as listing:
-            entries = sorted(listing, key=lambda entry: entry.name)
-    except (FileNotFoundError, NotADirectoryError):
-        return
-    except OSError as error:
-        failures.append(error)
-        return
-    folder_name = os.path.basename(folder)
-    for entry in entries:
-        if _is_transcript(entry.name, folder_name):
-            yield entry.path
-        elif depth and entry.name not in _NO_TRANSCRIPTS and os.path.isdir(entry):
-            yield from _walk(entry.path, depth - 1, failures)
-
-
-def _is_transcript(name: str, folder_name: str) -> bool:
+def _is_transcript(folder: str, name: str) -> bool:
     if not name.endswith(_EXTENSIONS) or name.startswith(_HOUSEKEEPING):
         return False
-    return bool(
-        name.startswith("agent-") or _UUID.match(name) or _PROJECT_FOLDER.match(folder_name)
-    )
+    in_project = _PROJECT_FOLDER.match(os.path.basename(folder))
+    return bool(name.startswith("agent-") or _UUID.match(name) or in_project)
 
 
 def _source(path: str) -> Source:

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from lore_parsers.agent import Record
+from lore_parsers.records import text_of
 
 REJECTION = ("The user doesn't want to", "Permission for this tool use was denied")
 
@@ -46,13 +47,6 @@ _CONTROLS = re.compile(
     "|remote-env|rename|reset|resume|rewind|sandbox|skills|stats|status|tasks|terminal-setup"
     "|theme|todos|upgrade|usage|vim|voice"
 )
-
-
-def text_of(content: Any) -> str:
-    """The text in a message's or a result's content, which is a string or a list of blocks."""
-    if isinstance(content, str):
-        return content
-    return "\n".join([block["text"] for block in content or () if block["type"] == "text"])
 
 
 def is_from_program(record: Record) -> bool:

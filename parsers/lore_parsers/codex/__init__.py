@@ -3,9 +3,9 @@
 from lore_parsers.agent import CallLayout
 from lore_parsers.codex.imports import without_imports
 from lore_parsers.codex.rollout import parse
-from lore_parsers.codex.storage import default_locations, discover, merge, origin, read
+from lore_parsers.codex.storage import discover, last_used, merge, origin, read
 
-__all__ = ["default_locations", "discover", "merge", "origin", "parse", "read"]
+__all__ = ["discover", "last_used", "merge", "origin", "parse", "read"]
 
 CALL_LAYOUT = CallLayout(
     arguments=("input", "arguments", "action"),

@@ -11,7 +11,7 @@ from typing import Any
 
 from lore_parsers import paths
 from lore_parsers.agent import Record
-from lore_parsers.codex.dialects import call_id, string
+from lore_parsers.codex.dialects import call_id
 from lore_parsers.codex.outputs import CallOutcome, json_object, outcome_of, pieces, share_out
 from lore_parsers.codex.position import Position, is_unique
 from lore_parsers.codex.script import tool_calls
@@ -26,7 +26,8 @@ from lore_parsers.events import (
     Refusal,
     Role,
 )
-from lore_parsers.records import trim_output
+from lore_parsers.file_edits import KnownFiles, Recorded
+from lore_parsers.records import string, trim_output
 from lore_parsers.syntax import diffs
 from lore_parsers.syntax.patch import patch_edits
 from lore_parsers.syntax.shell import shell_events
@@ -125,6 +126,17 @@ class Calls:
             call, CallOutcome(output, bool(body.get("exit_code")) or not ran, ran)
         )
         call.tool = ""  # its result has nothing to add
+
+    def served(self, body: Record) -> Iterator[Event]:
+        """A call to an MCP server."""
+        call, outcome = body.get("invocation") or body, body.get("result") or {}
+        result: Record = outcome.get("Ok") or outcome
+        if "content" not in result or result.get("isError") or body.get("status") == "failed":
+            return
+        tool, given = f"mcp__{call['server']}__{call['tool']}", call.get("arguments")
+        said = Recorded("".join(x.get("text") or "" for x in result["content"]))
+        if edits := KnownFiles().edits(tool, given, self._at.directory, said):
+            yield from self._at.stamp(edits, self._at.key(call_id(body), str(given)))
 
     def unfinished(self) -> Iterator[Event]:
         """Commands that outlive their turn. They belong to it, whenever they end."""

@@ -1,10 +1,10 @@
 """One view of a record in any of Codex's dialects: paginated, legacy, or bare (the oldest)."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from lore_parsers import paths
 from lore_parsers.agent import Record
+from lore_parsers.records import string
 
 # Paginated items under the names of the legacy events that they replaced.
 _LEGACY_NAMES = {
@@ -45,13 +45,6 @@ def text_of(body: Record) -> str:
 
 def call_id(body: Record) -> str:
     return string(body.get("call_id") or body.get("id"))
-
-
-def string(value: Any) -> str:
-    """A text that may be absent."""
-    if value is not None and not isinstance(value, str):
-        raise TypeError("expected a string")
-    return value or ""
 
 
 @dataclass(slots=True, frozen=True)

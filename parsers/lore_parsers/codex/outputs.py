@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from lore_parsers.agent import Record
-from lore_parsers.codex.dialects import string
+from lore_parsers.records import string
 
 _PREAMBLE_END = re.compile(r"^Wall time.*\n(?:.+\n){0,4}?Output:(?:\n|\Z)", re.MULTILINE)
 _PREAMBLE_STARTS = ("Chunk ID:", "Command:", "Exit code:", "Wall time", "Script ")

@@ -4,9 +4,10 @@ import re
 
 from lore_parsers import paths
 from lore_parsers.agent import Record
-from lore_parsers.codex.dialects import string, text_of
+from lore_parsers.codex.dialects import text_of
 from lore_parsers.codex.outputs import json_object
 from lore_parsers.events import Role
+from lore_parsers.records import string
 
 _TAGS = (
     "environment_context|user_instructions|hook_prompt|skill|turn_aborted|subagent_notification"

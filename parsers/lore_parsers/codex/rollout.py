@@ -6,11 +6,11 @@ from contextlib import suppress
 from lore_parsers.agent import Record
 from lore_parsers.codex import prompts
 from lore_parsers.codex.calls import Calls
-from lore_parsers.codex.dialects import read_header, string, text_of, unwrap
+from lore_parsers.codex.dialects import read_header, text_of, unwrap
 from lore_parsers.codex.imports import without_imports
 from lore_parsers.codex.position import Position
 from lore_parsers.events import Details, Edit, Event, Message, Place, Role, Usage
-from lore_parsers.records import parse_each, timestamp, token_count, unknown
+from lore_parsers.records import parse_each, string, timestamp, token_count, unknown
 
 _BOOKKEEPING = frozenset(
     """
@@ -18,11 +18,11 @@ _BOOKKEEPING = frozenset(
     agent_reasoning_raw_content context_compacted thread_settings_applied
     item_started error warning stream_error plan_update
     turn_diff undo_started guardian_assessment hook_started hook_completed sub_agent_activity
-    exec_command_begin patch_apply_begin mcp_tool_call_begin mcp_tool_call_end web_search_begin
+    exec_command_begin patch_apply_begin mcp_tool_call_begin web_search_begin
     web_search_end view_image_tool_call image_generation_end dynamic_tool_call_request
     dynamic_tool_call_response collab_agent_spawn_end collab_agent_interaction_end
     collab_close_end collab_resume_end
-    McpToolCall DynamicToolCall CollabAgentToolCall SubAgentActivity ContextCompaction
+    DynamicToolCall CollabAgentToolCall SubAgentActivity ContextCompaction
     HookPrompt WebSearch ImageView ImageGeneration Sleep
     model.additional_tools model.web_search_call model.tool_search_call
     model.tool_search_output model.image_generation_call model.compaction model.context_compaction
@@ -75,6 +75,8 @@ class _Rollout:
             "exited_review_mode": self._end_review,
             "undo_completed": self._undo,
             "patch_apply_end": self._calls.patch_ended,
+            "mcp_tool_call_end": self._calls.served,
+            "McpToolCall": self._calls.served,
             "exec_command_end": self._calls.command_ended,
             "model.ghost_snapshot": self._snapshot,
             "model.message": self._model_message,

@@ -2,7 +2,7 @@
 
 import glob
 import os
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
@@ -14,32 +14,32 @@ from lore_parsers.agent import Origin, Reading, Record, Source, UnreadableError
 from lore_parsers.codex.bulk import trim
 from lore_parsers.codex.dialects import RolloutHeader, call_id, read_header, text_of, unwrap
 from lore_parsers.codex.prompts import announced_directory, is_injected
+from lore_parsers.discovery import files_in, newest_file
 from lore_parsers.jsonl import file_source, read_jsonl
 from lore_parsers.records import SHAPE_ERRORS, append_unseen
 
 _FOLDERS = ("sessions", "archived_sessions")
-_NOT_SEARCHED = frozenset({".git", "node_modules", "worktrees"})
+_NOT_SEARCHED = ("worktrees",)
 _TAG_CHARS = 60
 _OPENING_RECORDS = 20
 _THREAD_IN_NAME = slice(len("rollout-2000-01-01T00-00-00-"), None)
 _MAX_DEPTH = 16
 
 
-def default_locations(env: Mapping[str, str], home: Path) -> list[Path]:
-    return [Path(env.get("CODEX_HOME") or home / ".codex")]
-
-
 def discover(location: Path) -> Iterator[Source]:
     found: dict[str, str] = {}
-    problems: list[OSError] = []
+    problems: list[UnreadableError] = []
     # A plain file wins over its compressed twin, which Codex may still be writing.
     for path in sorted(_files(location, problems), key=lambda path: (path.endswith(".zst"), path)):
         if name := _rollout_name(path):
             found.setdefault(name, path)
     yield from (file_source("codex", path, name) for name, path in found.items())
-    for problem in problems:
-        if not isinstance(problem, FileNotFoundError):
-            raise UnreadableError(f"cannot list {problem.filename}: {problem.strerror}")
+    if problems:
+        raise problems[0]
+
+
+def last_used(location: Path) -> float:
+    return newest_file(location, "sessions/**/*", "history.jsonl")
 
 
 def origin(source: Source) -> Origin | None:
@@ -60,15 +60,13 @@ def merge(kept: Iterable[Record], fresh: Iterable[Record]) -> Iterator[Record]:
     return append_unseen(chain(old, kept), chain(new, fresh), identity)
 
 
-def _files(location: Path, problems: list[OSError]) -> Iterator[str]:
-    if location.is_file():
-        yield str(location)
-        return
-    usual = [root / name for root in (location / ".codex", location) for name in _FOLDERS]
-    for top in [folder for folder in usual if folder.is_dir()] or [location]:
-        for folder, folders, names in os.walk(top, onerror=problems.append):
-            folders[:] = [name for name in folders if name not in _NOT_SEARCHED]
-            yield from (os.path.join(folder, name) for name in names)
+def _files(location: Path, problems: list[UnreadableError]) -> Iterator[str]:
+    usual = [location / name for name in _FOLDERS if (location / name).is_dir()]
+    for top in usual or [location]:
+        try:
+            yield from files_in(top, "codex", lambda _, name: _rollout_name(name), _NOT_SEARCHED)
+        except UnreadableError as error:
+            problems.append(error)
 
 
 def _rollout_name(path: str) -> str:

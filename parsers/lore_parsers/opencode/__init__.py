@@ -3,9 +3,9 @@
 from lore_parsers.agent import CallLayout
 from lore_parsers.opencode.rows import merge
 from lore_parsers.opencode.session import parse
-from lore_parsers.opencode.storage import default_locations, discover, origin, read
+from lore_parsers.opencode.storage import discover, last_used, origin, read
 
-__all__ = ["default_locations", "discover", "merge", "origin", "parse", "read"]
+__all__ = ["discover", "last_used", "merge", "origin", "parse", "read"]
 
 # One object holds both a call and its result, so no id is needed to pair them.
 CALL_LAYOUT = CallLayout(

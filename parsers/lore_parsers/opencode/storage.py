@@ -1,11 +1,12 @@
 """Finds and reads sessions in either store."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from lore_parsers.agent import Origin, Reading, Record, Source, UnreadableError
+from lore_parsers.discovery import newest_file
 from lore_parsers.opencode import database, tree
 from lore_parsers.opencode.bulk import trim
 from lore_parsers.records import SHAPE_ERRORS
@@ -13,12 +14,8 @@ from lore_parsers.records import SHAPE_ERRORS
 _DATA_FOLDERS = (".local/share/opencode", "share/opencode", "opencode", ".")
 
 
-def default_locations(env: Mapping[str, str], home: Path) -> list[Path]:
-    folder = Path(env.get("XDG_DATA_HOME") or home / ".local" / "share") / "opencode"
-    chosen = env.get("OPENCODE_DB", "")
-    if chosen in ("", ":memory:") or folder / chosen in _databases(folder):
-        return [folder]
-    return [folder / chosen, folder]
+def last_used(location: Path) -> float:
+    return newest_file(location, "*.db", "*.db-wal", "storage/session/*/*")
 
 
 def discover(location: Path) -> Iterator[Source]:

@@ -26,14 +26,6 @@ def user(session, text="hi", **fields):
     return row | fields
 
 
-def test_claude_config_dir_adds_to_the_usual_folders():
-    assert claude_code.default_locations({"CLAUDE_CONFIG_DIR": "~/work"}, Path("/me")) == [
-        Path("/me/work/projects"),
-        Path("/me/.claude/projects"),
-        Path("/me/.config/claude/projects"),
-    ]
-
-
 def test_transcripts_have_the_same_names_from_any_starting_folder():
     everything = names(HOME)
     assert len(set(everything)) == 10

@@ -1,23 +1,21 @@
 """A rewind leaves no record of its own: the next prompt names an earlier row as its parent."""
 
-from lore_parsers.agent import Record
-from lore_parsers.claude_code.identity import is_blank
 from lore_parsers.events import Event, Message, Role
 
 
 class Rewinds:
     def __init__(self) -> None:
         self._prompts = 0
-        self._prompts_up_to: dict[str, int] = {}  # by a row's uuid
+        self._prompts_up_to: dict[str, int] = {}  # by a row's id
 
-    def follow(self, row: Record, events: list[Event]) -> None:
+    def follow(self, row: object, parent: object, events: list[Event]) -> None:
         """For each row of the main conversation, with the events that came of it."""
         for event in events:
             if isinstance(event, Message) and event.role in (Role.PROMPT, Role.SLASH):
-                if isinstance(parent := row.get("parentUuid"), str) and not is_blank(parent):
+                if parent and isinstance(parent, str) and "REDACTED" not in parent:
                     # A parent that was not archived is known by the first prompt that followed it.
                     before = self._prompts_up_to.setdefault(parent, self._prompts)
                     event.rewinds = self._prompts - before
                 self._prompts += 1
-        if isinstance(uuid := row.get("uuid"), str):
-            self._prompts_up_to[uuid] = self._prompts
+        if isinstance(row, str):
+            self._prompts_up_to[row] = self._prompts
