@@ -18,7 +18,7 @@ _PATCH_SECTION = re.compile(
 )
 _DIFF_START = re.compile(r"^(?=diff --git |Index: |--- .*\n\+\+\+ )", re.M)
 _DIFF_NAME = re.compile(r'^(?:Index: |--- |\+\+\+ |diff --git .* )"?(?:[ab]/)?([^\t\n"]+)', re.M)
-_SEARCH_HIT = re.compile(r"^([^\s:]{1,300}?)(?::|-\d+-).*\n?", re.M)
+_SEARCH_HIT = re.compile(r"^([^\s:]{1,300}?)(?::|-\d+-).*\n?(?:  Line \d+: .*\n?)*", re.M)
 
 _WORD = re.compile(r"""[^\s"'`<>|&;(){},=:*$\\]+""")
 _QUOTED = re.compile(r""""([^"\n]+)"|'([^'\n]+)'|((?:\\ |\S)+)""")

@@ -9,11 +9,11 @@ __all__ = ["discover", "last_used", "merge", "origin", "parse", "read"]
 
 # One object holds both a call and its result, so no id is needed to pair them.
 CALL_LAYOUT = CallLayout(
-    arguments=("input",),
+    arguments=("input", "code"),
     call_ids=(),
     result_ids=(),
     outputs=("output",),
-    status_lines=(),
+    status_lines=("Created file successfully",),
     attachments=("<path>(.+?)</path>",),
     announcements=(r'Called the Read tool with the following input: \{"filePath":"(.+?)"',),
     sequels=("<file>",),

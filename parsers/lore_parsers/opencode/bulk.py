@@ -5,18 +5,19 @@ from typing import Any
 
 from lore_parsers.agent import Record
 from lore_parsers.evidence import bounded, is_document, keep_output
+from lore_parsers.opencode.rows import output_of
 from lore_parsers.syntax import diffs
 
 _LONG_CONTEXT = re.compile(r"((?:\n [^\n]*+){3})(?:\n [^\n]*+)+((?:\n [^\n]*+){3})")
 _MAX_SNAPSHOT_PATCH_CHARS = 200_000
-_READING_TOOLS = frozenset({"read", "skill", "webfetch"})
+_READING_TOOLS = frozenset({"read", "grep", "skill", "webfetch"})
 _BULKY_METADATA = ("diagnostics", "preview", "display", "output")
 
 
 def trim(table: str, data: Record) -> None:
     if table == "session":
         _drop(data, "share", "summary", "permission")
-        _drop(data.get("revert"), "diff")
+        _drop(data.get("revert"), "diff", "files")
     elif table == "part":
         _trim_part(data)
     else:
@@ -24,10 +25,15 @@ def trim(table: str, data: Record) -> None:
 
 
 def _trim_message(message: Record) -> None:
-    _drop(message, "system", "tools", "files")
+    _drop(message, "system", "tools", "files", "skills", "native", "previous")
+    _drop(message.get("error"), "response")
+    _drop(message.get("metadata"), "recent")  # a compaction's copy of the last messages
     _drop((message.get("error") or {}).get("data"), "responseHeaders", "responseBody")
-    if message.get("type") in ("synthetic", "system", "shell"):
-        _shorten(message, "text", "output")
+    if str(message.get("text")).startswith("<subagent ") and message["type"] == "synthetic":
+        message["text"] = bounded(message["text"])
+    elif message.get("type") in ("synthetic", "system", "skill", "shell"):
+        # Files and outputs are run together in these, so an excluded one could not be taken out.
+        _drop(message, "text", "description", "output")
     if isinstance(message.get("summary"), dict):
         for change in message["summary"].get("diffs", ()):
             _keep_only_changes(change)
@@ -40,7 +46,7 @@ def _trim_message(message: Record) -> None:
 def _trim_part(part: Record) -> None:
     kind = part["type"]
     if kind in ("tool", "reasoning") or (kind == "text" and not part.get("synthetic")):
-        _drop(part, "metadata", "providerMetadata")  # signatures and encrypted reasoning
+        _drop(part, "metadata", "providerMetadata", "native")  # signed or encrypted reasoning
     if kind == "tool":
         _trim_result(part.get("tool") or part["name"], part["state"])
     elif kind == "step-finish":
@@ -53,23 +59,26 @@ def _trim_part(part: Record) -> None:
 
 def _trim_result(tool: str, state: Record) -> None:
     _drop(state, "attachments", "raw", "result")
-    path = str((state.get("input") or {}).get("filePath"))
-    if tool == "task" or (tool == "read" and is_document(path)):
+    if isinstance(state.get("input"), str):
+        del state["input"]  # still arriving
+    if "content" in state:  # under the name by which exclusion knows an output
+        state["output"] = output_of(state)
+        del state["content"]
+    given = state.get("input") or {}
+    path = str(given.get("filePath") or given.get("path"))
+    if tool in ("task", "subagent") or (tool == "read" and is_document(path)):
         state["output"] = bounded(str(state.get("output") or ""))
-        _drop(state, "content", "structured")
+        _drop(state, "structured")
         _drop(state.get("metadata"), *_BULKY_METADATA)
         return
     if tool in _READING_TOOLS:
-        _drop(state, "output", "content", "structured")
+        _drop(state, "output", "structured")
     _shorten(state, "output", "title")
-    for block in state.get("content", ()):
-        _drop(block, "uri", "data")
-        _shorten(block, "text")
     metadata = state.get("metadata") or state.get("structured") or {}
     for result in [metadata, *metadata.get("results", ())] if tool == "multiedit" else [metadata]:
         _drop(result, *_BULKY_METADATA)
         changes = [result["filediff"]] if "filediff" in result else result.get("files")
-        if tool in ("edit", "multiedit", "write", "apply_patch") and changes:
+        if tool in ("edit", "multiedit", "write", "apply_patch", "patch") and changes:
             for change in changes:
                 _keep_only_changes(change)
             if all("patch" in change for change in changes):

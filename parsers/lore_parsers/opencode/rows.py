@@ -10,6 +10,8 @@ from collections.abc import Iterable, Iterator
 from lore_parsers.agent import Record
 from lore_parsers.records import SHAPE_ERRORS
 
+SUBAGENT_OPENING = "You are a subagent spawned by another session.\n"
+
 _Rows = dict[tuple[str, str], Record]
 
 
@@ -32,6 +34,11 @@ def revert_point(session: Record) -> str:
     if not isinstance(revert, dict):
         return ""
     return str(revert.get("partID") or revert.get("messageID") or "")
+
+
+def output_of(state: Record) -> str:
+    """What a tool said, in the second layout."""
+    return "\n".join(block["text"] for block in state.get("content", ()) if "text" in block)
 
 
 def merge(kept: Iterable[Record], fresh: Iterable[Record]) -> Iterator[Record]:
@@ -63,8 +70,11 @@ def _undone(old: _Rows, new: _Rows) -> _Rows:
     if not (settled or new.keys() - old.keys()):
         return {}
     gone: _Rows = {}
-    for key in reversed(old):
-        if key in new:
+    upgraded = moment(_session(new), "upgraded")
+    for key, record in reversed(old.items()):
+        if key in new or ("session_message", str(record.get("message_id") or key[1])) in new:
             break
-        gone[key] = {**old[key], "undone": True}
+        if key[0] == "session_message" and moment(record.get("data", {}), "created") < upgraded:
+            break  # the upgrade cleared that table
+        gone[key] = {**record, "undone": True}
     return gone

@@ -9,6 +9,7 @@ import orjson
 from lore_parsers import paths
 from lore_parsers.agent import Record
 from lore_parsers.events import Details, Edit, Event, Message, Place, Role, Usage
+from lore_parsers.opencode.restating import restate, restate_part
 from lore_parsers.opencode.rows import moment, revert_point
 from lore_parsers.opencode.tools import KnownFiles, tool_events
 from lore_parsers.records import parse_each, token_count, unknown
@@ -16,14 +17,14 @@ from lore_parsers.records import parse_each, token_count, unknown
 _BOOKKEEPING = frozenset(
     {"step-start", "step-finish", "patch", "snapshot"} | {"file", "agent", "retry", "compaction"}
 )
-_NOT_CONVERSATION = frozenset({"synthetic", "system", "shell", "agent-switched", "model-switched"})
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _UNTITLED = ("New session - ", "Child session - ")
 _USER_SHELL = "The following tool was executed by the user"
 _QUOTED_ARGUMENT = re.compile(r'"((?:\\"|[^"])*+)"(?=\n|\Z)')
 _REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
 _SLASH = re.compile(r"/[a-z][\w:.-]*(?:\s|$)")
-_PLAN_FILE = re.compile(r"opencode/plans/[^/]+\.md$")
+_PLAN_FILE = re.compile(r"opencode/plans?/[^/]+\.md$")
+_STEERING_SECONDS = 2
 
 
 def parse(records: Iterable[Record], session_id: str) -> Iterator[Event]:
@@ -125,12 +126,19 @@ class _Session:
     def _whole_message(self, data: Record, undone: bool) -> Iterator[Event]:
         if 0 < moment(data, "created") <= self._first_layout_end:
             return  # some versions write both layouts
-        if (restated := _restate(data)) is None:
+        if (restated := restate(data)) is None:
             yield unknown(data["type"])
             return
         message, parts = restated
         yield from self._open(message)
-        yield from parse_each(parts, lambda part: self._part(part, undone))
+        yield from parse_each(parts, lambda part: self._part(restate_part(part), undone))
+        if data["type"] == "location-switched":
+            yield from self._move(data["location"]["directory"])
+        elif data["type"] == "idle":
+            self._busy_until = 0.0
+        elif data.get("finish") == "tool-calls" and not data.get("error"):
+            # What the user types meanwhile is dated when it is handed over, between two steps.
+            self._busy_until += _STEERING_SECONDS
 
     def _part(self, part: Record, undone: bool) -> Iterator[Event]:
         kind = part["type"]
@@ -185,7 +193,8 @@ class _Session:
             self._plan_file = given.get("content", revised).strip()
 
     def _say(self, role: Role, text: str, time: float = 0.0) -> Iterator[Event]:
-        return self._stamp([Message(role=role, text=text, time=time)] if text else [], [time, text])
+        said: list[Event] = [Message(role=role, text=text, time=time)] if text else []
+        return self._stamp(said, [text])  # not the time, which an upgrade drops from its copy
 
     def _stamp(self, events: list[Event], content: list[object] | None = None) -> Iterator[Event]:
         """A fork renews every id but keeps times and content, so keys are made of those."""
@@ -204,35 +213,3 @@ def _typed_text(text: str) -> str:
     if (quoted := _QUOTED_ARGUMENT.match(text)) and " " in quoted[1]:
         text = quoted[1].replace('\\"', '"') + text[quoted.end() :]
     return _REMINDER.sub("", text).strip()
-
-
-def _restate(data: Record) -> tuple[Record, list[Record]] | None:
-    """A `session_message` row, which holds a whole message, as a message and its parts.
-
-    None for a type that is not known.
-    """
-    kind = data["type"]
-    message = {"role": kind, "time": data["time"], "agent": data.get("agent")}
-    if kind == "user":
-        return message, [{"type": "text", "text": data["text"]}]
-    if kind == "assistant":
-        message["modelID"] = (data.get("model") or {}).get("id")
-        message["tokens"] = data.get("tokens")
-        return message, [_restate_part(part) for part in data["content"]]
-    if kind == "compaction":
-        summary = {"type": "text", "text": data.get("summary", "")}
-        return message | {"role": "assistant", "summary": True}, [summary]
-    return (message, []) if kind in _NOT_CONVERSATION else None
-
-
-def _restate_part(part: Record) -> Record:
-    if part["type"] != "tool":
-        return part
-    state, time = part["state"], part.get("time") or {}
-    result = state.get("structured") or {}
-    restated = {
-        "metadata": {"exit": result.get("exitCode", 0)} | result,
-        "output": "\n".join(block["text"] for block in state.get("content", ()) if "text" in block),
-        "time": {"start": time.get("ran") or time.get("created"), "end": time.get("completed")},
-    }
-    return {"type": "tool", "tool": part["name"], "callID": part["id"], "state": restated | state}

@@ -14,6 +14,11 @@ from lore_parsers.syntax.patch import patch_edits
 from lore_parsers.syntax.shell import shell_events
 
 _FEEDBACK = "this specific tool call with the following feedback: "
+_REFUSED = ("user rejected permission", "The user declined this tool call")
+# OpenCode 2 records these as it does the user's reason for a refusal.
+_AUTOMATIC = ("Permission denied", "This non-interactive run cannot ask")
+_WRAPPED_REPORT = re.compile(r"<subagent [^\n]*>\n(.*?)(?:</subagent>|\Z)", re.DOTALL)
+_AROUND_LISTING = re.compile(r"\ARead file .*\n|\n\[Output truncated\. .*\Z")
 # Below this share, the turn's diff of a file is mostly the work of something other than the write.
 _SHARE_FROM_WRITE = 0.8
 
@@ -42,40 +47,50 @@ def tool_events(tool: str, state: Record, space: KnownFiles) -> list[Event]:
         space.written.clear()
         directory = space.resolve(given.get("workdir") or ".")
         failed = result.get("exit", 0) != 0  # null after a timeout
+        failed = failed or bool(result.get("timeout") or result.get("signal"))
         output, started = str(state.get("output") or ""), moment(state, "start")
         return shell_events(given["command"].strip(), directory, output, failed, started=started)
     if tool == "question":
         return _answers(given["questions"], result.get("answers", ()))
     if tool == "read":
         listing = str(state.get("output") or "").split("<content>\n", 1)[-1]
-        return [*document(str(given.get("filePath")), listing.partition("\n\n(End of file")[0])]
+        listing = _AROUND_LISTING.sub("", listing.partition("\n\n(End of file")[0])
+        return [*document(str(given.get("filePath") or given.get("path")), listing)]
+    if tool == "subagent":
+        wrapped = _WRAPPED_REPORT.match(str(state.get("output")))
+        return _report(wrapped[1] if wrapped else "")
     if tool == "task":
         inside = re.split(r"</?task_result>|<task_metadata>", str(state.get("output") or ""))
-        report = inside[len(inside) > 2].strip()
-        return [Message(role=Role.REPORT, text=report)] if report else []
+        return _report(inside[len(inside) > 2])
     if tool == "write":
-        return [_write(given, result, space)]
+        return [_write(given, result, str(state.get("output")).startswith("Created file"), space)]
     edits = _edits(tool, given, result, space)
     for edit in edits:
         space.written.pop(edit.path, None)
     return [*edits]
 
 
+def _report(text: str) -> list[Event]:
+    return [Message(role=Role.REPORT, text=text.strip())] if text.strip() else []
+
+
 def _failure(tool: str, state: Record, space: KnownFiles) -> list[Event]:
     """The call was refused or broke off, so nothing that it meant to change can be relied on."""
     error = state.get("error") or ""
+    is_rejection = isinstance(error, dict) and error.get("type") == "permission.rejected"
     error = str(error["message"] if isinstance(error, dict) else error)
+    is_reason = is_rejection and not error.startswith(_AUTOMATIC)
     events: list[Event] = []
     if tool in ("bash", "shell") and (command := state["input"].get("command")):
         events.append(Command(text=command.strip(), output=error, failed=True))
     given = state.get("input") or {}
-    name = given.get("filePath") if tool in ("edit", "multiedit", "write") else None
+    name = tool in ("edit", "multiedit", "write") and (given.get("filePath") or given.get("path"))
     path = space.resolve(name) if name else ""
-    if path and "user rejected permission" in error:
+    if path and (is_reason or any(words in error for words in _REFUSED)):
         pairs = [(x.get("oldString"), x.get("newString")) for x in given.get("edits") or [given]]
         lines = diffs.new_lines([*pairs, (None, given.get("content"))])
         events.append(Refusal(path=path, lines=lines))
-    if reason := error.partition(_FEEDBACK)[2].strip():
+    if reason := (error if is_reason else error.partition(_FEEDBACK)[2]).strip():
         events.append(Message(role=Role.FEEDBACK, text=reason, refused_path=path))
     return events
 
@@ -131,16 +146,17 @@ def _patch(text: str, files: list[Record], space: KnownFiles) -> list[Edit]:
             tool="apply_patch",
             hunks=_indented(diffs.from_unified(file["patch"]), typed),
             substitutions=[],
-            overwrite=file.get("type") == "add",  # recorded as new even where a file existed
+            # It is recorded as new even where a file existed.
+            overwrite=file.get("type", file.get("status")) in ("add", "added"),
         )
         for file in files
     ]
 
 
-def _write(given: Record, result: Record, space: KnownFiles) -> Edit:
+def _write(given: Record, result: Record, is_new: bool, space: KnownFiles) -> Edit:
     path, content = _path(given, result, space), given["content"]
     edit = Edit(path=path, tool="write", hunks=diffs.whole_text(content), substitutions=[])
-    if result.get("exists", result.get("existed", True)):
+    if result.get("exists", result.get("existed", not is_new)):
         if diff := _recorded_diff(result):
             edit.hunks = _indented(diffs.from_unified(diff), diffs.split_lines(content))
         elif path in space.written:
