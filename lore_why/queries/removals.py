@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from posixpath import basename
 
-from lore_matcher.keys import is_distinctive, keys_of, line_keys
+from lore_matcher.cells import unfolded_text
+from lore_matcher.keys import is_distinctive, line_keys
 from lore_matcher.model import ADDED, REMOVED, FileDiff
 from lore_why.explain.explanation import explain_step, request_at
 from lore_why.git.diffs import commit_diffs, range_patches
@@ -40,12 +41,12 @@ class Removal:
 def removals(workspace: Workspace, sha: str, diff: FileDiff) -> Iterator[Removal]:
     """Only distinctive lines count, and not those that the file has again elsewhere."""
     db, path, commit = workspace.db, diff.old_path or diff.path, commit_info(workspace, sha)
-    rows = list(zip(diff.marks, line_keys(diff.text), diff.text.split(b"\n"), strict=True))
-    kept = {key for mark, key, _ in rows if mark == ADDED}
+    rows = list(zip(diff.marks, diff.text.decode("utf-8", "replace").split("\n"), strict=True))
+    kept = _keys(path, [text for mark, text in rows if mark == ADDED])
     gone = {
-        number: (key, text.decode("utf-8", "replace"))
-        for number, (mark, key, text) in zip(diff.numbers(REMOVED), rows, strict=True)
-        if mark == REMOVED and key not in kept and is_distinctive(key)
+        number: (keys, text)
+        for number, (mark, text) in zip(diff.numbers(REMOVED), rows, strict=True)
+        if mark == REMOVED and (keys := set(filter(is_distinctive, _keys(path, [text]) - kept)))
     }
     if not gone:
         return
@@ -53,20 +54,24 @@ def removals(workspace: Workspace, sha: str, diff: FileDiff) -> Iterator[Removal
     involved = sessions_behind(db, sha)
     until, since = latest_work(commit), None
     for edit_id, session_id, time, edit in edits_until(db, path, until):
-        taken = {key for hunk in edit.hunks for key in keys_of(hunk.removed)}
-        taken -= {key for hunk in edit.hunks for key in keys_of(hunk.added)}
-        if not (lines := {n: text for n, (key, text) in gone.items() if key in taken}):
+        taken = _keys(path, [line for hunk in edit.hunks for line in hunk.removed])
+        taken -= _keys(path, [line for hunk in edit.hunks for line in hunk.added])
+        if not (lines := {n: text for n, (keys, text) in gone.items() if keys <= taken}):
             continue
         since = since or earliest_work(workspace, commit, path)
         if time >= since or session_id in involved:
             gone = {n: x for n, x in gone.items() if n not in lines}
             yield Removal(step_of_edit(db, edit_id), path, lines, session_id in makers, time)
-    if gone and all(mark == REMOVED for mark, _, _ in rows[1:]):
+    if gone and all(mark == REMOVED for mark, _ in rows[1:]):
         since = since or earliest_work(workspace, commit, path)
         steps = steps_naming(db, basename(path), since, until)
         if step := next((x for x in steps if _deletes(x, path)), None):
             lines = {n: text for n, (_, text) in gone.items()}
             yield Removal(step, path, lines, step.session_id in makers, commit.author_time)
+
+
+def _keys(path: str, lines: list[str]) -> set[bytes]:
+    return set(line_keys(unfolded_text(path, "\n".join(lines).encode("utf-8", "replace"))))
 
 
 def _deletes(step: Step, path: str) -> bool:

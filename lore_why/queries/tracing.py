@@ -41,6 +41,7 @@ class Trace:
     # The commits looked through, newest first: (where the line then was, how it got there).
     steps: list[tuple[Spot, Origin]] = field(default_factory=list)
     diff: FileDiff | None = None  # of the file, in the commit of `spot`, if that has a parent
+    part: int | None = None  # of the line at `spot`, if that holds a notebook's whole cell
 
 
 def open_file(workspace: Workspace, path: str, rev: str | None = None) -> SourceFile:
@@ -108,16 +109,19 @@ class Tracer:
         self._origins: dict[str, Origins] = {}
         self._runs: dict[tuple[str, str], dict[int, Attribution]] = {}
         self._matched_now: dict[str, list[Attribution]] = {}
+        self._parts: dict[str, dict[tuple[str, int, int], Attribution]] = {}
 
     def trace(self, file: SourceFile, lines: Sequence[int]) -> list[Trace]:
         if not lines:
             return []
         self._file = file
         traces = [Trace(line, spot) for line, spot in self.first_spots(lines).items()]
-        unsettled = traces
-        for _ in range(MAX_STEPS):
-            unsettled = unsettled and self.step_back(unsettled)
+        self.follow(traces)
         return traces
+
+    def follow(self, traces: list[Trace]) -> None:
+        while traces := [x for x in traces if len(x.steps) < MAX_STEPS]:
+            traces = self.step_back(traces)
 
     def replaced(self, trace: Trace, least: float) -> tuple[Trace, str] | None:
         """The line much like it whose place it took, with its text."""
@@ -147,9 +151,12 @@ class Tracer:
         carried: dict[tuple[str, str], list[tuple[Trace, Origin]]] = defaultdict(list)
         for trace in traces:
             sha, path, line = trace.spot
-            trace.run = self._runs_in(sha, path).get(line)
+            if trace.part is None:
+                trace.run = self._runs_in(sha, path).get(line)
+            else:
+                trace.run = self._parts_in(sha).get((path, line, trace.part))
             trace.diff = self._diffs[sha].get(path)
-            origin = self._origins[sha].of(path, line)
+            origin = self._origins[sha].of(path, line, trace.part)
             if origin and is_only_carried(origin, trace.run):
                 carried[sha, origin.path].append((trace, origin))
         moved = []
@@ -158,6 +165,7 @@ class Tracer:
             for trace, origin in group if spots else ():
                 trace.steps.append((trace.spot, origin))
                 trace.spot, trace.run, trace.diff = spots[origin.line], None, None
+                trace.part = origin.part
                 moved.append(trace)
         return moved
 
@@ -203,6 +211,15 @@ class Tracer:
                 runs = stored_runs(self._workspace.db, sha, path)
             self._runs[sha, path] = {n: r for r in runs for n in range(r.first, r.last + 1)}
         return self._runs[sha, path]
+
+    def _parts_in(self, sha: str) -> dict[tuple[str, int, int], Attribution]:
+        from lore_why.queries.uncommitted import match_parts
+
+        if sha not in self._parts:
+            info = commit_info(self._workspace, sha) if sha else None
+            files = self._files[sha] or next(commit_diffs(self._repo, [sha])).files
+            self._parts[sha] = match_parts(self._workspace, files, info)
+        return self._parts[sha]
 
     def _match_now(self, sha: str) -> list[Attribution]:
         from lore_why.queries.uncommitted import match_now

@@ -2,6 +2,7 @@
 
 import time
 
+from lore_matcher.match import PartPlace
 from lore_matcher.model import Attribution, FileDiff
 from lore_why.git.diffs import uncommitted_diff
 from lore_why.git.history import CommitInfo
@@ -18,13 +19,22 @@ def staged_attributions(workspace: Workspace) -> list[Attribution]:
 def match_now(
     workspace: Workspace, files: list[FileDiff], commit: CommitInfo | None = None
 ) -> list[Attribution]:
-    now = int(time.time())
     with Blobs(workspace.repo) as blobs:
-        return Matcher(workspace, blobs).match(
-            commit or CommitInfo("", "", "", now, now, "", ""), files
-        )
+        return Matcher(workspace, blobs).match(commit or _next_commit(), files)
+
+
+def match_parts(
+    workspace: Workspace, files: list[FileDiff], commit: CommitInfo | None
+) -> dict[PartPlace, Attribution]:
+    with Blobs(workspace.repo) as blobs:
+        return Matcher(workspace, blobs).match_parts(commit or _next_commit(), files)
 
 
 def match_resolution(workspace: Workspace, merge: CommitInfo, path: str) -> list[Attribution]:
     with Blobs(workspace.repo) as blobs:
         return Matcher(workspace, blobs).match_resolution(merge, path)
+
+
+def _next_commit() -> CommitInfo:
+    now = int(time.time())
+    return CommitInfo("", "", "", now, now, "", "")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from lore_matcher.match import match_commit
+from lore_matcher.match import PartPlace, match_commit, match_parts
 from lore_matcher.model import ADDED, Attribution, Commit, FileDiff
 from lore_why.git.diffs import commit_diffs, range_patches
 from lore_why.git.history import CommitInfo
@@ -57,11 +57,7 @@ class Matcher:
 
     def match(self, info: CommitInfo, files: list[FileDiff]) -> list[Attribution]:
         """An empty `info.sha` stands for changes that are not committed yet."""
-        files = [self._prepared(diff, info) if ADDED in diff.marks else diff for diff in files]
-        made_by = frozenset(makers_of(self._workspace.db, info.sha))
-        commit = Commit(info.author_time, info.commit_time, files, made_by, self._rejected)
-        self.library.trim()
-        whole = _Files(self._workspace, self._blobs, info.sha)
+        commit, whole = self._commit(info, files), _Files(self._workspace, self._blobs, info.sha)
         found = match_commit(commit, self.library, whole)
         if self._precedence:
             return self._precedence.settle(info.sha, commit, whole, found)
@@ -71,6 +67,16 @@ class Matcher:
         """Git blames a merge only for lines that neither side had."""
         patches = range_patches(self._workspace.repo, f"{merge.sha}^", merge.sha, path)
         return self.match(merge, [patch.for_matching() for patch in patches])
+
+    def match_parts(self, info: CommitInfo, files: list[FileDiff]) -> dict[PartPlace, Attribution]:
+        whole = _Files(self._workspace, self._blobs, info.sha)
+        return match_parts(self._commit(info, files), self.library, whole)
+
+    def _commit(self, info: CommitInfo, files: list[FileDiff]) -> Commit:
+        files = [self._prepared(diff, info) if ADDED in diff.marks else diff for diff in files]
+        made_by = frozenset(makers_of(self._workspace.db, info.sha))
+        self.library.trim()
+        return Commit(info.author_time, info.commit_time, files, made_by, self._rejected)
 
     def _prepared(self, diff: FileDiff, info: CommitInfo) -> FileDiff:
         # Redaction goes by line, so it only helps to match an edit that it has changed. A file

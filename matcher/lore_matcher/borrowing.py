@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import groupby
 
+from lore_matcher.cells import unfolded_edit
 from lore_matcher.edits import Borrowed
 from lore_matcher.file_match import FileMatch
 from lore_matcher.keys import is_distinctive, keys_of
@@ -16,6 +17,7 @@ _LEAST_LINES = 2 * FLOOR_LINES - 1  # distinctive, since tests and handlers shar
 
 def borrowed_lines(edits: Sequence[Edit]) -> dict[int, Borrowed]:
     """`edits` are one session's, in order. The result is by an edit's place among them."""
+    edits = list(map(unfolded_edit, edits))
     taken = _taken_out(edits)
     found = {}
     for number, edit in enumerate(edits if taken else ()):

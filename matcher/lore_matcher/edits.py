@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import count, repeat
 from typing import Protocol
 
+from lore_matcher.cells import unfolded_edit
 from lore_matcher.keys import is_distinctive, keys_of, unpunctuated
 from lore_parsers.events import Edit
 
@@ -28,6 +29,7 @@ class Candidate:
         self, edit_id: str, session: str, edit: Edit, borrowed: Borrowed | None = None
     ) -> None:
         """`edit.path` is spelled from the repository's root."""
+        edit = unfolded_edit(edit)
         self.id, self.session, self.time, self.path = edit_id, session, edit.time, edit.path
         self.overwrite, self.anywhere = edit.overwrite, edit.anywhere
         self.hunks = [

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, count
 
+from lore_matcher.cells import unfolded_text
 from lore_matcher.edits import Candidate, EditHunk, Files, Shelf
 from lore_matcher.keys import is_distinctive, line_keys, rejection_key, unpunctuated
 from lore_matcher.model import Commit, FileDiff, Method
@@ -131,7 +132,8 @@ class FileMatch:
 
     @cached_property
     def _old_keys(self) -> list[bytes]:
-        return _decoded_keys(self._blobs.before(self.diff.old_path), self.shelves)
+        path = self.diff.old_path
+        return _decoded_keys(unfolded_text(path, self._blobs.before(path)), self.shelves)
 
     @cached_property
     def old_lines(self) -> set[bytes]:

@@ -1,19 +1,56 @@
 """Attributes a commit's added lines to edits."""
 
+from dataclasses import replace
+
 from lore_matcher.borrowing import withhold_borrowed
 from lore_matcher.edits import Files, Library, Shelf
 from lore_matcher.file_match import FileMatch, Used
 from lore_matcher.fuzzy import claim_fuzzy
-from lore_matcher.model import ADDED, LOOKBACK, Attribution, Commit, FileDiff
+from lore_matcher.model import ADDED, LOOKBACK, Attribution, Commit, FileDiff, is_notebook
 from lore_matcher.moves import claim_moved
+from lore_matcher.notebooks import Unfolded
 from lore_matcher.runs import claim_exact
 from lore_matcher.scoring import score
 from lore_matcher.substitutions import claim_substituted
 from lore_matcher.wrapping import claim_wrapped
 from lore_parsers.paths import relative
 
+PartPlace = tuple[str, int, int]  # a notebook, one of its lines, and a part of that
+
 
 def match_commit(commit: Commit, library: Library, blobs: Files) -> list[Attribution]:
+    unfolded, notebooks = _unfolded(commit)
+    runs = _match(unfolded, library, blobs)
+    found = [run for run in runs if run.path not in notebooks]
+    for path, notebook in notebooks.items():
+        found += notebook.folded(run for run in runs if run.path == path)
+    return found
+
+
+def match_parts(commit: Commit, library: Library, blobs: Files) -> dict[PartPlace, Attribution]:
+    """A line of a notebook may hold a whole cell, whose own lines have different writers."""
+    unfolded, notebooks = _unfolded(commit)
+    return {
+        (run.path, part.line, part.number): replace(run, first=part.line, last=part.line)
+        for run in _match(unfolded, library, blobs)
+        if run.path in notebooks
+        for part in notebooks[run.path].new[run.first : run.last + 1]
+    }
+
+
+def _unfolded(commit: Commit) -> tuple[Commit, dict[str, Unfolded]]:
+    notebooks = {diff.path: Unfolded(diff) for diff in commit.files if is_notebook(diff.path)}
+    if not notebooks:
+        return commit, {}
+    files = [notebooks[x.path].diff if x.path in notebooks else x for x in commit.files]
+    rejected = {
+        path: notebooks[path].rejected(lines) if path in notebooks else lines
+        for path, lines in commit.rejected.items()
+    }
+    return replace(commit, files=files, rejected=rejected), notebooks
+
+
+def _match(commit: Commit, library: Library, blobs: Files) -> list[Attribution]:
     """Each way of matching sees only the lines that the surer ways before it left over."""
     earliest = min(commit.author_time, commit.commit_time) - LOOKBACK
     scripted = library.scripted(earliest, commit.deadline)

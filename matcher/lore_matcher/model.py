@@ -16,6 +16,10 @@ LOOKBACK = 3 * 86400
 ADDED, REMOVED, CONTEXT, GAP = b"+- @"
 
 
+def is_notebook(path: str) -> bool:
+    return path.endswith(".ipynb")
+
+
 class Method(StrEnum):
     EXACT = "exact"  # the same text, layout and quotes aside
     WRAPPED = "wrapped"  # the same text, broken into lines differently

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
+from lore_matcher.cells import unfolded_text
 from lore_matcher.edits import EditHunk, Files, Library, Shelf
 from lore_matcher.file_match import FileMatch
 from lore_matcher.keys import line_keys
@@ -20,7 +21,7 @@ def claim_moved(commit: Commit, files: list[FileMatch], library: Library, blobs:
         return
     earliest = min(commit.author_time, commit.commit_time) - LOOKBACK
     days = library.during(earliest, commit.author_time + 1)
-    lines_of = cache(lambda path: set(line_keys(blobs.after(path))))
+    lines_of = cache(lambda path: set(line_keys(unfolded_text(path, blobs.after(path)))))
     for file, rows in wanting:
         keys = [file.keys[row] for row in rows]
         shelves = [day for day in days if _has_three_in_a_row(day, keys)]

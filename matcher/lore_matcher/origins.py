@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate, groupby
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lore_matcher.keys import is_distinctive, line_keys, unwrapped
-from lore_matcher.model import ADDED, CONTEXT, FLOOR_LINES, GAP, REMOVED, FileDiff
+from lore_matcher.model import ADDED, CONTEXT, FLOOR_LINES, GAP, REMOVED, FileDiff, is_notebook
 from lore_matcher.spelling import import_key, respelled
+
+if TYPE_CHECKING:
+    from lore_matcher.notebooks import Unfolded
 
 _MAX_HOLDERS = 50
 _MOVED_BYTES = 60  # a shorter run moves only if it has FLOOR_LINES distinctive lines
@@ -27,9 +30,10 @@ class Origin(NamedTuple):
     line: int
     step: str  # "reformatted" or "moved"
     certain: bool = True  # false for a line or two, which may just have been typed again
+    part: int | None = None  # where that line holds a notebook's whole cell: which line of the cell
 
     def shifted(self, lines: int) -> "Origin":
-        return Origin(self.path, self.line + lines, self.step, self.certain)
+        return Origin(self.path, self.line + lines, *self[2:])
 
 
 @dataclass(slots=True)
@@ -61,19 +65,65 @@ class _Run:
 
 class Origins:
     def __init__(self, files: list[FileDiff]) -> None:
+        self._files, self._lines = files, _LineOrigins(files)
+
+    def of(self, path: str, line: int, part: int | None = None) -> Origin | None:
+        """None if the commit wrote the line, or that part of a notebook's line."""
+        return self._cells.of(path, line, part) if is_notebook(path) else self._lines.of(path, line)
+
+    def within(self, path: str) -> dict[int, Origin]:
+        """By line, all that the commit did not write."""
+        return (self._cells if is_notebook(path) else self._lines).within(path)
+
+    @cached_property
+    def _cells(self) -> "_CellOrigins":
+        from lore_matcher.notebooks import Unfolded
+
+        return _CellOrigins([Unfolded(diff) for diff in self._files if is_notebook(diff.path)])
+
+
+class _CellOrigins:
+    def __init__(self, notebooks: list["Unfolded"]) -> None:
+        self._now = {each.diff.path: each for each in notebooks}
+        self._before = {each.diff.old_path: each for each in notebooks}
+        self._of_parts = cache(_LineOrigins([each.diff for each in notebooks]).within)
+
+    def within(self, path: str) -> dict[int, Origin]:
+        lines = self._now[path].added if path in self._now else ()
+        return {line: origin for line in lines if (origin := self.of(path, line, None))}
+
+    def of(self, path: str, line: int, part: int | None) -> Origin | None:
+        """A line that several were joined into follows the longest of them."""
+        if not (notebook := self._now.get(path)) or line not in notebook.added:
+            return None
+        parts = notebook.telling(line) if part is None else notebook.added[line][part : part + 1]
+        found = {x: origin for x in parts if (origin := self._of_part(notebook, x))}
+        if not parts or len(found) < len(parts):
+            return None
+        origin = found[max(parts, key=lambda x: len(notebook.new[x].key))]
+        old = self._before[origin.path].old[origin.line]
+        is_whole = old.among == 1 or (part is None and old.among == len(notebook.added[line]))
+        return origin._replace(line=old.line, part=None if is_whole else old.number)
+
+    def _of_part(self, notebook: "Unfolded", number: int) -> Origin | None:
+        if number in notebook.kept:
+            return Origin(notebook.diff.old_path, notebook.kept[number], "reformatted")
+        return self._of_parts(notebook.diff.path).get(number)
+
+
+class _LineOrigins:
+    def __init__(self, files: list[FileDiff]) -> None:
         self._files = files
         self._changes: dict[str, list[_Replacement]] = {}
         self._found: dict[tuple[str, int], dict[int, Origin]] = {}
 
     def of(self, path: str, line: int) -> Origin | None:
-        """None if the commit wrote the line."""
         for change in self._changes_in(path):
             if 0 <= line - change.new_start < len(change.new):
                 return self._in_change(change).get(line - change.new_start)
         return None
 
     def within(self, path: str) -> dict[int, Origin]:
-        """By line, all that the commit did not write."""
         changes = (change for change in self._changes_in(path) if change.new)
         return {x.new_start + row: y for x in changes for row, y in self._in_change(x).items()}
 

@@ -19,7 +19,14 @@ from lore_why.queries.freshness import ensure_compared, ensure_matched
 from lore_why.queries.line_map.blames import Blames
 from lore_why.queries.line_map.moves import Move, moves_in
 from lore_why.queries.line_map.splicing import Blamed
-from lore_why.queries.tracing import MAX_STEPS, SourceFile, Trace, is_only_carried, trace_lines
+from lore_why.queries.tracing import (
+    MAX_STEPS,
+    SourceFile,
+    Trace,
+    Tracer,
+    is_only_carried,
+    trace_lines,
+)
 from lore_why.store.attributions import as_row, stored_runs
 from lore_why.store.commits import commit_state, stored_commit, times_unsettled
 from lore_why.store.line_map import MERGES, Version, keep, kept
@@ -129,16 +136,30 @@ class _Reader(ExitStack):
     def follow(self, files: Mapping[str, list[Span]]) -> dict[str, list[Span]]:
         settled: dict[str, list[Span]] = {path: [] for path in files}
         unsettled = [(path, span) for path, spans in files.items() for span in spans]
+        in_cells: list[tuple[str, Span]] = []
         for _ in range(MAX_STEPS):
             self._prepare({span.spot[:2] for _, span in unsettled} - self._moves.keys())
             stepped = [(path, *x) for path, span in unsettled for x in self._step_back(span)]
-            unsettled = [(path, span) for path, span, moved in stepped if moved]
+            unsettled = []
             for path, span, moved in stepped:
                 if not moved:
                     settled[path].append(span)
-        for path, span in unsettled:
+                else:
+                    is_whole = span.steps[-1][1].part is None
+                    (unsettled if is_whole else in_cells).append((path, span))
+        for path, span in [*unsettled, *self._traced(in_cells)]:
             settled[path].append(span)
         return {path: sorted(spans, key=attrgetter("line")) for path, spans in settled.items()}
+
+    def _traced(self, in_cells: list[tuple[str, Span]]) -> Iterator[tuple[str, Span]]:
+        """The map knows whole lines, and these come from parts of a notebook's lines."""
+        lines = [(path, span.part(n, 1)) for path, span in in_cells for n in range(span.size)]
+        traces = [
+            Trace(x.line, x.spot, steps=list(x.steps), part=x.steps[-1][1].part) for _, x in lines
+        ]
+        Tracer(self._workspace).follow(traces)
+        for (path, span), trace in zip(lines, traces, strict=True):
+            yield path, span._replace(spot=trace.spot, run=trace.run, steps=tuple(trace.steps))
 
     def _step_back(self, span: Span) -> Iterator[tuple[Span, bool]]:
         """Its parts, each attributed where it stands or else moved on."""

@@ -1,12 +1,11 @@
 """Edits made through Claude Code's file tools and those of MCP servers, as it records them."""
 
-import json
-
 from lore_parsers import file_edits, tools
 from lore_parsers.agent import Record
 from lore_parsers.claude_code.calls import ToolCall, ToolResult
 from lore_parsers.events import Edit, Hunk
 from lore_parsers.syntax import diffs
+from lore_parsers.syntax.notebooks import cell_hunks
 
 
 def is_file_tool(name: str) -> bool:
@@ -41,14 +40,6 @@ def call_edits(files: file_edits.KnownFiles, call: ToolCall, result: ToolResult)
 
 
 def _cell_hunks(arguments: Record, details: Record) -> list[Hunk]:
-    """A cell's source lands on disk as one JSON string, on one line."""
     mode = arguments.get("edit_mode", "replace")
-    # In a new cell other fields follow the source; in Jupyter's own order it is the last.
-    comma = "," if mode == "insert" else ""
-    added = [] if mode == "delete" else [_source_line(arguments["new_source"]) + comma]
-    removed = [_source_line(details["old_source"])] if details.get("old_source") else []
-    return [Hunk(added, removed, [], [])] if added != removed else []
-
-
-def _source_line(source: str) -> str:
-    return f'   "source": {json.dumps(source, ensure_ascii=False)}'
+    old = "" if mode == "insert" else details.get("old_source") or ""
+    return cell_hunks(old, "" if mode == "delete" else arguments["new_source"])
