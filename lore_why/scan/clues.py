@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from lore_parsers.agent import Source
 from lore_parsers.events import CommitMade, Edit, Event, Place
 from lore_parsers.registry import load_agent
+from lore_parsers.syntax.shell.later_runs import with_later_runs
 from lore_why.store.clues import Clue
 
 _COMMITS_PER_PLACE = 5
@@ -85,7 +86,9 @@ def survey(job: SurveyJob) -> set[Clue]:
         with suppress(Exception):  # another project's trouble is not this scan's
             if job.names is None or _may_mention(source.path, job.names):
                 agent = load_agent(source.agent)
-                events = list(agent.parse(agent.read(source, "").records, job.session_id))
+                events = with_later_runs(
+                    agent.parse(agent.read(source, "").records, job.session_id)
+                )
                 clues |= clues_in(events) | set(_lines_written(events))
     return clues
 

@@ -22,6 +22,7 @@ from lore_parsers.events import (
     Usage,
 )
 from lore_parsers.evidence import told_by
+from lore_parsers.syntax.shell.later_runs import with_later_runs
 from lore_why.scan.clues import clues_in
 from lore_why.scan.library import encode_body
 from lore_why.store.archive import Header
@@ -88,11 +89,13 @@ def session_rows(transcripts: list[tuple[Header, list[Event]]]) -> SessionRows:
     # The main conversation comes last, so that its title and folder prevail over a subagent's.
     for header, events in sorted(transcripts, key=lambda pair: _is_main(pair[1])):
         rows.problems.update(header.problems)
-        rows.clues |= clues_in(events)
+        rows.clues |= clues_in(event for event in events if isinstance(event, Place))
         _note_facts(rows, events)
     steps: list[list[Event]] = [[e for e in es if isinstance(e, _STEPS)] for _, es in transcripts]
     repeats: Counter[str] = Counter()
-    timeline = list(_with_evidence(_in_turns(steps)))
+    events = with_later_runs(_in_order(steps))
+    rows.clues |= clues_in(events)
+    timeline = list(_with_evidence(_in_turns(events)))
     rows.usage = _usage(timeline)
     timeline = [(turn, event) for turn, event in timeline if not isinstance(event, Usage)]
     borrowed = borrowed_lines([event for _, event in timeline if isinstance(event, Edit)])
@@ -193,9 +196,8 @@ def _identity(event: Event, content: str) -> int:
     return int.from_bytes(digest)
 
 
-def _in_turns(transcripts: list[list[Event]]) -> Iterator[tuple[int, Event]]:
-    """Each event once, in order. A subagent's work stays with the turn that gave it its task."""
-    events = _in_order(transcripts)
+def _in_turns(events: list[Event]) -> Iterator[tuple[int, Event]]:
+    """A subagent's work stays with the turn that gave it its task."""
     turn, turn_of_thread = 0, dict[str, int]()
     for event in events:
         turn += _opens_turn(event)
@@ -210,6 +212,7 @@ def _opens_turn(event: Event) -> bool:
 
 
 def _in_order(transcripts: list[list[Event]]) -> list[Event]:
+    """Each event once."""
     seen: set[tuple[str, type]] = set()
     timed: list[tuple[float, Event]] = []
     # A parent may mirror its subagent's rows. The subagent's own file is the fuller record.

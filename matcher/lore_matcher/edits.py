@@ -10,7 +10,7 @@ from typing import Protocol
 
 from lore_matcher.cells import unfolded_edit
 from lore_matcher.keys import is_distinctive, keys_of, unpunctuated
-from lore_parsers.events import Edit
+from lore_parsers.events import OBSERVED, Edit
 
 # Of a line that many edits hold, only the latest are tried. This keeps matching linear.
 _MAX_HOLDERS = 12
@@ -23,7 +23,7 @@ Borrowed = list[list[tuple[int, int]]]
 class Candidate:
     """One successful edit in this repository."""
 
-    __slots__ = ("anywhere", "hunks", "id", "overwrite", "path", "session", "swaps", "time")
+    __slots__ = ("anywhere", "hunks", "id", "overwrite", "path", "session", "swaps", "time", "tool")
 
     def __init__(
         self, edit_id: str, session: str, edit: Edit, borrowed: Borrowed | None = None
@@ -31,7 +31,7 @@ class Candidate:
         """`edit.path` is spelled from the repository's root."""
         edit = unfolded_edit(edit)
         self.id, self.session, self.time, self.path = edit_id, session, edit.time, edit.path
-        self.overwrite, self.anywhere = edit.overwrite, edit.anywhere
+        self.overwrite, self.anywhere, self.tool = edit.overwrite, edit.anywhere, edit.tool
         self.hunks = [
             EditHunk(self, keys_of(h.added), keys_of(h.removed), keys_of(h.before + h.after), loans)
             for h, loans in zip(edit.hunks, borrowed or repeat(()), strict=False)
@@ -53,6 +53,11 @@ class EditHunk:
     removed: list[bytes]
     context: list[bytes]
     borrowed: Sequence[tuple[int, int]] = ()  # stretches of `keys` that the edit only moved
+
+    @property
+    def observed(self) -> bool:
+        """Its lines appeared while a command ran, so whoever typed them comes first."""
+        return self.edit.tool == OBSERVED
 
     @cached_property
     def distinctive(self) -> int:

@@ -13,6 +13,7 @@ from lore_matcher.runs import claim_exact
 from lore_matcher.scoring import score
 from lore_matcher.substitutions import claim_substituted
 from lore_matcher.wrapping import claim_wrapped
+from lore_parsers.events import OBSERVED
 from lore_parsers.paths import relative
 
 PartPlace = tuple[str, int, int]  # a notebook, one of its lines, and a part of that
@@ -71,6 +72,8 @@ def _match(commit: Commit, library: Library, blobs: Files) -> list[Attribution]:
             step(file)
     claim_moved(commit, files, library, blobs)
     for file in files:
+        if any(edit.tool == OBSERVED for edit in file.recent_edits):
+            claim_exact(file, observed=True)
         claim_fuzzy(file)
     return score(files)
 

@@ -22,7 +22,7 @@ class Run(NamedTuple):
     offset: int  # a row's position in the hunk, less the row
 
 
-def claim_exact(file: FileMatch) -> None:
+def claim_exact(file: FileMatch, *, observed: bool = False) -> None:
     """In rounds, since most lines go to a recent edit and need no search among the old ones."""
     edits = file.recent_edits
     has_recent = bool(file.commit.made_by) or not file.is_stale(edits[-1])
@@ -30,7 +30,8 @@ def claim_exact(file: FileMatch) -> None:
     for earlier, distinctive in product(rounds, (True, False)):
         seeds = [row for row in file.open_rows() if file.distinctive[row] == distinctive]
         runs = find_runs(file, file.shelves, seeds, earlier=earlier)
-        unspent = (own for hunk, own in runs.items() if not _is_spent(file, hunk, own))
+        wanted = (pair for pair in runs.items() if pair[0].observed == observed)
+        unspent = (own for hunk, own in wanted if not _is_spent(file, hunk, own))
         award(file, [run for own in unspent for run in own], Method.EXACT)
 
 

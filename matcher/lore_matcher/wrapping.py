@@ -42,7 +42,7 @@ def claim_wrapped(file: FileMatch) -> None:
         for edit in reversed(file.recent_edits)
         if not file.is_stale(edit) or _could_be_rebased(file, edit.time)
         for hunk in edit.hunks
-        if len(file.used.get(hunk, ())) < len(hunk.keys)
+        if len(file.used.get(hunk, ())) < len(hunk.keys) and not hunk.observed
     ]
     everything = b"\n".join(hunk.unpunctuated for hunk in hunks)
     if not everything or len(rows) * len(everything) > _MAX_SEARCHED_BYTES:

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+# The `tool` of an edit whose lines nobody typed: they appeared while a generator or script ran.
+OBSERVED = "observed"
+
 
 class Role(StrEnum):
     """Whose words a message holds. Injected text has no role: it never becomes a message."""
@@ -92,11 +95,25 @@ class Refusal(Event):
 
 
 @dataclass(slots=True, kw_only=True)
+class Execution:
+    """What it takes to read a command again, once the files that earlier calls wrote are known."""
+
+    directory: str
+    started: float
+    powershell: bool
+    recorded: list[Edit]  # all that the agent saw change meanwhile, whoever changed it
+    edits: list[Edit] = field(default_factory=list)  # as read from the command alone
+    # The whole text of each file that it replaced. Empty where that cannot be told.
+    written: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(slots=True, kw_only=True)
 class Command(Event):
     text: str
     output: str  # both ends of it; the middle is not archived
     failed: bool
     whole_output: str = field(default="", compare=False, repr=False)  # if more was archived
+    execution: Execution | None = field(default=None, compare=False, repr=False)  # if it ran
 
 
 @dataclass(slots=True, kw_only=True)

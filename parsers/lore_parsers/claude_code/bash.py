@@ -1,4 +1,4 @@
-"""A Bash call: what its command says, bettered by what Claude Code saw it do."""
+"""A Bash or PowerShell call: what its command says, bettered by what Claude Code saw it do."""
 
 import re
 
@@ -16,58 +16,43 @@ _REFUSAL = re.compile(
     r"|\[Request interrupted|Cancelled: |User rejected"
     r"|(?!Exit code).{0,300}(?:requires? (?:manual )?approval|was blocked|blocked by hook)"
 )
-# Commands that fill files with text from elsewhere, or only lay it out anew.
-_NOT_WRITING = re.compile(
-    r"\bgit\b[^\n;&|]* (?:am|apply|checkout|cherry-pick|clone|merge|mv|pull|rebase|reset|restore"
-    r"|revert|show|stash|submodule|switch|worktree|commit)(?![\w./-])"
-    r"|(?<![\w.-])(?:\w*fmt|[\w-]*format|[\w-]*lint|prettier|black|isort|ruff|biome|rubocop|gofumpt"
-    r"|goimports|autopep8|yapf|dprint|pre-commit|--fix|fix|tidy|install|checkout"
-    r"|cp|mv|rsync|curl|wget|tar|unzip|patch|jj|hg|svn)(?![\w./-])"
-)
 
 
 def bash_events(call: ToolCall, result: ToolResult) -> list[Event]:
     if result.failed and (result.text.startswith(REJECTION) or _REFUSAL.match(result.text)):
         return []  # it never ran
-    command, details = call.input["command"].strip(), result.details
+    details = result.details
     started = timestamp(call.row["timestamp"]) if "timestamp" in call.row else 0.0
-    failed = result.failed or bool(details.get("interrupted"))
-    events = shell_events(command, call.directory, result.text, failed, started=started)
-    if (diff := details.get("bashEditDiff")) and _only_writes(command):
-        events = _with_recorded_edits(events, diff, call)
+    events = shell_events(
+        call.input["command"].strip(),
+        call.directory,
+        result.text,
+        result.failed or bool(details.get("interrupted")),
+        started=started,
+        powershell=call.tool == "PowerShell",
+        recorded=_recorded_edits(details.get("bashEditDiff") or {}, call),
+    )
     commit = (details.get("gitOperation") or {}).get("commit")
     if commit and commit.get("kind") in ("committed", "amended"):
         _add_commit(events, commit["sha"].strip(), call.directory, started)
     return events
 
 
-def _only_writes(command: str) -> bool:
-    """Whether all that changed on disk is the command's own writing."""
-    from lore_parsers.syntax.shell.grammar import without_quoted  # slow to import
-
-    return not _NOT_WRITING.search(without_quoted(command))
-
-
-def _with_recorded_edits(events: list[Event], diff: Record, call: ToolCall) -> list[Event]:
-    """The recorded diff replaces what was read from the command, for the files that it covers."""
-    files = diff.get("files") or []
-    recorded = [
+def _recorded_edits(diff: Record, call: ToolCall) -> list[Edit]:
+    """A file that changed, but whose diff was left out, has no hunks."""
+    hunks: dict[str, list[Record]] = {name: [] for name in diff.get("changedFiles") or []}
+    hunks |= {file["filePath"]: file.get("hunks") or [] for file in diff.get("files") or []}
+    if diff.get("moreFiles") and all(hunks.values()):
+        hunks["."] = []
+    return [
         Edit(
-            path=resolve(file["filePath"], call.directory),
+            path=resolve(name, call.directory),
             tool=call.tool,
-            hunks=patch_hunks(file["hunks"]),
+            hunks=patch_hunks(parts),
             substitutions=[],
         )
-        for file in files
-        if file.get("hunks")
+        for name, parts in hunks.items()
     ]
-    covered = {edit.path for edit in recorded}
-    complete = bool(recorded) and len(recorded) == len(files) and not diff.get("moreFiles")
-
-    def is_replaced(event: Event) -> bool:
-        return isinstance(event, Edit) and (complete if event.anywhere else event.path in covered)
-
-    return [*(event for event in events if not is_replaced(event)), *recorded]
 
 
 def _add_commit(events: list[Event], sha: str, directory: str, started: float) -> None:

@@ -11,7 +11,7 @@ from lore_parsers.claude_code.calls import OpenCalls, ToolCall, ToolResult
 from lore_parsers.claude_code.edits import call_edits, edited_path, is_file_tool, proposed_lines
 from lore_parsers.claude_code.facts import TITLE_FIELDS, Facts
 from lore_parsers.claude_code.identity import call_key, is_blank, row_key
-from lore_parsers.events import Command, Details, Edit, Event, Message, Refusal, Role
+from lore_parsers.events import Details, Edit, Event, Message, Refusal, Role
 from lore_parsers.file_edits import KnownFiles
 from lore_parsers.records import text_of, timestamp, unknown
 from lore_parsers.rewinds import Rewinds
@@ -216,15 +216,12 @@ class Conversation:
     def _outcome(self, call: ToolCall, result: ToolResult) -> list[Event]:
         if result.row.get("toolDenialKind"):
             return []
-        if call.tool == "Bash":
+        if call.tool in ("Bash", "PowerShell"):
             events = bash_events(call, result)
             for event in events:
                 if isinstance(event, Edit):
                     self._files.forget(event.path)
             return events
-        if call.tool == "PowerShell":
-            command = call.input["command"].strip()
-            return [Command(text=command, output=result.text, failed=result.failed)]
         if result.failed:
             return []
         if is_file_tool(call.tool):

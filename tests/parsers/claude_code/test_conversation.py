@@ -227,7 +227,8 @@ def test_interleaved_inline_sidechains_are_separate_threads(parse):
     [
         ("python make_table.py", [["seen"]]),
         ("cat > a.py <<'EOF'\nseen\nEOF", [["seen"]]),
-        ("python - <<'EOF'\nrun(black)\nEOF", [["seen"]]),
+        ("python - <<'EOF'\ngenerate(black)\nEOF", [["seen"]]),
+        ("pytest -q", []),
         ("git checkout -- a.py", []),
         ("git -C . stash pop", []),
         ("npx prettier --write .", []),

@@ -5,8 +5,9 @@ matter modelled over partly known `text` in a `simulation`. Nothing is ever run.
 """
 
 import re
+from collections.abc import Iterable
 
-from lore_parsers.events import Command, Event
+from lore_parsers.events import Command, Edit, Event, Execution
 from lore_parsers.records import trim_output
 
 _WRITING_WORDS = (
@@ -32,20 +33,33 @@ _NEVER_RAN = re.compile(
 
 
 def shell_events(
-    command: str, directory: str, output: str, failed: bool, *, started: float = 0.0
+    command: str,
+    directory: str,
+    output: str,
+    failed: bool,
+    *,
+    started: float = 0.0,
+    powershell: bool = False,
+    recorded: Iterable[Edit] = (),
 ) -> list[Event]:
     """One `Command`, then the edits, commits and places that it shows.
 
-    The caller stamps them with a time, a key and a thread.
+    Without `powershell`, the command's own syntax tells which shell it is for. `recorded` is what
+    the agent saw change on disk meanwhile. The caller stamps all with a time, a key and a thread.
     """
-    events: list[Event] = [
-        Command(text=command, output=trim_output(output), failed=failed, whole_output=output)
-    ]
-    if not _may_matter(command, output) or _NEVER_RAN.match(output):
-        return events
-    from lore_parsers.syntax.shell.interpreter import effects_of
+    told = Command(text=command, output=trim_output(output), failed=failed, whole_output=output)
+    if _NEVER_RAN.match(output):
+        return [told]
+    told.execution = execution = Execution(
+        directory=directory, started=started, powershell=powershell, recorded=list(recorded)
+    )
+    if not (execution.recorded or _may_matter(command, output)):
+        return [told]
+    from lore_parsers.syntax.shell.effects import effects_of
 
-    return events + effects_of(command, directory, output, failed, started)
+    effects = effects_of(told, execution)
+    execution.edits, execution.written = effects.edits, effects.written
+    return [told, *effects.edits, *effects.in_git]
 
 
 def _may_matter(command: str, output: str) -> bool:

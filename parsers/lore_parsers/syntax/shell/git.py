@@ -78,7 +78,7 @@ class GitRecorder:
             self._commit(call)
         elif verb == "worktree":
             self._worktree(call)
-        elif verb == "apply":
+        elif verb in ("apply", "am"):
             return programs.patch(replace(call, name="git apply"))
         elif verb == "mv":
             return programs.copy(call)

@@ -2,16 +2,12 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
 
-from lore_parsers import paths
-from lore_parsers.events import Event
-from lore_parsers.records import SHAPE_ERRORS
 from lore_parsers.syntax.shell import grammar, powershell
 from lore_parsers.syntax.shell.git import GitRecorder
 from lore_parsers.syntax.shell.grammar import Expansion, Node, Pipeline, Script, Word
 from lore_parsers.syntax.shell.programs import PROGRAMS, UNKNOWN_LINES, find
-from lore_parsers.syntax.shell.simulation import NOWHERE, Call, FailedError, Simulation
+from lore_parsers.syntax.shell.simulation import NOWHERE, Call, FailedError, Scope, Simulation
 from lore_parsers.syntax.shell.text import (
     EMPTY,
     GAP,
@@ -23,11 +19,9 @@ from lore_parsers.syntax.shell.text import (
     join,
 )
 
-# Stands for the home folder where no path reveals it. `Place` events still tie it to a repository.
-UNKNOWN_HOME = "/~"
-_HOME = re.compile(r"(?:[a-z]:)?/(?:Users|home)/[^/]+|/root(?![^/])")
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=")
 _PROGRAM_SUFFIX = re.compile(r"(?<=python)[\d.]*(?:\.exe)?$|\.exe$")
+_INSTALLED = re.compile(r"(?:^/(?:usr/|usr/local/|opt/\w+/)?s?bin|/\.bin|venv/(?:bin|Scripts))/")
 _TRUNCATING = {">", "1>", ">|", "&>"}
 _APPENDING = {">>", "1>>", "&>>"}
 _SHELLS = {"bash", "sh", "zsh", "dash", "source", "."}
@@ -36,6 +30,7 @@ _RUNNERS = {"uv", "poetry", "pipenv", "pdm"}
 # Programs that run another one, with the options of theirs that take a value.
 _WRAPPERS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("command", "builtin", "exec", "time", "nohup", "noglob", "rtk"), ()),
+    **dict.fromkeys(("npx", "bunx", "pnpx", "uvx"), ("-p", "--package", "--from")),
     **dict.fromkeys(_RUNNERS, ("--with", "--python")),
     "env": ("-u",),
     "nice": ("-n",),
@@ -43,36 +38,6 @@ _WRAPPERS: dict[str, tuple[str, ...]] = {
     "timeout": ("-k", "-s"),
     "xargs": ("-n", "-P", "-I", "-L", "-d"),
 }
-
-
-@dataclass(slots=True)
-class Scope:
-    """What a subshell gets a copy of."""
-
-    directory: str
-    variables: dict[str, str]
-    pushed: list[str] = field(default_factory=list)
-    shown: bool = True
-
-    def copy(self) -> "Scope":
-        return Scope(self.directory, dict(self.variables), list(self.pushed), self.shown)
-
-
-def effects_of(
-    command: str, directory: str, output: str, failed: bool, started: float
-) -> list[Event]:
-    """The edits, commits and places that a command shows."""
-    directory = paths.resolve(directory)
-    home = _HOME.match(directory)
-    scope = Scope(directory, {"HOME": home[0] if home else UNKNOWN_HOME, "TMPDIR": "/tmp"})
-    simulation = Simulation(output, failed)
-    git = GitRecorder(simulation)
-    # A command that is too large or too odd to follow keeps what was understood until then.
-    with suppress(*SHAPE_ERRORS):
-        Interpreter(simulation, git, scope).run_source(command)
-    with suppress(*SHAPE_ERRORS):
-        simulation.settle()
-    return [*simulation.edits, *git.events(started)]
 
 
 class Interpreter:
@@ -83,9 +48,11 @@ class Interpreter:
         self._functions: dict[str, Script] = {}
         self._depth = 0
 
-    def run_source(self, source: str, stdin: Text = UNKNOWN) -> Text:
+    def run_source(self, source: str, stdin: Text = UNKNOWN, is_powershell: bool = False) -> Text:
         self._simulation.spend(10 * len(source))
-        parse = powershell.parse if powershell.is_powershell(source) else grammar.parse
+        parse = (
+            powershell.parse if is_powershell or powershell.is_powershell(source) else grammar.parse
+        )
         return self._run(parse(source), stdin)
 
     def _run(self, script: Script, stdin: Text) -> Text:
@@ -138,16 +105,20 @@ class Interpreter:
             raise FailedError
         shown, self._scope.shown = self._scope.shown, False
         try:
-            shell.write(target, self._node(node, stdin, piped_into), append=append)
+            printed = self._node(node, stdin, piped_into)
+            if (target + printed.body).strip(GAP + "\n"):  # `make > $LOG` tells of no file
+                shell.write(target, printed, append=append)
         finally:
             self._scope.shown = shown
         return EMPTY
 
     def _node(self, node: Node, stdin: Text, piped_into: bool) -> Text:
+        recalls = self._simulation.recalls
         words = [field for word in node.words for field in self._fields(word)]
         self._simulation.spend(sum(map(len, words)) + 50 * len(words))
         if node.body is None:
-            return self._command(words, stdin, piped_into)
+            with self._simulation.step(recalls):
+                return self._command(words, stdin, piped_into)
         if node.function:
             self._functions[node.function] = node.body
             return EMPTY
@@ -190,7 +161,7 @@ class Interpreter:
         captured = self._scope.copy()
         captured.shown = False
         printed = self._in_subshell(expansion.source, UNKNOWN, captured)
-        return printed.body.rstrip("\n").replace(KEPT, GAP)
+        return self._simulation.source(printed).rstrip("\n").replace(KEPT, GAP)
 
     def _command(self, words: list[str], stdin: Text, piped_into: bool) -> Text:
         start = 0
@@ -208,12 +179,14 @@ class Interpreter:
         call = Call(name, words[start + 1 :], stdin, directory, self._simulation, scope.shown)
         if name in ("cd", "pushd", "popd"):
             return self._change_directory(call)
-        if name == "git" or (name in ("lore", "lore-why") and call.arguments[:1] == ["commit"]):
-            return self._git.run(call)
         if name in _WRAPPERS:
             return self._command(_unwrap(call), stdin, piped_into)
+        self._simulation.calls.append(call)
+        if name == "git" or (name in ("lore", "lore-why") and call.arguments[:1] == ["commit"]):
+            return self._git.run(call)
         self._git.see_other(call, piped_into)
-        if (name in PROGRAMS or name in _SHELLS) and self._simulation.complains("sh", program):
+        matters = name in PROGRAMS or name in _SHELLS or "/" in program
+        if matters and self._simulation.complains("sh", program):
             raise FailedError
         return self._program(call, program)
 
@@ -229,8 +202,9 @@ class Interpreter:
             self._find_actions(call)
         if run := PROGRAMS.get(call.name) or powershell.CMDLETS.get(call.name.lower()):
             return run(call)
-        if "/" in program and (source := call.read(program).body).startswith("#!"):
-            interpreter = source[2:].partition("\n")[0].split()
+        is_file = "/" in program and not _INSTALLED.search(program)
+        if is_file and (source := call.run_script(program, call.arguments)):
+            interpreter = source[2:].partition("\n")[0].split() if source[:2] == "#!" else ["sh"]
             return self._command([*interpreter, program, *call.arguments], call.stdin, False)
         return UNKNOWN_LINES
 
@@ -239,11 +213,13 @@ class Interpreter:
         script, *arguments = operands or ["-"]
         scope = self._scope.copy()
         scope.variables |= _positional(arguments[1:] if "c" in options else arguments)
+        call.was_read = True
         if "n" in options:  # only checks the syntax
             return EMPTY
         if "c" in options:
             return self._in_subshell(script, call.stdin, scope)
-        return self._in_subshell(call.read(script).body, UNKNOWN, scope)
+        scope.variables |= dict.fromkeys(("0", "BASH_SOURCE", "BASH_SOURCE[0]"), script)
+        return self._in_subshell(call.run_script(script, arguments), UNKNOWN, scope)
 
     def _find_actions(self, call: Call) -> None:
         found = find(call).body.strip()
@@ -287,6 +263,8 @@ def _unwrap(call: Call) -> list[str]:
         start = 1
     while start < len(words) and (words[start].startswith("-") or words[start][:1].isdecimal()):
         start += 2 if words[start] in _WRAPPERS[call.name] else 1
+    if call.name in _RUNNERS and "".join(words[start : start + 1]).endswith(".py"):
+        return ["python", *words[start:]]
     if call.name != "xargs":
         return words[start:]
     names = call.stdin.body.replace(KEPT, GAP).split()

@@ -17,10 +17,17 @@ _PATCH_ERROR = re.compile(
     r"^error: (?:patch failed|corrupt patch|No valid patches|unrecognized input|patch with only"
     r"|patch fragment|.*(?:does not apply|already exists in working|No such file))"
     r"|^patch: \*\*\*\*|[Hh]unks? (?:#\d+ )?(?:FAILED|failed|ignored)|^can't find file to patch"
+    r"|^error: can't open patch|^Patch (?:failed at|format detection failed)|^Reversed \(or prev"
     r"|apply_patch verification failed|^Invalid patch|^Failed to (?:find|read file|write file)",
     re.MULTILINE,
 )
 _PYTHON_WRITES = re.compile(r"write|dump|file=|inplace")
+# A script with one of these that wrote no file on paper wrote in a way that is not modelled.
+_MAY_WRITE = re.compile(
+    r"(?<!std(?:out|err)\.)write|dump\(|save|\.to_\w+\(['\"]"
+    r"|inplace|generate|subprocess|system\(|exec\w*Sync"
+)
+_RUNS_TESTS = re.compile(r"""['"][^'"\n]{0,40}(?:\b|py|vi|unit)test\b|\bjest\b""")
 
 
 def cat(call: Call) -> Text:
@@ -98,20 +105,22 @@ def find(call: Call) -> Text:
 
 
 def patch(call: Call) -> Text:
-    """`patch`, `git apply` and `apply_patch`."""
+    """`patch`, `git apply`, `git am` and `apply_patch`."""
     options, operands = call.options("pid", "directory", "input")
-    if options.keys() & {"dry-run", "check", "stat", "numstat", "R", "reverse"}:
+    if options.keys() & {"dry-run", "check", "stat", "numstat", "summary", "R", "reverse"}:
         return UNKNOWN_LINES
     if _PATCH_ERROR.search(call.simulation.output):
         raise FailedError
     target = ""
     if call.name == "apply_patch":
-        text = operands[0] if operands else call.stdin.body
+        text = operands[0] if operands else call.source("-")
     elif call.name == "patch":
         target = operands[0] if operands else ""
-        text = call.read([*options.get("i", []), *operands[1:], "-"][0]).body
+        text = call.source(
+            [*options.get("i", []), *options.get("input", []), *operands[1:], "-"][0]
+        )
     else:
-        text = join(map(call.read, operands or ["-"])).body
+        text = concatenate([call.source(name) for name in operands or ["-"]])
     level = options.get("p", [""])[0]
     folder = [*options.get("d", []), *options.get("directory", []), ""][0]
     for name, hunks, overwrite in patched_files(text, int(level) if level.isdecimal() else None):
@@ -126,20 +135,24 @@ def patch(call: Call) -> Text:
 
 def python(call: Call) -> Text:
     source, origin, argv = _script(call, ("-c",))
+    writes = call.simulation.writes
     if _PYTHON_WRITES.search(source):
         from lore_parsers.syntax.shell.scripts import run_python
 
         run_python(call, source, {"-c": "<string>", "-": "<stdin>"}.get(origin, origin), argv)
-    return UNKNOWN_LINES
+    return _after_script(call, source, writes)
 
 
 def node(call: Call) -> Text:
-    source, _, argv = _script(call, ("-e", "--eval", "-p"))
+    if call.name in ("bun", "deno") and call.arguments[:1] == ["run"]:
+        call.arguments = call.arguments[1:]
+    source, origin, argv = _script(call, ("-e", "--eval", "-p"))
+    writes = call.simulation.writes
     if "writeFile" in source or "appendFile" in source:
         from lore_parsers.syntax.shell.scripts import run_javascript
 
-        run_javascript(call, source, argv)
-    return UNKNOWN_LINES
+        run_javascript(call, source, origin, argv)
+    return _after_script(call, source, writes)
 
 
 def _script(call: Call, inline_flags: tuple[str, ...]) -> tuple[str, str, list[str]]:
@@ -148,22 +161,35 @@ def _script(call: Call, inline_flags: tuple[str, ...]) -> tuple[str, str, list[s
         rest = call.arguments[index + 1 :]
         if word in inline_flags and rest:
             return rest[0], word, rest[1:]
-        if word == "-m":
+        if word in ("-m", "-c", "--check", "--test", "--version", "-V"):
             return "", word, rest
         if word == "-" or not word.startswith("-"):
-            return call.read(word).body, word, rest
-    return call.stdin.body, "-", []
+            source = call.run_script(word, rest)
+            if f"can't open file '{call.path(word)}'" in call.simulation.output:
+                raise FailedError
+            return source, word, rest
+    return call.run_script("-", []), "-", []
+
+
+def _after_script(call: Call, source: str, writes_before: int) -> Text:
+    if source:
+        call.was_read = True
+        idle = call.simulation.writes == writes_before
+        if idle and _MAY_WRITE.search(source) and not _RUNS_TESTS.search(source):
+            call.unread_script = "-"
+    return UNKNOWN_LINES
 
 
 PROGRAMS: dict[str, Callable[[Call], Text]] = {
     **dict.fromkeys(("head", "tail", "grep", "awk", "sort", "uniq"), excerpt),
     **dict.fromkeys(("cp", "mv", "install"), copy),
     **dict.fromkeys(("patch", "apply_patch"), patch),
-    **dict.fromkeys(("node", "bun", "tsx"), node),
+    **dict.fromkeys(("node", "bun", "deno", "tsx", "ts-node"), node),
     **dict.fromkeys(("python", "py"), python),
     **dict.fromkeys(("sed", "gsed"), stream_editors.sed),
     **dict.fromkeys(("tee", "sponge"), tee),
     "cat": cat,
+    "dirname": lambda call: Text(posixpath.dirname("".join(call.options()[1])) or "."),
     "echo": echo,
     "find": find,
     "mktemp": lambda call: Text(call.simulation.temporary_path()),

@@ -11,6 +11,7 @@ import re
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import PurePosixPath
 
 from lore_parsers.syntax.shell import regexes
 from lore_parsers.syntax.shell.simulation import Call
@@ -32,6 +33,7 @@ _PASSING_FUNCTIONS = {
     *("str", "Path", "list", "tuple", "sorted", "reversed", "abspath", "realpath", "expanduser"),
     *("resolve", "absolute", "encode", "decode", "toString", "copy", "as_posix"),
 }
+_PATH_CHARS = 1000
 _PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[-\d.]*+[a-z%]")
 _FIELD = re.compile(r"\{\{|\}\}|\{(\w*)\}|\{[^{}\n]*\}")
 
@@ -91,6 +93,8 @@ def attribute(owner: Value, name: str) -> Value:
         return owner.get(name, UNKNOWN)
     if name == "parent" and isinstance(owner, Text):
         return Text(posixpath.dirname(owner.body) or ".")
+    if name == "parents" and isinstance(owner, Text) and KEPT not in owner.body:
+        return [Text(str(folder)) for folder in PurePosixPath(owner.body[:_PATH_CHARS]).parents]
     return derived(owner)
 
 
@@ -192,6 +196,8 @@ def _other_function(call: Call, name: str, arguments: list[Value]) -> Value:
         return arguments[:1]
     if name in ("getcwd", "cwd") or (name == "Path" and not arguments):
         return Text(call.directory)
+    if name == "dirname" and arguments:
+        return attribute(arguments[0], "parent")
     if name == "chdir" and arguments:
         call.directory = call.path(as_text(arguments[0]).body)
     if name.startswith(("mkdtemp", "Temporary", "gettempdir", "tmpdir")):

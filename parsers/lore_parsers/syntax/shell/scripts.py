@@ -38,19 +38,29 @@ def _parse_python(source: str) -> list[ast.stmt]:
 def run_python(call: Call, source: str, origin: str, argv: list[str]) -> None:
     statements = _parse_python(source)
     failure = _failed_statement(statements, origin, call.simulation.output)
-    _Evaluator(call, {"sys.argv": [Text(x) for x in (origin, *argv)]}).run(statements[:failure])
+    arguments = [Text(word) for word in (origin, *argv)]
+    _Evaluator(call, {"sys.argv": arguments, **_location(call, origin)}).run(statements[:failure])
     if failure is not None:
         raise FailedError
 
 
-def run_javascript(call: Call, source: str, argv: list[str]) -> None:
+def run_javascript(call: Call, source: str, origin: str, argv: list[str]) -> None:
     from lore_parsers.syntax import javascript
 
     if _NODE_CRASH.search(call.simulation.output):
         raise FailedError
-    arguments = [Text(word) for word in ("node", *argv)]
+    script = [] if origin in ("-e", "--eval", "-p") else [origin]
+    arguments = [Text(word) for word in ("node", *script, *argv)]
     statements = javascript.parse(source, typescript=call.name != "node")
-    _Evaluator(call, {"process.argv": arguments}).run(statements)
+    _Evaluator(call, {"process.argv": arguments, **_location(call, origin)}).run(statements)
+
+
+def _location(call: Call, origin: str) -> dict[str, Value]:
+    """The names by which a script in a file finds the files around it."""
+    if origin.startswith(("-", "<")):
+        return {}
+    file, folder = Text(call.path(origin)), Text(call.path(f"{origin}/.."))
+    return {"__file__": file, "__filename": file, "__dirname": folder}
 
 
 def _failed_statement(statements: list[ast.stmt], origin: str, output: str) -> int | None:

@@ -1,12 +1,14 @@
 """The files as a command left them, as far as its text and its output tell."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from lore_parsers import paths
 from lore_parsers.events import Edit
-from lore_parsers.syntax.shell.text import EXISTING, GAP, KEPT, Text, TooLargeError
+from lore_parsers.syntax.shell.text import EXISTING, GAP, KEPT, Text, TooLargeError, amended
 
 NOWHERE = "/" + GAP  # a folder that cannot be told, such as a temporary one
 _MAX_STEPS = 50_000
@@ -20,6 +22,7 @@ _FILE_ERROR = re.compile(
 )
 _SPEAKER = re.compile(r"(?:\S*/)?([\w.()-]+):")
 _SHELLS = ("bash", "sh", "zsh", "dash", "(eval)")
+_REHEARSING = frozenset({"--check", "--dry-run", "--dryrun", "--help", "-WhatIf"})
 
 
 class FailedError(Exception):
@@ -29,10 +32,16 @@ class FailedError(Exception):
 class Simulation:
     """One command's run on paper: the files that it wrote, and what following it has cost."""
 
-    def __init__(self, output: str, failed: bool) -> None:
+    def __init__(self, output: str, failed: bool, earlier: Callable[[str], str]) -> None:
+        """`earlier` gives the text that earlier calls left at a path, or nothing."""
         self.output = output
         self.failed = failed
         self.edits: list[Edit] = []
+        self.calls: list[Call] = []
+        self.writes = 0
+        self.recalls = 0  # how often a patch or script from an earlier call was run
+        self.calls_until_recall = 0  # how many calls had been made when the last such run ended
+        self._earlier = earlier
         self._pending: dict[str, Text] = {}
         self._settled: dict[str, Text] = {}
         self._temporaries = 0
@@ -51,7 +60,32 @@ class Simulation:
         return f"{NOWHERE}{self._temporaries}"
 
     def read(self, path: str) -> Text:
-        return self._pending.get(path) or self._settled.get(path, EXISTING)
+        text = self._pending.get(path) or self._settled.get(path)
+        if (text and KEPT not in text.body) or not (earlier := self._earlier(path)):
+            return text or EXISTING
+        self.spend(len(earlier))
+        if text is None:
+            return Text(KEPT, (), earlier)
+        return replace(text, recalled=amended(earlier, *text.differences()))
+
+    def source(self, text: Text) -> str:
+        """The text of a patch or script that is about to be run."""
+        self.recalls += bool(text.recalled)
+        return text.recalled or text.body
+
+    @contextmanager
+    def step(self, recalls_before: int) -> Iterator[None]:
+        """Around each command of a script, to tell what came after the last that was recalled."""
+        try:
+            yield
+        finally:
+            if self.recalls > recalls_before:
+                self.calls_until_recall = len(self.calls)
+
+    @property
+    def files(self) -> dict[str, Text]:
+        """All that was written, by its path, which may have gaps and wildcards."""
+        return self._settled | self._pending
 
     def unreported(self, path: str) -> Text:
         """The text to change in place: what an earlier edit reported now counts as existing."""
@@ -61,6 +95,7 @@ class Simulation:
         self.spend(len(text.body) + 100 * len(text.changes))
         if not path.startswith("/dev/"):
             self._pending[path] = text
+            self.writes += 1
 
     def discard(self, path: str) -> None:
         self._pending.pop(path, None)
@@ -103,6 +138,19 @@ class Simulation:
 
 
 @dataclass(slots=True)
+class Scope:
+    """What a subshell gets a copy of."""
+
+    directory: str
+    variables: dict[str, str]
+    pushed: list[str] = field(default_factory=list)
+    shown: bool = True
+
+    def copy(self) -> "Scope":
+        return Scope(self.directory, dict(self.variables), list(self.pushed), self.shown)
+
+
+@dataclass(slots=True)
 class Call:
     """One run of a program, with its words expanded."""
 
@@ -112,6 +160,9 @@ class Call:
     directory: str
     simulation: Simulation
     shown: bool = True  # whether what it prints can reach the recorded output
+    was_read: bool = False  # it ran a script whose text is known, or one that was told not to write
+    # The script that it ran, as named, if what that wrote cannot be told from its text.
+    unread_script: str = ""
 
     def path(self, name: str) -> str:
         if len(name) > _MAX_PATH_CHARS:
@@ -120,6 +171,20 @@ class Call:
 
     def read(self, name: str) -> Text:
         return self.stdin if name in ("-", "/dev/stdin") else self.simulation.read(self.path(name))
+
+    def source(self, name: str) -> str:
+        return self.simulation.source(self.read(name))
+
+    def run_script(self, name: str, arguments: list[str]) -> str:
+        """The text of a script that it runs. Empty if that is unknown, or is told not to write."""
+        self.was_read = True
+        if not _REHEARSING.isdisjoint(arguments):
+            return ""
+        source = self.source(name)
+        if not source.strip(GAP + KEPT + "\n"):
+            self.was_read, self.unread_script = False, name
+            return ""
+        return source
 
     def write(self, name: str, text: Text, *, append: bool = False) -> None:
         path = self.path(name)

@@ -35,9 +35,9 @@ def sed(call: Call) -> Text:
     words = [
         re.sub(r"^(-[Enrsz]*i).*", r"\1", x) for i, x in enumerate(arguments) if i not in suffixes
     ]
-    options, names = replace(call, arguments=words).options("ef", "expression")
+    options, names = replace(call, arguments=words).options("ef", "expression", "file")
     scripts = options.get("e", []) + options.get("expression", [])
-    scripts += [call.read(name).body for name in options.get("f", [])]
+    scripts += map(call.source, options.get("f", []) + options.get("file", []))
     script = "\n".join(scripts or names[:1])
     names = names if scripts else names[1:]
     in_place = bool(options.keys() & {"i", "in-place"})

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
@@ -51,6 +51,8 @@ class Text:
 
     body: str
     changes: tuple[Rewrite, ...] = ()
+    # All of it, if an earlier call wrote the kept parts. It is for running, and is no news.
+    recalled: str = field(default="", compare=False)
 
     def __add__(self, other: "Text") -> "Text":
         return join([self, other])
@@ -98,9 +100,36 @@ def join(texts: Iterable[Text]) -> Text:
     parts = list(texts)
     if len(parts) == 1:
         return parts[0]
-    whole = Text(concatenate([part.body for part in parts]))
+    recalled = [x.recalled or x.body for x in parts] if any(x.recalled for x in parts) else []
+    whole = Text(concatenate([part.body for part in parts]), (), concatenate(recalled))
     changes = [change for part in parts for change in part.changes]
     return whole.changed(changes) if changes else whole
+
+
+def amended(text: str, hunks: list[Hunk], substitutions: list[Substitution]) -> str:
+    """A file's text after an edit. Empty if the edit does not fit, and so the text is unknown."""
+    lines, position = diffs.split_lines(text), 0
+    misfit = not hunks
+    for hunk in hunks:
+        # Agents record indentation in ways of their own.
+        old = "".join(f"\n{x.strip()}" for x in (*hunk.before, *hunk.removed, *hunk.after)) + "\n"
+        present = "".join(f"\n{x.strip()}" for x in lines[position:]) + "\n"
+        found = present.find(old) if old.strip() else len(present) - 1
+        if found < 0:
+            misfit = True
+            continue
+        start = position + present.count("\n", 0, found) + len(hunk.before)
+        lines[start : start + len(hunk.removed)] = hunk.added
+        position = start + len(hunk.added)
+    text = "".join(line + "\n" for line in lines)
+    if not misfit:
+        return text
+    for each in substitutions:  # the edit began or ended within a line
+        if len(each.old) != 1 or len(each.new) > 1 or each.old[0] not in text:
+            return ""
+        check_size(text.count(each.old[0]) * len("".join(each.new)))
+        text = text.replace(each.old[0], "".join(each.new))
+    return text if substitutions else ""
 
 
 def _differences(change: Rewrite) -> tuple[list[Hunk], list[Substitution]]:
