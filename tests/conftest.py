@@ -5,12 +5,15 @@ import subprocess
 import pytest
 from hypothesis import settings
 
+from lore_parsers.registry import AGENTS
 from tests.support import RECORDINGS, Repo
 
 settings.register_profile("lore", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("lore")
 
+_STORES = (store for agent in AGENTS.values() for store in agent.stores if store[0] == "$")
 _AGENT_VARIABLES = ("GIT_", "XDG_", "CLAUDE", "CODEX_", "OPENCODE", "LORE_", "COLUMNS")
+_AGENT_VARIABLES += tuple(store[1:].partition("/")[0] for store in _STORES)
 
 
 @pytest.fixture(autouse=True)
@@ -43,6 +46,9 @@ def recording(tmp_path, home):
         shutil.copytree(RECORDINGS / agent / "home", home, dirs_exist_ok=True)
         clone = ["git", "clone", "-q", RECORDINGS / agent / "repo.bundle", tmp_path / agent]
         subprocess.run(clone, check=True)
+        if (home / "shop").is_dir():  # Aider keeps its files in the repository
+            shutil.copytree(home / "shop", tmp_path / agent, dirs_exist_ok=True)
+            shutil.rmtree(home / "shop")
         return Repo(tmp_path / agent)
 
     return lay

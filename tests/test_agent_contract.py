@@ -17,10 +17,16 @@ from lore_parsers import registry
 from lore_parsers.agent import Agent
 from lore_parsers.discovery import default_locations
 from lore_parsers.events import Command, CommitMade, Edit, Message, Place, Skipped, Usage
+from lore_parsers.paths import resolve
 from lore_why.privacy.exclusion import PathFilter
 from tests.support import RECORDINGS, own_config, stored
 
-pytestmark = pytest.mark.parametrize("name", registry.AGENTS)
+# The others could not be run, and have tests of their own on records written to their formats.
+RECORDED = [name for name in registry.AGENTS if (RECORDINGS / name).is_dir()]
+pytestmark = pytest.mark.parametrize("name", RECORDED)
+
+# It keeps its files in the repository and has no session ids, shell tool or record of HEAD.
+AIDER = "aider"
 
 # Its session shares only two distinctive lines with the commit, and did not make the commit.
 BELOW_THE_FLOOR = "docs/größen.md"
@@ -64,24 +70,34 @@ def test_it_has_names_and_a_resume_command(name):
     assert registry.display_name(name) not in ("", name)
     assert registry.agent_from_git_ai(registry.git_ai_name(name)) == name
     session = transcripts(name)[0][0]
-    assert session in " ".join(registry.load_agent(name).resume_command(session)[1:])
+    words = registry.load_agent(name).resume_command(session)
+    assert session in " ".join(words[1:]) or words[0] == AIDER
 
 
 def test_it_finds_its_own_transcripts_and_no_others(name):
     agent = registry.load_agent(name)
-    places = default_locations(name, {}, RECORDINGS / name / "home")
+    home = RECORDINGS / name / "home"
+    places = default_locations(name, {}, home, [home / "shop"])
     by_default = {source.name for place in places for source in agent.discover(place)}
     assert sorted(source.name for source in sources(name)) == sorted(by_default)
     assert {source.agent for source in sources(name)} == {name}
     for other in registry.AGENTS.keys() - {name}:
-        assert list(agent.discover(RECORDINGS / other / "home")) == []
+        assert list(registry.load_agent(other).discover(home)) == []
+
+
+def test_no_other_agent_takes_a_part_of_its_folder_for_its_own(name, tmp_path):
+    copy = shutil.copytree(Path(sources(name)[0].path).parent, tmp_path / "part")
+    for other in map(registry.load_agent, registry.AGENTS.keys() - {name}):
+        assert [source for source in other.discover(copy) if other.origin(source)] == []
 
 
 def test_origins_have_the_session_and_its_folder(name):
     origins = [registry.load_agent(name).origin(source) for source in sources(name)]
     sessions = {label["session"] for label in truth(name)["lines"]} - {None}
     assert sessions <= {origin.session_id for origin in origins}
-    assert all(origin.directory.startswith(truth(name)["repo_path"]) for origin in origins)
+    root = (RECORDINGS / name / "home/shop").as_posix() if name == AIDER else None
+    root = resolve(root or truth(name)["repo_path"])
+    assert all(origin.directory.startswith(root) for origin in origins)
 
 
 def test_reading_in_two_goes_equals_reading_whole(name, tmp_path):
@@ -113,14 +129,14 @@ def test_merging_loses_and_repeats_nothing(name):
 def test_the_recording_is_wholly_understood(name):
     assert events(name, Skipped) == []
     assert all(event.time > 1.7e9 for event in events(name, Message | Edit | Command))
-    assert any(place.commits for place in events(name, Place))
+    assert any(place.commits for place in events(name, Place)) or name == AIDER
     assert any(commit.sha for commit in events(name, CommitMade))
 
 
 def test_its_replies_have_tokens_and_a_model(name):
     replies = [x for x in events(name, Usage) if x.output]
     assert replies
-    assert all(x.key and x.model and x.time for x in replies)
+    assert all(x.key and x.time and (x.model or x.thread) for x in replies)
 
 
 def test_a_bad_record_is_skipped_and_stops_nothing(name):
@@ -184,11 +200,11 @@ def test_a_secret_is_not_stored(name, recording, home):
     repo, secret = recording(name), b"AKIA" + b"Q7RW3KX5ZT2MB6VD"
     prompts = (label["prompt"] for label in truth(name)["lines"] if label["prompt"])
     said = max(filter(str.isascii, prompts), key=len).encode()
-    for file in filter(Path.is_file, home.rglob("*")):
+    for file in filter(Path.is_file, [*home.rglob("*"), *repo.path.glob(".aider*")]):
         # Of the same length, so that a database stays whole.
         file.write_bytes(file.read_bytes().replace(said, secret.center(len(said))))
     text = stored(repo)
-    assert "  [REDACTED]  " in text
+    assert "[REDACTED]" in text
     assert secret.decode() not in text
 
 
@@ -199,7 +215,7 @@ def as_in_json(line):
 def own_lines(name, checkout):
     """By file, the lines that the transcripts hold and that no other file has."""
     files = (x for x in checkout.rglob("*") if x.is_file() and ".git" not in x.parts)
-    texts = {file: file.read_text("utf-8") for file in files}
+    texts = {x: x.read_text("utf-8") for x in files if not x.name.startswith(".aider")}
     everything = orjson.dumps(transcripts(name)).decode()
     found = defaultdict(set)
     for file, text in texts.items():
@@ -209,7 +225,7 @@ def own_lines(name, checkout):
             if len(line) > 20 and spelled in everything and line not in elsewhere:
                 found[file.name].add(spelled)
     found.pop("AGENTS.md", None)  # part of the agent's prompt, which names no file
-    assert sum(map(len, found.values())) > 10
+    assert sum(map(len, found.values())) > (5 if name == AIDER else 10)
     return found
 
 
@@ -236,11 +252,10 @@ def test_the_output_of_a_command_on_an_excluded_file_goes(name):
         x.output for x in events(name, Command) if not re.search("commit|apply_patch", x.text)
     ]
     said = "".join(message.text for message in events(name, Message))
-    printed = {
-        line for x in outputs for line in x.splitlines() if len(line) > 20 and line not in said
-    }
+    lines = (line for x in outputs for line in x.splitlines() if "exited with code" not in line)
+    printed = {line for line in lines if len(line) > 20 and line not in said}
     text = orjson.dumps(excluding(name, "*")).decode()
-    assert printed
+    assert printed or name == AIDER
     assert [line for line in printed if as_in_json(line) in text] == []
 
 

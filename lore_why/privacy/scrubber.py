@@ -111,7 +111,7 @@ class Scrubber:
             mode = Mode.BLANK
         elif mode is not Mode.BLANK and (named or self._answers_excluded_call(node)):
             mode = Mode.STATUS
-        elif mode is Mode.KEEP and node.get("type") in self._layout.result_types:
+        elif mode is Mode.KEEP and node.get("type", node.get("role")) in self._layout.result_types:
             mode = Mode.OUTPUT
         if named:
             self._calls.update(_strings(node, self._layout.call_ids))
@@ -160,10 +160,10 @@ class Scrubber:
     def _call(self, node: Record) -> tuple[Record, bool]:
         """The cleaned fields that say what to do, and whether they name an excluded file."""
         done, named = {}, False
-        workdir = node.get("workdir")
-        directory = paths.resolve(workdir if isinstance(workdir, str) else ".", self._directory)
+        workdir = tools.first_text(node, ("workdir", "dir_path"))
+        directory = paths.resolve(workdir or ".", self._directory)
         for key, value in node.items():
-            if key in ("command", "cmd"):
+            if key in ("command", "cmd", "commands"):
                 done[key], found = self._command(value, directory)
             elif key == "patchText" and isinstance(value, str):
                 done[key], found = excluded_text.clean_patch(value, self._excluded, directory)

@@ -131,5 +131,5 @@ def _evidence(run: Attribution) -> str:
     found = _METHODS[Method(run.method)]
     if run.via == "sha":
         return f"the session made the commit, and {found}"
-    only = "only " if run.shared < FLOOR_LINES else ""
+    only = "only " if run.shared < FLOOR_LINES and run.confidence < STRONG else ""
     return f"{found}; {only}{count(run.shared, 'distinctive line')} in common"

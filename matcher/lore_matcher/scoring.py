@@ -26,6 +26,8 @@ _HALF_LIFE = 3 * 86400
 _SCRAP_OVERLAP = 0.5  # of a line or two, out of an edit whose other lines are not here
 _MOVED_OVERLAP = 0.9
 _BEST_WEAK = STRONG - 0.01
+# Some tools record no context. That a line took the place of the same old one then stands for it.
+_IN_PLACE = b"\0"
 _evidence = attrgetter("edit_id", "confidence", "method")
 
 
@@ -53,6 +55,8 @@ def _convincing_claims(file: FileMatch, shared: dict[str, set[bytes]]) -> set[Cl
         if enough and not is_scrap(file, hunk, [c for c in claims if c.method is not Method.FUZZY]):
             sure.update(claims)
             shared[hunk.edit.session] |= own | place
+            if own and place and not hunk.context and all(c.method is Method.EXACT for c in claims):
+                shared[hunk.edit.session].add(_IN_PLACE)
     in_order = sorted(file.claims, key=lambda claim: claim.start)
     for claims in (in_order, in_order[::-1]):
         for neighbour, claim in pairwise(claims):
@@ -106,8 +110,8 @@ def _attributions(
     previous = None
     for claim in sorted(file.claims, key=lambda claim: claim.start):
         edit = claim.hunk.edit
-        count = len(shared[edit.session])
-        confidence = _confidence(file, claim, claim in sure, count)
+        confidence = _confidence(file, claim, claim in sure, len(shared[edit.session]))
+        count = len(shared[edit.session]) - (_IN_PLACE in shared[edit.session])
         if confidence < WEAK:
             continue
         start, end = _with_blanks(file, claim)

@@ -61,7 +61,7 @@ class CallLayout:
     paths: tuple[str, ...] = ()  # keys that name the file whose content lies beside them
     by_path: tuple[str, ...] = ()  # keys of objects that map paths to content
     needed: tuple[str, ...] = ()  # keys of text that the parser needs and that is no file's content
-    result_types: tuple[str, ...] = ()  # the `type` of objects that are all output
+    result_types: tuple[str, ...] = ()  # the `type` or `role` of objects that are all output
 
     # A result's details lie beside its `message.content` block, under this key.
     details: str = ""

@@ -28,6 +28,11 @@ from lore_parsers.tools import first_text
 
 _SLASH = re.compile(r"/[a-z][\w:.-]*(?:\s|$)")
 _ANSWER_LABEL = re.compile(r"\AUser (?:responded|selected|answered|wrote): ?|</?answer>")
+_REJECTION = re.compile(
+    r"(?i)\buser (?:has )?(?:rejected|denied|declined|did not allow)"
+    r"|(?:rejected|denied|declined) by (?:the )?user"
+)
+_FEEDBACK = re.compile(r"(?is)feedback:\s*(?:<feedback>)?(.*?)(?:</feedback>|\Z)")
 _PARTIAL_READ = ("offset", "limit", "view_range", "start_line", "end_line", "startLine")
 
 
@@ -43,6 +48,13 @@ class Outcome:
     hunks: list[Hunk] | None = None  # the change to a file, if the agent recorded it
     before: str | None = None  # the file's earlier text, which is empty for a new one
     reworked: bool = False  # the user changed the proposal before accepting it
+
+
+def failure(text: str, *, ran: bool = False) -> Outcome:
+    """Agents word it differently when it was the user who said no."""
+    rejected = not ran and _REJECTION.search(text[:300])
+    reason = _FEEDBACK.search(text) if rejected else None
+    return Outcome(text, True, ran, bool(rejected), reason[1] if reason else "")
 
 
 @dataclass(slots=True, frozen=True)
@@ -139,15 +151,13 @@ class Dialogue:
         call = calls.popleft()
         if not calls:
             del self._calls[call.key]
+        return self.finish(call, outcome)
+
+    def finish(self, call: Call, outcome: Outcome) -> list[Event]:
         events = self._refused(call, outcome) if outcome.rejected else self._done(call, outcome)
         for event in events:
             event.key = call.key
         return events
-
-    def ran(self, call_id: object, tool: object, arguments: object, end: Outcome) -> list[Event]:
-        """For a record that holds both a call and its result."""
-        self.called(call_id, tool, arguments)
-        return self.returned(call_id, end)
 
     def reply(self, content: object) -> Iterator[Event]:
         """A model's message, as text or in blocks like Anthropic's."""
@@ -186,8 +196,8 @@ class Dialogue:
         if kind in (tools.PLAN, tools.FAREWELL):
             role = Role.PLAN if kind == tools.PLAN else Role.REPLY
             return self.say(role, first_text(given, ("plan", "summary", "result")))
-        if call.tool.endswith("activate_project") and "/" in str(given.get("project")):
-            self._files.project = resolve(given["project"], call.directory)
+        if not kind:
+            return self.say(Role.DOCUMENT, evidence.from_tracker(outcome.text))
         recorded = Recorded(outcome.text, outcome.hunks, outcome.before, outcome.reworked)
         return [*self._files.edits(call.tool, given, call.directory, recorded)]
 

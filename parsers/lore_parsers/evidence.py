@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from lore_parsers import tools
 from lore_parsers.events import Command, Message, Role
 from lore_parsers.records import trim_output
 
@@ -58,6 +59,21 @@ def keep_output(text: str) -> str:
         errors = [x for x in error_lines(text[:200_000]).split("\n") if x and x not in short]
         return short.replace("\n[…]\n", "\n".join(["\n[…]", *errors, "[…]\n"]), bool(errors))
     return short
+
+
+def keep_result(tool: str, text: str) -> str:
+    """The same, where the record of a success names its tool."""
+    kind = tools.kind_of(tool)
+    if kind in (tools.DELEGATION, tools.QUESTION):
+        return bounded(text)
+    if kind in tools.EDITING:  # the rest echoes the file
+        return trim_output(text.lstrip().partition("\n")[0])
+    return keep_output(text) if kind else from_tracker(text)
+
+
+def from_tracker(output: str) -> str:
+    """An issue or its comments, if an unknown tool's output holds any."""
+    return output if output.startswith(_EXTRACTED) else forge_text(output)
 
 
 def is_markdown(text: str) -> bool:

@@ -78,6 +78,8 @@ class KnownFiles:
             edits = patch_edits(first_text(given, tools.PATCHES) or "", directory, tool)
             for edit in edits:
                 self.forget(edit.path)
+                if recorded.hunks and len(edits) == 1:  # it has more context than a model types
+                    edit.hunks = recorded.hunks
             return edits
         if given.get("dryRun") or given.get("dry_run"):
             return []

@@ -8,11 +8,12 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
 from heapq import nlargest
 from io import BufferedReader
+from itertools import islice
 from typing import IO, Any
 
 import orjson
 
-from lore_parsers.agent import Reading, Record, Source
+from lore_parsers.agent import Reading, Record, Source, UnreadableError
 from lore_parsers.records import SHAPE_ERRORS
 
 MAX_RECORD_BYTES = 64 * 1024 * 1024
@@ -22,6 +23,7 @@ UNFINISHED = "last record unfinished"
 _MAX_SALVAGE_TRIES = 64
 _BUFFER_BYTES = 256 * 1024
 _CHECKED_BYTES = 4096
+_OPENING_RECORDS = 20
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BETWEEN_ZEROS = re.compile(rb"[^\0]+")
 # Inside a whole record, an object follows one of `:[,`. After any other byte a new record began.
@@ -50,8 +52,25 @@ def read_jsonl(path: str, cursor: str = "", trim: Trim = _untrimmed) -> Reading:
     offset = 0 if compressed else _resume_offset(path, cursor)
     reading = Reading(iter(()), resumed=offset > 0)
     read = _read_compressed(path, reading) if compressed else _read_plain(path, offset, reading)
-    reading.records = _trimmed(read, trim)
+    reading.records = trimmed(read, trim)
     return reading
+
+
+def first_record(path: str, having: str = "") -> Record:
+    """The header of a file of lines, or a whole document. Empty if there is none yet."""
+    if path.endswith(".json"):
+        return read_document(path)
+    opening = islice(read_jsonl(path).records, _OPENING_RECORDS)
+    return next((record for record in opening if not having or having in record), {})
+
+
+def read_document(path: str) -> Record:
+    """A file that is rewritten whole. One caught halfway is tried again at the next scan."""
+    with open(path, "rb") as file:
+        data = file.read()
+    if (document := _load_piece(data)) is None and data.strip()[:1] not in (b"", b"["):
+        raise UnreadableError("not valid JSON")
+    return document or {}
 
 
 def decode(data: bytes, problems: Counter[str]) -> list[Record]:
@@ -80,7 +99,7 @@ def _decode(data: bytes, problems: Counter[str]) -> list[Record]:
     return _salvage(data, problems) if data.strip() else []
 
 
-def _trimmed(records: Iterable[Record], trim: Trim) -> Iterator[Record]:
+def trimmed(records: Iterable[Record], trim: Trim) -> Iterator[Record]:
     for record in records:
         try:
             kept = trim(record)

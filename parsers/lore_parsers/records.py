@@ -121,3 +121,8 @@ def replace_same(
             seen[key := identity(record)] += 1
             found[key, seen[key]] = record
     return iter(found.values())
+
+
+def merge_by_id(kept: Iterable[Record], fresh: Iterable[Record]) -> Iterator[Record]:
+    """An `Agent.merge`. What the agent has deleted since stays."""
+    return replace_same(kept, fresh, lambda x: str(x.get("id") or x.get("uuid") or x))

@@ -56,6 +56,63 @@ AGENTS = {
         git_ai_name="opencode",
         stores=("$XDG_DATA_HOME/opencode", "~/.local/share/opencode", "$OPENCODE_DB"),
     ),
+    "gemini-cli": Registration(
+        "lore_parsers.gemini_cli",
+        "Gemini CLI",
+        git_ai_name="gemini",
+        stores=("$GEMINI_CLI_HOME/.gemini/tmp", "~/.gemini/tmp", "~/.cache/.gemini/tmp"),
+    ),
+    "qwen-code": Registration(
+        "lore_parsers.qwen_code",
+        "Qwen Code",
+        git_ai_name="qwen-code",
+        stores=("$QWEN_RUNTIME_DIR/projects", "$QWEN_HOME/projects", "~/.qwen/projects"),
+    ),
+    "copilot-cli": Registration(
+        "lore_parsers.copilot_cli",
+        "Copilot CLI",
+        git_ai_name="github-copilot-cli",
+        stores=("$COPILOT_HOME/session-state", "~/.copilot/session-state"),
+    ),
+    "pi": Registration(
+        "lore_parsers.pi",
+        "Pi",
+        git_ai_name="pi",
+        stores=(
+            "$PI_CODING_AGENT_SESSION_DIR",
+            "$PI_CODING_AGENT_DIR/sessions",
+            "~/.pi/agent/sessions",
+        ),
+    ),
+    "openclaw": Registration(
+        "lore_parsers.openclaw",
+        "OpenClaw",
+        git_ai_name="openclaw",
+        stores=("$OPENCLAW_STATE_DIR/agents", "~/.openclaw/agents"),
+    ),
+    "droid": Registration(
+        "lore_parsers.droid",
+        "Droid",
+        git_ai_name="droid",
+        stores=("$FACTORY_HOME_OVERRIDE/.factory/sessions", "~/.factory/sessions"),
+    ),
+    "cline": Registration(
+        "lore_parsers.cline",
+        "Cline",
+        git_ai_name="cline",
+        stores=(
+            "$CLINE_SESSION_DATA_DIR",
+            "$CLINE_DATA_DIR/sessions",
+            "$CLINE_DIR/data/sessions",
+            "~/.cline/data/sessions",
+        ),
+    ),
+    "aider": Registration(
+        "lore_parsers.aider",
+        "Aider",
+        git_ai_name="aider",
+        stores=("./.aider.chat.history.md", "$AIDER_CHAT_HISTORY_FILE"),
+    ),
 }
 
 

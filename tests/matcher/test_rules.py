@@ -23,6 +23,13 @@ def test_the_floor_is_three_shared_lines_unless_the_session_made_the_commit():
     assert strong(match(adding(RETRY), [("agent", -MINUTE, "a", RETRY, [])])) == {"agent"}
 
 
+def test_a_line_in_place_of_the_same_old_one_clears_the_floor():
+    old, new = ["currency = EUR"], ["currency = eur"]
+    edit = [("agent", -MINUTE, "a", new, old)]
+    assert strong(match(commit_of([("-", old[0]), ("+", new[0])]), edit)) == {"agent"}
+    assert strong(match(commit_of([("-", "currency = USD"), ("+", new[0])]), edit)) == set()
+
+
 def test_a_spent_edit_does_not_explain_a_second_copy_of_its_lines():
     yesterday = [("agent", -DAY, "a", RETRY, [])]
     assert match(adding(RETRY), yesterday, old_lines=RETRY) == []
