@@ -9,8 +9,9 @@ from lore_parsers.registry import AGENTS
 from lore_why.agents.supported import NAMES
 
 SOURCE = Path(lore_why.__file__).parent
-# A name as short as "pi" counts only as a whole string.
-NAME = re.compile("|".join(x.split("-")[0] if len(x) > 2 else repr(x) for x in {*AGENTS, *NAMES}))
+# A name as short as "pi" counts only as a whole string, and "cursor" is an everyday word.
+_WORDS = (x.split("-")[0] if len(x) > 2 else repr(x) for x in {*AGENTS, *NAMES} - {"cursor"})
+NAME = re.compile("(?<![a-z])(?:{})".format("|".join(_WORDS)))
 MAY_NAME_ONE = {
     "agents/setup/marketplace.py",  # the plugin for Claude Code's marketplace
     "agents/configs/common.py",  # CLAUDE.md, which several agents read
