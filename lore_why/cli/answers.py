@@ -149,7 +149,9 @@ def _origins(answer: Why) -> list[list[Why]]:
     for part in answer.parts or [answer]:
         credit = part.credit
         writer = credit and (credit.source, credit.session_id, credit.author, credit.prompt)
-        groups.setdefault((part.commit and part.commit.sha, writer), []).append(part)
+        groups.setdefault(
+            (part.commit and part.commit.sha, writer, part.blind_spot == "filtered"), []
+        ).append(part)
     return list(groups.values())
 
 

@@ -154,12 +154,14 @@ def history(
       lore history src/cart.py -n 5 --json
       lore history src/cart.py::Cart.total
     """
-    place = _lines_named(workspace, file, rev or "HEAD")
+    place = symbol = _lines_named(workspace, file, rev or "HEAD")
     if not place and read_place(file) and not os.path.lexists(file):
         place = a_place(file)
     file, lines = (place.file, (place.first, place.last)) if place else (file, None)
     path = workspace.relative_path(file)
     with explaining_paths(workspace, file, rev):
+        if lines and not (symbol or rev):
+            lines = files.lines_in_head(workspace, path, *lines)
         answer = files.history(
             workspace, path, rev=rev, include_weak=include_weak, limit=limit, lines=lines
         )

@@ -27,6 +27,11 @@ class Spot(NamedTuple):
         return Spot(self.sha, self.path, self.line + lines)
 
 
+class BlamedRow(NamedTuple):
+    spot: Spot
+    text: str
+
+
 def expecting_blame(
     repo: Repository, path: str, first: int, last: int
 ) -> AbstractContextManager[None]:
@@ -39,14 +44,22 @@ def blame(repo: Repository, path: str, revision: str, lines: Iterable[int]) -> d
 
     The error's code is "untracked" for a file of the worktree that git has no history of.
     """
-    wanted = sorted(set(lines))
+    return {line: row.spot for line, row in blamed_rows(repo, path, revision, lines).items()}
+
+
+def blamed_rows(
+    repo: Repository, path: str, revision: str, lines: Iterable[int] | None
+) -> dict[int, BlamedRow]:
+    """As `blame`, or for all lines. Git numbers the worktree's file as it would store it."""
+    wanted = [] if lines is None else sorted(set(lines))
     try:
-        output = repo.run(*_command(path, revision, wanted[0], wanted[-1]))
+        rows = _rows(repo.run(*_command(path, revision, *wanted[:1], *wanted[-1:])))
     except GitError as error:
+        if "has only" in str(error):
+            return {}
         _name_cause(repo, path, revision, str(error))
         raise
-    spots = _spots(output)
-    return {line: spots[line] for line in wanted if line in spots}
+    return {line: rows[line] for line in wanted or rows if line in rows}
 
 
 def blame_step(repo: Repository, sha: str, path: str) -> list[tuple[int, Spot]]:
@@ -59,8 +72,8 @@ def blame_step(repo: Repository, sha: str, path: str) -> list[tuple[int, Spot]]:
     return [runs[line] for line in sorted(runs)]
 
 
-def _spots(output: bytes) -> dict[int, Spot]:
-    spots, paths, header = {}, dict[bytes, str](), None
+def _rows(output: bytes) -> dict[int, BlamedRow]:
+    rows, paths, header = {}, dict[bytes, str](), None
     for row in output.split(b"\n"):
         if header is None:
             header = _HEADER.match(row)
@@ -68,13 +81,16 @@ def _spots(output: bytes) -> dict[int, Spot]:
             paths[header[1]] = path_text(unquoted(row[len("filename ") :]))
         elif row.startswith(b"\t"):
             sha = header[1].decode() if header[1].strip(b"0") else ""
-            spots[int(header[3])] = Spot(sha, paths[header[1]], int(header[2]))
+            spot = Spot(sha, paths[header[1]], int(header[2]))
+            text = row[1:].decode("utf-8", "replace").removeprefix("\ufeff")
+            rows[int(header[3])] = BlamedRow(spot, text)
             header = None
-    return spots
+    return rows
 
 
-def _command(path: str, revision: str, first: int, last: int) -> tuple[str, ...]:
-    return (*_BLAME, "--porcelain", f"-L{first},{last}", *filter(None, [revision]), "--", path)
+def _command(path: str, revision: str, first: int = 0, last: int = 0) -> tuple[str, ...]:
+    limits = filter(None, [f"-L{first},{last}" if first else "", revision])
+    return (*_BLAME, "--porcelain", *limits, "--", path)
 
 
 def _name_cause(repo: Repository, path: str, revision: str, complaint: str) -> None:

@@ -1,7 +1,7 @@
 """Which commits there are, and how they are related."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from lore_why.git.repository import Repository, one_per_line
@@ -92,6 +92,13 @@ def commit_before(repo: Repository, revision: str, moment: int) -> str | None:
 
 def merge_base(repo: Repository, one: str, other: str) -> str | None:
     return repo.text("merge-base", one, other, check=False) or None
+
+
+def ancestors_among(repo: Repository, shas: Sequence[str], tip: str) -> list[str]:
+    """Those that lead to `tip`, or are it."""
+    stdin = one_per_line([*shas, f"^{tip}"])
+    others = set(repo.text("rev-list", "--stdin", stdin=stdin).split()) if shas else set()
+    return [sha for sha in shas if sha not in others]
 
 
 def ref_tips(repo: Repository, *prefixes: str) -> dict[str, str]:

@@ -127,6 +127,11 @@ class Repository:
         marker = self.common_dir / "shallow"
         return set(marker.read_text("ascii").split()) if marker.is_file() else set()
 
+    def being_reverted(self) -> str:
+        """The commit whose revert is under way, if there is one."""
+        marker = self.git_dir / "REVERT_HEAD"
+        return marker.read_text("ascii", "replace").strip() if marker.is_file() else ""
+
     def commit_id(self, revision: str = "HEAD") -> str | None:
         """The full id of the commit that `revision` names, if there is one."""
         if "\0" in revision:

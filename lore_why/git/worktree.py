@@ -1,11 +1,16 @@
-"""Which files of the worktree git tracks, ignores or has staged."""
+"""Which files of the worktree git tracks, ignores, converts or has staged."""
 
+import os
+import re
+from contextlib import suppress
 from pathlib import Path
 
 from lore_why.git.paths import path_list
 from lore_why.git.repository import Repository
 
 _SUBMODULE = "160000"
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\n"
+_LARGEST_POINTER = 1024
 
 
 def tracked_files(repo: Repository) -> list[str]:
@@ -46,6 +51,27 @@ def ignoring_rule(repo: Repository, path: str) -> str:
     output = repo.run("check-ignore", "-v", "--", path, check=False, env=env)
     rule = output.decode("utf-8", "replace").partition("\t")[0]
     return "" if ":!" in rule else rule
+
+
+def attribute(repo: Repository, path: str, name: str) -> str:
+    """Its value for a file. Empty if it has none."""
+    value = repo.text("check-attr", "-z", name, "--", path).split("\0")[2]
+    return "" if value in ("unspecified", "set", "unset") else value
+
+
+def may_be_filtered(repo: Repository, path: str) -> bool:
+    """Without running git: whether the usual attribute files name a filter other than LFS's."""
+    settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    files = [repo.common_dir / "info/attributes", Path(settings, "git/attributes")]
+    for file in (*files, *(repo.root / x / ".gitattributes" for x in Path(path).parents)):
+        with suppress(OSError):
+            if file.is_file() and re.search(rb"\sfilter=(?!lfs\s)", file.read_bytes()):
+                return True
+    return False
+
+
+def is_lfs_pointer(content: bytes) -> bool:
+    return content.startswith(_LFS_POINTER) and len(content) < _LARGEST_POINTER
 
 
 def nested_repository(repo: Repository, path: str) -> Path | None:

@@ -15,6 +15,7 @@ BLIND_SPOTS = {
     "incomplete": "This clone lacks some of the commit's files, so it cannot be compared in full.",
     "not-scanned": "The line is newer than the index, and the archive is read-only here.",
     "excluded": "The file is in exclude.paths, so lore keeps no edit to it.",
+    "filtered": "A git filter, such as Git LFS or nbstripout, keeps this line out of commits.",
     "no-sessions": "No agent's transcript was found for this repository; see `lore status`.",
     "older": "The commit is older than every transcript.",
     "file-not-edited": "No session edited this file before the line was written.",

@@ -1,16 +1,28 @@
 """A commit as answers describe it."""
 
+import re
 from dataclasses import dataclass
 from sqlite3 import Connection
+from typing import NamedTuple
 
 from lore_matcher.model import CLOCK_SLACK, LOOKBACK
 from lore_why.git.history import CommitInfo, commits_changing, read_commits
 from lore_why.language.trailers import split_message
 from lore_why.store.attributions import stored_runs
-from lore_why.store.commits import stored_commit
+from lore_why.store.commits import blobs_of_change, commits_starting, commits_titled, stored_commit
 from lore_why.store.makers import makers_of
 from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time
+
+_ID = r"\b[0-9a-f]{7,64}\b"
+_UNDONE_SUBJECT = r'(?m)^(?:\* )?(Revert|Reapply) "(.+)"'  # a squash lists its commits' subjects
+
+
+class Mentions(NamedTuple):
+    """The commits that a message names."""
+
+    by_id: tuple[str, ...]
+    by_subject: tuple[str, ...]  # since a rebase leaves a stale id, and a forge may leave none
 
 
 @dataclass(slots=True)
@@ -49,6 +61,28 @@ def describe_commit(workspace: Workspace, sha: str) -> Commit:
         body=prose.removeprefix("subject").strip(),
         trailers=[CommitTrailer(*trailer) for trailer in trailers],
     )
+
+
+def perhaps_undone(workspace: Workspace, sha: str, path: str) -> Mentions | None:
+    """None for a commit that can be no revert in this file. An empty `sha` is the worktree."""
+    db = workspace.db
+    if not sha:
+        named = commits_starting(db, x) if (x := workspace.repo.being_reverted()) else []
+        return Mentions(tuple(named), ()) if named else None
+    commit = commit_info(workspace, sha)
+    message = f"{commit.subject}\n{commit.body}"
+    ids = dict.fromkeys(x for name in re.findall(_ID, message) for x in commits_starting(db, name))
+    subjects = (
+        subject if verb == "Revert" else f'Revert "{subject}"'
+        for verb, subject in (re.findall(_UNDONE_SUBJECT, message) if ' "' in message else ())
+    )
+    titled = dict.fromkeys(x for subject in subjects for x in commits_titled(db, subject))
+    is_said = bool(titled) or (bool(ids) and "revert" in message.lower())
+    if len(commit.parents.split()) == 1 and (
+        is_said or any(blobs_of_change(db, other, path) for other in ids)
+    ):
+        return Mentions(tuple(ids), tuple(titled))
+    return None
 
 
 def sessions_behind(db: Connection, sha: str) -> set[str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from lore_why.errors import LoreError
 from lore_why.git.blame import file_log, range_log
+from lore_why.git.worktree import attribute, is_lfs_pointer
 from lore_why.notes.model import Note
 from lore_why.notes.query import notes_for
 from lore_why.queries.commits import Commit, describe_commit
@@ -23,7 +24,7 @@ class BlamedLine:
     line: int
     text: str
     commit: str | None
-    steps: list[str]  # how later commits carried it: "moved" or "reformatted"
+    steps: list[str]  # how later commits carried it: "moved", "reformatted" or "restored"
     session_id: str | None = None
     agent: str | None = None
     turn: int | None = None
@@ -72,6 +73,23 @@ def blame_file(
         line.deliberate = grounds.get(trace.line)
         lines.append(line)
     return Blame(file.path, lines)
+
+
+def lines_in_head(workspace: Workspace, path: str, first: int, last: int) -> tuple[int, int]:
+    """Nobody sees a file as a clean filter leaves it, so its lines are named as on the disk."""
+    if not (attribute(workspace.repo, path, "filter") and workspace.repo.commit_id()):
+        return first, last
+    from lore_why.queries.filtered import counterparts
+
+    on_disk, in_head = open_file(workspace, path), open_file(workspace, path, "HEAD")
+    found = counterparts(path, on_disk.lines, in_head.lines)
+    lines = [other.line for line, other in found.items() if first <= line <= last]
+    if not lines or is_lfs_pointer(on_disk.content):
+        raise LoreError(
+            f"{path} goes through a git filter, and HEAD has none of these lines; name the file.",
+            "not-found",
+        )
+    return lines[0], lines[-1]
 
 
 def history(

@@ -138,7 +138,8 @@ def _commit_rows(db: Connection, answer: Why) -> Iterator[Row]:
             maker = f"committed by session {name}, whose edits do not explain this line"
             yield Row("commit", "maker", "", maker, link=commit.committed_by)
     else:
-        yield Row("commit", "uncommitted", "Commit", "Not committed yet.")
+        text = "In no commit." if answer.blind_spot == "filtered" else "Not committed yet."
+        yield Row("commit", "uncommitted", "Commit", text)
     renamed = answer.written_as != answer.file
     if answer.steps:
         steps = (

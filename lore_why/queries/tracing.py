@@ -3,23 +3,30 @@
 import os
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from lore_matcher.model import ADDED, REMOVED, STRONG, Attribution, FileDiff
+from lore_matcher.model import ADDED, REMOVED, STRONG, Attribution, FileDiff, is_notebook
 from lore_matcher.origins import Origin, Origins
 from lore_why.errors import LoreError
-from lore_why.git.blame import Spot, blame
+from lore_why.git.blame import BlamedRow, Spot, blame, blamed_rows
 from lore_why.git.diffs import commit_diffs, uncommitted_diff, whole_file
 from lore_why.git.objects import read_file
 from lore_why.git.paths import path_text
-from lore_why.git.repository import side_by_side
-from lore_why.queries.commits import commit_info
+from lore_why.git.repository import GitError, Repository, side_by_side
+from lore_why.git.worktree import attribute, is_lfs_pointer, may_be_filtered
+from lore_why.queries.commits import commit_info, perhaps_undone
 from lore_why.queries.freshness import ensure_compared, ensure_matched
 from lore_why.store.attributions import stored_runs
 from lore_why.store.commits import commit_state
 from lore_why.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from lore_why.queries.reverts import Reverts
 
 MAX_STEPS = 12
 _COMPARED = 1_000  # bytes of a line
@@ -43,6 +50,11 @@ class Trace:
     diff: FileDiff | None = None  # of the file, in the commit of `spot`, if that has a parent
     part: int | None = None  # of the line at `spot`, if that holds a notebook's whole cell
 
+    @property
+    def is_filtered(self) -> bool:
+        """Git keeps the line out of commits, so it has no spot."""
+        return not self.spot.line
+
 
 def open_file(workspace: Workspace, path: str, rev: str | None = None) -> SourceFile:
     """`path` is spelled from the root. A file missing from the worktree is read from HEAD."""
@@ -53,7 +65,7 @@ def open_file(workspace: Workspace, path: str, rev: str | None = None) -> Source
         file = workspace.root / name
         if file.is_symlink() or file.is_file():
             content = os.fsencode(os.readlink(file)) if file.is_symlink() else file.read_bytes()
-            return source_file(name, "", content)
+            return source_file(name, "", _in_utf8(repo, name, content))
     revision = revision or repo.commit_id() or ""
     for name in spellings if revision else ():
         if (committed := read_file(repo, revision, name)) is not None:
@@ -62,6 +74,18 @@ def open_file(workspace: Workspace, path: str, rev: str | None = None) -> Source
     raise LoreError(
         f"There is no file {path or '.'}{where}; check the path, or try --rev.", "not-found"
     )
+
+
+def _in_utf8(repo: Repository, path: str, content: bytes) -> bytes:
+    """As git stores a file that has a `working-tree-encoding`."""
+    with suppress(UnicodeError):
+        if "\0" not in content.decode():
+            return content
+    with suppress(LookupError, UnicodeError):
+        if encoding := attribute(repo, path, "working-tree-encoding"):
+            text = content.decode(encoding.upper().removesuffix("-BOM"))
+            return text.removeprefix("\ufeff").encode()
+    return content
 
 
 def source_file(path: str, revision: str, content: bytes) -> SourceFile:
@@ -73,6 +97,38 @@ def source_file(path: str, revision: str, content: bytes) -> SourceFile:
 
 def trace_lines(workspace: Workspace, file: SourceFile, lines: Sequence[int]) -> list[Trace]:
     return Tracer(workspace).trace(file, lines)
+
+
+def blamed_lines(repo: Repository, file: SourceFile, lines: Sequence[int]) -> list[Trace]:
+    """Where git's blame leaves each line. It numbers them as a clean filter has left the file."""
+    nowhere = Spot("", file.path, 0)
+    if is_lfs_pointer(file.content):
+        return [Trace(line, nowhere) for line in sorted(set(lines))]
+    rows = blamed_rows(repo, file.path, file.revision, lines)
+    if file.revision or _are_as_on_disk(repo, file, lines, rows):
+        return [Trace(line, row.spot) for line, row in rows.items()]
+    from lore_why.queries.filtered import counterparts
+
+    rows = blamed_rows(repo, file.path, "", None)
+    found = counterparts(file.path, file.lines, [row.text for row in rows.values()])
+    return [
+        Trace(line, rows[x.line].spot, part=x.part)
+        if (x := found.get(line))
+        else Trace(line, nowhere)
+        for line in sorted(set(lines))
+    ]
+
+
+def _are_as_on_disk(
+    repo: Repository, file: SourceFile, lines: Sequence[int], rows: dict[int, BlamedRow]
+) -> bool:
+    if any(n not in rows or rows[n].text.rstrip() != file.lines[n - 1].rstrip() for n in lines):
+        return False
+    # Lines that the file has more than once may have met their doubles by chance.
+    times = Counter(map(str.strip, file.lines))
+    if any(times[file.lines[n - 1].strip()] == 1 for n in lines):
+        return True
+    return not (is_notebook(file.path) or may_be_filtered(repo, file.path))
 
 
 def is_only_carried(origin: Origin, run: Attribution | None) -> bool:
@@ -110,13 +166,14 @@ class Tracer:
         self._runs: dict[tuple[str, str], dict[int, Attribution]] = {}
         self._matched_now: dict[str, list[Attribution]] = {}
         self._parts: dict[str, dict[tuple[str, int, int], Attribution]] = {}
+        self._restored: dict[tuple[str, str], dict[int, Origin]] = {}
 
     def trace(self, file: SourceFile, lines: Sequence[int]) -> list[Trace]:
         if not lines:
             return []
         self._file = file
-        traces = [Trace(line, spot) for line, spot in self.first_spots(lines).items()]
-        self.follow(traces)
+        traces = self._blamed(lines)
+        self.follow([trace for trace in traces if not trace.is_filtered])
         return traces
 
     def follow(self, traces: list[Trace]) -> None:
@@ -134,16 +191,16 @@ class Tracer:
         except LoreError:  # a partial clone lacks the earlier version
             return None
 
-    def first_spots(self, lines: Sequence[int]) -> dict[int, Spot]:
+    def _blamed(self, lines: Sequence[int]) -> list[Trace]:
         file = self._file
         try:
-            return blame(self._repo, file.path, file.revision, lines)
+            return blamed_lines(self._repo, file, lines)
         except LoreError as error:
             if error.code != "untracked":
                 raise
         self._untracked = True
         path = path_text(os.fsencode(file.path))
-        return {line: Spot("", path, line) for line in lines}
+        return [Trace(line, Spot("", path, line)) for line in lines]
 
     def step_back(self, traces: list[Trace]) -> list[Trace]:
         """Attribute each trace where it stands, and move on those that were only carried there."""
@@ -156,9 +213,13 @@ class Tracer:
             else:
                 trace.run = self._parts_in(sha).get((path, line, trace.part))
             trace.diff = self._diffs[sha].get(path)
-            origin = self._origins[sha].of(path, line, trace.part)
+            if origin := self._restored_in(sha, path).get(line):
+                origin = origin._replace(part=trace.part)
+            else:
+                origin = self._origins[sha].of(path, line, trace.part)
             if origin and is_only_carried(origin, trace.run):
-                carried[sha, origin.path].append((trace, origin))
+                revision = origin.revision or (f"{sha}^" if sha else "HEAD")
+                carried[revision, origin.path].append((trace, origin))
         moved = []
         jobs = [(*place, [origin.line for _, origin in group]) for place, group in carried.items()]
         for group, spots in zip(carried.values(), self._blame_parents(jobs), strict=True):
@@ -171,9 +232,9 @@ class Tracer:
 
     def _blame_parents(self, jobs: list[tuple[str, str, list[int]]]) -> list[dict[int, Spot]]:
         def one(job: tuple[str, str, list[int]]) -> dict[int, Spot]:
-            sha, path, lines = job
+            revision, path, lines = job
             try:
-                return blame(self._repo, path, f"{sha}^" if sha else "HEAD", lines)
+                return blame(self._repo, path, revision, lines)
             except LoreError:
                 return {}
 
@@ -196,6 +257,20 @@ class Tracer:
             self._files[diff.sha] = diff.files
         self._diffs.update((sha, {x.path: x for x in self._files[sha]}) for sha in new)
         self._origins.update((sha, Origins(self._files[sha])) for sha in new)
+
+    def _restored_in(self, sha: str, path: str) -> dict[int, Origin]:
+        if (sha, path) not in self._restored:
+            found = self._restored.setdefault((sha, path), {})
+            if mentions := perhaps_undone(self._workspace, sha, path):
+                with suppress(GitError):  # a partial clone lacks the earlier version
+                    found |= self._reverts.restored(sha, mentions, self._files[sha], path)
+        return self._restored[sha, path]
+
+    @cached_property
+    def _reverts(self) -> "Reverts":
+        from lore_why.queries.reverts import Reverts
+
+        return Reverts(self._workspace)
 
     def _runs_in(self, sha: str, path: str) -> dict[int, Attribution]:
         if (sha, path) not in self._runs:

@@ -28,7 +28,7 @@ class LaterChange:
 
     sha: str | None  # none for a change that is not committed yet
     subject: str
-    change: str  # "moved" or "reformatted"
+    change: str  # "moved", "reformatted" or "restored"
     from_file: str
 
 
@@ -93,7 +93,9 @@ def why(
     traces = tracer.trace(file, range(line, last + 1))
     credits = Credits(workspace, include_weak=include_weak)
     noted = credits.noted(file, traces)
-    stretches = groupby(traces, lambda x: (x.spot.sha, x.run and x.run.edit_id, noted.get(x.line)))
+    stretches = groupby(
+        traces, lambda x: (x.spot.sha, x.run and x.run.edit_id, noted.get(x.line), x.is_filtered)
+    )
     parts = [_answer(workspace, credits, file, list(group), key[2]) for key, group in stretches]
     parts[0].documents = citations(workspace, file.path, file.lines, line)
     if len(parts) == 1:
@@ -132,7 +134,8 @@ def _answer(
     text, credit = code[0], credits.explained(best.run, code)
     blind_spot = reason = None
     if not credit:
-        blind_spot = "weak" if best.run else BlindSpots(workspace).of(sha, old_path)
+        plain = "weak" if best.run else "filtered" if best.is_filtered else None
+        blind_spot = plain or BlindSpots(workspace).of(sha, old_path)
         reason = BLIND_SPOTS[blind_spot] + (f" {noted.evidence}" if noted else "")
     return Why(
         file=file.path,

@@ -23,8 +23,8 @@ from lore_why.store.clues import (
     unjudged_folders,
 )
 from lore_why.store.commits import (
+    commits_starting,
     dated_subjects,
-    has_commit_starting,
     was_ever_file,
     was_ever_folder,
 )
@@ -129,7 +129,7 @@ class _FolderSearch:
 
     def _proves(self, clue: Clue) -> bool:
         if clue.kind == "commit" and len(clue.value) >= _SHORTEST_SHA:
-            return has_commit_starting(self._db, clue.value)
+            return bool(commits_starting(self._db, clue.value))
         if clue.kind == "made":
             subject, seconds = clue.value.split()
             ages = (clue.time - made for made in self._subjects[subject])

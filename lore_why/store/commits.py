@@ -215,9 +215,16 @@ def removed_files(db: Connection, sha: str) -> dict[str, list[str]]:
     return paths
 
 
-def has_commit_starting(db: Connection, start: str) -> bool:
-    query = "SELECT 1 FROM commits WHERE sha >= ?1 AND sha < ?1 || 'g'"
-    return db.execute(query, (start,)).fetchone() is not None
+def commits_starting(db: Connection, start: str) -> list[str]:
+    query = "SELECT sha FROM commits WHERE sha >= ?1 AND sha < ?1 || 'g'"
+    return [sha for (sha,) in db.execute(query, (start,))]
+
+
+def commits_titled(db: Connection, subject: str) -> list[str]:
+    """The newest first. A forge may have added the number of a pull request."""
+    query = """SELECT sha FROM commits WHERE subject = ?1
+               OR subject BETWEEN ?1 || ' (#' AND ?1 || ' ($' ORDER BY commit_time DESC, sha"""
+    return [sha for (sha,) in db.execute(query, (subject,))]
 
 
 def first_appearance(db: Connection, blob: str, before: CommitInfo) -> float:

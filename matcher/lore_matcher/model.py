@@ -14,6 +14,7 @@ CLOCK_SLACK = 120.0
 LOOKBACK = 3 * 86400
 
 ADDED, REMOVED, CONTEXT, GAP = b"+- @"
+RESTORED = "restored"  # the step of a line that a revert brought back
 
 
 def is_notebook(path: str) -> bool:

@@ -24,13 +24,14 @@ _Row = tuple[int, bytes, int, int]  # mark, key, number in the old file, number 
 
 
 class Origin(NamedTuple):
-    """A line of the commit's parent."""
+    """A line of the commit's parent, or of an earlier `revision`."""
 
     path: str
     line: int
-    step: str  # "reformatted" or "moved"
+    step: str  # "reformatted", "moved" or RESTORED
     certain: bool = True  # false for a line or two, which may just have been typed again
     part: int | None = None  # where that line holds a notebook's whole cell: which line of the cell
+    revision: str = ""
 
     def shifted(self, lines: int) -> "Origin":
         return Origin(self.path, self.line + lines, *self[2:])

@@ -10,7 +10,7 @@ from lore_why.queries.line_map.spans import map_lines, map_tree
 from lore_why.queries.tracing import open_file, trace_lines
 from lore_why.store.tables import transaction
 from lore_why.store.workspace import Workspace
-from tests.samples import function
+from tests.samples import function, notebook
 from tests.support import Repo
 
 
@@ -19,7 +19,7 @@ class History:
 
     def __init__(self, repo, chance):
         self.repo, self.chance, self.made = repo, chance, 0
-        self.session = repo.session("Begin")
+        self.session, self.cell = repo.session("Begin"), self._blocks(1)
         files = {name: self._blocks(3) for name in ("a.py", "lib/b.py", "lock.txt")}
         repo.commit("Start", {**files, ".gitattributes": "lock.txt -diff\n"})
         repo.git("branch", "side")
@@ -73,6 +73,22 @@ class History:
         )
         self.repo.git("checkout", "-q", old, "--", name)
         self.repo.commit("Back")
+
+    def revert(self):
+        commits = self.repo.git("rev-list", "--min-parents=1", "-4", "HEAD").split()
+        if commits:
+            self.repo.clock.tick()
+            sha = self.chance.choice(commits)
+            command = ["git", "-C", self.repo.path, "revert", "--no-commit", "-m1", sha]
+            subprocess.run(command, capture_output=True, check=False)  # conflicts are committed too
+            self.repo.commit(f"Go back\n\nThis reverts commit {sha}.")
+
+    def save_a_notebook(self):
+        self.cell += self._blocks(self.chance.randrange(2))
+        style = {"as_lists": self.chance.random() < 0.5, "indent": self.chance.randint(1, 2)}
+        write = self.chance.choice([self.repo.write, self.session.write])
+        write("sales.ipynb", notebook(self.cell, **style))
+        self.repo.commit("Notebook")
 
     def change_mode(self):
         path = self.repo.path / self._file()
@@ -131,6 +147,7 @@ def test_the_map_equals_tracing_from_nothing(repo, seed):
     history = History(repo, chance)
     events = [getattr(history, name) for name in vars(History) if not name.startswith("_")]
     events += [history.agent_edits, history.switch_branch, history.merge] * 2
+    events += [history.revert, history.save_a_notebook] * 3
     for number, event in enumerate(chance.choices(events, k=30), 1):
         event()
         if number % 10 == 0:

@@ -112,6 +112,14 @@ def blind(name, *kinds):
     return scene("unknown", *(kinds or ["commit"]), says=says, blind_spot=name)
 
 
+@blind("filtered", "uncommitted")
+def filtered(repo, team):
+    repo.git("config", "filter.first.clean", "sed 2d")
+    repo.write(".gitattributes", "cart.py filter=first\n")
+    repo.session(CART_REQUEST).write("cart.py", CART).commit("Add the cart")
+    return repo
+
+
 @blind("no-sessions", "commit", "message", "trailers")
 def no_sessions(repo, team):
     repo.commit("Add the cart\n\nThe till needs it.\n\nConfidence: high", {"cart.py": CART})

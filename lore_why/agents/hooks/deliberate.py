@@ -10,6 +10,7 @@ import os
 from zlib import crc32
 
 from lore_why.agents.hooks.changes import Change, lines_read
+from lore_why.files import decode_text
 from lore_why.language.code import squeezed
 from lore_why.queries.deliberate.places import marks_stamp
 from lore_why.store.purposes import marked_file
@@ -130,8 +131,9 @@ def _key(quote: Mark) -> str:
 def _lines_of(path: str) -> list[str]:
     if not os.path.isfile(path) or os.path.getsize(path) > _LARGEST_FILE:
         return []
-    with open(path, encoding="utf-8-sig", errors="replace", newline="\n") as file:
-        return [line.rstrip("\r\n") for line in file]
+    with open(path, "rb") as file:
+        text = decode_text(file.read(), "replace")
+    return [line.rstrip("\r") for line in text.removesuffix("\n").split("\n")] if text else []
 
 
 def _has_history(workspace: Workspace) -> bool:

@@ -12,7 +12,7 @@ from lore_matcher.model import STRONG
 from lore_why.explain.excerpts import GROUNDS, LARGEST_EDIT, LIMIT, WEIGHTS, Excerpt, Purpose
 from lore_why.language.code import has_behaviour
 from lore_why.queries.commits import describe_commit
-from lore_why.queries.deliberate.returns import put_back_by_commits, put_back_by_edits
+from lore_why.queries.deliberate.returns import as_restored, put_back_by_commits, put_back_by_edits
 from lore_why.queries.tracing import SourceFile, Trace
 from lore_why.store.edits import added_lines, edit_facts
 from lore_why.store.mutes import Mute, load_mutes
@@ -86,15 +86,17 @@ class Marker:
         if workspace.policy.excludes(file.path):
             return []
         traces = [x for x in traces if has_behaviour(file.path, file.lines[x.line - 1])]
-        writers = {x.line: x.run.edit_id for x in traces if x.run and x.run.confidence >= STRONG}
+        writers = {x.line: _writer(x) for x in traces if _writer(x)}
         restorers = put_back_by_edits(workspace.db, file, [x.line for x in traces], self._until)
         restored = self._purposes(file, restorers, deadline, restored=True)
         purposes = self._purposes(file, writers, deadline, restored=False) | restored
-        removers = put_back_by_commits(workspace, traces)
+        returns = {x.line: as_restored(workspace.db, x) for x in traces}
+        removers = put_back_by_commits(workspace, list(returns.values()))
+        writers |= {line: _writer(returns[line]) for line in removers}
         found: dict[object, Deliberate] = {}
-        for trace in (x for x in traces if x.line in purposes or x.line in removers):
-            line, muted = trace.line, mute_of(file, trace) in self._mutes
-            remover = removers.get(line)
+        for written in (x for x in traces if x.line in purposes or x.line in removers):
+            line, muted = written.line, mute_of(file, written) in self._mutes
+            trace = returns[line] if (remover := removers.get(line)) else written
             quotes = () if remover else purposes[line].quotes[: None if exact else 1]
             reason = (trace.spot.sha, remover) if remover else tuple(x.text for x in quotes)
             if (reason, muted) not in found:
@@ -167,6 +169,10 @@ class Marker:
             request = Excerpt("user", credit.prompt, "request", credit.turn)
             quotes[:0] = [x for x in (credit.because, request) if x and x.text]
         return Purpose("restored", WEIGHTS["restored"], list({x.text: x for x in quotes}.values()))
+
+
+def _writer(trace: Trace) -> str:
+    return trace.run.edit_id if trace.run and trace.run.confidence >= STRONG else ""
 
 
 def _key(file: SourceFile, line: int) -> str:

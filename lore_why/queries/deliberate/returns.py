@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from sqlite3 import Connection
 
 from lore_matcher.keys import is_distinctive, line_keys
-from lore_matcher.model import ADDED, REMOVED, FileDiff
+from lore_matcher.model import ADDED, REMOVED, RESTORED, FileDiff
 from lore_why.git.diffs import bare_patches
 from lore_why.git.history import commits_changing
 from lore_why.git.objects import read_file
 from lore_why.language.code import speaks_of_restoring, squeezed, telling_lines
 from lore_why.queries.tracing import SourceFile, Trace
+from lore_why.store.attributions import stored_runs
 from lore_why.store.commits import stored_commit
 from lore_why.store.line_map import RETURNS, keep, kept
 from lore_why.store.purposes import LineRecord, records_of_lines
@@ -20,6 +21,15 @@ _EARLIER_COMMITS = 30
 _OPENING = 300  # characters; further on, a long message is about other parts of the commit
 _TELLING_BYTES = 16
 _SHARE = 0.5  # of what the commit adds to the file, or of what the other took; less is an idiom
+
+
+def as_restored(db: Connection, trace: Trace) -> Trace:
+    """Where the line stood after its latest revert, if tracing has looked through one."""
+    spot = next((spot for spot, origin in trace.steps if origin.step == RESTORED), None)
+    if not spot:
+        return trace
+    runs = stored_runs(db, spot.sha, spot.path)
+    return Trace(trace.line, spot, next((x for x in runs if x.first <= spot.line <= x.last), None))
 
 
 def put_back_by_commits(workspace: Workspace, traces: Sequence[Trace]) -> dict[int, str]:

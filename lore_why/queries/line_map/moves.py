@@ -1,4 +1,4 @@
-"""The lines that commits only moved or reformatted, each with its blame in the parent."""
+"""The lines that commits only moved, reformatted or restored, each with its earlier blame."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -7,9 +7,11 @@ from typing import NamedTuple
 from lore_matcher.origins import Origin, Origins
 from lore_why.git.blame import Spot
 from lore_why.git.diffs import commit_diffs
-from lore_why.queries.commits import commit_info
+from lore_why.git.repository import GitError
+from lore_why.queries.commits import commit_info, perhaps_undone
 from lore_why.queries.line_map.blames import Blames
 from lore_why.queries.line_map.splicing import Blamed
+from lore_why.queries.reverts import Reverts
 from lore_why.store.commits import blobs_of_change, commits_that_only_add
 from lore_why.store.line_map import MOVES, Version, keep, kept
 from lore_why.store.workspace import Workspace
@@ -19,7 +21,7 @@ class Move(NamedTuple):
     first: int
     last: int
     origin: Origin  # of the first line
-    spot: Spot  # the parent's blame of that
+    spot: Spot  # git's blame of that
 
 
 def moves_in(
@@ -42,7 +44,9 @@ def _worked_out(
     found: dict[Version, list[Move]] = {(sha, x): [] for sha in paths for x in paths[sha]}
     moved: dict[Version, dict[int, Origin]] = {}
     unsure = set()  # a partial clone may yet get the files that it lacks
-    only_add = commits_that_only_add(db, list(paths))
+    reverts = Reverts(workspace)
+    mentions = {version: x for version in found if (x := perhaps_undone(workspace, *version))}
+    only_add = commits_that_only_add(db, list(paths)) - {sha for sha, _ in mentions}
     shas = [sha for sha in paths if " " not in parents[sha] and sha not in only_add]
     for done, diff in enumerate(commit_diffs(workspace.repo, shas), 1):
         if not diff.complete:
@@ -50,12 +54,22 @@ def _worked_out(
         if any(patch.removed for patch in diff.patches):
             origins = Origins(diff.files)
             moved |= {(diff.sha, path): origins.within(path) for path in paths[diff.sha]}
+        for version in mentions.keys() & {(diff.sha, path) for path in paths[diff.sha]}:
+            try:
+                restored = reverts.restored(diff.sha, mentions[version], diff.files, version[1])
+                moved[version] = moved.get(version, {}) | restored
+            except GitError:
+                unsure.add(diff.sha)
         workspace.progress("Following moves", done, len(shas))
-    sources = {(sha, x.path) for (sha, _), lines in moved.items() for x in lines.values()}
-    blobs = {(parents[x[0]], x[1]): (blobs_of_change(db, *x) or [""])[0] for x in sources}
+    sources = {(sha, *_source(x)) for (sha, _), lines in moved.items() for x in lines.values()}
+    blobs = {
+        (revision or parents[sha], path): "" if revision else _old_blob(workspace, sha, path)
+        for sha, revision, path in sources
+    }
     earlier = blames.of(blobs)
     for (sha, path), lines in moved.items():
-        before = {x: earlier.get((parents[sha], x)) for x in {x.path for x in lines.values()}}
+        files = set(map(_source, lines.values()))
+        before = {x: earlier.get((x[0] or parents[sha], x[1])) for x in files}
         if not all(before.values()):
             unsure.add(sha)
         found[sha, path] = _joined(_each_line(lines, before))
@@ -63,15 +77,23 @@ def _worked_out(
     return found
 
 
-def _each_line(lines: dict[int, Origin], before: dict[str, Blamed | None]) -> Iterator[Move]:
+def _source(origin: Origin) -> Version:
+    return origin.revision, origin.path
+
+
+def _old_blob(workspace: Workspace, sha: str, path: str) -> str:
+    return (blobs_of_change(workspace.db, sha, path) or [""])[0]
+
+
+def _each_line(lines: dict[int, Origin], before: dict[Version, Blamed | None]) -> Iterator[Move]:
     spots = {
-        path: [(spot, step) for size, spot in runs for step in range(size)]
-        for path, runs in before.items()
+        source: [(spot, step) for size, spot in runs for step in range(size)]
+        for source, runs in before.items()
         if runs
     }
     for line, origin in sorted(lines.items()):
-        if origin.path in spots:
-            spot, step = spots[origin.path][origin.line - 1]
+        if _source(origin) in spots:
+            spot, step = spots[_source(origin)][origin.line - 1]
             yield Move(line, line, origin, spot.shifted(step))
 
 

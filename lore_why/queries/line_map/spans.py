@@ -14,6 +14,7 @@ from lore_why.git.blame import Spot, blame
 from lore_why.git.diffs import commit_diffs
 from lore_why.git.objects import Blobs, has_content, object_ids
 from lore_why.git.trees import files_at, line_counts
+from lore_why.git.worktree import is_lfs_pointer
 from lore_why.queries.commits import commit_info
 from lore_why.queries.freshness import ensure_compared, ensure_matched
 from lore_why.queries.line_map.blames import Blames
@@ -24,6 +25,7 @@ from lore_why.queries.tracing import (
     SourceFile,
     Trace,
     Tracer,
+    blamed_lines,
     is_only_carried,
     trace_lines,
 )
@@ -89,7 +91,7 @@ def map_lines(workspace: Workspace, file: SourceFile, lines: range) -> list[Trac
     repo, path = workspace.repo, file.path
     name = file.revision or "HEAD"
     ids = object_ids(repo, [name, f"{name}:{path}"]) if lines and "\n" not in path else {}
-    if len(ids) < 2:
+    if len(ids) < 2 or is_lfs_pointer(file.content):
         return trace_lines(workspace, file, lines)
     revision, blob = ids.values()
     ensure_matched(workspace, [revision])
@@ -98,14 +100,15 @@ def map_lines(workspace: Workspace, file: SourceFile, lines: range) -> list[Trac
         if has_content(blob, file.content):
             spans = reader.first_spans({path: blob}, {}).get(path, [])
         if not spans:
-            spans = _spans(_by_git(workspace, path, file.revision, lines), lines.start)
+            blamed = blamed_lines(repo, file, lines)
+            spans = [Span(x.line, 1, x.spot) for x in blamed if x.part is None]
         spans = list(_within(spans, lines))
         if any(span.spot.sha and not stored_commit(workspace.db, span.spot.sha) for span in spans):
             return trace_lines(workspace, file, lines)
         ensure_matched(workspace, sorted({span.spot.sha for span in spans if span.spot.sha}))
         followed = reader.follow({path: [span for span in spans if span.spot.sha]})[path]
-    new = [x.line + n for x in spans if not x.spot.sha for n in range(x.size)]
-    traces = [*trace_lines(workspace, file, new), *traces_of(followed)]
+    traces = list(traces_of(followed))
+    traces += trace_lines(workspace, file, sorted(set(lines) - {x.line for x in traces}))
     return sorted(traces, key=attrgetter("line"))
 
 
@@ -130,7 +133,7 @@ class _Reader(ExitStack):
         found = {path: runs for (_, path), runs in derived.items()}
         for path in sizes.keys() - found.keys():
             with suppress(LoreError):
-                found[path] = _by_git(self._workspace, path, self._revision, (1, sizes[path]))
+                found[path] = _by_git(self._workspace, path, self._revision, sizes[path])
         return {path: _spans(runs, 1) for path, runs in found.items()}
 
     def follow(self, files: Mapping[str, list[Span]]) -> dict[str, list[Span]]:
@@ -225,8 +228,8 @@ def _covering(ranges: Sequence[_Range], line: int, end: int) -> tuple[_Range | N
     return None, min(ranges[at].first, end) if at < len(ranges) else end
 
 
-def _by_git(workspace: Workspace, path: str, revision: str, ends: Sequence[int]) -> Blamed:
-    spots = blame(workspace.repo, path, revision, range(ends[0], ends[-1] + 1))
+def _by_git(workspace: Workspace, path: str, revision: str, size: int) -> Blamed:
+    spots = blame(workspace.repo, path, revision, range(1, size + 1))
     return [(1, spot) for spot in spots.values()]
 
 

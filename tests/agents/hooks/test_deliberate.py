@@ -243,6 +243,34 @@ def test_a_commit_that_puts_a_line_back(agent):
     assert "cards were declined" in said
 
 
+def test_a_line_that_a_revert_put_back_keeps_its_writer_and_is_deliberate(agent, writer):
+    repo = agent.repo
+    remover = repo.commit("Simplify", {"pay.py": PAY})
+    repo.git("revert", "--no-edit", remover)
+    answer = repo.json("why", "pay.py:3")
+    assert answer["attributions"][0]["session_id"] == writer.id
+    assert answer["deliberate"]["commit"] == repo.git("rev-parse", "HEAD")
+    assert f"commit {remover[:7]} removed it" in edit(agent)
+    repo.json("deliberate", "pay.py:3", "--mute")
+    assert edit(agent, session="two") == ""
+
+
+@pytest.mark.parametrize(
+    ("attribute", "on_disk", "line"),
+    [
+        ("working-tree-encoding=UTF-16", lambda text: text.encode("utf-16"), 3),
+        ("filter=notes", lambda text: f"# mine\n# mine\n{text}", 5),
+    ],
+)
+def test_a_mark_is_found_in_a_file_that_git_converts(agent, writer, attribute, on_disk, line):
+    repo = agent.repo
+    repo.git("config", "filter.notes.clean", "sed /mine/d")
+    repo.write(".git/info/attributes", f"pay.py {attribute}\n")
+    repo.write("pay.py", on_disk(repo.read("pay.py")))
+    assert f"pay.py:{line}:" in edit(agent)
+    assert f"pay.py:{line}" in repo.lore("deliberate", "pay.py").out
+
+
 def test_an_edit_that_puts_a_line_back_before_any_commit(agent):
     agent.repo.commit("Charge", {"pay.py": PAY.replace(FIRST, FIRST + FENCE)})
     session = agent.repo.session("Simplify the charge").edit("pay.py", FENCE, "")

@@ -103,6 +103,7 @@ export default {
   "blind.incomplete": "此克隆缺少该提交的部分文件。",
   "blind.not-scanned": "这一行比索引更新，而此处的存档是只读的。",
   "blind.excluded": "此文件在 `exclude.paths` 中，lore 不保存对它的编辑。",
+  "blind.filtered": "git 过滤器（如 Git LFS 或 nbstripout）使这一行不进入提交。",
   "blind.no-sessions": "没有找到此仓库的对话记录。请查看 `lore status`。",
   "blind.older": "该提交早于所有对话记录。",
   "blind.file-not-edited": "写下这一行之前，没有会话编辑过此文件。",
