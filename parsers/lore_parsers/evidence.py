@@ -37,6 +37,9 @@ _PUBLISHES = re.compile(
     r"|\bgh api\b[^\n]*/replies\b"
 )
 _HEREDOC = re.compile(r"<<-? ?['\"]?(\w+)['\"]?[^\n]*\n(.*?)(?:\n\s*\1\b|\Z)", re.DOTALL)
+_HERE_STRING = re.compile(
+    r"""(?:(\$\w+) ?= ?)?@(['"])[ \t]*\r?\n(.*?)(?:\r?\n\2@|\Z)( ?\| ?g[hi])?""", re.DOTALL
+)
 _MESSAGE = re.compile(
     r"""(?: -a?m| --message| --body| --title| -[fF] body)[ =]*"""
     r"""(?:"((?:[^"\\]|\\.)*+)"|\$?'([^']*)')"""
@@ -148,7 +151,7 @@ def told_by(command: Command) -> Iterator[Message]:
 def _told(command: Command) -> tuple[Role | None, str, str]:
     words, output = command.text, command.whole_output or command.output
     if publishing := _PUBLISHES.search(words):
-        return Role.WRITEUP, _published(words[publishing.start() :]), ""
+        return Role.WRITEUP, _published(words, publishing.start()), ""
     if not command.failed and (forge := _FORGE.search(words)):
         is_prose = output.startswith((_EXTRACTED, "title:\t", "author:\t")) or ".body" in words
         is_review = forge[1] or re.search(r"comments|reviews", words)
@@ -163,10 +166,18 @@ def _told(command: Command) -> tuple[Role | None, str, str]:
     return None, "", ""
 
 
-def _published(command: str) -> str:
+def _published(whole: str, start: int) -> str:
     """Only a message with a body: a subject says what was done, and the commit has it anyway."""
+    command = _HERE_STRING.sub("", whole[start:])
     documents = [found[2] for found in _HEREDOC.finditer(command)]
+    variables = set(re.findall(r"\$\w+", command))
+    documents += [
+        found[3]
+        for found in _HERE_STRING.finditer(whole)
+        if found.start() > start or found[1] in variables or found[4]
+    ]
     given = (found[1] or found[2] or "" for found in _MESSAGE.finditer(_HEREDOC.sub("", command)))
-    parts = [*(x.replace("\\n", "\n") for x in given if not x.startswith("$(")), *documents]
+    line_break = "`n" if "`n`n" in command else "\\n"  # PowerShell's, or POSIX's
+    parts = [*(x.replace(line_break, "\n") for x in given if not x.startswith("$(")), *documents]
     text = _SIGNATURE.sub("", "\n\n".join(parts)).strip()
     return bounded(text) if "\n" in text or " -f body" in command else ""

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 
 from lore_parsers.events import Command, Edit, Event, Execution
+from lore_parsers.paths import is_windows
 from lore_parsers.records import trim_output
 
 _WRITING_WORDS = (
@@ -20,7 +21,11 @@ _WRITING_WORDS = (
     "append",
     "-Content",
     "Out-File",
+    "New-Item",
+    "Tee-Object",
+    "IO.File]",
 )
+_POWERSHELL_WRITES = re.compile(r"(?i)-content|out-file|new-item|tee|io\.file|\b(?:sc|ac|ni) ")
 _IN_PLACE = re.compile(r" -[Enrsz]*i| --in-place")
 _FILE_REDIRECT = re.compile(r">(?<!2>)(?!&|>? ?/dev/null)")
 _TELLING_GIT = re.compile(r" (?:commit|worktree|apply|remote|push)\b")
@@ -53,7 +58,8 @@ def shell_events(
     told.execution = execution = Execution(
         directory=directory, started=started, powershell=powershell, recorded=list(recorded)
     )
-    if not (execution.recorded or _may_matter(command, output)):
+    may_write = (powershell or is_windows(directory)) and _POWERSHELL_WRITES.search(command)
+    if not (execution.recorded or may_write or _may_matter(command, output)):
         return [told]
     from lore_parsers.syntax.shell.effects import effects_of
 

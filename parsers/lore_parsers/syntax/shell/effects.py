@@ -11,7 +11,7 @@ from lore_parsers.records import SHAPE_ERRORS
 from lore_parsers.syntax.shell.git import GitRecorder
 from lore_parsers.syntax.shell.interpreter import Interpreter
 from lore_parsers.syntax.shell.recorded import with_recorded
-from lore_parsers.syntax.shell.simulation import Call, Scope, Simulation
+from lore_parsers.syntax.shell.simulation import Call, FailedError, Scope, Simulation
 from lore_parsers.syntax.shell.text import KEPT
 
 # Stands for the home folder where no path reveals it. `Place` events still tie it to a repository.
@@ -38,7 +38,7 @@ def effects_of(
     simulation = Simulation(command.whole_output, command.failed, earlier)
     git = GitRecorder(simulation)
     # A command that is too large or too odd to follow keeps what was understood until then.
-    with suppress(*SHAPE_ERRORS):
+    with suppress(FailedError, *SHAPE_ERRORS):
         interpreter = Interpreter(simulation, git, scope)
         interpreter.run_source(command.text, is_powershell=execution.powershell)
     with suppress(*SHAPE_ERRORS):

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 
 from lore_parsers.syntax.shell import grammar, powershell
 from lore_parsers.syntax.shell.git import GitRecorder
@@ -22,6 +23,7 @@ from lore_parsers.syntax.shell.text import (
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=")
 _PROGRAM_SUFFIX = re.compile(r"(?<=python)[\d.]*(?:\.exe)?$|\.exe$")
 _INSTALLED = re.compile(r"(?:^/(?:usr/|usr/local/|opt/\w+/)?s?bin|/\.bin|venv/(?:bin|Scripts))/")
+_POWERSHELL_SOURCE = re.compile(r"(?i)-c|-com\w*|-f|-file|.*\.ps1")
 _TRUNCATING = {">", "1>", ">|", "&>"}
 _APPENDING = {">>", "1>>", "&>>"}
 _SHELLS = {"bash", "sh", "zsh", "dash", "source", "."}
@@ -49,11 +51,32 @@ class Interpreter:
         self._depth = 0
 
     def run_source(self, source: str, stdin: Text = UNKNOWN, is_powershell: bool = False) -> Text:
+        if is_powershell or powershell.is_powershell(source):
+            return self._powershell(source)
         self._simulation.spend(10 * len(source))
-        parse = (
-            powershell.parse if is_powershell or powershell.is_powershell(source) else grammar.parse
-        )
-        return self._run(parse(source), stdin)
+        return self._run(grammar.parse(source), stdin)
+
+    def _powershell(self, source: str, script: Call | None = None) -> Text:
+        from lore_parsers.syntax.shell.powershell.evaluator import run_powershell  # slow to import
+
+        return run_powershell(source, self._simulation, self._scope, self._command, script)
+
+    def _pwsh(self, call: Call) -> Text:
+        words = call.arguments
+        starts = (at for at, word in enumerate(words) if _POWERSHELL_SOURCE.fullmatch(word))
+        first, *rest = words[next(starts, len(words)) :] or ["-"]
+        source, script = " ".join(rest), None
+        if first.lower().startswith("-f") and rest:
+            first, *rest = rest
+        if source == "-" or not first.lower().startswith("-c"):
+            name = "-" if source == "-" else first.replace("\\", "/")
+            source, script = call.run_script(name, rest), replace(call, name=name, arguments=rest)
+        call.was_read = not call.unread_script
+        outer, self._scope = self._scope, self._scope.copy()
+        try:
+            return self._powershell(source, script)
+        finally:
+            self._scope = outer
 
     def _run(self, script: Script, stdin: Text) -> Text:
         self._depth += 1
@@ -196,11 +219,11 @@ class Interpreter:
             return self._run(self._functions[call.name], call.stdin)
         if call.name in _SHELLS:
             return self._shell(call)
-        if call.name in ("pwsh", "powershell") and call.arguments:
-            return self._in_subshell(powershell.parse(call.arguments[-1]), call.stdin)
+        if call.name.lower() in ("pwsh", "powershell"):
+            return self._pwsh(call)
         if call.name == "find":
             self._find_actions(call)
-        if run := PROGRAMS.get(call.name) or powershell.CMDLETS.get(call.name.lower()):
+        if run := PROGRAMS.get(call.name):
             return run(call)
         is_file = "/" in program and not _INSTALLED.search(program)
         if is_file and (source := call.run_script(program, call.arguments)):

@@ -18,6 +18,7 @@ _GAPS = re.compile(GAP + "+")
 SED = re.compile(r"\\(?P<group>\d)|(?P<all>&)|\\(?P<escaped>.)", re.DOTALL)
 PYTHON = re.compile(r"\\(?P<group>\d|g<\w+>)|\\(?P<escaped>[ntr\\])")
 PERL = re.compile(r"[$\\](?P<group>\d|(?<=\$)\{?\w+\}?)|(?P<all>\$&)|\\(?P<escaped>.)", re.DOTALL)
+DOTNET = re.compile(r"\$(?P<group>\d|\{\w+\})|(?P<all>\$&)|\$(?P<escaped>\$)")
 JAVASCRIPT = re.compile(r"\$(?P<group>\d|<\w+>)|(?P<all>\$&)|\$(?P<escaped>\$)")
 
 

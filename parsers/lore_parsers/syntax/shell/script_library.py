@@ -292,7 +292,7 @@ def _string_method(
         case "split", [Text(separator)] if separator and is_known(text.body):
             return [Text(part) for part in text.body.split(separator)]
         case "format", _:
-            return _format(text, arguments, keywords)
+            return formatted(text, arguments, keywords)
         case _ if name in INSERTING_METHODS:
             return _inserted(text, arguments[{"insert": 1, "splice": 2}.get(name, 0) :])
         case "index" | "rindex" | "find" | "rfind" | "count" | "indexOf", _:
@@ -327,7 +327,7 @@ def _inserted(lines: Text, values: list[Value]) -> Text:
     return lines.changed(join(new).carried().changes)
 
 
-def _format(template: Text, arguments: list[Value], keywords: dict[str, Value]) -> Text:
+def formatted(template: Text, arguments: list[Value], keywords: dict[str, Value]) -> Text:
     values = iter(arguments)
     named = keywords | {str(number): value for number, value in enumerate(arguments)}
 

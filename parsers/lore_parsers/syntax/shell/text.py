@@ -108,28 +108,35 @@ def join(texts: Iterable[Text]) -> Text:
 
 def amended(text: str, hunks: list[Hunk], substitutions: list[Substitution]) -> str:
     """A file's text after an edit. Empty if the edit does not fit, and so the text is unknown."""
-    lines, position = diffs.split_lines(text), 0
-    misfit = not hunks
+    check_size(len(text) * (len(hunks) + len(substitutions)) // 10)
+    if hunks and (changed := _with_hunks(diffs.split_lines(text), hunks)):
+        return changed
+    # An edit that began or ended within a line has only parts of lines in its hunks.
+    swaps = [
+        ("\n".join(x.before + x.removed + x.after), "\n".join(x.before + x.added + x.after))
+        for x in hunks
+    ] or [(GAP.join(each.old), GAP.join(each.new)) for each in substitutions]
+    for old, new in swaps:
+        if not old or old not in text:
+            return ""
+        check_size(text.count(old) * len(new))
+        text = text.replace(old, new)
+    return text if swaps else ""
+
+
+def _with_hunks(lines: list[str], hunks: list[Hunk]) -> str:
+    position = 0
     for hunk in hunks:
         # Agents record indentation in ways of their own.
         old = "".join(f"\n{x.strip()}" for x in (*hunk.before, *hunk.removed, *hunk.after)) + "\n"
         present = "".join(f"\n{x.strip()}" for x in lines[position:]) + "\n"
         found = present.find(old) if old.strip() else len(present) - 1
         if found < 0:
-            misfit = True
-            continue
+            return ""
         start = position + present.count("\n", 0, found) + len(hunk.before)
         lines[start : start + len(hunk.removed)] = hunk.added
         position = start + len(hunk.added)
-    text = "".join(line + "\n" for line in lines)
-    if not misfit:
-        return text
-    for each in substitutions:  # the edit began or ended within a line
-        if len(each.old) != 1 or len(each.new) > 1 or each.old[0] not in text:
-            return ""
-        check_size(text.count(each.old[0]) * len("".join(each.new)))
-        text = text.replace(each.old[0], "".join(each.new))
-    return text if substitutions else ""
+    return "".join(line + "\n" for line in lines)
 
 
 def _differences(change: Rewrite) -> tuple[list[Hunk], list[Substitution]]:
