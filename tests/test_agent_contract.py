@@ -4,6 +4,8 @@ import copy
 import json
 import re
 import shutil
+import subprocess
+import sys
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
@@ -194,6 +196,23 @@ def test_each_line_gets_its_session_and_request(name, recording):
         if not is_right:
             wrong.append((label, found))
     assert wrong == []
+
+
+def test_its_store_raises_no_alarm_and_loads_no_other_parser(name, recording):
+    repo = recording(name)
+    script = "import sys, lore_why; lore_why.Lore(sys.argv[1]).scan(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script, repo.path], text=True).split()
+    parsers = {agent for agent, entry in registry.AGENTS.items() if entry.module in loaded}
+    assert parsers - {"opencode"} == {name} - {"opencode"}  # Kilo's is built on OpenCode's
+    assert repo.json("status")["unread_stores"] == []
+
+
+def test_its_lines_are_exported(name, recording):
+    repo = recording(name)
+    repo.lore("scan")
+    assert f"urn:lore-why:session:{name}:" in repo.lore("export", "--format", "agent-trace").out
+    notes = repo.lore("export", "--format", "git-ai").out
+    assert registry.git_ai_name(name) in notes
 
 
 def test_a_secret_is_not_stored(name, recording, home):

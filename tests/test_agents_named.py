@@ -18,6 +18,7 @@ MAY_NAME_ONE = {
     "cli/getting_started.py",  # says whose sessions the demo has
     "demo/__init__.py",
     "distill/backends/agents.py",
+    "explain/purpose.py",  # the names of review bots
     "export/agent_trace.py",  # the names of models
     "queries/documents.py",  # the names of rule files, also of agents that lore does not read
 }

@@ -51,6 +51,7 @@ def _status_sections(answer: Status) -> Iterator[tuple[str, list[str]]]:
         yield "Blind spots", [f"{count(n, 'commit')}: {BLIND_SPOTS[name]}" for name, n in spots]
     skipped = [f"{number:,} × {cause}" for cause, number in answer.skipped.items()]
     skipped += [f"{path}: {cause}" for path, cause in answer.unreadable.items()]
+    skipped += map(str, answer.unread_stores)
     if answer.other_projects:
         skipped.append(f"{count(answer.other_projects, 'transcript')} of other projects")
     skipped += [

@@ -9,7 +9,7 @@ from lore_why.notes.query import list_notes, problems
 from lore_why.queries.freshness import ensure_scanned
 from lore_why.scan.belonging import possible_earlier_paths
 from lore_why.scan.mending import lost_files
-from lore_why.scan.sources import changed_transcripts
+from lore_why.scan.sources import UnreadStore, glance
 from lore_why.store.archive import Archive
 from lore_why.store.attributions import commit_tallies
 from lore_why.store.clones import find_clone, known_clones
@@ -56,6 +56,7 @@ class Status:
     blind_spots: dict[str, int]  # commits, by a key of BLIND_SPOTS
     skipped: dict[str, int]  # records, by cause
     unreadable: dict[str, str]  # the cause, by file
+    unread_stores: list[UnreadStore]
     other_projects: int  # transcripts
     possible_earlier_paths: list[str]  # for `scan --moved-from`
     withheld: int  # sessions that are forgotten or excluded
@@ -75,7 +76,7 @@ def status(workspace: Workspace) -> Status:
     sessions, sources = all_sessions(db), known_sources(db)
     if blind_spots["older"] and not sessions:
         blind_spots["no-transcripts"] = blind_spots.pop("older")
-    scanned, changed = get_meta(db, "scanned"), changed_transcripts(workspace)
+    scanned, (changed, unread) = get_meta(db, "scanned"), glance(workspace)
     skipped: Counter[str] = Counter()
     for session in sessions:
         skipped.update(json.loads(session.problems))
@@ -94,6 +95,7 @@ def status(workspace: Workspace) -> Status:
         blind_spots=dict(blind_spots.most_common()),
         skipped=dict(skipped.most_common()),
         unreadable=unreadable,
+        unread_stores=unread,
         other_projects=sum(source.state == FOREIGN for source in sources.values()),
         possible_earlier_paths=possible_earlier_paths(db),
         withheld=len({x.session_id for x in sources.values() if x.state == WITHHELD} | hidden),

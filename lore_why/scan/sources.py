@@ -2,13 +2,17 @@
 
 import os
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from lore_parsers.agent import Source, UnreadableError
 from lore_parsers.discovery import default_locations
-from lore_parsers.registry import AGENTS, load_agent
+from lore_parsers.events import Message, Skipped
+from lore_parsers.registry import AGENTS, display_name, load_agent
 from lore_why.errors import LoreError
 from lore_why.scan.archiving import describe
 from lore_why.store.sources import (
@@ -23,6 +27,9 @@ from lore_why.store.sources import (
 )
 from lore_why.store.tables import transaction
 from lore_why.store.workspace import Workspace
+from lore_why.text import iso_time
+
+_SLACK = 3600  # seconds by which an agent's other files may follow its transcript
 
 
 @dataclass(slots=True)
@@ -34,6 +41,28 @@ class Transcript:
     directory: str = ""
     state: str = ""
     problem: str = ""
+
+
+@dataclass(slots=True)
+class UnreadStore:
+    """An agent was in use well after the last conversation that lore can read."""
+
+    agent: str
+    path: str
+    used: str
+    read: str | None
+
+    def __str__(self) -> str:
+        since = f"after {self.read[:10]}" if self.read else "in it"
+        return (
+            f"{display_name(self.agent)} wrote to {self.path} on {self.used[:10]}, but lore can "
+            f"read no conversation {since}; its format may be newer than this lore"
+        )
+
+
+class Glance(NamedTuple):
+    changed: int  # transcripts that a scan would open, but for those known to be another project's
+    unread: list[UnreadStore]
 
 
 def look_around(workspace: Workspace, folders: Sequence[Path]) -> list[Transcript]:
@@ -63,14 +92,42 @@ def has_transcripts(workspace: Workspace) -> bool:
     return any(_discover(workspace, ()))
 
 
-def changed_transcripts(workspace: Workspace) -> int:
-    """How many a scan would open, leaving out those known to be another project's."""
-    known = known_sources(workspace.db)
-    found = ((known.get(_key(seen.source)), seen) for seen in _discover(workspace, ()))
-    return sum(
-        row.stamp != seen.source.stamp and row.state in (ARCHIVED, EMPTY) if row else True
-        for row, seen in found
-    )
+def glance(workspace: Workspace) -> Glance:
+    """It leaves the index as it is."""
+    known, changed = known_sources(workspace.db), 0
+    read: dict[str, float] = defaultdict(float)
+    silent: dict[str, list[Source]] = defaultdict(list)
+    for source in (seen.source for seen in _discover(workspace, ())):
+        row = known.get(_key(source))
+        changed += row.stamp != source.stamp and row.state in (ARCHIVED, EMPTY) if row else True
+        if row and row.stamp == source.stamp and row.state == EMPTY:
+            silent[source.agent].append(source)
+        else:  # one that cannot be opened is reported by itself
+            read[source.agent] = max(read[source.agent], source.changed)
+    unread = []
+    for agent, stores in _stores(workspace).items():
+        for store in stores:
+            with suppress(UnreadableError, OSError):
+                used = load_agent(agent).last_used(store)
+                recent = (x for x in silent[agent] if x.changed > used - _SLACK)
+                if used > read[agent] + _SLACK and not any(map(_is_only_a_launch, recent)):
+                    unread.append(
+                        UnreadStore(
+                            agent,
+                            str(store),
+                            iso_time(used),
+                            iso_time(read[agent]) if read[agent] else None,
+                        )
+                    )
+    return Glance(changed, unread)
+
+
+def _is_only_a_launch(source: Source) -> bool:
+    """Whether a transcript is well understood, and nothing was said in it."""
+    agent = load_agent(source.agent)
+    reading = agent.read(source, "")
+    events = agent.parse(reading.records, "")
+    return not any(isinstance(x, Message | Skipped) for x in events) and not reading.problems
 
 
 def remember(db: sqlite3.Connection, sources: Iterable[Transcript]) -> None:

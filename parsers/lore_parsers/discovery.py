@@ -57,6 +57,7 @@ def newest_file(location: Path, *patterns: str) -> float:
     """When a file there that holds anything last changed, or zero."""
     newest = 0.0
     found = (file for pattern in patterns for file in location.glob(pattern))
+    found = (file for file in found if "index" not in file.name)  # rewritten at each launch
     for file in [location] if location.is_file() else found:
         with suppress(OSError):
             if file.is_file() and (status := file.stat()).st_size:

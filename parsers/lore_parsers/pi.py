@@ -114,7 +114,7 @@ class Session(Dialogue):
         self._began = 0.0
         self._parent = ""  # the session that it was forked from, or started by
         self._has_copies = self._is_subagent = self._prompted = False
-        self._rewinds = Rewinds()
+        self._rewinds = Rewinds(is_strict_tree=True)
 
     def read(self, entry: Record) -> Iterable[Event]:
         self.at(entry.get("timestamp"), entry.get("id"))

@@ -81,7 +81,7 @@ def _trim(row: Record) -> Record:
 class _Chat(Dialogue):
     def __init__(self, session_id: str) -> None:
         super().__init__(session_id)
-        self._rewinds = Rewinds()
+        self._rewinds = Rewinds(is_strict_tree=True)
 
     def read(self, row: Record) -> Iterable[Event]:
         self.at(row.get("timestamp"), row.get("uuid"))

@@ -1,6 +1,7 @@
 """Opens an agent's SQLite database, leaving it and its folder as they were."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -9,6 +10,9 @@ from urllib.parse import quote
 
 from lore_parsers.agent import UnreadableError
 
+_CONVERSATIONS = re.compile(
+    r"(?:[a-z]+_)?(?:session|message|conversation|thread|chat)s?(?:_v?\d+)?"
+)
 _BUSY_SECONDS = 0.25
 _MAGIC = b"SQLite format 3\0"
 _WAL_FLAG = slice(18, 19)
@@ -24,6 +28,23 @@ def is_sqlite(path: Path) -> bool:
 
 def tables(db: sqlite3.Connection) -> set[str]:
     return {name for (name,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
+
+
+def last_talk(path: Path) -> float:
+    """When a table that is named for conversations last gained a row, whatever its version.
+
+    The file's own time says less, since merely starting the agent changes it.
+    """
+    newest = 0.0
+    with connect(path) as db:
+        for name in filter(_CONVERSATIONS.fullmatch, tables(db)):
+            if db.execute(f"SELECT 1 FROM {name} LIMIT 1").fetchone():
+                try:
+                    query = f"SELECT time_updated / 1e3 FROM {name} ORDER BY rowid DESC LIMIT 1"
+                    newest = max(newest, db.execute(query).fetchone()[0] or 0.0)
+                except sqlite3.OperationalError:
+                    newest = max(newest, _state(path)[1] / 1e9)
+    return newest
 
 
 @contextmanager

@@ -119,6 +119,7 @@ def _index(workspace: Workspace) -> Findings:
         yield WARNING, f"{held}; there are newer commits or transcripts, so run `lore scan`."
     else:
         yield OK, f"{held}; scanned {local_time(found.scanned, clock=True)}."
+    yield from ((WARNING, f"{store}.") for store in found.unread_stores)
     for problem in found.broken_notes:
         yield WARNING, f"No agent is shown {problem}"
     for path, cause in found.unreadable.items():

@@ -10,12 +10,14 @@ from lore_parsers.discovery import newest_file
 from lore_parsers.opencode import database, tree
 from lore_parsers.opencode.bulk import trim
 from lore_parsers.records import SHAPE_ERRORS
+from lore_parsers.sqlite import is_sqlite, last_talk
 
 _DATA_FOLDERS = (".local/share/opencode", "share/opencode", "opencode", ".")
 
 
 def last_used(location: Path) -> float:
-    return newest_file(location, "*.db", "*.db-wal", "storage/session/*/*")
+    databases = [location] if location.is_file() else _databases(location)
+    return max([newest_file(location / "storage", "session/*/*"), *map(last_talk, databases)])
 
 
 def discover(location: Path) -> Iterator[Source]:
@@ -41,7 +43,7 @@ def read(source: Source, cursor: str) -> Reading:
 
 def _sources(location: Path) -> Iterator[Source]:
     if location.is_file():
-        if database.is_sqlite(location):
+        if is_sqlite(location):
             yield from database.sources(location)
         return
     folders = [location / name for name in _DATA_FOLDERS]

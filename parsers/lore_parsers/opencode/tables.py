@@ -46,19 +46,20 @@ class Tables:
         self._has_first = {"session", "message", "part"} <= self._names
         self._has_second = {"session_v2", "session_message"} <= self._names
 
-    def stamps(self) -> Iterator[tuple[str, str, int]]:
-        """Each session's id, a text that changes with its content, and its number of rows."""
+    def stamps(self) -> Iterator[tuple[str, str, int, float]]:
+        """Each session's id, a text that changes with its content, its number of rows and time."""
         stamps = ",".join(_TABLE_STAMP.format(*x) for x in _ORDERS.items() if x[0] in self._names)
-        found: dict[str, tuple[str, int]] = {}
+        found: dict[str, tuple[str, int, float]] = {}
         for table in ["session"] * self._has_first + ["session_v2"] * self._has_second:
             query = f"""SELECT s.id, s.time_updated, s.title, s.directory, s.revert, parent.revert,
                     parent.time_updated, {stamps}
                 FROM {table} AS s LEFT JOIN {table} AS parent ON parent.id = s.parent_id
                 WHERE s.id IS NOT NULL ORDER BY s.time_created, s.id"""
             for name, updated, *state in self._db.execute(query):
-                earlier, _ = found.get(str(name), ("", 0))
+                earlier, _, changed = found.get(str(name), ("", 0, 0.0))
                 stamp = f"{earlier}{updated}:{zlib.crc32(repr(state).encode())}"
-                found[str(name)] = stamp, sum(state[5::2])
+                changed = max(changed, moment({"time": {"updated": updated}}, "updated"))
+                found[str(name)] = stamp, sum(state[5::2]), changed
         return ((name, *state) for name, state in found.items())
 
     def lineage(self, session_id: str) -> list[Record]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from lore_parsers import paths
 from lore_parsers.agent import Origin, Record, Source
+from lore_parsers.discovery import newest_file
 from lore_parsers.jsonl import decode
 from lore_parsers.opencode.rows import moment, row
 
@@ -26,7 +27,8 @@ def sources(storage: Path) -> Iterator[Source]:
         last_parts = _files(storage / "part" / messages[-1].stem) if messages else []
         files = [file, *messages, *last_parts]
         stamp = f"{len(files)}:{sum(map(_changed, files))}"
-        yield Source("opencode", str(file), file.stem, stamp, len(messages) * _MESSAGE_BYTES)
+        size = len(messages) * _MESSAGE_BYTES
+        yield Source("opencode", str(file), file.stem, stamp, size, newest_file(file))
 
 
 def origin(source: Source) -> Origin | None:
