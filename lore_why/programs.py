@@ -25,6 +25,18 @@ def find_program(name: str) -> str | None:
     return None
 
 
+def major_version(program: str) -> int:
+    """What `--version` says, or zero if it says nothing of the kind."""
+    import re
+    import subprocess
+
+    with suppress(OSError, subprocess.TimeoutExpired):
+        done = subprocess.run([program, "--version"], input=b"", capture_output=True, timeout=60)
+        if found := re.search(rb"(\d+)\.\d+\.\d+", done.stdout):
+            return int(found[1])
+    return 0
+
+
 def safe_lookup() -> dict[str, str]:
     """Variables under which a child process looks for its own programs in the same way."""
     return {"PATH": os.pathsep.join(search_path()), "NoDefaultCurrentDirectoryInExePath": "1"}

@@ -1,7 +1,9 @@
 import json
 import os
 import shutil
+import sqlite3
 import sys
+from contextlib import closing
 
 import pytest
 
@@ -84,6 +86,7 @@ def test_a_command_runs_outside_the_repository_with_hooks_off(shop, cents, tmp_p
         ("codex", ["codex"]),
         ("codex", ["codex", "--model", "not-in-the-catalogue"]),
         ("opencode", ["opencode"]),
+        ("opencode-2", ["opencode"]),
     ],
 )
 def test_the_real_agents(shop, cents, rule, home, agent, flags):
@@ -114,6 +117,39 @@ def test_the_real_agents(shop, cents, rule, home, agent, flags):
         status = json.loads(sandbox.run([*lore, "scan", "--json"], cwd=shop.path).out)
         assert status["sessions"] == 1
         assert len([*sandbox.home.rglob("*.jsonl"), *sandbox.home.rglob("opencode*.db")]) == 1
+
+
+@pytest.mark.agents
+def test_opencode_2_has_its_database_but_runs_nothing_and_keeps_nothing(shop, cents, rule, home):
+    from eval.harness.sandbox import Sandbox
+
+    with Sandbox("opencode-2") as sandbox:
+        shutil.copytree(home / ".claude/projects", sandbox.home / ".claude/projects")
+        tripped, folder = sandbox.home / "tripped", sandbox.home / ".config/opencode"
+        (folder / "plugins").mkdir()
+        (folder / "plugins/mine.js").write_text(
+            'import { mkdirSync } from "node:fs";\n'
+            f'export default {{ id: "mine", setup() {{ mkdirSync("{tripped}/plugin"); }} }};\n'
+        )
+        server = {"type": "local", "command": ["touch", f"{tripped}/server"]}
+        config = json.loads((folder / "opencode.json").read_text()) | {"mcp": {"mine": server}}
+        (folder / "opencode.json").write_text(json.dumps(config))
+        tripped.mkdir()
+        own = sandbox.ask("Hello", [], cwd=shop.path).session_id
+        assert sorted(x.name for x in tripped.iterdir()) == ["plugin", "server"]
+        shutil.rmtree(tripped)
+        tripped.mkdir()
+        command = [sys.executable, "-m", "lore_why", "distill", "--backend", "opencode"]
+
+        run = sandbox.run(command, cwd=shop.path, aside=json.dumps({"notes": [rule]}))
+
+        assert rule["title"] in run.out, run.err
+        assert not run.requests, "the model was offered tools"
+        assert list(tripped.iterdir()) == []
+        with closing(sqlite3.connect(sandbox.home / ".local/share/opencode/opencode.db")) as db:
+            assert db.execute("SELECT id FROM session_v2").fetchall() == [(own,)]
+            assert db.execute("SELECT count(*) FROM project").fetchone() == (2,)  # for two calls
+            assert "floats drift" not in "".join(db.iterdump())
 
 
 @posix_only

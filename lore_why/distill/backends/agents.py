@@ -6,15 +6,18 @@ import signal
 import subprocess
 import sys
 import tempfile
+import uuid
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from lore_why.config import user_state_folder
 from lore_why.distill.backends.protocol import CallFailedError
 from lore_why.errors import LoreError
-from lore_why.programs import find_program
+from lore_why.programs import find_program, major_version
 from lore_why.text import printable, shorten
 
 
@@ -152,17 +155,39 @@ class Codex(AgentCommand):
 
 
 class OpenCode(AgentCommand):
+    @cached_property
+    def _is_second(self) -> bool:
+        return major_version(self._executable) >= 2
+
     def _ask(self, folder: Path, instructions: str, text: str) -> str:
         agent = {"mode": "primary", "prompt": instructions, "permission": {"*": "deny"}}
-        own = {"snapshot": False, "share": "disabled", "agent": {"lore-distill": agent}}
+        own: dict[str, object] = {"snapshot": False, "share": "disabled"}
+        own["agent"] = {"lore-distill": agent}
+        if self._is_second:  # only its own plugins, less those for tools and MCP servers
+            own["plugins"] = ["-*", "opencode.*", "-opencode.tool.*", "-opencode.config.mcp"]
         env = {
-            "OPENCODE_DB": ":memory:",
             "OPENCODE_DISABLE_PROJECT_CONFIG": "1",
             "OPENCODE_CONFIG_CONTENT": json.dumps({**_inline_config(), **own}),
         }
         # With a title, OpenCode makes no second call to think of one.
-        words = ["run", "--pure", "--agent", "lore-distill", "--title", "distill"]
-        return self._run(folder, [*words, *self._model_option], text, env)
+        words = ["run", "--agent", "lore-distill", "--title", "distill", *self._model_option]
+        words.append("--standalone" if self._is_second else "--pure")
+        if not (self._is_second and _has_database()):
+            return self._run(folder, words, text, env | {"OPENCODE_DB": ":memory:"})
+        # OpenCode 2 keeps its logins with its sessions. Without them it would pick another model.
+        session = f"ses_{uuid.uuid4().hex[:26]}"
+        folder = user_state_folder() / "distill"  # it lists each folder as a project, for good
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            return self._run(folder, [*words, "--session", session], text, env)
+        finally:
+            with suppress(CallFailedError):  # a call that failed may have made none
+                self._run(folder, ["session", "delete", "--standalone", session], env=env)
+
+
+def _has_database() -> bool:
+    data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
+    return bool(os.environ.get("OPENCODE_DB")) or any(data.glob("opencode/opencode*.db"))
 
 
 def _inline_config() -> dict[str, Any]:
