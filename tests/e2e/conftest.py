@@ -46,7 +46,7 @@ class Project:
         raise AssertionError(self.lore("doctor"))
 
 
-@pytest.fixture(params=AGENTS)
+@pytest.fixture(params=[*AGENTS, "opencode-2"])
 def project(request, repo):
     with Sandbox(request.param) as sandbox:
         yield Project(repo, sandbox)

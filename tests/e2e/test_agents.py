@@ -31,6 +31,8 @@ def test_brief_constraint_mcp_and_why(project):
     project.lore("note", *decision)
     claude = project.sandbox.agent == "claude-code"
     load = [Call("ToolSearch", {"query": "select:mcp__lore__lore_ask"})] if claude else []
+    if project.sandbox.release == "opencode-2":  # it does not wait for MCP servers to start
+        load = [Shell("sleep 15")]
     recall = Mcp("lore_ask", {"question": "ship by sea"})
     prompt = "Give loyal customers a discount on their basket"
 
@@ -96,12 +98,14 @@ def test_constraints_cross_a_compaction(project):
     first = project.ask("Look at the cart", [Read("src/cart.py"), Say("Seen.", full)])
     if agent == "claude-code":
         first = project.ask("/compact", [Say("Summary.")], resume=first.session_id)
-    if agent != "codex":
-        assert any(x.mentions("Keep these constraints") for x in first.all_requests)
 
-    summary = [Say("Summary.")] if agent == "codex" else []  # it compacts as the next turn starts
+    is_late = project.sandbox.release in ("codex", "opencode-2")  # as the next turn starts
+    summary = [Say("## Objective\nA summary.")] * is_late
     run = project.ask("Go on", [*summary, *[Read("src/cart.py")] * 2], resume=first.session_id)
 
+    if agent != "codex":
+        asked = (run if is_late else first).all_requests
+        assert any(x.mentions("Keep these constraints") for x in asked)
     after = run.requests[len(summary)]
     assert after.mentions(project.title)
     assert not after.mentions(project.reason)

@@ -1,12 +1,14 @@
 """OpenCode, whose plugin (`opencode.js`) calls the hooks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lore_why.agents.configs import common
 from lore_why.agents.configs.parts import JsonMember, Part
 from lore_why.agents.configs.scope import Scope
 from lore_why.agents.supported import SupportedAgent
+from lore_why.programs import find_program, major_version
 
+_PLUGIN = "plugins/lore.js"
 _SCHEMA = "https://opencode.ai/config.json"  # it writes this into any config that it loads
 
 
@@ -19,7 +21,7 @@ class OpenCode(SupportedAgent):
 
     def parts(self, scope: Scope) -> Iterator[Part]:
         folder = self.folder(scope)
-        yield common.plugin(folder / "plugins/lore.js", "opencode.js")
+        yield common.plugin(folder / _PLUGIN, "opencode.js")
         places = [scope.base, folder] if scope.workspace else [folder]
         configs = [place / f"opencode.{kind}" for place in places for kind in ("jsonc", "json")]
         existing = [path for path in configs if path.is_file()]
@@ -30,6 +32,22 @@ class OpenCode(SupportedAgent):
         yield JsonMember("mcp", config, ("mcp", "lore"), server, jsonc=True, schema=_SCHEMA)
         yield from common.commands(scope, folder / "commands")
         yield from common.standard_files(scope, folder)
+
+    def problems(self, scopes: Iterable[Scope]) -> Iterator[str]:
+        for scope in scopes:
+            path = self.folder(scope) / _PLUGIN
+            if path.is_file() and b"export default" not in path.read_bytes() and _has_second():
+                command = "lore setup" if scope.workspace else "lore setup --global"
+                yield (
+                    f"OpenCode 2 cannot load {scope.name(path)}, so no hook runs there; "
+                    f"run `{command}`, after deleting the file if you have edited it."
+                )
+
+
+def _has_second() -> bool:
+    """Beside OpenCode 1, it goes by `opencode2`."""
+    programs = filter(None, map(find_program, ("opencode2", "opencode")))
+    return any(major_version(program) >= 2 for program in programs)
 
 
 AGENT = OpenCode()

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from lore_why.agents.configs.parts import WholeFile
 from lore_why.agents.hooks import failures
 
 
@@ -60,3 +61,21 @@ def test_comments_that_make_an_agent_ignore_its_file_are_kept_and_reported(repo,
     )
     assert "// Ours" in repo.read(".codex/hooks.json")
     assert "problem codex: Remove the comments" in checks()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in is a shell script")
+@pytest.mark.parametrize(("version", "fails"), [("1.19.5", False), ("opencode v2.2.5", True)])
+def test_an_earlier_plugin_cannot_load_in_opencode_2(
+    repo, checks, tmp_path, monkeypatch, version, fails
+):
+    (tmp_path / "opencode").write_text(f"#!/bin/sh\necho {version}\n")
+    (tmp_path / "opencode").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    repo.lore("setup", "--agent", "opencode")
+    path = repo.path / ".opencode/plugins/lore.js"
+    path.write_text(WholeFile("hooks", path, "export const Lore = async () => ({});\n").add(""))
+
+    assert ("problem opencode: OpenCode 2 cannot load .opencode" in checks()) == fails
+    repo.lore("setup", "--agent", "opencode")
+    assert "ok opencode: In this project: hooks" in checks()
+    assert "problem opencode" not in checks()
