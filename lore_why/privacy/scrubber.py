@@ -13,6 +13,7 @@ import orjson
 from lore_parsers import paths, tools
 from lore_parsers.agent import CallLayout, Record
 from lore_why.privacy import excluded_text
+from lore_why.privacy.carriers import Carriers
 from lore_why.privacy.excluded_text import MARK, Excluded
 
 # The names that tools use, whichever agent calls them.
@@ -43,7 +44,8 @@ class Scrubber:
     """Remembers which calls named an excluded file, so use one for each transcript."""
 
     def __init__(self, excluded: Excluded, layout: CallLayout) -> None:
-        self._excluded = excluded
+        self._carriers = Carriers(excluded)
+        self._excluded = self._carriers.excluded
         self._layout = layout
         self._arguments = {*_ARGUMENTS, *layout.arguments}
         self._outputs = {*_OUTPUTS, *layout.outputs}
@@ -107,7 +109,10 @@ class Scrubber:
             if isinstance(node.get(key), str):
                 self._directory = paths.resolve(node[key])
         done, named = self._call(node)
-        if self._is_excluded_file(node):
+        files = self._paths(node)
+        for path in files:
+            done |= self._carriers.see_change(path, node, self._directory)
+        if any(map(self._names_path, files)):
             mode = Mode.BLANK
         elif mode is not Mode.BLANK and (named or self._answers_excluded_call(node)):
             mode = Mode.STATUS
@@ -132,9 +137,11 @@ class Scrubber:
         return self._walk(value, mode)
 
     def _change(self, path: str, change: Any) -> Any:
-        return self._walk(
-            change, Mode.BLANK if self._excluded(path, self._directory) else Mode.KEEP
-        )
+        is_record = isinstance(change, dict)
+        texts = self._carriers.see_change(path, change, self._directory) if is_record else {}
+        mode = Mode.BLANK if self._excluded(path, self._directory) else Mode.KEEP
+        clean = self._walk(change, mode)
+        return clean | texts if texts else clean
 
     def _details_mode(self, row: Record, details: Any) -> Mode:
         message = row.get("message")
@@ -149,10 +156,12 @@ class Scrubber:
         return bool(self._calls and self._calls & _strings(node, self._layout.result_ids))
 
     def _is_excluded_file(self, node: Record) -> bool:
-        return any(
-            isinstance(value, str) and self._path_key.fullmatch(key) and self._names_path(value)
-            for key, value in node.items()
-        )
+        return any(map(self._names_path, self._paths(node)))
+
+    def _paths(self, node: Record) -> list[str]:
+        return [
+            x for key, x in node.items() if isinstance(x, str) and self._path_key.fullmatch(key)
+        ]
 
     def _names_path(self, path: str) -> bool:
         return self._excluded(path, self._directory) or self._excluded(path + "/", self._directory)
@@ -166,7 +175,7 @@ class Scrubber:
             if key in ("command", "cmd", "commands"):
                 done[key], found = self._command(value, directory)
             elif key == "patchText" and isinstance(value, str):
-                done[key], found = excluded_text.clean_patch(value, self._excluded, directory)
+                done[key], found = self._carriers.clean_patch(value, directory)
             elif key in self._arguments:
                 done[key], found = self._input(value)
             else:
@@ -177,20 +186,20 @@ class Scrubber:
     def _input(self, value: Any) -> tuple[Any, bool]:
         if isinstance(value, dict):
             polls = any(str(value.get(key)) in self._jobs for key in self._layout.job_ids)
-            named = polls or self._is_excluded_file(value) or self._call(value)[1]
-            return self._object(value, Mode.BLANK if polls else Mode.KEEP), named
+            clean = self._object(value, Mode.BLANK if polls else Mode.KEEP)
+            return clean, polls or self._is_excluded_file(value) or self._call(value)[1]
         if not isinstance(value, str):
             return self._walk(value, Mode.KEEP), False
         if nested := _nested(value):
             clean, named = self._input(nested)
             return (value if clean == nested else orjson.dumps(clean).decode()), named
         if value.lstrip().startswith("*** Begin Patch"):
-            return excluded_text.clean_patch(value, self._excluded, self._directory)
+            return self._carriers.clean_patch(value, self._directory)
         return excluded_text.clean_script(value, self._excluded, self._directory)
 
     def _command(self, command: Any, directory: str) -> tuple[Any, bool]:
         if isinstance(command, str):
-            return excluded_text.clean_command(command, self._excluded, directory)
+            return self._carriers.clean_command(command, directory)
         if not isinstance(command, list):
             return self._walk(command, Mode.KEEP), False
         if len(command) == 2 and command[0] == "apply_patch":
