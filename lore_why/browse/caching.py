@@ -8,7 +8,7 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from lore_why.queries.freshness import ensure_scanned
 from lore_why.store.attributions import run_count
-from lore_why.store.commits import commits_stamp
+from lore_why.store.commits import MAILMAP, commits_stamp
 from lore_why.store.sessions import sessions_stamp
 from lore_why.store.tables import get_meta
 from lore_why.store.workspace import Workspace
@@ -44,5 +44,5 @@ def cached_per_scan(size: int) -> Callable[[Query[P, T]], Query[P, T]]:
 
 
 def _findings(db: Connection) -> int:
-    scans = get_meta(db, "index"), get_meta(db, "scanned")
+    scans = get_meta(db, "index"), get_meta(db, "scanned"), get_meta(db, MAILMAP)
     return hash((scans, sessions_stamp(db), commits_stamp(db), run_count(db)))

@@ -1,14 +1,16 @@
 """Which commits there are, and how they are related."""
 
+import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from lore_why.git.repository import Repository, one_per_line
 
 # Branches on which the Entire CLI keeps transcripts. They hold no code.
 _NOT_CODE = re.compile(r"refs/(heads|remotes/[^/]+)/entire/")
-_FORMAT = "%x00%H%x00%P%x00%an%x00%at%x00%ct%x00%s%x00%b"
+_FORMAT = "%x00%H%x00%P%x00%aN%x00%at%x00%ct%x00%s%x00%b"
 _FIELDS = 7
 
 
@@ -110,6 +112,28 @@ def ref_tips(repo: Repository, *prefixes: str) -> dict[str, str]:
 def author_names(repo: Repository) -> set[str]:
     """Of the latest commits."""
     return set(repo.text("log", "-5000", "--format=%aN", "HEAD", "--", check=False).split("\n"))
+
+
+def authors_of(repo: Repository, shas: Collection[str]) -> dict[str, str]:
+    """As the mailmap names them, for the commits that the repository has."""
+    command = ("rev-list", "--no-walk", "--ignore-missing", "--format=%H %aN", "--stdin")
+    rows = repo.text(*command, stdin=one_per_line(shas)).split("\n")[1::2] if shas else []
+    return {sha: name for sha, _, name in (row.partition(" ") for row in rows)}
+
+
+def mailmap_settings(repo: Repository) -> bytes:
+    """All that git reads besides the worktree's `.mailmap`."""
+    command = ("config", "-z", "--type=path", "--get-regexp", r"^mailmap\.(file|blob)$")
+    rows = os.fsdecode(repo.run(*command, check=False)).split("\0")
+    values = dict(row.partition("\n")[::2] for row in rows)
+    blob = values.get("mailmap.blob", "HEAD:.mailmap" if repo.bare else "")
+    found = (
+        repo.run("rev-parse", "--verify", "--end-of-options", blob, check=False) if blob else b""
+    )
+    with suppress(OSError):
+        if (file := repo.root / values.get("mailmap.file", "")).is_file():
+            found += file.read_bytes()
+    return found
 
 
 def author_emails(repo: Repository, shas: Iterable[str]) -> list[str]:

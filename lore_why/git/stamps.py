@@ -31,6 +31,15 @@ def objects_stamp(repo: Repository) -> str:
     return stamp(repo.common_dir / "objects/pack")
 
 
+def mailmap_stamp(repo: Repository) -> str:
+    """By content, since worktrees share an index. Empty if there is no `.mailmap`."""
+    if not os.path.isfile(file := repo.root / ".mailmap"):
+        return ""
+    from hashlib import blake2b
+
+    return blake2b(_content(file), digest_size=8).hexdigest()
+
+
 def _content(path: Path) -> bytes:
     with suppress(OSError):
         return path.read_bytes().strip()

@@ -21,6 +21,7 @@ _METHODS = {
     Method.SUBSTITUTED: "its search and replace gives it",
     Method.FUZZY: "its edit has nearly this text",
     Method.MOVED: "it wrote this text to another file",
+    Method.LATE: "its edit has this text, but is dated after the commit",
 }
 
 

@@ -6,7 +6,9 @@ import time
 from collections.abc import Collection
 from contextlib import suppress
 
+from lore_why.git.stamps import mailmap_stamp
 from lore_why.store.commits import (
+    MAILMAP,
     commit_state,
     commits_in_state,
     deferred_commits,
@@ -20,9 +22,13 @@ from lore_why.store.workspace import Workspace
 
 
 def ensure_scanned(workspace: Workspace) -> None:
-    """Scan if no scan has ever come to its end in this index, or if a privacy rule has changed."""
+    """Scan if none has come to its end in this index, or a privacy rule or `.mailmap` is new."""
     db = workspace.db
-    if not get_meta(db, "scanned") or get_meta(db, DECIDED) != workspace.policy.stamp:
+    if (
+        not get_meta(db, "scanned")
+        or get_meta(db, DECIDED) != workspace.policy.stamp
+        or get_meta(db, MAILMAP) != mailmap_stamp(workspace.repo)
+    ):
         refresh(workspace)
 
 

@@ -57,7 +57,7 @@ class Totals:
     added: int
     deleted: int
     explained: int
-    carried: int  # older lines that were only moved or reformatted
+    carried: int  # older lines that were only moved, reformatted or restored
     unexplained: int
 
 

@@ -61,7 +61,7 @@ def headline(review: Review) -> str:
     size = f"{count(len(review.commits), 'commit')}, {count(totals.files, 'file')}"
     shares = [
         totals.explained and f"{totals.explained:,} from {count(len(review.requests), 'request')}",
-        totals.carried and f"{totals.carried:,} only moved or reformatted",
+        totals.carried and f"{totals.carried:,} only moved, reformatted or restored",
         f"{totals.unexplained:,} unexplained",
     ]
     added = f" Added lines: {', '.join(x for x in shares if x)}." if totals.added else ""

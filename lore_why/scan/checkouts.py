@@ -9,6 +9,7 @@ from lore_parsers.paths import is_windows, relative, resolve
 from lore_why.errors import LoreError
 from lore_why.files import decode_text
 from lore_why.git.history import Refs, first_commits, remote_urls
+from lore_why.git.jujutsu import find_checkout
 from lore_why.git.objects import probe
 from lore_why.git.repository import Repository
 from lore_why.scan.clues import is_shared_folder, remote_name
@@ -83,14 +84,15 @@ class Checkouts:
     def _judge(self, directory: str) -> str:
         try:
             on_disk = os.path.isabs(directory) and os.path.isdir(directory)
-            found = Repository.find(directory) if on_disk else None
-        except (LoreError, OSError):
+            found = find_checkout(directory) if on_disk else None
+        except (LoreError, OSError, ValueError):
             found = None
         if found is None:
             return UNKNOWN if self.root_of(directory) is None else OURS
-        if not self._is_related(found):
+        root, repo = found
+        if not self._is_related(repo):
             return OTHER
-        inside = relative(resolve(os.path.realpath(directory)), resolve(str(found.root))) or ""
+        inside = relative(resolve(os.path.realpath(directory)), resolve(str(root))) or ""
         if self.locate(directory) != inside:
             if directory.endswith(f"/{inside}"):
                 self.roots[directory.removesuffix(f"/{inside}")] = ""

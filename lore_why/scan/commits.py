@@ -5,17 +5,27 @@ import json
 import sqlite3
 
 from lore_why.git.changes import incomplete_commits, read_changes
-from lore_why.git.history import CommitInfo, Refs, reachable, read_commits
-from lore_why.git.stamps import objects_stamp
+from lore_why.git.history import (
+    CommitInfo,
+    Refs,
+    authors_of,
+    mailmap_settings,
+    reachable,
+    read_commits,
+)
+from lore_why.git.stamps import mailmap_stamp, objects_stamp
 from lore_why.scan.indexing import FOLLOW_UP_DUE
 from lore_why.store.attributions import replace_runs
 from lore_why.store.commits import (
+    MAILMAP,
     add_commits,
     commit_states,
     commits_in_state,
     remove_commits,
+    rename_authors,
     unsettle_commits,
     unsettle_followers,
+    unsettle_forerunners,
 )
 from lore_why.store.line_map import remove_all_versions, remove_versions
 from lore_why.store.makers import remove_makers, update_makers
@@ -45,6 +55,19 @@ def update_commits(workspace: Workspace, refs: Refs) -> int:
         set_meta(db, "tips", stamp)
         set_meta(db, FOLLOW_UP_DUE, "yes")
     return len(new)
+
+
+def follow_mailmap(workspace: Workspace) -> None:
+    """Call it before commits are added, since those come with their present names."""
+    db, repo = workspace.db, workspace.repo
+    own = mailmap_stamp(repo)
+    whole = hashlib.blake2b(own.encode() + mailmap_settings(repo)).hexdigest()
+    if get_meta(db, "mailmaps") != whole:
+        names = authors_of(repo, commit_states(db))
+        with transaction(db):
+            rename_authors(db, names)
+            set_meta(db, MAILMAP, own)
+            set_meta(db, "mailmaps", whole)
 
 
 def retry_incomplete(workspace: Workspace) -> None:
@@ -79,6 +102,7 @@ def _add(workspace: Workspace, shas: list[str], boundary: set[str], *, followed:
     add_commits(db, with_states, read_changes(workspace.repo, shas))
     if followed:
         unsettle_followers(db, shas)
+        unsettle_forerunners(db, shas)
 
 
 def _first_state(commit: CommitInfo, boundary: set[str]) -> str:
@@ -89,6 +113,7 @@ def _first_state(commit: CommitInfo, boundary: set[str]) -> str:
 
 def _remove(db: sqlite3.Connection, shas: list[str]) -> None:
     unsettle_followers(db, shas)
+    unsettle_forerunners(db, shas)
     remove_commits(db, shas)
     remove_makers(db, shas)
     remove_versions(db, shas)

@@ -8,13 +8,14 @@ from functools import cache
 from pathlib import Path
 
 from lore_matcher.match import PartPlace, match_commit, match_parts
-from lore_matcher.model import ADDED, Attribution, Commit, FileDiff
+from lore_matcher.model import ADDED, CLOCK_SLACK, Attribution, Commit, FileDiff
 from lore_why.git.diffs import commit_diffs, range_patches
 from lore_why.git.history import CommitInfo
 from lore_why.git.objects import Blobs
 from lore_why.git.worktree import nested_repository
 from lore_why.scan.indexing import HORIZON
 from lore_why.scan.library import IndexLibrary
+from lore_why.scan.slow_clocks import Retyping, on_the_makers_clock
 from lore_why.scan.workers import is_worker, run_jobs, worker_count
 from lore_why.store.attributions import as_row, replace_runs
 from lore_why.store.commits import (
@@ -58,7 +59,8 @@ class Matcher:
     def match(self, info: CommitInfo, files: list[FileDiff]) -> list[Attribution]:
         """An empty `info.sha` stands for changes that are not committed yet."""
         commit, whole = self._commit(info, files), _Files(self._workspace, self._blobs, info.sha)
-        found = match_commit(commit, self.library, whole)
+        hindsight = Retyping(self._workspace.db, self._blobs, info)
+        found = match_commit(commit, self.library, whole, hindsight)
         if self._precedence:
             return self._precedence.settle(info.sha, commit, whole, found)
         return found
@@ -73,6 +75,7 @@ class Matcher:
         return match_parts(self._commit(info, files), self.library, whole)
 
     def _commit(self, info: CommitInfo, files: list[FileDiff]) -> Commit:
+        info = on_the_makers_clock(self._workspace.db, info)
         files = [self._prepared(diff, info) if ADDED in diff.marks else diff for diff in files]
         made_by = frozenset(makers_of(self._workspace.db, info.sha))
         self.library.trim()
@@ -171,8 +174,9 @@ def _set_aside(db: sqlite3.Connection, *, may_defer: bool) -> bool:
             set_meta(db, HORIZON, "")
         if not pending_commits(db, 1):
             return False
-        _settle_unread(db, pending_before(db, first_edit_time(db)), "older")
-        far = far_from_edits(db) if may_defer and len(pending_commits(db, MANY + 1)) > MANY else []
+        _settle_unread(db, pending_before(db, first_edit := first_edit_time(db)), "older")
+        has_many = may_defer and len(pending_commits(db, MANY + 1)) > MANY
+        far = far_from_edits(db, first_edit) if has_many else []
         _settle_unread(db, far if len(far) > MANY else [], "deferred")
     return len(far) > MANY
 
@@ -205,6 +209,10 @@ def _match_all(
 ) -> Iterator[_Matched]:
     shas = [commit.sha for commit in commits]
     diffs = commit_diffs(workspace.repo, shas, matcher.library.has_edits)
+    first_edit = first_edit_time(workspace.db)
     for diff, info in zip(diffs, commits, strict=True):
         rows = list(map(as_row, matcher.match(info, diff.files)))
-        yield info.sha, "matched" if diff.complete else "incomplete", diff.added, rows
+        if not rows and max(info.author_time, info.commit_time) + CLOCK_SLACK < first_edit:
+            yield info.sha, "older", 0, rows  # its clock was not slow after all
+        else:
+            yield info.sha, "matched" if diff.complete else "incomplete", diff.added, rows

@@ -15,7 +15,7 @@ from lore_why.git.history import read_refs
 from lore_why.scan import erasing
 from lore_why.scan.checkouts import Checkouts
 from lore_why.scan.cleaning import PrivacyRules
-from lore_why.scan.commits import find_makers, retry_incomplete, update_commits
+from lore_why.scan.commits import find_makers, follow_mailmap, retry_incomplete, update_commits
 from lore_why.scan.copying import Copies
 from lore_why.scan.indexing import FOLLOW_UP_DUE, relocate_edits
 from lore_why.scan.intake import Intake
@@ -99,6 +99,7 @@ def _scan(
         _apply_rejections(workspace)
         if moved_from:
             set_meta(workspace.db, FOLLOW_UP_DUE, "yes")
+        follow_mailmap(workspace)
         new_commits = cache(lambda: update_commits(workspace, refs))
         looked, sources = time.time(), look_around(workspace, folders)
         intake = Intake(workspace, checkouts, rules, copies.spare)

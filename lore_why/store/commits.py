@@ -1,20 +1,25 @@
 """`commits`: those on any branch, tag or worktree, redacted. `changes`: the files of each."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from lore_matcher.model import CLOCK_SLACK, LOOKBACK, STRONG
+from lore_matcher.model import CLOCK_SLACK, LOOKBACK, SLOWEST_CLOCK, STRONG, Method
 from lore_why.git.changes import BlobChange
 from lore_why.git.history import CommitInfo
 from lore_why.store.tables import create_table
 
+MAILMAP = "mailmap"  # in `meta`: the stamp of the one that named the authors
 # A commit's state is one of these, or "boundary". A scan matches neither that nor a merge.
 _MATCHABLE = "state IN ('pending', 'matched', 'older', 'deferred', 'incomplete', 'merge')"
 _UNSETTLE = """UPDATE commits SET state = iif(state = 'merge', state, 'pending'),
                unsettled = unsettled + 1 WHERE"""
 _LATEST = f"max(author_time, commit_time) + {CLOCK_SLACK}"
+# No session made it, and one edited its files soon after its date, though not before :moment.
+_MAY_BE_SLOW = f"""sha NOT IN (SELECT sha FROM makers) AND EXISTS (
+    SELECT 1 FROM changes CROSS JOIN edits USING (path) WHERE changes.sha = commits.sha
+    AND time BETWEEN max({_LATEST}, :moment) AND {_LATEST} + {SLOWEST_CLOCK})"""
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _BARE = "sha, parents, '', author_time, commit_time, '', ''"
 _INFO = ", ".join(CommitInfo._fields)
@@ -70,7 +75,16 @@ def unsettle_commits(db: Connection, shas: Iterable[str]) -> None:
 
 
 def unsettle_since(db: Connection, moment: float) -> None:
-    db.execute(f"{_UNSETTLE} {_MATCHABLE} AND {_LATEST} >= ?", (moment,))
+    """Those that an edit from then on may have written, even if their clock was slow."""
+    was_slow = f"SELECT 1 FROM attributions WHERE sha = commits.sha AND method = '{Method.LATE}'"
+    made_since = f"""
+        SELECT makers.sha FROM commits_made AS made CROSS JOIN makers
+        ON makers.sha >= made.sha AND makers.sha < made.sha || 'g'
+        WHERE made.sha != '' AND time + {CLOCK_SLACK} >= :moment"""
+    statement = f"""
+        {_UNSETTLE} {_MATCHABLE} AND ({_LATEST} >= :moment OR sha IN ({made_since})
+        OR {_LATEST} + {SLOWEST_CLOCK} >= :moment AND (EXISTS ({was_slow}) OR {_MAY_BE_SLOW}))"""
+    db.execute(statement, {"moment": moment})
 
 
 def unsettle_changes_to(db: Connection, paths: Iterable[str]) -> None:
@@ -84,6 +98,23 @@ def unsettle_followers(db: Connection, shas: list[str]) -> None:
         SELECT later.sha FROM json_each(?) CROSS JOIN changes AS these ON these.sha = value
         CROSS JOIN changes AS later ON later.old_blob = these.new_blob WHERE these.new_blob != ''"""
     db.execute(f"{_UNSETTLE} +{_MATCHABLE} AND sha IN ({followers})", (json.dumps(shas),))
+
+
+def unsettle_forerunners(db: Connection, shas: list[str]) -> None:
+    """A commit may show that an edit was made for it, and not for one on a slow clock."""
+    forerunners = f"""
+        SELECT other.sha FROM json_each(:shas) CROSS JOIN commits AS own ON own.sha = value
+        CROSS JOIN commits AS other ON other.commit_time
+            BETWEEN own.commit_time - {2 * SLOWEST_CLOCK + CLOCK_SLACK} AND own.commit_time
+        WHERE EXISTS (SELECT 1 FROM changes CROSS JOIN changes AS theirs USING (path)
+                      WHERE changes.sha = own.sha AND theirs.sha = other.sha)"""
+    statement = f"{_UNSETTLE} +{_MATCHABLE} AND sha IN ({forerunners}) AND {_MAY_BE_SLOW}"
+    db.execute(statement, {"shas": json.dumps(shas), "moment": 0})
+
+
+def rename_authors(db: Connection, names: Mapping[str, str]) -> None:
+    """By commit."""
+    db.executemany("UPDATE commits SET author = ?2 WHERE sha = ?1 AND author != ?2", names.items())
 
 
 def stored_commit(db: Connection, sha: str) -> CommitInfo | None:
@@ -156,18 +187,18 @@ def deferred_commits(db: Connection, among: Iterable[str] | None) -> list[Commit
     return [CommitInfo(*row) for row in db.execute(query, values)]
 
 
-def far_from_edits(db: Connection) -> list[str]:
+def far_from_edits(db: Connection, first_edit: float) -> list[str]:
     """The pending commits that no session made, and none of whose files one had lately edited."""
     previous_change = """SELECT min(min(other.author_time, other.commit_time))
                          FROM changes AS earlier JOIN commits AS other USING (sha)
                          WHERE earlier.new_blob = nullif(changes.old_blob, '')"""
     query = f"""
         SELECT sha FROM commits WHERE state = 'pending' AND sha NOT IN (SELECT sha FROM makers)
-        AND NOT EXISTS (
+        AND {_LATEST} >= ? AND NOT EXISTS (
             SELECT 1 FROM changes CROSS JOIN edits USING (path) WHERE changes.sha = commits.sha
             AND time <= {_LATEST}
             AND time >= min(author_time - {LOOKBACK}, coalesce(({previous_change}), 0)))"""
-    return [sha for (sha,) in db.execute(query)]
+    return [sha for (sha,) in db.execute(query, (first_edit,))]
 
 
 def deferred_by_credited_authors(db: Connection) -> list[str]:
@@ -182,8 +213,10 @@ def deferred_by_credited_authors(db: Connection) -> list[str]:
 
 
 def pending_before(db: Connection, moment: float) -> list[str]:
-    query = f"SELECT sha FROM commits WHERE state = 'pending' AND {_LATEST} < ?"
-    return [sha for (sha,) in db.execute(query, (moment,))]
+    """Without those whose clock may have been slow."""
+    query = f"""SELECT sha FROM commits WHERE state = 'pending' AND {_LATEST} < :moment
+                AND sha NOT IN (SELECT sha FROM makers) AND NOT ({_MAY_BE_SLOW})"""
+    return [sha for (sha,) in db.execute(query, {"moment": moment})]
 
 
 def commits_that_only_add(db: Connection, shas: list[str]) -> set[str]:
@@ -204,6 +237,15 @@ def blobs_of_change(db: Connection, sha: str, path: str) -> tuple[str, str] | No
     query = "SELECT old_blob, new_blob FROM changes WHERE sha = ? AND path = ?"
     row = db.execute(query, (sha, path)).fetchone()
     return (row[0], row[1]) if row else None
+
+
+def changes_during(
+    db: Connection, path: str, start: float, end: float
+) -> list[tuple[int, BlobChange]]:
+    """Each after the time of its commit."""
+    query = """SELECT commit_time, changes.* FROM changes JOIN commits USING (sha)
+               WHERE path = ? AND commit_time BETWEEN ? AND ?"""
+    return [(time, BlobChange(*rest)) for time, *rest in db.execute(query, (path, start, end))]
 
 
 def removed_files(db: Connection, sha: str) -> dict[str, list[str]]:

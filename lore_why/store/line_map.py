@@ -2,7 +2,7 @@
 
 `map_versions`: the commit that made the file what it is, where its content does not tell.
 `map_blames`: git's blame of a version, under the commit that made that version.
-`map_moves`: the lines that the commit only moved or reformatted, and where they had been.
+`map_moves`: the lines that the commit only moved, reformatted or restored, and where they had been.
 `map_returns`: the lines that the commit put back, each with the one that had removed it.
 `map_merges`: the attributions of the lines that first appear in a merge.
 

@@ -83,6 +83,15 @@ def makers_of(db: Connection, sha: str) -> list[str]:
     return [name for (name,) in db.execute(query, (sha,))]
 
 
+def printed_during(db: Connection, sha: str) -> tuple[float, float] | None:
+    """When the first command began and ended that made the commit and printed its id."""
+    query = """SELECT started, time FROM makers JOIN commits_made AS made USING (session_id)
+               WHERE makers.sha = ? AND rank = 0 AND made.sha != ''
+               AND substr(makers.sha, 1, length(made.sha)) = made.sha ORDER BY time"""
+    row = db.execute(query, (sha,)).fetchone()
+    return (row[0], row[1]) if row else None
+
+
 def commits_made_by(db: Connection, session_id: str) -> list[MadeCommit]:
     """One `git commit` may have become several commits, through a rebase."""
     query = """

@@ -259,6 +259,18 @@ def steps_naming(db: Connection, name: str, since: float, until: float) -> list[
     return [Step(*row) for row in db.execute(query, (name, since, until))]
 
 
+def seen_between(
+    db: Connection, session_id: str, since: float, until: float
+) -> tuple[list[str], list[str]]:
+    """A session's commands, and what reached it: their output, documents and the user's words."""
+    query = """SELECT role, text, output FROM steps WHERE session_id = ? AND time > ? AND time < ?
+               AND role IN (SELECT value FROM json_each(?))"""
+    roles = json.dumps(["command", "document", "review", *OPENERS, *REMARKS])
+    rows = db.execute(query, (session_id, since, until, roles)).fetchall()
+    commands = [text for role, text, _ in rows if role == "command"]
+    return commands, [output if role == "command" else text for role, text, output in rows]
+
+
 def commit_step(db: Connection, session_id: str, subject: str) -> Step | None:
     query = f"SELECT {_STEP} FROM steps WHERE session_id = ? AND role = 'commit' AND text = ?"
     row = db.execute(query, (session_id, subject)).fetchone()

@@ -10,7 +10,7 @@ from typing import Protocol
 
 from lore_matcher.cells import unfolded_edit
 from lore_matcher.keys import is_distinctive, keys_of, unpunctuated
-from lore_parsers.events import OBSERVED, Edit
+from lore_parsers.events import OBSERVED, Edit, Hunk
 
 # Of a line that many edits hold, only the latest are tried. This keeps matching linear.
 _MAX_HOLDERS = 12
@@ -23,7 +23,9 @@ Borrowed = list[list[tuple[int, int]]]
 class Candidate:
     """One successful edit in this repository."""
 
-    __slots__ = ("anywhere", "hunks", "id", "overwrite", "path", "session", "swaps", "time", "tool")
+    __slots__ = (
+        "_gone", "anywhere", "hunks", "id", "overwrite", "path", "session", "swaps", "time", "tool"
+    )  # fmt: skip
 
     def __init__(
         self, edit_id: str, session: str, edit: Edit, borrowed: Borrowed | None = None
@@ -33,11 +35,21 @@ class Candidate:
         self.id, self.session, self.time, self.path = edit_id, session, edit.time, edit.path
         self.overwrite, self.anywhere, self.tool = edit.overwrite, edit.anywhere, edit.tool
         self.hunks = [
-            EditHunk(self, keys_of(h.added), keys_of(h.removed), keys_of(h.before + h.after), loans)
+            EditHunk(self, *_sides(h), loans, len(h.before))
             for h, loans in zip(edit.hunks, borrowed or repeat(()), strict=False)
             if h.added
         ]
         self.swaps = [(_joined(each.old), _joined(each.new)) for each in edit.substitutions]
+        self._gone = [hunk.removed for hunk in edit.hunks if not hunk.added]
+
+    @property
+    def taken_out(self) -> set[bytes]:
+        """Also the lines that it put back."""
+        return set().union(*map(keys_of, self._gone), *(hunk.removed for hunk in self.hunks))
+
+
+def _sides(hunk: Hunk) -> tuple[list[bytes], list[bytes], list[bytes]]:
+    return keys_of(hunk.added), keys_of(hunk.removed), keys_of(hunk.before + hunk.after)
 
 
 def _joined(literals: list[str]) -> list[bytes]:
@@ -53,6 +65,7 @@ class EditHunk:
     removed: list[bytes]
     context: list[bytes]
     borrowed: Sequence[tuple[int, int]] = ()  # stretches of `keys` that the edit only moved
+    above: int = 0  # how many lines of `context` come before it
 
     @property
     def observed(self) -> bool:
@@ -100,6 +113,10 @@ class Shelf:
     def latest(self, deadline: float, limit: int) -> list[Candidate]:
         end = bisect_right(self.edits, deadline, key=lambda edit: edit.time)
         return self.edits[max(end - limit, 0) : end]
+
+    def earliest(self, start: float, end: float, limit: int) -> list[Candidate]:
+        first = bisect_right(self.edits, start, key=lambda edit: edit.time)
+        return [edit for edit in self.edits[first : first + limit] if edit.time <= end]
 
 
 class Library(Protocol):

@@ -9,7 +9,7 @@ from itertools import compress, count
 from lore_matcher.cells import unfolded_text
 from lore_matcher.edits import Candidate, EditHunk, Files, Shelf
 from lore_matcher.keys import is_distinctive, line_keys, rejection_key, unpunctuated
-from lore_matcher.model import Commit, FileDiff, Method
+from lore_matcher.model import ADDED, REMOVED, Commit, FileDiff, Method
 
 _LEGACY_ENCODINGS = ("cp1252", "gb18030", "cp932", "cp1251", "cp949", "cp950", "euc_jp", "koi8_r")
 _RECENT_EDITS = 60
@@ -116,6 +116,12 @@ class FileMatch:
         around += self.keys[end : end + _NEARBY_LINES]
         common = self.same_removed(hunk, start).union(set(hunk.context).intersection(around))
         return set(filter(is_distinctive, common))
+
+    @cached_property
+    def numbers(self) -> list[int]:
+        """Each row's line in the new file."""
+        shown = zip(self.diff.numbers(ADDED), self.diff.marks, strict=True)
+        return [number for number, mark in shown if mark != REMOVED]
 
     @cached_property
     def recent_edits(self) -> list[Candidate]:

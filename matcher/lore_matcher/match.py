@@ -6,6 +6,7 @@ from lore_matcher.borrowing import withhold_borrowed
 from lore_matcher.edits import Files, Library, Shelf
 from lore_matcher.file_match import FileMatch, Used
 from lore_matcher.fuzzy import claim_fuzzy
+from lore_matcher.late import Hindsight, match_late
 from lore_matcher.model import ADDED, LOOKBACK, Attribution, Commit, FileDiff, is_notebook
 from lore_matcher.moves import claim_moved
 from lore_matcher.notebooks import Unfolded
@@ -19,9 +20,12 @@ from lore_parsers.paths import relative
 PartPlace = tuple[str, int, int]  # a notebook, one of its lines, and a part of that
 
 
-def match_commit(commit: Commit, library: Library, blobs: Files) -> list[Attribution]:
+def match_commit(
+    commit: Commit, library: Library, blobs: Files, hindsight: Hindsight | None = None
+) -> list[Attribution]:
+    """Only with `hindsight` are edits that are dated after the commit considered."""
     unfolded, notebooks = _unfolded(commit)
-    runs = _match(unfolded, library, blobs)
+    runs = _match(unfolded, library, blobs, hindsight)
     found = [run for run in runs if run.path not in notebooks]
     for path, notebook in notebooks.items():
         found += notebook.folded(run for run in runs if run.path == path)
@@ -33,7 +37,7 @@ def match_parts(commit: Commit, library: Library, blobs: Files) -> dict[PartPlac
     unfolded, notebooks = _unfolded(commit)
     return {
         (run.path, part.line, part.number): replace(run, first=part.line, last=part.line)
-        for run in _match(unfolded, library, blobs)
+        for run in _match(unfolded, library, blobs, None)
         if run.path in notebooks
         for part in notebooks[run.path].new[run.first : run.last + 1]
     }
@@ -51,7 +55,9 @@ def _unfolded(commit: Commit) -> tuple[Commit, dict[str, Unfolded]]:
     return replace(commit, files=files, rejected=rejected), notebooks
 
 
-def _match(commit: Commit, library: Library, blobs: Files) -> list[Attribution]:
+def _match(
+    commit: Commit, library: Library, blobs: Files, hindsight: Hindsight | None
+) -> list[Attribution]:
     """Each way of matching sees only the lines that the surer ways before it left over."""
     earliest = min(commit.author_time, commit.commit_time) - LOOKBACK
     scripted = library.scripted(earliest, commit.deadline)
@@ -75,7 +81,10 @@ def _match(commit: Commit, library: Library, blobs: Files) -> list[Attribution]:
         if any(edit.tool == OBSERVED for edit in file.recent_edits):
             claim_exact(file, observed=True)
         claim_fuzzy(file)
-    return score(files)
+    found = score(files)
+    if hindsight and not commit.made_by:  # a maker's own clock has dated it
+        found += (run for file in files for run in match_late(file, hindsight))
+    return found
 
 
 def _is_below(path: str, folder: str) -> bool:

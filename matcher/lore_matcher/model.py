@@ -10,6 +10,7 @@ STRONG = 0.8
 WEAK = 0.5
 FLOOR_LINES = 3  # distinctive lines that a session must share with a commit it did not make
 CLOCK_SLACK = 120.0
+SLOWEST_CLOCK = 12 * 3600  # how much later than that an edit may still be a weak match
 # How long before a commit an edit to some other file, or to unnamed files, is still considered.
 LOOKBACK = 3 * 86400
 
@@ -27,6 +28,7 @@ class Method(StrEnum):
     SUBSTITUTED = "substituted"  # what the session's search and replace makes of the old line
     FUZZY = "fuzzy"  # nearly the same text
     MOVED = "moved"  # written to another file, and moved here before the commit
+    LATE = "late"  # the same text, in an edit that is dated after the commit
 
 
 @dataclass(slots=True)

@@ -8,15 +8,7 @@ from operator import attrgetter
 from lore_matcher.edits import EditHunk
 from lore_matcher.file_match import Claim, FileMatch
 from lore_matcher.keys import is_blank
-from lore_matcher.model import (
-    ADDED,
-    FLOOR_LINES,
-    REMOVED,
-    STRONG,
-    WEAK,
-    Attribution,
-    Method,
-)
+from lore_matcher.model import FLOOR_LINES, STRONG, WEAK, Attribution, Method
 from lore_matcher.runs import distinctive_keys
 from lore_matcher.scraps import is_scrap
 
@@ -103,10 +95,6 @@ def _confidence(file: FileMatch, claim: Claim, sure: bool, shared: int) -> float
 def _attributions(
     file: FileMatch, sure: set[Claim], shared: dict[str, set[bytes]]
 ) -> Iterator[Attribution]:
-    if not file.claims:
-        return
-    shown = zip(file.diff.numbers(ADDED), file.diff.marks, strict=True)
-    numbers = [number for number, mark in shown if mark != REMOVED]
     previous = None
     for claim in sorted(file.claims, key=lambda claim: claim.start):
         edit = claim.hunk.edit
@@ -117,7 +105,7 @@ def _attributions(
         start, end = _with_blanks(file, claim)
         via = "sha" if file.is_by_maker(edit) else "content"
         found = Attribution(
-            file.diff.path, numbers[start], numbers[end - 1], edit.session, edit.id,
+            file.diff.path, file.numbers[start], file.numbers[end - 1], edit.session, edit.id,
             confidence, via, claim.method.value, count,
         )  # fmt: skip
         if previous and _continues(previous, found):

@@ -41,6 +41,13 @@ class History:
     def person_commits(self):
         self.repo.commit("By hand", dict([self.change()]))
 
+    def commit_on_a_slow_clock(self):
+        session = self.chance.choice(self.sessions).ask("More").write(*self.change())
+        self.repo.clock.tick(-1500)
+        self.repo.commit("Behind")
+        self.repo.clock.tick(1500)
+        session.reply("Done")
+
     def amend(self):
         self.repo.clock.tick()
         self.repo.git("commit", "-qa", "--amend", "--allow-empty", "--no-edit")
@@ -76,6 +83,7 @@ def test_incremental_equals_rebuilt(repo, home, seed):
     history = History(repo, random.Random(seed))
     steps = [history.agent_edits, history.agent_commits, history.person_commits, history.scan] * 3
     steps += [history.new_session, history.amend, history.branch_off]
+    steps += [history.commit_on_a_slow_clock] * 2
     steps += [history.transcript_arrives_late, history.transcript_expires]
     for step in [*history.chance.choices(steps, k=30), history.agent_commits, history.scan]:
         step()

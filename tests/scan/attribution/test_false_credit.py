@@ -33,11 +33,14 @@ def test_failed_edit(repo):
     assert authors(repo, "cart.py", WEAK) == by(None, TAX)
 
 
-def test_edit_after_the_commit(repo):
+@pytest.mark.parametrize(("hours", "options"), [(0, []), (13, [WEAK])])
+def test_edit_after_the_commit(repo, hours, options):
+    """One that comes soon after looks the same as one before a commit on a slow clock."""
     repo.commit("Add tax", {"cart.py": TAX})
+    repo.clock.tick(hours * 3600)
     (repo.path / "cart.py").unlink()
     repo.session("Restore the cart").write("cart.py", TAX)
-    assert authors(repo, "cart.py", WEAK) == by(None, TAX)
+    assert authors(repo, "cart.py", *options) == by(None, TAX)
 
 
 @pytest.mark.parametrize("deleted", [False, True])

@@ -29,6 +29,7 @@ _POWERSHELL_WRITES = re.compile(r"(?i)-content|out-file|new-item|tee|io\.file|\b
 _IN_PLACE = re.compile(r" -[Enrsz]*i| --in-place")
 _FILE_REDIRECT = re.compile(r">(?<!2>)(?!&|>? ?/dev/null)")
 _TELLING_GIT = re.compile(r" (?:commit|worktree|apply|remote|push)\b")
+_TELLING_JJ = re.compile(r" (?:commit|ci|desc|describe|workspace)\b")
 _LISTING_GIT = re.compile(r" (?:log|show|rev-parse)\b")
 _NEVER_RAN = re.compile(
     r"\s*(?:The user (?:doesn't want|rejected)|Permission (?:to use|for this)|<tool_use_error>"
@@ -72,6 +73,7 @@ def _may_matter(command: str, output: str) -> bool:
     """Most commands only read, build or test, and are not worth parsing."""
     return bool(
         ("git" in command and _git_may_tell(command, output))
+        or ("jj " in command and _TELLING_JJ.search(command))
         or ("lore" in command and " commit" in command)
         or any(map(command.__contains__, _WRITING_WORDS))
         or ("sed " in command and _IN_PLACE.search(command))

@@ -22,6 +22,15 @@ _COMMIT_ERROR = re.compile(
 _LISTED_COMMIT = re.compile(
     r"^(?:[*|][*|\\/ ]*+)?(?:commit )?([0-9a-f]{7,64})(?= |\r?$)", re.MULTILINE
 )
+# Jujutsu reports where it has left the working copy: change, commit, any bookmarks, subject.
+_JJ_LINE = re.compile(
+    r"^(Working copy|Parent commit)[^:\n]*: \S+ ([0-9a-f]{7,64}) (?:[^|\n]* \| )?(.*?)\r?$",
+    re.MULTILINE,
+)
+_JJ_COMMITS = {
+    **dict.fromkeys(("commit", "ci"), "Parent commit"),
+    **dict.fromkeys(("describe", "desc"), "Working copy"),
+}
 _URL = r"((?:\w+://|[\w.-]+@)\S+|[\w-]+\.[\w.-]+:\S+)"
 _REMOTES = {
     "remote": re.compile(rf"^(?:origin\s+)?{_URL}(?: \(fetch\))?\r?$", re.MULTILINE),
@@ -64,6 +73,8 @@ class GitRecorder:
         harmless = call.name in _HARMLESS_PROGRAMS or (piped_into and call.name in _FILTERS)
         if call.shown and not harmless:
             self._mixed_output = True
+        if call.name == "jj":
+            self._jujutsu(call)
 
     def run(self, git: Call) -> Text:
         call = _subcommand(git)
@@ -108,11 +119,28 @@ class GitRecorder:
             return
         messages = options.get("m", []) + options.get("message", [])
         messages += [call.read(x).body for x in options.get("F", []) + options.get("file", [])]
-        paragraph = re.split(r"\n[ \t\r]*\n", messages[0].strip())[0] if messages else ""
-        subject = " ".join(line.rstrip() for line in paragraph.split("\n"))
         quiet = bool(options.keys() & {"q", "quiet"}) or not call.shown
-        self._commits.append(_Commit(call.directory, subject if is_known(subject) else "", quiet))
+        self._commits.append(_Commit(call.directory, _subject(messages), quiet))
         self._simulation.settle()
+
+    def _jujutsu(self, call: Call) -> None:
+        valued = ("message", "repository", "revision", "name", "config", "author")
+        options, operands = call.options("mRr", *valued)
+        places = options.get("R", []) + options.get("repository", [])
+        directory = call.path(places[0]) if places else call.directory
+        verb, output = "".join(operands[:1]), self._simulation.output
+        if operands[:2] == ["workspace", "add"] and "Created workspace" in output:
+            if operands[2:] and is_known((folder := call.path(operands[2])) + directory):
+                self._worktrees.append(Place(directory=folder, worktree_of=directory))
+        elif verb in _JJ_COMMITS and (
+            subject := _subject(options.get("m", []) + options.get("message", []))
+        ):
+            wanted = _JJ_COMMITS[verb], subject
+            sha = next((x[1] for x in _JJ_LINE.findall(output) if x[::2] == wanted), "")
+            # To describe a change that is still empty, or another one, is not to commit it.
+            if sha or verb in ("commit", "ci"):
+                self._commits.append(_Commit(directory, subject, quiet=True, sha=sha))
+                self._ends_with_commit = True
 
     def _worktree(self, call: Call) -> None:
         options, operands = call.options("bB", "reason")
@@ -180,6 +208,13 @@ class GitRecorder:
                 branch=branch[1] if branch else "",
             )
         ]
+
+
+def _subject(messages: list[str]) -> str:
+    """Empty if it cannot be told."""
+    paragraph = re.split(r"\n[ \t\r]*\n", messages[0].strip())[0] if messages else ""
+    subject = " ".join(line.rstrip() for line in paragraph.split("\n"))
+    return subject if is_known(subject) else ""
 
 
 def _subcommand(git: Call) -> Call:

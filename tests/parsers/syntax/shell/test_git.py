@@ -32,6 +32,33 @@ def test_commits_agree_with_real_git(tmp_path):
     ]
 
 
+def reported_by_jj(working_copy, parent):
+    return (
+        f"Working copy  (@) now at: zoowryks 3caa02b8 {working_copy}\n"
+        f"Parent commit (@-)      : lytwntor 4b63cf3a {parent}\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "made"),
+    [
+        ("jj commit -m 'VAT'", reported_by_jj("(empty)", "VAT"), [("/repo", "4b63cf3a", "VAT")]),
+        ("jj -R d ci -m VAT", reported_by_jj("", "x | VAT"), [("/repo/d", "4b63cf3a", "VAT")]),
+        ("jj describe -m VAT", reported_by_jj("VAT", "Start"), [("/repo", "3caa02b8", "VAT")]),
+        ("jj commit --quiet -m VAT", "", [("/repo", "", "VAT")]),
+        ("jj describe -m VAT", reported_by_jj("(empty) VAT", "Start"), []),
+        ("jj describe -r @- -m VAT", reported_by_jj("(empty)", "VAT"), []),
+        ("jj new -m commit", reported_by_jj("(empty) commit", "VAT"), []),
+    ],
+)
+def test_commits_made_with_jujutsu(command, output, made):
+    assert commits(command, output) == made
+
+
+def test_a_jujutsu_commit_that_fails_is_none():
+    assert commits("jj commit -m VAT", "Error: There is no jj repo", failed=True) == []
+
+
 def test_an_amended_commit_takes_its_subject_from_the_output():
     assert events_of(CommitMade, "git -c a=b commit --amend --no-edit", LINE) == [
         CommitMade(directory="/repo", sha="1a2b3c4", subject="Fix it", started=5.0)
