@@ -24,7 +24,7 @@ CALL_LAYOUT = CallLayout(arguments=(), call_ids=(), result_ids=(), outputs=(), s
 _START = re.compile(rb"^(?:\xef\xbb\xbf)?# aider chat started at ([\d-]{10} [\d:]{8})\s", re.M)
 _INPUT = re.compile(r"^# ([\d-]{10} [\d:.]{8,})\n\+(.*)", re.MULTILINE)
 _ASKING = re.compile(r"/(?:ask|code|architect|context|help)\s+")
-_MODEL = re.compile(r"(?:Main model|Model): (\S+) with ")
+_MODEL = re.compile(r"(?:Main model|Models?): (\S+) with ")
 _COMMIT = re.compile(r"Commit ([0-9a-f]{7,64}) (.*)")
 _TOKENS = re.compile(r"([\d.]+)(k?) (sent|received|cache hit|cache write)")
 _COUNTS = {"sent": "input", "received": "output", "cache hit": "read", "cache write": "write"}

@@ -27,7 +27,7 @@ def records_in(session: str) -> Iterator[Record]:
             yield {"type": kind, "text": text}
         elif kind == _OUTPUT:
             formats = re.findall(
-                r"^(?:Main model|Model|Editor model): .* with (\S+) edit", text, re.M
+                r"^(?:Main model|Models?|Editor model): .* with (\S+) edit", text, re.M
             )
             is_whole = "whole" in formats[-1] if formats else is_whole
             yield from ({"type": kind, "output": line} for line in lines)

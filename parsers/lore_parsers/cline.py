@@ -1,4 +1,4 @@
-"""Cline, which rewrites a document of messages for each session and each subagent."""
+"""Cline, which rewrites a document of messages for each session, subagent or older task."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import orjson
 
-from lore_parsers import evidence, jsonl
+from lore_parsers import evidence, jsonl, task_folders
 from lore_parsers.agent import CallLayout, Origin, Reading, Record, Source
 from lore_parsers.dialogue import Call, Dialogue, Outcome, failure
 from lore_parsers.discovery import files_in, newest_file
@@ -35,16 +35,22 @@ _TOKENS = "inputTokens outputTokens cacheReadTokens cacheWriteTokens"
 
 
 def discover(location: Path) -> Iterator[Source]:
-    for path in files_in(location, "cline", lambda _, name: name.endswith(_SUFFIX)):
+    def is_history(folder: str, name: str) -> bool:
+        is_forked = "kilo" in folder or "roo-c" in folder  # extensions with the same layout
+        return name.endswith(_SUFFIX) or (name == task_folders.HISTORY and not is_forked)
+
+    for path in files_in(location, "cline", is_history, ("checkpoints",)):
         yield jsonl.file_source("cline", path, "/".join(Path(path).parts[-2:]))
 
 
 def last_used(location: Path) -> float:
-    return newest_file(location, "*/*messages*")
+    return newest_file(location, "*/*.messages*", "*/api_*")
 
 
 def origin(source: Source) -> Origin | None:
     """A subagent's messages lie in the folder of its session."""
+    if task_folders.holds(source):
+        return task_folders.origin(source)
     match _manifest(source):
         case {"session_id": str(session), "cwd": str(directory)}:
             return Origin(session, resolve(directory))
@@ -52,6 +58,8 @@ def origin(source: Source) -> Origin | None:
 
 
 def read(source: Source, cursor: str) -> Reading:
+    if task_folders.holds(source):
+        return Reading(jsonl.trimmed(task_folders.records(source), _trim))
     document, manifest = jsonl.read_document(source.path), _manifest(source)
     header = {"role": "session", "id": Path(source.path).name.removesuffix(_SUFFIX)}
     header |= {"agent": document.get("agent", "lead"), "cwd": manifest.get("cwd", "")}
@@ -78,9 +86,7 @@ def _trim(message: Record) -> Record:
                 block["path"]
             )
         elif block["type"] == "tool_result":
-            block["content"] = [
-                _trimmed(block.get("name"), x) for x in _operations(block["content"])
-            ]
+            block["content"] = [_trimmed(block, x) for x in _operations(block["content"])]
     return message
 
 
@@ -93,14 +99,15 @@ def _operations(content: object) -> list[Record]:
     return [x if isinstance(x, dict) else {"result": x} for x in found]
 
 
-def _trimmed(tool: object, operation: Record) -> Record:
+def _trimmed(block: Record, operation: Record) -> Record:
     said = operation.get("result") or operation.get("error") or operation.get("text") or ""
     said = said if isinstance(said, str) else orjson.dumps(said).decode()
+    tool, is_error = block.get("name"), block.get("is_error")
     kept = {"success": operation.get("success", True)}
     if tool == "read_files":
         document = _NUMBERED.sub("", said) * evidence.is_document(operation.get("query", ""))
         return kept | {"query": operation.get("query", ""), "result": evidence.bounded(document)}
-    is_output = tool == "run_commands" or "error" in operation
+    is_output = tool == "run_commands" or "error" in operation or is_error
     return kept | {"result": evidence.keep_result("shell" if is_output else str(tool), said)}
 
 
@@ -117,6 +124,8 @@ class _Session(Dialogue):
             yield from self.spent(message.get("metrics"), _TOKENS, cache_included=True)
         elif role == "user":
             yield from self._user(message["content"])
+            yield from self.enter(message.get("cwd"))
+            yield from self.use(message.get("model"))
         else:
             yield unknown(role)
 

@@ -190,12 +190,10 @@ class Dialogue:
         if kind == tools.DELEGATION:
             return self.say(Role.REPORT, outcome.text)
         if kind == tools.QUESTION:
-            asked, answer = first_text(given, ("question",)), _ANSWER_LABEL.sub("", outcome.text)
-            line = " ".join(f"{asked} → {answer}".split()) if asked else answer
-            return self.say(Role.ANSWER, line)
+            return self.say(Role.ANSWER, _answer(given, outcome.text))
         if kind in (tools.PLAN, tools.FAREWELL):
             role = Role.PLAN if kind == tools.PLAN else Role.REPLY
-            return self.say(role, first_text(given, ("plan", "summary", "result")))
+            return self.say(role, first_text(given, ("plan", "summary", "result", "response")))
         if not kind:
             return self.say(Role.DOCUMENT, evidence.from_tracker(outcome.text))
         recorded = Recorded(outcome.text, outcome.hunks, outcome.before, outcome.reworked)
@@ -220,3 +218,11 @@ class Dialogue:
                 event.time = call.started  # the command may go on to commit, and to run for long
                 self._files.forget(event.path)
         return events
+
+
+def _answer(arguments: object, result: str) -> str:
+    """A question may come at the end of a whole report, which is not the user's words."""
+    lines = (first_text(arguments, ("question",)) or "").strip().split("\n")
+    asked = next((line for line in reversed(lines) if "?" in line), lines[0])
+    answer = _ANSWER_LABEL.sub("", result)
+    return " ".join(f"{asked} → {answer}".split()) if asked else answer

@@ -68,7 +68,7 @@ def newest_file(location: Path, *patterns: str) -> float:
 def _home_folders(agent: str) -> set[str]:
     """Such as `.codex`, but not `.config`, which agents share."""
     names = {store.split("/")[1] for store in AGENTS[agent].stores if store.startswith("~/.")}
-    return names - {".cache", ".config", ".local"}
+    return names - {".cache", ".config", ".local", ".vscode-server"}
 
 
 def _walk(

@@ -1,5 +1,6 @@
 """Reads JSON Lines files as agents really leave them: growing, cut short, or damaged."""
 
+import codecs
 import json
 import os
 import re
@@ -71,6 +72,16 @@ def read_document(path: str) -> Record:
     if (document := _load_piece(data)) is None and data.strip()[:1] not in (b"", b"["):
         raise UnreadableError("not valid JSON")
     return document or {}
+
+
+def read_list(path: str) -> list[Record]:
+    """The same for a file that holds a list of records."""
+    with open(path, "rb") as file:
+        data = file.read().removeprefix(codecs.BOM_UTF8).strip() or b"[]"
+    found = (_load_piece(b'{"list":%s}' % data) or {}).get("list")
+    if not isinstance(found, list):
+        raise UnreadableError("not valid JSON")
+    return [record for record in found if isinstance(record, dict)]
 
 
 def decode(data: bytes, problems: Counter[str]) -> list[Record]:

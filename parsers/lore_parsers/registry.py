@@ -22,6 +22,16 @@ class Registration(NamedTuple):
 
 
 _XCODE = "~/Library/Developer/Xcode/CodingAssistant"
+_CONFIGS = ("$XDG_CONFIG_HOME", "~/.config", "~/Library/Application Support", "$APPDATA")
+_VS_CODES = ("Code", "Code - Insiders", "VSCodium")
+
+
+def _in_editors(folder: str, editors: tuple[str, ...] = _VS_CODES) -> tuple[str, ...]:
+    """Below each editor's folder for the user, on every system and on a remote host."""
+    local = (f"{config}/{editor}/User" for config in _CONFIGS for editor in editors)
+    remote = ("~/.vscode-server/data/User",) * ("Code" in editors)
+    return tuple(f"{user}/{folder}" for user in (*local, *remote))
+
 
 AGENTS = {
     "claude-code": Registration(
@@ -105,6 +115,8 @@ AGENTS = {
             "$CLINE_DATA_DIR/sessions",
             "$CLINE_DIR/data/sessions",
             "~/.cline/data/sessions",
+            "~/.cline/data/tasks",
+            *_in_editors("globalStorage/saoudrizwan.claude-dev/tasks", (*_VS_CODES, "Cursor")),
         ),
     ),
     "aider": Registration(

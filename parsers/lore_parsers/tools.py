@@ -33,7 +33,7 @@ _BUILT_IN = {
     DELEGATION: "task task_v2 agent invoke_agent subagent spawn_agent",
     QUESTION: "ask_user askuser ask_user_question ask_question ask_followup_question",
     PLAN: "exit_plan_mode exitspecmode",
-    FAREWELL: "submit_and_exit attempt_completion",
+    FAREWELL: "submit_and_exit attempt_completion plan_mode_respond",
 }
 # Serena's, the filesystem server's, Desktop Commander's and JetBrains'. These names are too
 # particular to mean anything else, so they count behind any server's name.
@@ -48,7 +48,7 @@ _KINDS = {name: kind for kind, names in _BUILT_IN.items() for name in names.spli
 _ENDINGS = tuple(mark + name for name in MCP_EDITORS for mark in "_-./")
 
 FROM_PROJECT = ("relative_path", "pathInProject")  # from the server's root, whatever `cd` did since
-_FROM_FOLDER = ("file_path", "filePath", "notebook_path", "path", "absolute_path", "target_file")
+_FROM_FOLDER = ("file_path", "filePath", "notebook_path", "path", "absolutePath", "target_file")
 PATHS = _FROM_FOLDER + FROM_PROJECT
 TEXTS = ("content", "contents", "file_text", "text")
 FRAGMENTS = ("body", "content", "code", "code_edit")
