@@ -14,7 +14,7 @@ from lore_parsers.aider_log import records_in
 from lore_parsers.dialogue import Dialogue
 from lore_parsers.discovery import files_in, newest_file
 from lore_parsers.events import Command, CommitMade, Edit, Event, Role
-from lore_parsers.file_edits import KnownFiles, Recorded
+from lore_parsers.file_edits import Recorded
 from lore_parsers.paths import resolve
 from lore_parsers.records import parse_each, replace_same, string, unknown
 
@@ -26,6 +26,7 @@ _INPUT = re.compile(r"^# ([\d-]{10} [\d:.]{8,})\n\+(.*)", re.MULTILINE)
 _ASKING = re.compile(r"/(?:ask|code|architect|context|help)\s+")
 _MODEL = re.compile(r"(?:Main model|Models?): (\S+) with ")
 _COMMIT = re.compile(r"Commit ([0-9a-f]{7,64}) (.*)")
+_DIRTY = re.compile(r"Committing (.+) before applying edits\.")
 _TOKENS = re.compile(r"([\d.]+)(k?) (sent|received|cache hit|cache write)")
 _COUNTS = {"sent": "input", "received": "output", "cache hit": "read", "cache write": "write"}
 
@@ -111,6 +112,7 @@ class _Session(Dialogue):
         self.undone: set[int] = set()  # the ids of events
         self._proposed: list[Record] = []  # by the last reply
         self._created: set[str] = set()
+        self._dirty: set[str] = set()  # a person's changes to these were committed first
         self._uncommitted: list[Edit] = []
         self._committed: dict[str, list[Edit]] = {}
         self._last_prompt = self._last_output = ""
@@ -159,7 +161,9 @@ class _Session(Dialogue):
             yield from self._apply(self._proposed, line.removeprefix("Applied edit to "))
         elif line.startswith("Running "):
             yield Command(text=line.removeprefix("Running "), output="", failed=False)
-        elif commit := _COMMIT.fullmatch(line):
+        elif dirty := _DIRTY.fullmatch(line):
+            self._dirty.add(dirty[1])
+        elif (commit := _COMMIT.fullmatch(line)) and not _DIRTY.fullmatch(self._last_output):
             self._committed[commit[1]], self._uncommitted = self._uncommitted, []
             yield CommitMade(
                 directory=self.directory, sha=commit[1], subject=commit[2], started=self.time
@@ -169,11 +173,19 @@ class _Session(Dialogue):
 
     def _apply(self, proposed: list[Record], name: str = "") -> Iterator[Edit]:
         """Only those of the file that is named, if one is."""
+        wanted = resolve(name.replace("\\", "/"), self.directory)
+        recorded = Recorded(before="" if name in self._created else None)
+        if is_dirty := name in self._dirty:
+            self.files.forget(wanted)
         for given in proposed:
-            recorded = Recorded(before="" if given.get("path") in self._created else None)
-            tool = "edit" if "path" in given else "patch"
-            for edit in KnownFiles().edits(tool, given, self.directory, recorded):
-                if not name or edit.path == resolve(name.replace("\\", "/"), self.directory):
+            path = self.files.path(given, self.directory)
+            # A whole text carries along what a person had just changed, and hides which that is.
+            if (name and path and path != wanted) or (is_dirty and "content" in given):
+                continue
+            tool = "edit" if path else "patch"
+            for edit in self.files.edits(tool, given, self.directory, recorded):
+                if not name or edit.path == wanted:
                     self._uncommitted.append(edit)
                     yield edit
         self._created.discard(name)
+        self._dirty.discard(name)

@@ -78,7 +78,7 @@ class Dialogue:
         self.directory = ""
         self._models: dict[str, str] = {}  # by thread
         self._calls: defaultdict[str, deque[Call]] = defaultdict(deque)  # local models repeat ids
-        self._files = KnownFiles()
+        self.files = KnownFiles()
 
     @classmethod
     def parse(cls, records: Iterable[Record], session_id: str) -> Iterator[Event]:
@@ -105,7 +105,7 @@ class Dialogue:
         directory = resolve(string(folder)) or self.directory
         if not directory or (directory == self.directory and not commit):
             return []
-        self.directory, self._files.project = directory, self._files.project or directory
+        self.directory, self.files.project = directory, self.files.project or directory
         commits = (string(commit),) if commit else ()
         return [Place(directory=directory, branch=string(branch), commits=commits)]
 
@@ -197,12 +197,12 @@ class Dialogue:
         if not kind:
             return self.say(Role.DOCUMENT, evidence.from_tracker(outcome.text))
         recorded = Recorded(outcome.text, outcome.hunks, outcome.before, outcome.reworked)
-        return [*self._files.edits(call.tool, given, call.directory, recorded)]
+        return [*self.files.edits(call.tool, given, call.directory, recorded)]
 
     def _listing(self, call: Call, text: str) -> list[Event]:
-        path = self._files.path(call.arguments, call.directory)
+        path = self.files.path(call.arguments, call.directory)
         if path and not is_trimmed(text) and not any(map(call.arguments.get, _PARTIAL_READ)):
-            self._files.saw(path, text)
+            self.files.saw(path, text)
         return [*evidence.document(path, text)]
 
     def _command(self, call: Call, outcome: Outcome) -> list[Event]:
@@ -216,7 +216,7 @@ class Dialogue:
         for event in events:
             if isinstance(event, Edit):
                 event.time = call.started  # the command may go on to commit, and to run for long
-                self._files.forget(event.path)
+                self.files.forget(event.path)
         return events
 
 

@@ -65,6 +65,14 @@ def test_the_blocks_that_did_not_fail_were_applied(aider):
     assert files(aider(reply, error)) == [("a.py", "good")]
 
 
+def test_a_person_s_changes_that_aider_commits_first_are_not_its_own(aider):
+    first = "Committing a.py before applying edits.", "Commit 841a335 By hand"
+    events = aider("a.py\n```\nmine\nnew\n```", *first, "Applied edit to a.py", style="whole")
+    assert files(events) == only(CommitMade, events) == []
+    events = aider(f"a.py\n{block('old', 'new')}", *first, "Applied edit to a.py")
+    assert files(events) == [("a.py", "new")]
+
+
 def test_an_undone_commit_earns_nothing(aider):
     outputs = "Applied edit to a.py", "Commit bdd32b6 Raise it"
     events = aider(f"a.py\n{block('old', 'new')}", *outputs, "Removed: bdd32b6 Raise it")
