@@ -29,7 +29,7 @@ runs:
   using: composite
   steps:
     - id: python
-      uses: actions/setup-python@v5
+      uses: actions/setup-python@v6
       with:
         python-version: "3.11"
         update-environment: false
@@ -52,7 +52,7 @@ runs:
 
     - name: Cache the index
       if: inputs.cache == 'true'
-      uses: actions/cache@v4
+      uses: actions/cache@v5
       with:
         path: |
           .git/lore
