@@ -1,12 +1,16 @@
 """What every registered agent must do, shown on its recording in `tests/recordings`."""
 
 import copy
+import gc
+import io
 import json
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
 from collections import defaultdict
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -117,6 +121,32 @@ def test_reading_in_two_goes_equals_reading_whole(name, tmp_path):
         rest = agent.read(source, first.cursor)
         both = [*kept, *rest.records] if rest.resumed else agent.merge(kept, rest.records)
         assert list(both) == whole
+
+
+def open_handles():
+    """Files and databases, also those that only await the collector of garbage."""
+    found = set()
+    for item in gc.get_objects():
+        if type(item) is io.FileIO and not item.closed:
+            found.add(item)
+        elif type(item) is sqlite3.Connection:
+            with suppress(sqlite3.ProgrammingError):  # it is closed
+                item.cursor()
+                found.add(item)
+    return found
+
+
+def test_stopping_early_leaves_no_transcript_open(name):
+    """On Windows, its agent could not move or delete it."""
+    agent, before = registry.load_agent(name), open_handles()
+    gc.disable()
+    try:
+        for source in agent.discover(RECORDINGS / name / "home"):
+            agent.origin(source)
+            next(agent.read(source, "").records, None)
+        assert open_handles() <= before
+    finally:
+        gc.enable()
 
 
 def test_merging_loses_and_repeats_nothing(name):

@@ -35,7 +35,7 @@ class Origin:
     directory: str  # where it started, as `paths.resolve` spells it
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, weakref_slot=True)
 class Reading:
     """Records on their way from a source. `cursor` and `problems` are final once all are read."""
 

@@ -4,6 +4,7 @@ import codecs
 import json
 import os
 import re
+import weakref
 import zlib
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -48,11 +49,18 @@ def file_source(agent: str, path: str, name: str) -> Source:
 
 
 def read_jsonl(path: str, cursor: str = "", trim: Trim = _untrimmed) -> Reading:
-    """Read a plain or `.zst` file. `trim` returns None for a record that is all bulk."""
+    """Read a plain or `.zst` file. `trim` returns None for a record that is all bulk.
+
+    The file is closed as soon as the records are read or dropped: on Windows, an agent cannot
+    move or delete a transcript that is open.
+    """
     compressed = path.endswith(".zst")
     offset = 0 if compressed else _resume_offset(path, cursor)
     reading = Reading(iter(()), resumed=offset > 0)
-    read = _read_compressed(path, reading) if compressed else _read_plain(path, offset, reading)
+    if compressed:
+        read = _read_compressed(path, reading.problems)
+    else:  # a cycle would keep the file open until the next collection of garbage
+        read = _read_plain(path, offset, reading.problems, weakref.ref(reading))
     reading.records = trimmed(read, trim)
     return reading
 
@@ -120,22 +128,25 @@ def trimmed(records: Iterable[Record], trim: Trim) -> Iterator[Record]:
             yield kept
 
 
-def _read_plain(path: str, offset: int, reading: Reading) -> Iterator[Record]:
+def _read_plain(
+    path: str, offset: int, problems: Counter[str], owner: weakref.ref[Reading]
+) -> Iterator[Record]:
     with open(path, "rb", buffering=_BUFFER_BYTES) as file:
         file.seek(offset)
-        unfinished = yield from _read_lines(file, reading.problems)
-        reading.cursor = _cursor(file, file.tell() - unfinished)
+        unfinished = yield from _read_lines(file, problems)
+        if reading := owner():
+            reading.cursor = _cursor(file, file.tell() - unfinished)
 
 
-def _read_compressed(path: str, reading: Reading) -> Iterator[Record]:
+def _read_compressed(path: str, problems: Counter[str]) -> Iterator[Record]:
     import zstandard
 
     with open(path, "rb") as file:
         stream: Any = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
         try:
-            yield from _read_lines(BufferedReader(stream), reading.problems)
+            yield from _read_lines(BufferedReader(stream), problems)
         except zstandard.ZstdError:
-            reading.problems["damaged compressed file"] += 1
+            problems["damaged compressed file"] += 1
 
 
 def _read_lines(file: IO[bytes], problems: Counter[str]) -> Generator[Record, None, int]:
