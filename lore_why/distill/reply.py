@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from lore_why.distill.backends.protocol import CallFailedError
+from lore_why.distill.backends.protocol import MORE_ROOM, CallFailedError
 from lore_why.distill.material import Material, NumberedMessage
 from lore_why.errors import LoreError
 from lore_why.notes.formats import choose
@@ -18,6 +18,9 @@ _MOST_NOTES = 12
 _SHORTEST_QUOTE_BYTES = 12  # "yes, do it" is in many transcripts and supports nothing
 _TITLE, _BODY, _QUOTE = 200, 1200, 500
 _MOST_STARTS = 200
+_REASONING = re.compile(r"\s*(?:<think(?:ing)?>|\[THINK\])")
+# A note may quote the tag, so the strings of a JSON object are passed over.
+_END_OF_REASONING = re.compile(r'(</think(?:ing)?>|\[/THINK\])|":\s*"(?:[^"\\\n]|\\.)*+"')
 _TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--", "`*")
 
 
@@ -53,8 +56,7 @@ def read_reply(reply: str, material: Material) -> tuple[list[Candidate], list[Dr
 
 def _listed_notes(reply: str) -> list[Any]:
     """Models wrap JSON in fences, greetings and their own reasoning."""
-    reply = reply.rpartition("</think>")[2] if "<think>" in reply[:20] else reply
-    reply = re.sub(r"\A```\w*", "", reply.strip()).strip()
+    reply = re.sub(r"\A```\w*", "", _after_reasoning(reply).strip()).strip()
     starts = [found.start() for found in re.finditer(r"\{|\A\[", reply)]
     decoder = json.JSONDecoder(strict=False)
     for start in starts[:_MOST_STARTS]:
@@ -63,6 +65,15 @@ def _listed_notes(reply: str) -> list[Any]:
             if isinstance(notes := value.get("notes") if isinstance(value, dict) else value, list):
                 return notes
     raise CallFailedError("the reply holds no list of notes")
+
+
+def _after_reasoning(reply: str) -> str:
+    """Some models have the opening tag in their prompt, so that the reply only closes it."""
+    ends = [found.end() for found in _END_OF_REASONING.finditer(reply) if found[1]]
+    answer = reply[ends[-1] :] if ends else reply
+    if _REASONING.match(answer):
+        raise CallFailedError(f"the reply ends inside the model's reasoning; {MORE_ROOM}")
+    return answer
 
 
 def _candidate(fields: dict[str, Any], material: Material) -> Candidate | str:

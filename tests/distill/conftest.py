@@ -15,7 +15,9 @@ class Handler(BaseHTTPRequestHandler):
         self.send_header("Retry-After", "0")
         self.send_header("Location", "/elsewhere")
         self.end_headers()
-        self.wfile.write(json.dumps({"choices": [{"message": {"content": text}}]}).encode())
+        choice = {"message": {"content": text}, "finish_reason": self.server.finish}
+        usage = self.server.usage("".join(x["content"] for x in body["messages"]))
+        self.wfile.write(json.dumps({"choices": [choice], "usage": usage}).encode())
 
     def log_message(self, *_):
         pass
@@ -23,9 +25,10 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def model():
-    """Each of `replies` is a list of notes, a text or an HTTP status."""
+    """Each of `replies` is a list of notes, a text or an HTTP status. `usage` gets a prompt."""
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         server.replies, server.calls = [], []
+        server.finish, server.usage = "stop", lambda prompt: None
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         server.flags = ("distill", "--url", server.url, "--model", "mock")
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()

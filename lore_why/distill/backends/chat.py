@@ -2,14 +2,17 @@
 
 import json
 import re
+import secrets
 import socket
+from contextlib import suppress
 from http.client import HTTPException
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.error import HTTPError, URLError
 from urllib.parse import SplitResult, urlsplit
 from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
-from lore_why.distill.backends.protocol import CallFailedError
+from lore_why.distill.backends.protocol import MORE_ROOM, CallFailedError
+from lore_why.distill.backends.window import PromptTokens
 from lore_why.errors import LoreError
 from lore_why.text import shorten
 
@@ -17,6 +20,12 @@ _LARGEST_REPLY = 4_000_000
 _LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|::1")
 _PASSING = (408, 409, 425, 429)
 _ABOUT_THIS_TEXT = (400, 413, 422)
+
+
+class _Completion(NamedTuple):
+    text: str
+    unfinished: bool
+    tokens: PromptTokens
 
 
 class _NoRedirects(HTTPRedirectHandler):
@@ -47,6 +56,16 @@ class ChatServer:
         return f"{self._model} at {self._shown}"
 
     def complete(self, instructions: str, text: str) -> str:
+        completion, prompt = self._post(instructions, text), instructions + text
+        if completion.tokens.looks_cut(prompt):
+            # A new beginning makes the prompt longer, and keeps it out of any cache.
+            longer = self._post(f"Request {secrets.token_hex(48)}\n\n{instructions}", text)
+            completion.tokens.require_growth(longer.tokens, prompt)
+        if completion.unfinished:  # whatever it holds may be a thought, or only the first notes
+            raise CallFailedError(f"the reply ran out of tokens; {MORE_ROOM}", final=True)
+        return completion.text
+
+    def _post(self, instructions: str, text: str) -> _Completion:
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
         headers = {"Content-Type": "application/json", "User-Agent": "lore-why"}
         if self._key:
@@ -54,7 +73,7 @@ class ChatServer:
         body = json.dumps({"model": self._model, "messages": messages, "stream": False}).encode()
         try:
             with self._opener.open(Request(self._url, body, headers), timeout=self._timeout) as got:
-                return _content(got.read(_LARGEST_REPLY))
+                return _completion(got.read(_LARGEST_REPLY))
         except HTTPError as error:
             with error:
                 raise self._refusal(error) from error
@@ -100,13 +119,14 @@ def _checked(url: str) -> SplitResult:
     )
 
 
-def _content(data: bytes) -> str:
-    try:
-        content = json.loads(data)["choices"][0]["message"]["content"]
+def _completion(data: bytes) -> _Completion:
+    with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        answer = json.loads(data)
+        choice = answer["choices"][0]
+        content = choice["message"].get("content")
         if isinstance(content, list):
             content = "".join(part.get("text", "") for part in content)
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        content = None
-    if not isinstance(content, str):
-        raise CallFailedError("the server's answer is not a chat completion")
-    return content
+        unfinished = choice.get("finish_reason") in ("length", "model_length")
+        if unfinished or isinstance(content, str):  # reasoning may have a field of its own
+            return _Completion(str(content), unfinished, PromptTokens.reported(answer.get("usage")))
+    raise CallFailedError("the server's answer is not a chat completion")

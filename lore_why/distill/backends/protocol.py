@@ -4,6 +4,11 @@ from typing import Protocol
 
 from lore_why.errors import LoreError
 
+MORE_ROOM = (
+    "raise the server's context or its limit on replies, lower --max-chars, or take a model that "
+    "reasons less"
+)
+
 
 class CallFailedError(LoreError):
     """This call failed, and another may not. Any other LoreError ends the run."""
