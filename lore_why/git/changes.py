@@ -74,7 +74,7 @@ def incomplete_commits(repo: Repository, shas: list[str]) -> dict[str, list[str]
 
 def changes_by(repo: Repository, shas: Sequence[str]) -> list[PathChange]:
     """What each commit did to files. A merge is compared with its first parent."""
-    return _logged(repo, shas, 50, "--diff-merges=first-parent")
+    return _logged(repo, shas, 50, "-m", "--first-parent")
 
 
 def renames_by(repo: Repository, shas: Sequence[str], likeness: int = 50) -> list[PathChange]:
@@ -91,15 +91,15 @@ def changes_between(repo: Repository, base: str, head: str) -> list[PathChange]:
     return list(_path_changes(repo.run("diff-tree", "-r", *_RAW, "-M", base, head, "--")))
 
 
-def _logged(repo: Repository, shas: Sequence[str], likeness: int, option: str) -> list[PathChange]:
+def _logged(repo: Repository, shas: Sequence[str], likeness: int, *options: str) -> list[PathChange]:
     if not shas:
         return []
     command = ("log", "--no-walk=unsorted", "--ignore-missing", "--stdin", "--format=%H %at", *_RAW)
     stdin = one_per_line(shas)
     try:
-        output = repo.run(*command, option, f"-M{likeness}%", stdin=stdin)
+        output = repo.run(*command, *options, f"-M{likeness}%", stdin=stdin)
     except GitError:  # a partial clone can only tell the renames that changed nothing
-        output = repo.run(*command, option, "-M100%", stdin=stdin, check=False)
+        output = repo.run(*command, *options, "-M100%", stdin=stdin, check=False)
     return list(_path_changes(output))
 
 

@@ -11,7 +11,7 @@ from typing import IO
 from lore_matcher.model import FileDiff
 from lore_why.git.changes import incomplete_commits
 from lore_why.git.patches import Patch, read_patch
-from lore_why.git.repository import GitError, Repository, one_per_line
+from lore_why.git.repository import GitError, Repository, one_per_line, rule_out_age
 
 # Past this many bytes of one commit's patch, only the files that the caller wants are kept.
 _MAX_PATCH_BYTES = 16 * 1024 * 1024
@@ -169,6 +169,7 @@ def _sections(
         if buffer:
             yield bytes(buffer)
     if process.returncode:
+        rule_out_age(process.returncode)
         raise GitError("git could not read an object; check the repository with `git fsck`.")
 
 

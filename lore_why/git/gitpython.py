@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lore_why.git.repository import SETTINGS, failure, git_program, is_misleading, own_variables
+from lore_why.git.repository import SETTINGS, failure, git_program, is_misleading, own_variables, rule_out_age
 
 if TYPE_CHECKING:
     from git import Git
@@ -45,6 +45,7 @@ def gitpython(folder: Path, *, network: bool = False) -> Iterator[Git]:
         except GitCommandError as error:
             name = error.command[error.command.index(SETTINGS[-1]) + 1]
             complaint = error.stderr.strip().removeprefix("stderr: '").removesuffix("'")
+            rule_out_age(error.status, complaint)
             raise failure(name, complaint) from None  # GitPython's error quotes the whole command
     finally:
         os.environ.update(hidden)

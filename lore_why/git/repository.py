@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from lore_why.errors import LoreError
 from lore_why.programs import find_program, safe_lookup
+from lore_why.text import printable, shorten
 
 TYPE_CHECKING = False  # importing `typing` would slow every hook
 if TYPE_CHECKING:
@@ -41,10 +43,15 @@ SETTINGS = (
     "diff.autoRefreshIndex=false",
     "diff.suppressBlankEmpty=false",
     "i18n.logOutputEncoding=UTF-8",
+    "log.diffMerges=separate",
     "log.follow=false",
     "log.showRoot=true",
     "log.showSignature=false",
 )
+OLDEST_GIT = (2, 30)
+_USAGE_STATUS = 129
+_NOT_UNDERSTOOD = r"(?im)^usage:|^(?:fatal|error|git): .*(?:unknown|unrecogni|invalid|not a git com)"
+_LONGEST_QUOTE = 500
 
 
 class GitError(LoreError):
@@ -137,9 +144,10 @@ class Repository:
         if "\0" in revision:
             return None
         name = f"{revision}^{{commit}}"
-        return (
-            self.text("rev-parse", "-q", "--verify", "--end-of-options", name, check=False) or None
-        )
+        sha = self.text("rev-parse", "-q", "--verify", "--end-of-options", name, check=False)
+        if not sha:
+            require_recent_git()  # an old one finds no commit this way, and gives no cause
+        return sha or None
 
     def require_commit(self, revision: str) -> str:
         if sha := self.commit_id(revision):
@@ -160,14 +168,20 @@ class Repository:
         check: bool = True,
         env: Mapping[str, str] | None = None,
     ) -> bytes:
-        """Git's output. A failure raises GitError, unless `check` is off."""
+        """Git's output. A failure raises GitError, unless `check` is off.
+
+        If git is too old for the command, that is raised in either case, and not as a GitError.
+        """
         from subprocess import PIPE
 
         early = self._early.pop(args, None)
         with early or self.start(*args, stderr=PIPE, env=env) as process:
             output, complaint = process.communicate(stdin)
-        if check and process.returncode:
-            raise failure(args[0], complaint.decode("utf-8", "replace"))
+        if process.returncode:
+            said = complaint.decode("utf-8", "replace")
+            rule_out_age(process.returncode, said)
+            if check:
+                raise failure(args[0], said)
         return output
 
     @contextmanager
@@ -232,10 +246,45 @@ def own_variables(network: bool) -> dict[str, str]:
     return always if network else always | offline
 
 
+def require_recent_git() -> str:
+    """Its version. That takes a process, so it is asked only once something has failed."""
+    from subprocess import DEVNULL, run
+
+    said = run([git_program(), "--version"], stdin=DEVNULL, capture_output=True, check=False).stdout
+    found = re.search(r"(\d+)\.(\d+)\S*", said.decode("ascii", "replace"))
+    if found and (int(found[1]), int(found[2])) < OLDEST_GIT:
+        raise LoreError(
+            f"{git_program()} is git {found[0]}, and lore needs {OLDEST_GIT[0]}.{OLDEST_GIT[1]} or "
+            "newer; upgrade git.",
+            "environment",
+        )
+    return found[0] if found else "unknown"
+
+
+def rule_out_age(status: object, complaint: str = "") -> None:
+    """Raises if a command failed because git is too old to understand it."""
+    if status == _USAGE_STATUS or (complaint and re.search(_NOT_UNDERSTOOD, complaint)):
+        require_recent_git()
+
+
 def failure(command: str, complaint: str) -> GitError:
     lines = complaint.strip().split("\n")
     cause = next((line for line in lines if line.startswith(("fatal:", "error:"))), lines[-1])
-    return GitError(f"git {command} failed: {cause.removeprefix('fatal: ').rstrip('.')}.")
+    cause = cause.removeprefix("fatal: ").rstrip(".")
+    return GitError(f"git {command} failed: {printable(cause)}{_remotes_words(complaint)}.")
+
+
+def _remotes_words(complaint: str) -> str:
+    """Why it refused, which git's own last line leaves out. The text is a stranger's."""
+    said = re.findall(r"(?m)^remote: (.*)", complaint)
+    reasons = re.findall(r"(?m)^ ! \[remote rejected\] .*? \((.*)\)", complaint)
+    quotes = []
+    for lines in (said, reasons):
+        lines = [printable(line.replace("\r", " ")).strip() for line in lines]
+        worded = dict.fromkeys(line for line in lines if re.search(r"[^\W_]", line))  # no borders
+        if worded:
+            quotes.append(f'"{shorten(" ".join(worded), _LONGEST_QUOTE)}"')
+    return f"; the remote said {' and '.join(quotes)}" if quotes else ""
 
 
 def one_per_line(names: Iterable[str]) -> bytes:

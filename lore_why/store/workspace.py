@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lore_why.config import Settings, user_config_file
 from lore_why.errors import LoreError
-from lore_why.git.repository import Repository
+from lore_why.git.repository import Repository, require_recent_git
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -77,6 +77,10 @@ class Workspace:
     @property
     def redactor(self) -> Redactor:
         return self.policy.redactor
+
+    def git_version(self) -> str:
+        """Raises LoreError if it is too old."""
+        return require_recent_git()
 
     def expecting_why(self, path: str, first: int, last: int) -> AbstractContextManager[None]:
         """Lets git blame these lines of the worktree while the modules that explain them load."""

@@ -81,3 +81,42 @@ def test_git_may_ask_for_credentials(git, locked_server, tmp_path, monkeypatch):
     with pytest.raises(LoreError, match="Authentication failed"):
         Peer(git, f"http://{address}/shop").commits()
     assert "Basic YW5hOmFuYQ==" in sent  # ana:ana
+
+
+def refusing(repo, tmp_path, script):
+    theirs = Repo(tmp_path / "theirs.git", None, "--bare")
+    repo.commit("Start")
+    repo.git("push", "-q", theirs.path, f"HEAD:{REF}")
+    theirs.write("hooks/pre-receive", f"#!/bin/sh\n{script}\nexit 1\n")
+    (theirs.path / "hooks/pre-receive").chmod(0o755)
+    return theirs
+
+
+@pytest.mark.parametrize("push", ["move", "overwrite", "delete"])
+def test_a_forge_that_refuses_is_quoted(repo, git, tmp_path, push):
+    theirs = refusing(repo, tmp_path, "echo =======; echo error: Only branches; echo and tags")
+    peer, commit = Peer(git, str(theirs.path)), stored(git, "one")
+    pushes = {
+        "move": lambda: peer.move_refs({f"{REF}-more": ("", commit)}),
+        "overwrite": lambda: peer.overwrite_ref(REF, commit),
+        "delete": lambda: peer.delete_ref(REF),
+    }
+    said = 'said "error: Only branches and tags" and "pre-receive hook declined"; check that'
+    with pytest.raises(LoreError, match=said):
+        pushes[push]()
+
+
+def test_a_forges_words_stay_short_text(repo, git, tmp_path):
+    script = r"printf 'No\033]0;title\007\033[2J\r\377 way %05000d\n' 1"
+    peer = Peer(git, str(refusing(repo, tmp_path, script).path))
+    with pytest.raises(LoreError, match=r'said "No .* way') as raised:
+        peer.overwrite_ref(REF, stored(git, "one"))
+    assert str(raised.value).isprintable()
+    assert len(str(raised.value).replace(str(tmp_path), "")) < 800
+
+
+def test_so_is_one_that_hides_the_refs(repo, git, tmp_path):
+    theirs = refusing(repo, tmp_path, "exit 0")
+    theirs.git("config", "receive.hideRefs", "refs/lore")
+    with pytest.raises(LoreError, match='said "deny updating a hidden ref"'):
+        Peer(git, str(theirs.path)).overwrite_ref(REF, stored(git, "one"))

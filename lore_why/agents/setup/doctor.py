@@ -44,7 +44,8 @@ class Diagnosis:
 
 
 def diagnose(workspace: Workspace) -> Diagnosis:
-    checks = _run("settings", _settings, workspace) + _run("index", _index, workspace)
+    checks = _run("git", _git, workspace)
+    checks += _run("settings", _settings, workspace) + _run("index", _index, workspace)
     checks += _run("privacy", _privacy, workspace) + _run("archive", _archive, workspace)
     for agent in all_supported():
         checks += _run(agent.name, _agent, workspace, agent)
@@ -77,6 +78,10 @@ def _run(name: str, check: Callable[..., Findings], *arguments: object) -> list[
 
 def _probe(probe: Callable[[str, Workspace], str], program: str, workspace: Workspace) -> Findings:
     yield OK, probe(program, workspace)
+
+
+def _git(workspace: Workspace) -> Findings:
+    yield OK, f"Version {workspace.git_version()}."
 
 
 def _settings(workspace: Workspace) -> Findings:
