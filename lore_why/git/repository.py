@@ -99,6 +99,11 @@ class Repository:
         return self.root == self.git_dir
 
     @property
+    def ignores_case(self) -> bool:
+        """Whether the disk takes `Src` for `src`, as it usually does on Windows and macOS."""
+        return os.path.lexists(self.root / ".GIT")
+
+    @property
     def main_worktree(self) -> Path | None:
         if self.common_dir.name == ".git":
             return self.common_dir.parent

@@ -3,6 +3,8 @@
 import os
 import re
 from contextlib import suppress
+import os
+from contextlib import suppress
 from pathlib import Path
 
 from lore_why.git.paths import path_list
@@ -43,6 +45,29 @@ def staged_files(repo: Repository) -> list[str]:
 
 def unstaged_files(repo: Repository) -> list[str]:
     return path_list(repo.run("diff", "--name-only", "-z"))
+
+
+def in_tracked_case(repo: Repository, path: str) -> str:
+    """Where the disk ignores case, git and notes still know a file or folder by one spelling.
+
+    Git is asked only if the disk has another, which its own need not match either.
+    """
+    on_disk = _in_disks_case(repo.root, path)
+    if on_disk == path:
+        return path
+    env, depth = {"GIT_LITERAL_PATHSPECS": "0"}, path.count("/") + 1
+    listed = repo.run("ls-files", "-z", "--", f":(icase,literal){path}", env=env)
+    tracked = {"/".join(name.split("/")[:depth]) for name in path_list(listed)}
+    return path if path in tracked else min(tracked, default=on_disk)
+
+
+def _in_disks_case(root: Path, path: str) -> str:
+    parts = path.split("/")
+    with suppress(OSError):  # the rest is not there yet
+        for depth, part in enumerate(parts):
+            if part not in (names := os.listdir(root.joinpath(*parts[:depth]))):
+                parts[depth] = next((x for x in names if x.lower() == part.lower()), part)
+    return "/".join(parts)
 
 
 def ignoring_rule(repo: Repository, path: str) -> str:

@@ -1,6 +1,7 @@
 """Keeps the content of chosen files out of the archive."""
 
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -24,8 +25,9 @@ class PathFilter:
         """
         self._roots = sorted(map(paths.resolve, roots), key=len, reverse=True)
         self._specs: Sequence[pathspec.GitIgnoreSpec] = ()
+        self._lower_specs: Sequence[pathspec.GitIgnoreSpec] = ()
         clues = (_clue(pattern.partition("\n")[0]) for pattern in patterns)
-        self._clues = re.compile("|".join(map(re.escape, clues)))
+        self._clues = re.compile("|".join(map(re.escape, clues)).lower())
         if patterns:
             from pathspec import GitIgnoreSpec
 
@@ -33,6 +35,7 @@ class PathFilter:
             lists.append([pattern for pattern in patterns if "\n" not in pattern])
             try:
                 self._specs = [GitIgnoreSpec.from_lines(lines) for lines in lists]
+                self._lower_specs = [GitIgnoreSpec.from_lines(map(str.lower, x)) for x in lists]
             except ValueError as error:
                 raise ValueError(f"an exclusion is not in gitignore syntax: {error}") from None
 
@@ -53,7 +56,7 @@ class PathFilter:
         def excluded(path: str, directory: str) -> bool:
             if not path or len(path) > _MAX_PATH:
                 return False
-            if not self._clues.search(f"{directory}/{path}") and not path.startswith("file:"):
+            if not self._clues.search(f"{directory}/{path}".lower()) and not path.startswith("file:"):
                 return False  # nearly every word of every command, and far quicker than a match
             folder = "/" if path.endswith("/") else ""
             return self._matches(paths.resolve(path, directory) + folder, rooted=False)
@@ -61,12 +64,17 @@ class PathFilter:
         return map(Scrubber(excluded, layout).scrub, records)
 
     def _matches(self, path: str, *, rooted: bool) -> bool:
+        # There `SECRETS/key` opens `secrets/key`.
+        any_case = sys.platform in ("darwin", "win32") or paths.is_windows(path)
         below = (paths.relative(path, root) for root in self._roots)
         if (inside := next((found for found in below if found is not None), None)) is not None:
             path, rooted = inside, True
         parts = path.lstrip("/").split("/")
         suffixes = ["/".join(parts[start:]) for start in range(1 if rooted else len(parts))]
-        return any(_last_match_excludes(spec, suffixes) for spec in self._specs)
+        if any(_last_match_excludes(spec, suffixes) for spec in self._specs):
+            return True
+        lower = [suffix.lower() for suffix in suffixes]
+        return any_case and any(_last_match_excludes(spec, lower) for spec in self._lower_specs)
 
 
 def _last_match_excludes(spec: "pathspec.GitIgnoreSpec", spellings: list[str]) -> bool:

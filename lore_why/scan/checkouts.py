@@ -27,6 +27,7 @@ class Checkouts:
         self._saved = load_checkouts(workspace.private_folder)
         # Folder -> the part of the repository that it holds: all of it, but for a link.
         self.roots = dict(self._saved)
+        self._disk_ignores_case = self._repo.ignores_case
         self._related = {self._repo.common_dir: True}
         self._verdicts: dict[str, str] = {}
         for folder in (*refs.worktrees, str(self._repo.root)):
@@ -53,6 +54,10 @@ class Checkouts:
         """The innermost one, since a worktree may lie inside another."""
         roots = (root for root in self.roots if relative(path, root) is not None)
         return max(roots, key=len, default=None)
+
+    def ignores_case(self, path: str) -> bool:
+        """Whether a recorded path may name its file in another case than git does."""
+        return self._disk_ignores_case or is_windows(path)
 
     def is_shared(self, path: str) -> bool:
         """Whether being there says nothing, since other projects are at that place too."""

@@ -4,7 +4,6 @@ import json
 import sqlite3
 from collections.abc import Iterable
 
-from lore_parsers.paths import is_windows
 from lore_why.scan.checkouts import Checkouts
 from lore_why.scan.rows import SessionRows
 from lore_why.store import clues, edits, makers, purposes, sessions, steps, usage
@@ -53,15 +52,17 @@ def remove_session(db: sqlite3.Connection, session_id: str) -> None:
 def relocate_edits(db: sqlite3.Connection, checkouts: Checkouts, *, news: bool) -> None:
     """Spell every edit's path anew if a checkout has been found since.
 
-    On Windows, `news` (sessions or commits) may also show git's own spelling of a path.
+    On Windows and macOS, `news` (sessions or commits) may also show git's own spelling of a path.
     """
     roots = json.dumps(sorted(checkouts.roots.items()))
-    if get_meta(db, "roots") == roots and not (news and any(map(is_windows, checkouts.roots))):
+    any_case = any(map(checkouts.ignores_case, checkouts.roots))
+    if get_meta(db, "roots") == roots and not (news and any_case):
         return
     with transaction(db):
         known = edits.edit_locations(db)
         paths = {place: checkouts.locate(place) for place in {edit.location for edit in known}}
-        paths |= _in_gits_case(db, {k: path for k, path in paths.items() if path and is_windows(k)})
+        loose = {k: path for k, path in paths.items() if path and checkouts.ignores_case(k)}
+        paths |= _in_gits_case(db, loose)
         moved = [edit for edit in known if paths[edit.location] != edit.path]
         edits.relocate(db, {edit.id: paths[edit.location] for edit in moved})
         unsettle(db, (edit.time for edit in moved))
@@ -69,7 +70,7 @@ def relocate_edits(db: sqlite3.Connection, checkouts: Checkouts, *, news: bool) 
 
 
 def _in_gits_case(db: sqlite3.Connection, paths: dict[str, str]) -> dict[str, str]:
-    """Windows opens `src/cart.py` for `Src/Cart.py`, and the transcript has it as it was typed."""
+    """The disk opens `src/cart.py` for `Src/Cart.py`, and the transcript has it as it was typed."""
     known = all_paths(db) if paths else set()
     spellings = {path.lower(): path for path in sorted(known)}
     return {k: spellings.get(path.lower(), path) for k, path in paths.items() if path not in known}

@@ -95,14 +95,28 @@ class Workspace:
         lies outside the repository.
         """
         start = Path(os.path.realpath(directory or os.getcwd()))
-        start = start if start.is_relative_to(self.root) else self.root
+        start = start if self._below_root(start) is not None else self.root
         if "\0" not in path:
             full = Path(os.path.normpath(start / path))
             # The last part stays unresolved at first: a tracked link is a file of its own.
             for place in (Path(os.path.realpath(full.parent), full.name), full.resolve()):
-                if place.is_relative_to(self.root):
-                    return "/".join(place.relative_to(self.root).parts)
+                if (name := self._below_root(place)) is not None:
+                    return self._in_tracked_case(name)
         raise LoreError(
             f"{path} is outside {self.root}; name a file in it, or pass --repo PATH.",
             "no-repository",
         )
+
+    def _below_root(self, place: Path) -> str | None:
+        depth = len(self.root.parts)
+        head = Path(*place.parts[:depth])
+        alike = str(head).lower() == str(self.root).lower()
+        inside = head == self.root or (alike and self.repo.ignores_case)
+        return "/".join(place.parts[depth:]) if inside else None
+
+    def _in_tracked_case(self, name: str) -> str:
+        if not self.repo.ignores_case:
+            return name
+        from lore_why.git.worktree import in_tracked_case
+
+        return in_tracked_case(self.repo, name)
