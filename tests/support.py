@@ -12,12 +12,14 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
+import pytest
 import zstandard
 
 from lore_why.__main__ import run
 
 RECORDINGS = Path(__file__).parent / "recordings"
 PRIVATE_NOTE = ("--private", "--kind", "constraint", "--title")
+needs_odd_names = pytest.mark.skipif(os.name == "nt", reason="no file can have that name there")
 
 
 class Clock:

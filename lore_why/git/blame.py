@@ -101,7 +101,8 @@ def _name_cause(repo: Repository, path: str, revision: str, complaint: str) -> N
                 f"{path} belongs to another repository; pass --repo {nested}.", "no-repository"
             )
         raise LoreError(f"git tracks no file {path}; check the path.", "untracked")
-    if "fetch" in complaint or "blob" in complaint:
+    # A git that does not know GIT_NO_LAZY_FETCH tries, and is refused the transport.
+    if re.search(r"fetch|blob|transport '.*' not allowed", complaint):
         raise LoreError(
             f"This clone lacks earlier versions of {path}; "
             "run `git blame` on it once to fetch them.",

@@ -91,7 +91,9 @@ def changes_between(repo: Repository, base: str, head: str) -> list[PathChange]:
     return list(_path_changes(repo.run("diff-tree", "-r", *_RAW, "-M", base, head, "--")))
 
 
-def _logged(repo: Repository, shas: Sequence[str], likeness: int, *options: str) -> list[PathChange]:
+def _logged(
+    repo: Repository, shas: Sequence[str], likeness: int, *options: str
+) -> list[PathChange]:
     if not shas:
         return []
     command = ("log", "--no-walk=unsorted", "--ignore-missing", "--stdin", "--format=%H %at", *_RAW)

@@ -11,7 +11,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lore_why.git.repository import SETTINGS, failure, git_program, is_misleading, own_variables, rule_out_age
+from lore_why.git.repository import (
+    SETTINGS,
+    failure,
+    git_program,
+    is_misleading,
+    own_variables,
+    rule_out_age,
+)
 
 if TYPE_CHECKING:
     from git import Git

@@ -50,7 +50,9 @@ SETTINGS = (
 )
 OLDEST_GIT = (2, 30)
 _USAGE_STATUS = 129
-_NOT_UNDERSTOOD = r"(?im)^usage:|^(?:fatal|error|git): .*(?:unknown|unrecogni|invalid|not a git com)"
+_NOT_UNDERSTOOD = (
+    r"(?im)^usage:|^(?:fatal|error|git): .*(?:unknown|unrecogni|invalid|not a git com)"
+)
 _LONGEST_QUOTE = 500
 
 

@@ -3,8 +3,6 @@
 import os
 import re
 from contextlib import suppress
-import os
-from contextlib import suppress
 from pathlib import Path
 
 from lore_why.git.paths import path_list

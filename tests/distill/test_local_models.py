@@ -1,7 +1,6 @@
 """Small contexts, reasoning in the reply, and replies that run out of tokens."""
 
 import json
-import os
 import re
 
 import pytest
@@ -102,7 +101,7 @@ def test_nor_is_a_cache_that_the_server_does_not_mention(shop, model, first_coun
 
     def uncached(prompt):
         cache[:] = cache or [prompt[: -4 * first_count]]
-        return {"prompt_tokens": (len(prompt) - len(os.path.commonprefix([*cache, prompt]))) // 4}
+        return {"prompt_tokens": len(prompt.removeprefix(cache[0])) // 4}
 
     model.usage = uncached
     assert (shop.lore(*model.flags).code, len(model.calls), is_due(shop, model)) == (0, 2, False)

@@ -1,3 +1,5 @@
+import os
+
 from lore_why.git.changes import changes_by, renames_by, staged_renames
 
 TEXT = "".join(f"line {number}\n" for number in range(20))
@@ -8,13 +10,14 @@ def names(changes):
 
 
 def test_renames_come_in_the_order_asked_and_pass_over_a_pruned_commit(repo, git):
-    repo.commit("Start", {":a.py": TEXT})
-    (repo.path / ":a.py").rename(repo.path / "b\n.py")
+    old, new = ("a.py", "b.py") if os.name == "nt" else (":a.py", "b\n.py")
+    repo.commit("Start", {old: TEXT})
+    (repo.path / old).rename(repo.path / new)
     first = repo.commit("Rename")
-    repo.git("mv", "b\n.py", "c.py")
+    repo.git("mv", new, "c.py")
     second = repo.commit("Rename and change", {"c.py": TEXT + "more\n", "other.py": "x\n"})
     renames = renames_by(git, [first, "1" * 40, second])
-    assert names(renames) == [(first, ":a.py", "b\n.py", False), (second, "b\n.py", "c.py", True)]
+    assert names(renames) == [(first, old, new, False), (second, new, "c.py", True)]
     assert renames[1].time == repo.clock.now
     assert renames_by(git, ["1" * 40]) == []
 

@@ -1,8 +1,10 @@
 import os
+import sys
 
 import pytest
 
 from lore_why.git.diffs import range_patches
+from tests.support import needs_odd_names
 
 
 def patch_of(repo, git, before, after, name="cart.py"):
@@ -43,14 +45,18 @@ def test_a_missing_last_newline_is_no_row(repo, git):
     assert rows_of(patch) == ["@", ("-", 1, None), ("+", None, 1)]
 
 
+ODD = ['q"uo\\te.py', "tab\t.py", "new\nline.py", "end "]
+
+
 @pytest.mark.parametrize(
-    "name", ["a b/c b/d.py", 'q"uo\\te.py', "tab\t.py", "new\nline.py", "购物车.py", "end "]
+    "name", ["a b/c b/d.py", "购物车.py", *(pytest.param(x, marks=needs_odd_names) for x in ODD)]
 )
 def test_odd_names(repo, git, name):
     patch = patch_of(repo, git, "old\n", "new\n", name)
     assert (patch.path, patch.old_path, len(rows_of(patch))) == (name, name, 3)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere every name is Unicode")
 def test_name_that_is_not_utf8(repo, git):
     assert patch_of(repo, git, "a\n", "b\n", os.fsdecode(b"caf\xe9")).path == "caf\\xe9"
 
