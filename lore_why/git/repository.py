@@ -151,10 +151,9 @@ class Repository:
         if "\0" in revision:
             return None
         name = f"{revision}^{{commit}}"
-        sha = self.text("rev-parse", "-q", "--verify", "--end-of-options", name, check=False)
-        if not sha:
-            require_recent_git()  # an old one finds no commit this way, and gives no cause
-        return sha or None
+        return (
+            self.text("rev-parse", "-q", "--verify", "--end-of-options", name, check=False) or None
+        )
 
     def require_commit(self, revision: str) -> str:
         if sha := self.commit_id(revision):

@@ -36,7 +36,7 @@ def install(repo, tmp_path, monkeypatch):
     ("word", "failure", "call"),
     [
         ("--no-write-fetch-head", NO_OPTION, lambda x: Peer(x, "file:///a").mirror("refs/a", "b")),
-        ("--end-of-options", "exit 1", lambda git: git.commit_id()),
+        ("--end-of-options", NO_OPTION, lambda git: git.commit_id()),
         ("--first-parent", NO_ARGUMENT, lambda git: changes_by(git, ["0" * 40])),
     ],
 )

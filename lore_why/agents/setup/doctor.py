@@ -44,7 +44,7 @@ class Diagnosis:
 
 
 def diagnose(workspace: Workspace) -> Diagnosis:
-    checks = _run("git", _git, workspace)
+    checks = _run("git version", _git, workspace)
     checks += _run("settings", _settings, workspace) + _run("index", _index, workspace)
     checks += _run("privacy", _privacy, workspace) + _run("archive", _archive, workspace)
     for agent in all_supported():
@@ -81,7 +81,7 @@ def _probe(probe: Callable[[str, Workspace], str], program: str, workspace: Work
 
 
 def _git(workspace: Workspace) -> Findings:
-    yield OK, f"Version {workspace.git_version()}."
+    yield OK, f"{workspace.git_version()}."
 
 
 def _settings(workspace: Workspace) -> Findings:

@@ -2,6 +2,7 @@ import json
 import os
 import shutil
 import sys
+import sysconfig
 
 import pytest
 
@@ -24,7 +25,7 @@ def checks(repo, monkeypatch):
 
 
 def test_a_working_chain(repo, checks, monkeypatch):
-    monkeypatch.setenv("PATH", os.path.dirname(sys.executable), prepend=os.pathsep)
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     repo.lore("note", "--kind", "constraint", "--title", "Cents", "--files", "cart.py")
     repo.lore("setup", "--agent", "claude")
     repo.lore("scan")
