@@ -81,3 +81,13 @@ def line_ranges(spans: list[tuple[int, int]]) -> list[list[int]]:
         else:
             ranges.append([first, last])
     return ranges
+
+
+def id_as_word(session_id: str) -> str:
+    """An id that is a date and time, spelled so that a shell takes it and `:TURN` can follow."""
+    return session_id.replace(" ", "T").replace(":", ".")
+
+
+def id_from_word(word: str) -> str:
+    is_time = word[4:11:3] == "--T" and word[:4].isdecimal()
+    return word.replace("T", " ", 1).replace(".", ":") if is_time else word

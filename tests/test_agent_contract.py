@@ -237,6 +237,17 @@ def test_its_store_raises_no_alarm_and_loads_no_other_parser(name, recording):
     assert repo.json("status")["unread_stores"] == []
 
 
+def test_a_session_opens_by_its_id_and_by_the_command_that_why_prints(name, recording):
+    repo = recording(name)
+    label = next(x for x in truth(name)["lines"] if x["session"] and x["path"] != BELOW_THE_FLOOR)
+    answer = repo.lore("why", f"{repo.path / label['path']}:{label['line']}").out
+    address = re.search(r"lore show (\S+)\n", answer)[1]
+    for spelling in (address, label["session"]):
+        assert label["prompt"] in " ".join(repo.lore("show", spelling).out.split())
+    own_config(f'[exclude]\nsessions = ["{address.rpartition(":")[0]}"]\n')
+    assert repo.lore("show", label["session"]).code != 0
+
+
 def test_its_lines_are_exported(name, recording):
     repo = recording(name)
     repo.lore("scan")

@@ -1,6 +1,7 @@
 """`lore share`."""
 
 import sys
+from functools import partial
 from typing import Annotated
 
 from typer import Argument, Option, Typer
@@ -32,6 +33,7 @@ from lore_why.share.push import carry_out, plan_push
 from lore_why.share.push import withdraw as take_back
 from lore_why.share.remote import Remote
 from lore_why.store import withholding
+from lore_why.store.sessions import short_id
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, shorten
 
@@ -92,7 +94,8 @@ def push(
         say_lines(x for each in plan.outgoing for x in each.data.decode().split("\n") if x)
         return
     changes = shown.sessions or shown.withdrawn
-    lines = preview_lines(shown, full=full, include_unpushed=include_unpushed)
+    short = partial(short_id, workspace.db)
+    lines = preview_lines(shown, short, full=full, include_unpushed=include_unpushed)
     if not as_json:
         show = say_lines if yes else page
         show(lines)

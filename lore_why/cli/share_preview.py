@@ -1,7 +1,7 @@
 """What `share push` shows before it asks: one screen, or with --full every word."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import zip_longest
 
 from lore_why.cli.output import line, size_text, styled, terminal_size, unstyled
@@ -11,20 +11,23 @@ from lore_why.text import count, local_time, shorten
 
 _SCREEN = 23  # lines, with the question on the 24th
 _LEAST_SESSIONS = 3
+_Short = Callable[[str], str]  # shortens a session's id
 
 
-def preview_lines(shown: Preview, *, full: bool, include_unpushed: bool) -> list[str]:
+def preview_lines(
+    shown: Preview, short: _Short, *, full: bool, include_unpushed: bool
+) -> list[str]:
     """The whole text comes unasked only if it fits."""
-    head, tail = list(_head(shown)), list(_tail(shown, include_unpushed))
-    findings = _finding_lines(shown.findings, len(shown.findings))
+    head, tail = list(_head(shown, short)), list(_tail(shown, include_unpushed))
+    findings = _finding_lines(shown.findings, short, len(shown.findings))
     text = [x for session in shown.sessions for x in _session_lines(session)]
     whole = [*head, *findings, *text, *tail]
     if full or _height(whole) <= _SCREEN:
         return whole
     tail.insert(0, "--full shows every word, and `lore share withhold SESSION` keeps one back.")
     room = _SCREEN - _height([*head, *tail])
-    findings = _finding_lines(shown.findings, max(room - _LEAST_SESSIONS - 4, len(KINDS)))
-    return [*head, *findings, *_brief_lines(shown.sessions, room - len(findings) - 2), *tail]
+    findings = _finding_lines(shown.findings, short, max(room - _LEAST_SESSIONS - 4, len(KINDS)))
+    return [*head, *findings, *_brief_lines(shown.sessions, short, room - len(findings) - 2), *tail]
 
 
 def _height(lines: list[str]) -> int:
@@ -32,7 +35,7 @@ def _height(lines: list[str]) -> int:
     return sum(len(row) // width + 1 for text in lines for row in unstyled(text).split("\n"))
 
 
-def _head(shown: Preview) -> Iterator[str]:
+def _head(shown: Preview, short: _Short) -> Iterator[str]:
     if not (sessions := shown.sessions):
         return
     what = f"{count(len(sessions), 'session')} ({size_text(sum(x.size for x in sessions))})"
@@ -41,12 +44,12 @@ def _head(shown: Preview) -> Iterator[str]:
     commits = count(len({sha for x in sessions for sha in x.commits}), "commit")
     lines = count(sum(x.lines for x in sessions), "committed line")
     yield f"{count(shown.words, 'word')}, with {lines} of {files} in {commits}."
-    if whole := [x.session_id[:8] for x in sessions if x.whole]:
+    if whole := [short(x.session_id) for x in sessions if x.whole]:
         yield styled(f"Every turn goes of {shorten(', '.join(whole), 50)}.", "red", "bold")
     yield ""
 
 
-def _finding_lines(findings: list[Finding], most: int) -> list[str]:
+def _finding_lines(findings: list[Finding], short: _Short, most: int) -> list[str]:
     """Each kind gets its share of the room."""
     if not findings:
         return []
@@ -56,7 +59,7 @@ def _finding_lines(findings: list[Finding], most: int) -> list[str]:
     part = f", the first {len(in_turn)}" * (len(in_turn) < len(findings))
     lines: list[str] = [styled(f"Worth a look ({tally}){part}:", "yellow", "bold")]
     for each in sorted(in_turn, key=lambda x: KINDS.index(x.kind)):
-        place = f"{each.session_id[:8]}:{each.turn}"
+        place = f"{short(each.session_id)}:{each.turn}"
         label = f"  {each.kind:<7} {place:<11} "
         room = max(terminal_size().columns - len(label) - 1, 30)
         lines.append(line(styled(label, "dim"), _around(each, room)))
@@ -70,10 +73,10 @@ def _around(finding: Finding, room: int) -> str:
     return shorten("…" + finding.excerpt[excess:] if excess > 0 else finding.excerpt, room)
 
 
-def _brief_lines(sessions: list[Leaving], most: int) -> Iterator[str]:
+def _brief_lines(sessions: list[Leaving], short: _Short, most: int) -> Iterator[str]:
     latest = sorted(sessions, key=lambda x: (x.whole, x.date), reverse=True)
     for each in (listed := latest[: max(most, _LEAST_SESSIONS)]):
-        facts = f"  {each.session_id[:8]}  {local_time(each.date)}  "
+        facts = f"  {short(each.session_id)}  {local_time(each.date)}  "
         asked = next((quote.text for quote in each.quotes if quote.role == "user"), "")
         about = each.title or asked or ", ".join(each.files) or "its commits"
         yield line(styled(facts, "cyan"), shorten(about, terminal_size().columns - len(facts) - 1))

@@ -33,7 +33,7 @@ from lore_why.store.sessions import (
 from lore_why.store.sources import WITHHELD, known_sources
 from lore_why.store.steps import OPENERS, dialogue, first_prompt, timeline, turns_behind
 from lore_why.store.workspace import Workspace
-from lore_why.text import is_within, iso_time, shorten
+from lore_why.text import id_from_word, is_within, iso_time, shorten
 
 
 @dataclass(slots=True)
@@ -122,6 +122,7 @@ def get_session(db: Connection, session_id: str) -> Session:
 def find_session(workspace: Workspace, name: str, *, excluded_too: bool = False) -> str | None:
     """The id that is or starts with `name`."""
     ensure_scanned(workspace)
+    name = id_from_word(name)
     found = ids_starting(workspace.db, name, 4) if name else []
     if name and excluded_too:
         found = sorted({*found, *(x for x in excluded_sessions(workspace) if x.startswith(name))})
@@ -180,7 +181,7 @@ def commit_story(workspace: Workspace, revision: str, *, include_weak: bool = Fa
 
 def read_address(name: str) -> tuple[str, int] | None:
     """The parts of SESSION:TURN."""
-    found = re.fullmatch(r"(.+):(\d{1,9})", name)
+    found = re.fullmatch(r"(.+)(?<! \d\d:\d\d):(\d{1,9})", name)  # an id may end in a time
     return (found[1], int(found[2])) if found else None
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from lore_why.config import Settings
 from lore_why.files import write_versioned
 from lore_why.store.corrections import VERSION, load_fields
+from lore_why.text import id_from_word
 
 FILE = "rules.json"
 PATTERN, PATH, SESSION = KEYS = "redact.patterns", "exclude.paths", "exclude.sessions"
@@ -19,7 +20,7 @@ class Rule(NamedTuple):
 
     def covers_session(self, session_id: str) -> bool:
         """An id may be cut short, and a misjudged capital must not undo an exclusion."""
-        name, start = session_id.lower(), self.value.lower()
+        name, start = session_id.lower(), id_from_word(self.value).lower()
         fits = name.startswith(start) if len(start) >= SHORTEST_ID else name == start
         return self.key == SESSION and fits
 

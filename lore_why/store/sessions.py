@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lore_matcher.model import STRONG
 from lore_why.store.tables import create_table, meta_starting, set_meta
+from lore_why.text import id_as_word
 
 _TELLING_CHARACTERS = 8
 _HIDDEN = "hidden:"
@@ -106,12 +107,15 @@ def ids_starting(db: Connection, start: str, limit: int) -> list[str]:
 
 def short_id(db: Connection, session_id: str) -> str:
     """Long enough to tell it apart: ids that begin with a time have much in common."""
+    if " " in session_id:
+        return id_as_word(session_id)
     query = """SELECT (SELECT max(id) FROM sessions WHERE id < ?1),
                       (SELECT min(id) FROM sessions WHERE id > ?1)"""
     neighbours = db.execute(query, (session_id,)).fetchone()
     shared = max(len(commonprefix([session_id, x or ""])) for x in neighbours)  # noqa: RUF071
     label = session_id.find("_", 0, _TELLING_CHARACTERS) + 1  # such as `ses_`, which all ids have
-    return session_id[: max(shared + 2, label + _TELLING_CHARACTERS)]
+    length = max(shared + 2, label + _TELLING_CHARACTERS)
+    return session_id[: length + (session_id[length - 1 : length] == "-")]
 
 
 def session_summaries(

@@ -175,8 +175,8 @@ class _Session(Dialogue):
         """Only those of the file that is named, if one is."""
         wanted = resolve(name.replace("\\", "/"), self.directory)
         recorded = Recorded(before="" if name in self._created else None)
-        if is_dirty := name in self._dirty:
-            self.files.forget(wanted)
+        is_dirty = name in self._dirty
+        self.files.forget(wanted)  # people edit between turns, so an earlier text misleads
         for given in proposed:
             path = self.files.path(given, self.directory)
             # A whole text carries along what a person had just changed, and hides which that is.
