@@ -10,7 +10,6 @@ from lore_parsers.events import Command, Edit, Event, Execution
 from lore_parsers.records import SHAPE_ERRORS
 from lore_parsers.syntax.shell.git import GitRecorder
 from lore_parsers.syntax.shell.interpreter import Interpreter
-from lore_parsers.syntax.shell.recorded import with_recorded
 from lore_parsers.syntax.shell.simulation import Call, FailedError, Scope, Simulation
 from lore_parsers.syntax.shell.text import KEPT
 
@@ -43,7 +42,11 @@ def effects_of(
         interpreter.run_source(command.text, is_powershell=execution.powershell)
     with suppress(*SHAPE_ERRORS):
         simulation.settle()
-    edits = with_recorded(command.text, simulation, execution.recorded)
+    edits = simulation.edits
+    if execution.recorded:
+        from lore_parsers.syntax.shell.recorded import with_recorded  # slow to import
+
+        edits = with_recorded(command.text, simulation, execution.recorded)
     changed = {edit.path for edit in edits}
     written = {
         path: "" if KEPT in text.body else text.body

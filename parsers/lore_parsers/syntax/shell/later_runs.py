@@ -16,7 +16,7 @@ _RUNS_A_FILE = re.compile(
     r"|(?:^|[;&|(\n]|\b(?:do|then|sudo|time|timeout \w+|\w+=\S*) ) *"
     r"""(?:\. |["']?[\w.$~:{}-]*[/\\])|\.ps1"""
 )
-_FILE_NAME = re.compile(r"[\w.+@-]+")
+_BETWEEN_NAMES = bytes.maketrans(b"/\\\"'`;&|<>()=,", b" " * 14)
 
 
 def with_later_runs(events: Iterable[Event]) -> list[Event]:
@@ -43,7 +43,7 @@ class _WrittenFiles:
         self._models: dict[str, str] = {}  # of each thread's latest edit
         self._texts: dict[str, str] = {}
         self._unread: defaultdict[str, list[Edit]] = defaultdict(list)
-        self._names: set[str] = set()
+        self._names: set[bytes] = set()
 
     def see(self, edit: Edit) -> None:
         self._models[edit.thread] = edit.model
@@ -53,13 +53,15 @@ class _WrittenFiles:
     def run(self, command: Command, execution: Execution) -> list[Event] | None:
         """The command's edits and its scripts' commits, or None if it ran none of these files."""
         edits, written, reread = execution.edits, execution.written, None
-        names = _FILE_NAME.findall(command.text) if self._names else ()
+        names = _names_in(command.text) if self._names else ()
         if not self._names.isdisjoint(names) and _RUNS_A_FILE.search(command.text):
             from lore_parsers.syntax.shell.effects import effects_of  # slow to import
 
             effects = effects_of(command, execution, self._text)
             if effects.ran_earlier_file:
-                edits, written = effects.edits, effects.written
+                # What a script writes whole to a place that cannot be told is mostly its scratch.
+                edits = [x for x in effects.edits if not (x.anywhere and x.overwrite) or x in edits]
+                written = effects.written
                 commits = effects.in_git if "commit" not in command.text else []
                 reread = [*edits, *(x for x in commits if isinstance(x, CommitMade) and x.sha)]
                 self._stamp(reread, command, execution.started)
@@ -82,7 +84,7 @@ class _WrittenFiles:
     def _note(self, path: str) -> bool:
         name = posixpath.basename(path)
         if runnable := bool(_RUNNABLE.search(name)):
-            self._names.update(_FILE_NAME.findall(name)[-1:])
+            self._names.update(_names_in(name)[-1:])
         return runnable
 
     def _text(self, path: str) -> str:
@@ -91,6 +93,11 @@ class _WrittenFiles:
             with suppress(TooLargeError):
                 self._texts[path] = _after(edit, before)
         return self._texts.get(path, "")
+
+
+def _names_in(text: str) -> list[bytes]:
+    """Every command passes here, and this is several times quicker than a pattern."""
+    return text.encode(errors="replace").translate(_BETWEEN_NAMES).split()
 
 
 def _after(edit: Edit, text: str) -> str:
