@@ -212,7 +212,14 @@ class Dialogue:
         if not outcome.ran:
             return [Command(text=command, output=trim_output(outcome.text), failed=True)]
         folder = resolve(first_text(call.arguments, tools.FOLDERS) or ".", call.directory)
-        events = shell_events(command, folder, outcome.text, outcome.failed, started=call.started)
+        events = shell_events(
+            command,
+            folder,
+            outcome.text,
+            outcome.failed,
+            started=call.started,
+            powershell=call.tool.lower() == "powershell",
+        )
         for event in events:
             if isinstance(event, Edit):
                 event.time = call.started  # the command may go on to commit, and to run for long

@@ -83,6 +83,7 @@ class Edit(Event):
     overwrite: bool = False
     # A script chose the files, and `path` is only the folder that it ran in.
     anywhere: bool = False
+    text_after: str = field(default="", compare=False, repr=False)  # the whole file, if known
     model: str = field(default="", compare=False)  # a scan fills it in from the thread's Details
 
 
@@ -166,3 +167,11 @@ class Skipped(Event):
     """A record that was archived but not understood."""
 
     reason: str  # short and free of content, so that equal ones can be counted
+
+
+def without_edits(events: list[Event]) -> list[Event]:
+    """What stays of events that were undone. No later reading finds edits in their commands."""
+    for event in events:
+        if isinstance(event, Command):
+            event.execution = None
+    return [event for event in events if not isinstance(event, Edit)]

@@ -87,6 +87,7 @@ class KnownFiles:
         for path, steps in self._by_file(given, directory, kind).items():
             edit = Edit(path=path, tool=tool, hunks=[], substitutions=[])
             typed = self._change(edit, kind, steps, recorded)
+            edit.text_after = self._written.get(path, "")
             if recorded.hunks is not None:
                 edit.hunks = _own(recorded.hunks, typed) if recorded.reworked else recorded.hunks
                 edit.substitutions, edit.overwrite = [], False

@@ -14,7 +14,7 @@ from lore_parsers import google_parts, jsonl
 from lore_parsers.agent import CallLayout, Origin, Reading, Record, Source
 from lore_parsers.dialogue import Dialogue
 from lore_parsers.discovery import files_in, newest_file
-from lore_parsers.events import CommitMade, Edit, Event, Message, Role
+from lore_parsers.events import CommitMade, Edit, Event, Message, Role, without_edits
 from lore_parsers.file_edits import proposed_lines
 from lore_parsers.paths import resolve
 from lore_parsers.records import drop, parse_each, string, unknown
@@ -209,4 +209,4 @@ class _Chat(Dialogue):
         lines = proposed_lines([event for event in since if isinstance(event, Edit)])
         is_committed = any(isinstance(event, CommitMade) for event in since)
         if sum(bool(line.strip()) for line in lines) < _TOO_MANY_TO_RETYPE and not is_committed:
-            self.told[start:] = [event for event in since if not isinstance(event, Edit)]
+            self.told[start:] = without_edits(since)

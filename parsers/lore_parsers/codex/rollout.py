@@ -9,7 +9,7 @@ from lore_parsers.codex.calls import Calls
 from lore_parsers.codex.dialects import read_header, text_of, unwrap
 from lore_parsers.codex.imports import without_imports
 from lore_parsers.codex.position import Position
-from lore_parsers.events import Details, Edit, Event, Message, Place, Role, Usage
+from lore_parsers.events import Details, Event, Message, Place, Role, Usage, without_edits
 from lore_parsers.records import parse_each, string, timestamp, token_count, unknown
 
 _BOOKKEEPING = frozenset(
@@ -274,5 +274,5 @@ class _Rollout:
     def _undo(self, body: Record) -> list[Event]:
         if body["success"] and self._snapshots:
             start = self._snapshots.pop()
-            self._held[start:] = [e for e in self._held[start:] if not isinstance(e, Edit)]
+            self._held[start:] = without_edits(self._held[start:])
         return []

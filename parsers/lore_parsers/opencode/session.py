@@ -8,7 +8,7 @@ import orjson
 
 from lore_parsers import paths
 from lore_parsers.agent import Record
-from lore_parsers.events import Details, Edit, Event, Message, Place, Role, Usage
+from lore_parsers.events import Details, Edit, Event, Message, Place, Role, Usage, without_edits
 from lore_parsers.opencode.restating import restate, restate_part
 from lore_parsers.opencode.rows import moment, revert_point
 from lore_parsers.opencode.tools import KnownFiles, tool_events
@@ -181,7 +181,7 @@ class _Session:
                 self._follow_plan(event, state["input"])
                 if tool in ("bash", "shell"):
                     event.time = started  # the command may go on to commit, and to run for long
-        events = [event for event in events if not (undone and isinstance(event, Edit))]
+        events = without_edits(events) if undone else events
         if events:
             yield from self._stamp(events, [part.get("callID"), started, state["input"]])
 

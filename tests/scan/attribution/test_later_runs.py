@@ -2,7 +2,7 @@
 
 import pytest
 
-from lore_parsers.events import Edit
+from lore_parsers.events import Edit, without_edits
 from lore_parsers.syntax.shell import shell_events
 from lore_parsers.syntax.shell.later_runs import with_later_runs
 from tests.scan.attribution.agents import AGENTS
@@ -98,6 +98,12 @@ def test_a_failure_after_the_run_does_not_undo_it():
     assert added_by(*WRITES, "python /tmp/x.py && pytest", output="1 failed", failed=True) == LINES
 
 
+def test_a_run_that_was_undone_earns_nothing():
+    written = shell_events(WRITES[0], "/repo", "", False)
+    undone = without_edits(shell_events("git apply /tmp/x.patch", "/repo", "", False))
+    assert with_later_runs(written + undone) == written + undone
+
+
 def test_a_file_that_was_replaced_is_forgotten():
     assert added_by(*WRITES, "git diff > /tmp/x.patch", "git apply /tmp/x.patch") == []
 
@@ -137,7 +143,15 @@ def test_every_agent_is_credited_with_its_script_and_what_that_wrote(repo, agent
     session.edit("add.py", "vat_limit = 1", "vat_limit = 85_000").shell("python add.py")
     repo.commit("VAT", {"fees.py": f"# fees\n{TEXT}"})
     assert repo.lore("scan").code == 0
-    assert writers(repo, "fees.py:3") == writers(repo, "add.py:5") == [session.id]
+    assert writers(repo, "fees.py:3") == writers(repo, "add.py:2") == [session.id]
+
+
+def test_a_script_that_replaces_an_older_one_is_known_whole(repo):
+    repo.commit("Start", {"fees.py": "# fees\n", "add.py": PYTHON.replace(TEXT, "old\n")})
+    session = repo.session("Add VAT").write("add.py", PYTHON).shell("python add.py")
+    repo.commit("VAT", {"fees.py": f"# fees\n{TEXT}"})
+    assert repo.lore("scan").code == 0
+    assert writers(repo, "fees.py:3") == [session.id]
 
 
 def test_a_session_in_another_folder_is_found_by_the_patch_that_it_applied(repo, tmp_path):

@@ -102,6 +102,8 @@ def _names_in(text: str) -> list[bytes]:
 
 def _after(edit: Edit, text: str) -> str:
     """The file's text after an edit, if that can be told."""
+    if edit.text_after:
+        return edit.text_after
     placed = any(hunk.removed or hunk.before or hunk.after for hunk in edit.hunks)
     appends = edit.tool == "shell" and not edit.overwrite
     if edit.hunks and not (placed or appends or edit.substitutions):

@@ -39,7 +39,8 @@ _GENERATING = re.compile(
 )
 _CHECKING = re.compile(
     r"\w*tests?|specs?|e2e|jest|rspec|tox|nox|mypy|tsc|\w*check|verify|validate|bench\w*|vet"
-    r"|cov\w*|ci|smoke|serve|\w*server|watch|wait|sleep|poll|status|deploy|help|dry"
+    r"|cov\w*|ci|smoke|serve|\w*server|watch|wait|sleep|poll|status|deploy|help|dry|\w*fmt|format"
+    r"|\w*lint|train|profile|analy[sz]e|measure|monitor|debug|repro|inspect|show|print|demo"
 )
 # So are programs of these names, unless they are told to generate.
 _MAIN_PROGRAM = re.compile(
