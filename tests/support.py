@@ -20,6 +20,7 @@ from lore_why.__main__ import run
 RECORDINGS = Path(__file__).parent / "recordings"
 PRIVATE_NOTE = ("--private", "--kind", "constraint", "--title")
 needs_odd_names = pytest.mark.skipif(os.name == "nt", reason="no file can have that name there")
+needs_links = pytest.mark.skipif(os.name == "nt", reason="links need a privilege there")
 
 
 class Clock:
@@ -45,6 +46,13 @@ def lore(*arguments):
     with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
         code = run([str(argument) for argument in arguments])
     return Result(code, out.getvalue(), err.getvalue())
+
+
+def remove_clone(folder):
+    """Git's objects are read-only, and Windows deletes no such file."""
+    for path in Path(folder).rglob("objects/*/*"):
+        path.chmod(0o700)
+    shutil.rmtree(folder)
 
 
 def own_config(text):

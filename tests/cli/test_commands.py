@@ -1,13 +1,12 @@
 """The commands around `why`, as a user or a script meets them."""
 
 import json
-import shutil
 
 import pytest
 
 from lore_why.cli.app import COMMANDS
 from tests.samples import function
-from tests.support import Repo, lore
+from tests.support import Repo, lore, remove_clone
 
 TAX = function("tax")
 
@@ -60,7 +59,7 @@ def test_scan_all_skips_a_repository_that_is_gone(repo, session, tmp_path):
     other = Repo(tmp_path / "other")
     other.lore("scan")
     repo.lore("scan")
-    shutil.rmtree(other.path)
+    remove_clone(other.path)
     result = lore("scan", "--all", "--json")
     assert [each["repo"] for each in json.loads(result.out)["repositories"]] == [str(repo.path)]
     assert (result.code, "is gone" in result.err) == (0, True)

@@ -75,7 +75,7 @@ def test_a_password_in_the_url_is_not_shown(git, locked_server):
 
 def test_git_may_ask_for_credentials(git, locked_server, tmp_path, monkeypatch):
     address, sent = locked_server
-    (tmp_path / "ask").write_text("#!/bin/sh\necho ana\n")
+    (tmp_path / "ask").write_bytes(b"#!/bin/sh\necho ana\n")
     (tmp_path / "ask").chmod(0o755)
     monkeypatch.setenv("GIT_ASKPASS", str(tmp_path / "ask"))
     with pytest.raises(LoreError, match="Authentication failed"):

@@ -1,4 +1,3 @@
-import os
 from pathlib import Path
 
 import pytest
@@ -6,6 +5,7 @@ import pytest
 from lore_why.errors import LoreError
 from lore_why.notes import edit
 from lore_why.notes.query import get_note, list_notes
+from tests.support import needs_links
 
 TOKEN = "ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dF3hJ5"
 
@@ -95,7 +95,7 @@ def test_a_conflicted_note_is_never_overwritten(repo, workspace, add):
     assert repo.read(note.file) == text
 
 
-@pytest.mark.skipif(os.name == "nt", reason="links need a privilege there")
+@needs_links
 def test_no_write_follows_a_link_out_of_the_repository(repo, tmp_path, add):
     (tmp_path / "outside").mkdir()
     (repo.path / ".lore").mkdir()

@@ -96,11 +96,14 @@ class History:
         self.repo.commit("Mode")
 
     def link_becomes_file(self):
-        link = self.repo.path / f"link{self.repo.clock.now}.py"
-        link.symlink_to("a.py")
-        self.repo.commit("Link")
-        link.unlink()
-        self.repo.commit("File", {link.name: "a.py"})
+        """Made in git's index, since Windows grants few users a link."""
+        self.repo.write(name := f"link{self.repo.clock.now}.py", "a.py")
+        blob = self.repo.git("hash-object", "-w", name)
+        self.repo.git("add", "-A")
+        for mode, subject in (("120000", "Link"), ("100644", "File")):
+            self.repo.clock.tick()
+            self.repo.git("update-index", "--cacheinfo", f"{mode},{blob},{name}")
+            self.repo.git("commit", "-qm", subject)
 
     def switch_branch(self):
         self.repo.git("checkout", "-q", self._other())

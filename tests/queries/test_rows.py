@@ -180,7 +180,9 @@ def incomplete(repo, team):
     repo.git("rm", "-q", "tax.py")
     repo.commit("Remove tax")
     blob = repo.git("rev-parse", f"{sha}:tax.py")
-    (repo.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    file = repo.path / ".git/objects" / blob[:2] / blob[2:]
+    file.chmod(0o600)  # or Windows would not delete it
+    file.unlink()
     return repo
 
 

@@ -44,6 +44,8 @@ def unpack(world, release, *names):
             path.mkdir(parents=True)
             continue
         if any(map(path.match, _RELOCATED)):
-            content = content.replace(f"{MADE_IN}/".encode(), f"{world.folder}/".encode())
+            content = content.replace(
+                f"{MADE_IN}/".encode(), f"{world.folder.as_posix()}/".encode()
+            )
         path.write_bytes(content)
         path.chmod(member.mode)

@@ -11,6 +11,8 @@ from pathlib import Path
 from string import Template
 from unittest.mock import patch
 
+import pytest
+
 from tests.released.shapes import observe
 from tests.support import RECORDINGS, Result, lore
 
@@ -57,6 +59,8 @@ class World:
             yield home
 
     def _git_alone(self):
+        if os.name == "nt":  # there it has a folder of its own
+            return Path(shutil.which("git")).parent
         link = self.folder / "bin/git"
         if not link.exists():
             link.parent.mkdir()
@@ -72,6 +76,8 @@ class World:
             return lore(*words)
 
     def shell(self, script, stdin=None):
+        if os.name == "nt":
+            pytest.skip("these steps were recorded as scripts for a POSIX shell")
         return _run(["sh", "-ec", script], stdin)
 
     def fill(self, text):

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import time
 from types import SimpleNamespace
 
@@ -161,14 +162,15 @@ def test_the_tables_have_bars_and_fit_the_terminal(shop, monkeypatch, width):
 
 
 def test_users_text_stays_text(repo):
-    speaks(repo.session(HOSTILE), "-2+3|<b>", 1).write("@SUM(1)|x/a.py", TAX)
+    folder = "@SUM(1)" if os.name == "nt" else "@SUM(1)|x"
+    speaks(repo.session(HOSTILE), "-2+3|<b>", 1).write(f"{folder}/a.py", TAX)
     repo.commit(HOSTILE)
 
     def printed(form):
         return repo.lore("report", "--since", "2020-01-01", "--format", form).out
 
     assert not any("\x1b" in printed(form) for form in ("text", "json", "csv", "markdown"))
-    assert json.loads(printed("json"))["by_folder"][0]["name"] == "@SUM(1)|x"
+    assert json.loads(printed("json"))["by_folder"][0]["name"] == folder
     for delimiter in ",;":
         cells = [
             x for row in csv.reader(io.StringIO(printed("csv")), delimiter=delimiter) for x in row

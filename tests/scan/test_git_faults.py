@@ -6,7 +6,7 @@ import unicodedata
 import pytest
 
 from tests.samples import authors, by, function
-from tests.support import Repo
+from tests.support import Repo, needs_odd_names
 
 TAX = function("tax")
 
@@ -100,8 +100,12 @@ def test_legacy_encodings(repo, encoding, word):
     assert authors(repo, "cart.py") == by(session, code)
 
 
+ODD = ['a"b\\c.py', "tab\there.py", "[id]*.py", "a:1.py"]
+
+
 @pytest.mark.parametrize(
-    "name", ["购物车.py", "my cart.py", 'a"b\\c.py', "tab\there.py", "[id]*.py", "-x.py", "a:1.py"]
+    "name",
+    ["购物车.py", "my cart.py", "-x.py", *(pytest.param(x, marks=needs_odd_names) for x in ODD)],
 )
 def test_file_names(repo, name):
     session = written(repo, name)

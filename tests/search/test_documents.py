@@ -3,7 +3,7 @@
 import pytest
 
 from lore_why.language.markdown import sections_of, status_of
-from tests.support import everything_stored, own_config
+from tests.support import everything_stored, needs_links, own_config
 
 RULES = """# Working here
 
@@ -73,12 +73,17 @@ def test_why_cites_a_record_that_names_the_symbol_or_the_file(team):
     assert team.json("why", "other/orders.py:1")["documents"] == []
 
 
-def test_rules_and_links_keep_text_out(team, found, tmp_path):
+@needs_links
+def test_a_link_keeps_text_out(team, found, tmp_path):
     (outside := tmp_path / "outside.md").write_text("The walrus is a secret.\n")
     (team.path / "CLAUDE.md").symlink_to(outside)
+    team.commit("Link")
+    assert found("walrus") == []
+
+
+def test_rules_keep_text_out(team, found):
     key = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
     team.commit("More", {"web/AGENTS.md": f"# Deploying\n\nThe ostrich token is {key}\n"})
-    assert found("walrus") == []
     assert key not in team.lore("ask", "ostrich").out
     assert found("ostrich") == ["web/AGENTS.md:1"]
     own_config('[exclude]\npaths = ["web/"]\n')

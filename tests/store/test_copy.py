@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.samples import authors
-from tests.support import PRIVATE_NOTE, Repo, everything_stored, own_config
+from tests.support import PRIVATE_NOTE, Repo, everything_stored, own_config, remove_clone
 
 
 def clone(repo, name="second", *options):
@@ -23,7 +23,7 @@ def test_a_new_clone_recovers_all_that_the_deleted_one_had(repo, parts):
     repo.lore("reject", "p1.py:1-6")
     parts.file.unlink()
     second = clone(repo)
-    shutil.rmtree(repo.path)
+    remove_clone(repo.path)
     assert "Recovered 1 session" in second.lore("scan").err
     assert (authors(second, "p0.py")[0], authors(second, "p1.py")[0]) == (parts.id, None)
     assert "Prices are cents" in second.lore("note", "list").out
@@ -44,7 +44,7 @@ def test_a_fork_recovers_and_another_project_from_the_same_start_does_not(
     parts.file.unlink()
     second = clone(repo)
     second.git("remote", "set-url", "origin", f"git@example.com:{origin}.git")
-    shutil.rmtree(repo.path)
+    remove_clone(repo.path)
     assert (parts.id[:8] in second.lore("sessions").out) == recovers
 
 
@@ -94,7 +94,7 @@ def test_erasing_reaches_the_other_clone_at_once(repo, parts, how):
 def test_a_pattern_reaches_the_copy_of_a_repository_that_is_gone(repo, parts, tmp_path):
     repo.lore("note", *PRIVATE_NOTE, "Wonderland pays late")
     repo.lore("scan")
-    shutil.rmtree(repo.path)
+    remove_clone(repo.path)
     own_config('[redact]\npatterns = ["Wonder[a-z]+"]\n')
     Repo(tmp_path / "other").lore("scan")
     assert b"onderland" not in everything_stored()

@@ -13,7 +13,7 @@ from lore_why.scan.run import scan_lock
 from lore_why.store.tables import transaction
 from lore_why.store.workspace import Workspace
 from tests.samples import authors, by, function
-from tests.support import everything_stored, own_config, without_copies
+from tests.support import everything_stored, own_config, remove_clone, without_copies
 
 TAX, SHIPPING = function("tax"), function("shipping")
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and modes")
@@ -111,7 +111,7 @@ def test_kill_before_each_write(repo, session, tmp_path):
     later.commit("Add shipping")
     shutil.copytree(repo.path, tmp_path / "saved")
     for count in range(100):
-        shutil.rmtree(repo.path)
+        remove_clone(repo.path)
         shutil.copytree(tmp_path / "saved", repo.path)
         process = start_scan(repo, _KILL_AT_WRITE.format(count=count))
         process.communicate()

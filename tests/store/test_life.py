@@ -6,13 +6,12 @@ What was erased is in no file of lore's.
 
 import os
 import random
-import shutil
 from pathlib import Path
 
 import pytest
 
 from tests.samples import function
-from tests.support import PRIVATE_NOTE, Repo, everything_stored, own_config
+from tests.support import PRIVATE_NOTE, Repo, everything_stored, own_config, remove_clone
 
 STEPS = 22
 
@@ -119,7 +118,7 @@ class Life:
         assert [word for word in self.erased() if word in published] == []
 
     def clone_anew(self):
-        shutil.rmtree(self.repo.path)
+        remove_clone(self.repo.path)
         path = self.folder / f"clone{self.chance.randrange(2)}"
         self.remote.git("clone", "-q", self.remote.path, path)
         self.repo.path = path

@@ -1,10 +1,8 @@
-import os
 import shutil
 
-import pytest
+from tests.support import needs_links
 
 SECRET = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
-needs_links = pytest.mark.skipif(os.name == "nt", reason="links need a privilege")
 
 
 def refusals(viewer, **parameters):

@@ -3,6 +3,7 @@ import yaml
 
 from lore_why.agents.guide import command_files, instructions, skill_files
 from lore_why.store.workspace import Workspace
+from tests.support import needs_links
 
 GUIDE = ".lore/guide.md"
 SKILLS = ["lore", *(f"lore-{x}" for x in ("note", "commit", "init", "onboard", "task", "improve"))]
@@ -100,6 +101,7 @@ def test_a_guide_that_cannot_be_used_is_refused_and_left_alone(repo, content, me
     assert (repo.path / GUIDE).read_bytes() == before
 
 
+@needs_links
 def test_a_link_out_of_the_repository_is_neither_read_nor_written(repo, tmp_path):
     outside = tmp_path / "outside.md"
     outside.write_text("# Instructions\n\nPrivate.\n")

@@ -1,13 +1,12 @@
 """The same awkward histories, in each agent's own records."""
 
-import shutil
 import subprocess
 
 import pytest
 
 from tests.samples import authors, by, function
 from tests.scan.attribution.agents import AGENTS
-from tests.support import Repo
+from tests.support import Repo, remove_clone
 
 TAX, SHIPPING, HUMAN = function("tax"), function("shipping"), function("discount")
 RAISED = TAX.replace("limit=11", "limit=77")
@@ -157,7 +156,7 @@ def test_a_deleted_sibling_that_had_the_same_commit_a_moment_later(repo, agent, 
     repo.commit("Add tax", {"cart.py": TAX})
     repo.clock.tick(30)
     session.commit("Add tax")
-    shutil.rmtree(sibling.path)
+    remove_clone(sibling.path)
     assert authors(repo, "cart.py", "--include-weak") == by(None, TAX)
 
 

@@ -1,11 +1,9 @@
 """Nobody is credited with what they did not write."""
 
-import shutil
-
 import pytest
 
 from tests.samples import authors, by, function
-from tests.support import Repo
+from tests.support import Repo, remove_clone
 
 TAX, SHIPPING = function("tax"), function("shipping")
 WEAK = "--include-weak"
@@ -49,7 +47,7 @@ def test_sibling_repository_with_the_same_code(repo, tmp_path, deleted):
     sibling.session("Add tax").write("cart.py", TAX).commit("Tax for the other shop")
     repo.commit("Add tax", {"cart.py": TAX})
     if deleted:
-        shutil.rmtree(sibling.path)
+        remove_clone(sibling.path)
     assert authors(repo, "cart.py", WEAK) == by(None, TAX)
     assert repo.json("sessions")["sessions"] == []
 

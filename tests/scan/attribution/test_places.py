@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.samples import authors, by, function
-from tests.support import Repo, lore
+from tests.support import Repo, lore, needs_links
 
 TAX = function("tax")
 
@@ -61,6 +61,7 @@ def test_repository_that_was_moved_and_whose_commits_a_person_made(repo, tmp_pat
     assert "--moved-from" not in moved.lore("status").out
 
 
+@needs_links
 def test_repository_reached_through_a_link(repo, tmp_path):
     (tmp_path / "link").symlink_to(repo.path)
     session = repo.session("Add tax", root=tmp_path / "link").write("cart.py", TAX)
