@@ -24,6 +24,7 @@ COMMANDS = {
         "deliberate": "deliberate:deliberate",
         "show": "sessions:show",
         "sessions": "sessions:sessions",
+        "resume": "resume:resume",
         "report": "report:report",
     },
     "Project memory": {

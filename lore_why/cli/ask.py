@@ -2,25 +2,30 @@
 
 import os
 import re
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Context, Option
 
-from lore_why.cli.options import AsJson, UsageError, at_most, one_of, option_values, with_workspace
-from lore_why.cli.quick.ask import FILTERS, say_answer
+from lore_why.cli.options import AsJson, Repo, UsageError, at_most, one_of, option_values
+from lore_why.cli.output import say_result, warn
+from lore_why.cli.quick.ask import FILTERS, answer_lines, find_answer, say_answer
+from lore_why.cli.running import in_each_repository, in_workspace
 from lore_why.notes.model import KINDS
+from lore_why.search.ask import merged
 from lore_why.search.results import TYPES
 from lore_why.store.workspace import Workspace
 
 _SELECTORS = (*FILTERS, "context", "drafts", "archived", "include_superseded")
 
 
-@with_workspace
 def ask(
-    workspace: Workspace,
     command: Context,
     words: Annotated[list[str], Argument(metavar="QUESTION")] = [],
+    everywhere: Annotated[
+        bool, Option("--all", help="In every repository scanned before.")
+    ] = False,
     file: Annotated[
         str | None, Option(metavar="PATH", help="Only what concerns this file or folder.")
     ] = None,
@@ -46,7 +51,8 @@ def ask(
         Option(help="Compare meaning too. Default: if lore-why[embeddings] is installed."),
     ] = None,
     as_json: AsJson = False,
-) -> None:
+    repo: Repo = "",
+) -> int | None:
     """Search notes, the team's documents, conversations and commits together.
 
     Without a question, it lists the notes that the filters select. `lore search` is the same.
@@ -56,12 +62,32 @@ def ask(
       lore ask --file src/cart.py
       lore ask rounding --kind constraint --as-of 2026-03-31
       lore ask retries --context src/http.py::Client.send
+      lore ask --all "how did we rotate the signing key?"
     """
     question = " ".join(words).strip()
-    options = option_values(command, but=("words",))
+    options = option_values(command, but=("words", "everywhere"))
     _check_usage(question, options)
-    _spell_from_root(workspace, options)
-    say_answer(workspace, question, **options)
+    if everywhere:
+        return _ask_everywhere(question, **options)
+
+    def answer(workspace: Workspace) -> None:
+        say_answer(workspace, question, **_spelled_from_root(workspace, options))
+
+    return in_workspace(repo, answer)
+
+
+def _ask_everywhere(question: str, as_json: bool, **options: Any) -> int:
+    for name in ("file", "anchor", "context", "entity"):
+        if options[name]:
+            raise UsageError(f"--{name} is about one repository; leave out --all.")
+    asked = list(in_each_repository(partial(find_answer, question=question, **options)))
+    answers = {str(path): answer for path, answer in asked if answer}
+    whole = merged(question, answers, options["limit"])
+    warn(*whole.warnings)
+    searched = "1 repository" if len(answers) == 1 else f"{len(answers):,} repositories"
+    nothing = f"Nothing found in {searched}. `lore scan` in another adds it."
+    say_result(whole, as_json, answer_lines(whole) if whole.results else nothing)
+    return int(bool(asked) and not answers)
 
 
 def _check_usage(question: str, options: dict[str, Any]) -> None:
@@ -75,7 +101,8 @@ def _check_usage(question: str, options: dict[str, Any]) -> None:
                 raise UsageError(f"--{name} selects among notes, which --type leaves out.")
 
 
-def _spell_from_root(workspace: Workspace, options: dict[str, Any]) -> None:
+def _spelled_from_root(workspace: Workspace, typed: dict[str, Any]) -> dict[str, Any]:
+    options = dict(typed)
     if options["file"] is not None:
         path = workspace.relative_path(options["file"], Path.cwd())
         if not os.path.lexists(workspace.root / path):  # a line or a symbol stands for its file
@@ -87,3 +114,4 @@ def _spell_from_root(workspace: Workspace, options: dict[str, Any]) -> None:
         options["context"] = anchors_from_here(workspace, options["context"])
         if options["anchor"] is not None:
             options["anchor"] = one_anchor(workspace, options["anchor"])
+    return options

@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -39,6 +39,22 @@ def exit_code(command: Callable[[], int | None]) -> int:
 def in_workspace(repo: Path | str, work: Callable[[Workspace], Result]) -> Result:
     with Workspace(repo, _ScanProgress()) as workspace:
         return surviving_damage(workspace, lambda: work(workspace), warn)
+
+
+def in_each_repository(work: Callable[[Workspace], Result]) -> Iterator[tuple[Path, Result | None]]:
+    """Of those scanned before. One that fails gets a warning and no result, and stops no other."""
+    from lore_why.scan.repositories import known_repositories
+
+    for path in known_repositories():
+        if not (path / ".git").exists() and not (path / "HEAD").exists():
+            warn(f"{path} is gone, so it was skipped.")
+            continue
+        try:
+            result = in_workspace(path, work)
+        except (LoreError, OSError) as error:
+            warn(f"{path}: {error}")
+            result = None
+        yield path, result
 
 
 class _ScanProgress:

@@ -10,9 +10,7 @@ from typer import Option
 from lore_why.cli.options import AsJson, Repo, UsageError, a_path
 from lore_why.cli.output import say, say_json, warn
 from lore_why.cli.quick.scan import say_scan, summary
-from lore_why.cli.running import in_workspace
-from lore_why.errors import LoreError
-from lore_why.scan.repositories import known_repositories
+from lore_why.cli.running import in_each_repository, in_workspace
 from lore_why.scan.run import ScanReport
 from lore_why.scan.run import scan as run_scan
 from lore_why.store.workspace import Workspace
@@ -57,14 +55,8 @@ def scan(
 
 def _scan_all(run: Callable[[Workspace], ScanReport], as_json: bool) -> int:
     reports, failed = [], False
-    for path in known_repositories():
-        if not (path / ".git").exists() and not (path / "HEAD").exists():
-            warn(f"{path} is gone, so it was skipped.")
-            continue
-        try:
-            report = in_workspace(path, run)
-        except (LoreError, OSError) as error:
-            warn(f"{path}: {error}")
+    for _, report in in_each_repository(run):
+        if report is None:
             failed = True
             continue
         reports.append(report)

@@ -1,6 +1,7 @@
 """Finds the agents' transcripts, and remembers what became of each."""
 
 import os
+import re
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -128,6 +129,17 @@ def _is_only_a_launch(source: Source) -> bool:
     reading = agent.read(source, "")
     events = agent.parse(reading.records, "")
     return not any(isinstance(x, Message | Skipped) for x in events) and not reading.problems
+
+
+def agent_still_has(workspace: Workspace, agent: str, session_id: str) -> bool:
+    """Whether the main transcript is where the agent looks, and not only in a copy."""
+    # A file is named for its session, or in one case for the start of the id.
+    own = re.compile(f"(?:{re.escape(session_id)}|-{re.escape(session_id[:8])}\\.)[^/]*$")
+    for store in _stores(workspace)[agent]:
+        with suppress(UnreadableError, OSError):
+            if any(own.search(source.name) for source in load_agent(agent).discover(store)):
+                return True
+    return False
 
 
 def remember(db: sqlite3.Connection, sources: Iterable[Transcript]) -> None:

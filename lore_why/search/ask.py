@@ -1,5 +1,7 @@
 """Answers a question from notes, conversations and commits."""
 
+import os
+import shlex
 import sqlite3
 from collections.abc import Callable, Collection, Sequence
 from typing import TYPE_CHECKING
@@ -88,6 +90,27 @@ def ask(
     answer.results = [result for result in results if result]
     answer.more = len(hits[limit:])
     return answer
+
+
+def merged(question: str, answers: dict[str, Answer], limit: int | None) -> Answer:
+    """Of several repositories, by path. What two clones have in common is told once."""
+    whole = Answer(question, [], more=sum(answer.more for answer in answers.values()))
+    for repo, answer in answers.items():
+        whole.warnings += [f"{repo}: {warning}" for warning in answer.warnings]
+        whole.mode = answer.mode if answer.mode != "text" else whole.mode
+        for result in answer.results:
+            result.repo = repo
+            is_file = result.type == "document"
+            place = os.path.join(repo, result.command) if is_file else f"--repo {shlex.quote(repo)}"
+            result.command = place if is_file else f"{result.command} {place}"
+    results = (result for answer in answers.values() for result in answer.results)
+    distinct: dict[object, Result] = {}
+    for result in sorted(results, key=lambda result: -result.score):
+        distinct.setdefault((result.type, result.id, result.text), result)
+    most = limit or max(DEFAULT_LIMIT, *(len(x.results) for x in answers.values()), 0)
+    whole.results = list(distinct.values())[:most]
+    whole.more += len(distinct) - len(whole.results)
+    return whole
 
 
 def _meaning(

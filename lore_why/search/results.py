@@ -42,6 +42,7 @@ class Result:
     file: str | None = None  # of a document, as are the next two
     line: int | None = None
     status: str | None = None  # as it states it
+    repo: str | None = None  # where several were searched
 
 
 @dataclass(slots=True)

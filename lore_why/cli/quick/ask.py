@@ -29,20 +29,20 @@ def bare(words: list[str], as_json: bool) -> Work | None:
     return partial(say_answer, question=question, as_json=as_json) if question else None
 
 
-def say_answer(
-    workspace: Workspace,
-    question: str,
-    as_json: bool,
-    embeddings: bool | None = None,
-    **options: Any,
-) -> None:
+def say_answer(workspace: Workspace, question: str, as_json: bool, **options: Any) -> None:
+    answer = find_answer(workspace, question, **options)
+    warn(*answer.warnings)
+    text = answer_lines(answer) if answer.results else _nothing(workspace, answer, options)
+    say_result(answer, as_json, text)
+
+
+def find_answer(
+    workspace: Workspace, question: str, embeddings: bool | None = None, **options: Any
+) -> Answer:
     """`options` are those of `search.ask.ask`."""
     mode = {None: "auto", True: "on", False: "off"}[embeddings]
     wanted: dict[str, Any] = {**options, "types": options.get("types") or TYPES, "embeddings": mode}
-    answer = ask(workspace, question, announce=warn, **wanted)
-    warn(*answer.warnings)
-    text = _lines(answer) if answer.results else _nothing(workspace, answer, options)
-    say_result(answer, as_json, text)
+    return ask(workspace, question, announce=warn, **wanted)
 
 
 def _nothing(workspace: Workspace, answer: Answer, options: dict[str, Any]) -> str:
@@ -62,7 +62,7 @@ def _nothing(workspace: Workspace, answer: Answer, options: dict[str, Any]) -> s
     return f"Nothing found.{absent} Try other words, {weak}or {advice}."
 
 
-def _lines(answer: Answer) -> Iterator[str]:
+def answer_lines(answer: Answer) -> Iterator[str]:
     width = min(terminal_size().columns, 110)
     for number, result in enumerate(answer.results):
         if number:
@@ -78,7 +78,8 @@ def _lines(answer: Answer) -> Iterator[str]:
         if result.excerpt:
             yield from (f"  {row}" for row in textwrap.wrap(speaker + result.excerpt, width - 2))
         anchors = some(result.note.anchors, 2) if result.note else ""
-        facts = (result.source, anchors, result.date and local_time(result.date))
+        repo = result.repo and os.path.basename(result.repo)
+        facts = (repo, result.source, anchors, result.date and local_time(result.date))
         yield styled("  " + " · ".join(filter(None, (*facts, result.command))), "dim")
     if answer.more:
         yield from ("", styled("More fit: raise --limit to see them.", "dim"))
