@@ -15,6 +15,7 @@ PYTHON = f'text = """{TEXT}"""\nwith open("fees.py", "a") as file:\n    file.wri
 SHELL = f"cat >> fees.py <<'END'\n{TEXT}END\n"
 FILES = {
     "x.patch": PATCH,
+    "x.v2": PATCH,
     "x.txt": f"*** Begin Patch\n*** Update File: fees.py\n@@\n{ADDED}*** End Patch\n",
     "x.py": f"#!/usr/bin/env python3\n{PYTHON}",
     "x.js": f"require('fs').appendFileSync('fees.py', `{TEXT}`)\n",
@@ -44,7 +45,7 @@ WRITES = [heredoc(f"/tmp/{name}", text) for name, text in FILES.items()]
         "git apply /tmp/x.patch",
         "git apply --check /tmp/x.patch && git apply --3way /tmp/x.patch",
         "cd /tmp && git -C /repo apply < x.patch",
-        "patch -p1 < /tmp/x.patch",
+        "patch -p1 < /tmp/x.v2",
         "patch -p1 --input=/tmp/x.patch",
         "cat /tmp/x.patch | git apply",
         "apply_patch < /tmp/x.txt",

@@ -16,6 +16,7 @@ _WRITING_WORDS = (
     "tee ",
     "perl ",
     "patch ",
+    "apply_patch",
     "write",
     "dump",
     "append",

@@ -10,6 +10,7 @@ from lore_parsers.events import OBSERVED, Command, CommitMade, Edit, Event, Exec
 from lore_parsers.syntax.shell.text import GAP, TooLargeError, amended
 
 _RUNNABLE = re.compile(r"(?:^[^.]*|\.(?:py|[cm]?[jt]s|(?:ba|z)?sh|ps1|sed|patch|diff|txt|tmp))$")
+_OPENINGS = ("--- ", "diff ", "*** Begin", "#!")
 _RUNS_A_FILE = re.compile(
     r"(?<![\w.-])(?:apply|apply_patch|am|patch|python[\d.]*|py|uv|node|tsx|ts-node|deno"
     r"|bun(?! test)|(?:ba|z|da)?sh|source|pwsh|powershell|g?sed(?: -\S+| '')* -(?:\w*f|-file))\b"
@@ -47,7 +48,8 @@ class _WrittenFiles:
 
     def see(self, edit: Edit) -> None:
         self._models[edit.thread] = edit.model
-        if not edit.anywhere and edit.tool != OBSERVED and self._note(edit.path):
+        first = "".join(edit.hunks[0].added[:1]) if edit.hunks else ""
+        if not edit.anywhere and edit.tool != OBSERVED and self._note(edit.path, first):
             self._unread[edit.path].append(edit)
 
     def run(self, command: Command, execution: Execution) -> list[Event] | None:
@@ -68,7 +70,7 @@ class _WrittenFiles:
         for edit in edits:
             self.see(edit)
         for path, text in written.items():
-            if self._note(path):
+            if self._note(path, text):
                 self._texts[path] = text
                 self._unread.pop(path, None)
         return reread
@@ -81,9 +83,10 @@ class _WrittenFiles:
                 event.time = started or command.time  # it may go on to commit, and run for long
                 event.model = self._models.get(command.thread, "")
 
-    def _note(self, path: str) -> bool:
+    def _note(self, path: str, start: str) -> bool:
         name = posixpath.basename(path)
-        if runnable := bool(_RUNNABLE.search(name)):
+        known = path in self._texts or path in self._unread
+        if runnable := known or start.startswith(_OPENINGS) or bool(_RUNNABLE.search(name)):
             self._names.update(_names_in(name)[-1:])
         return runnable
 

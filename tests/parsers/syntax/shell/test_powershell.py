@@ -76,6 +76,8 @@ WRITES = [
         "for ($i = 0; $i -lt 1; $i++) { $l.Insert(1, 'rate = 20') }; Set-Content src/old.py $l",
         RATE,
     ),
+    ("$t = 'a b'.Replace('a', 'one').\n Replace(' b', \"`ntwo\"); Set-Content src/f $t", NEW),
+    ("$l = New-Object Collections.ArrayList; [void]$l.AddRange(('one', 'two')); $l > src/f", NEW),
     ("Set-Content f one -WhatIf", {}),
     ("Write-Output 'Set-Content f one' # Set-Content f two\n<# > f #>", {}),
     ("$save = { Set-Content f one }", {}),
@@ -204,8 +206,16 @@ def test_a_file_from_an_earlier_call_is_run(run):
     assert new_lines(events, "c:/Users/dev/a")["src/f"] == ["one", "two"]
 
 
-def test_a_posix_shell_can_start_powershell():
-    command = "pwsh -NoProfile -Command 'Set-Content src/f one, two'"
+@pytest.mark.parametrize(
+    "command",
+    [
+        "pwsh -NoProfile -Command 'Set-Content src/f one, two'",
+        'echo "one`ntwo" > src/f',
+        "'one', 'two' > src\\f",
+        "@'\n*** Begin Patch\n*** Add File: src/f\n+one\n+two\n*** End Patch\n'@ | apply_patch",
+    ],
+)
+def test_powershell_is_known_by_its_syntax(command):
     assert new_lines(shell_events(command, "/repo", "", False), "/repo") == NEW
 
 
@@ -216,6 +226,8 @@ def test_a_posix_shell_can_start_powershell():
         "git commit -m 'Use it\n\nSet-Content is quicker'",
         'echo "a; Set-Content b" > f',
         "[ $a = b ] && echo c > f",
+        'echo "`npm root`" > f',
+        'gh pr comment --body "It is \\`return \\"\\"\\`"',
     ],
 )
 def test_a_posix_command_may_speak_of_powershell(command):

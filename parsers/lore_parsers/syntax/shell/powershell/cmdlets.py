@@ -186,11 +186,14 @@ CMDLETS: dict[str, Callable[[Invocation], list[Value]]] = {
     **dict.fromkeys(("where-object", "select-object", "sort-object"), _some_of),
     **dict.fromkeys(("resolve-path", "convert-path", "get-item", "get-location"), _resolved),
     **dict.fromkeys(("out-null", "write-host", "write-error", "write-warning"), lambda _: []),
-    **dict.fromkeys(("test-path", "new-object"), lambda _: [UNKNOWN]),
+    "test-path": lambda _: [UNKNOWN],
     "get-childitem": _children,
     "get-content": _get_content,
     "join-path": _join_path,
     "new-item": _new_item,
+    "new-object": lambda cmdlet: [
+        [] if "List" in text_of(cmdlet.take("typename")).body else UNKNOWN
+    ],
     "out-string": lambda cmdlet: [as_lines(cmdlet.piped)],
     "split-path": _split_path,
     "write-output": lambda cmdlet: [*cmdlet.content(), *cmdlet.operands],

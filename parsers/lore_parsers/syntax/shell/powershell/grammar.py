@@ -53,7 +53,7 @@ _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "0": "\0", "a": "\a", "b": "\b", "f
 _VARIABLE = re.compile(r"\$(?:\{([^}\n]{1,200})\}|((?:\w+:(?=\w))?\w+|[?$^]))")
 _NUMBER = re.compile(r"\d{1,9}(?!\w)")
 _TYPE = re.compile(r"\[([A-Za-z][\w.]*+)(?:\[[\w., \[\]]{0,100}?\]|\([^()\n]*\))?\]")
-_MEMBER = re.compile(r"(?:\.|::)(\w+)(\()?")
+_MEMBER = re.compile(r"(?:\.(?:\r?\n\s*+)?|::)(\w+)(\()?")
 _UNARY = re.compile(r"(?i)-(?:not|join|split)\b|[!,]|--?|\+\+?")
 _CONVERSIONS = ("char", "void", "regex")  # other casts leave text as it is
 _STEP = re.compile(r"(?:\+\+|--)(?![\w-])")
