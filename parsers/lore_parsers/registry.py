@@ -66,6 +66,12 @@ AGENTS = {
         git_ai_name="opencode",
         stores=("$XDG_DATA_HOME/opencode", "~/.local/share/opencode", "$OPENCODE_DB"),
     ),
+    "kilo": Registration(
+        "lore_parsers.kilo",
+        "Kilo",
+        git_ai_name="kilo",
+        stores=("$XDG_DATA_HOME/kilo", "~/.local/share/kilo", "$KILO_DB"),
+    ),
     "gemini-cli": Registration(
         "lore_parsers.gemini_cli",
         "Gemini CLI",

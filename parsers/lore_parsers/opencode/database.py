@@ -12,11 +12,11 @@ from lore_parsers.sqlite import connect
 _ROW_BYTES = 2000
 
 
-def sources(path: Path) -> list[Source]:
+def sources(path: Path, agent: str) -> list[Source]:
     with connect(path) as db:
         found = list(Tables(db).stamps())
     return [
-        Source("opencode", str(path), name, stamp, rows * _ROW_BYTES, changed)
+        Source(agent, str(path), name, stamp, rows * _ROW_BYTES, changed)
         for name, stamp, rows, changed in found
     ]
 

@@ -1,4 +1,4 @@
-"""Finds and reads sessions in either store."""
+"""Finds and reads sessions in either store, for OpenCode or for Kilo, which is built on it."""
 
 import os
 from collections.abc import Iterator
@@ -10,20 +10,21 @@ from lore_parsers.discovery import newest_file
 from lore_parsers.opencode import database, tree
 from lore_parsers.opencode.bulk import trim
 from lore_parsers.records import SHAPE_ERRORS
-from lore_parsers.sqlite import is_sqlite, last_talk
+from lore_parsers.sqlite import connect, is_sqlite, last_talk, tables
 
-_DATA_FOLDERS = (".local/share/opencode", "share/opencode", "opencode", ".")
+_DATA_FOLDERS = (".local/share/{}", "share/{}", "{}", ".")
+_AGENTS = ("kilo", "opencode")
 
 
-def last_used(location: Path) -> float:
-    databases = [location] if location.is_file() else _databases(location)
+def last_used(location: Path, agent: str = "opencode") -> float:
+    databases = [location] if location.is_file() else _databases(location, agent)
     return max([newest_file(location / "storage", "session/*/*"), *map(last_talk, databases)])
 
 
-def discover(location: Path) -> Iterator[Source]:
+def discover(location: Path, agent: str = "opencode") -> Iterator[Source]:
     """A session that was imported into a database is read from there."""
     seen: set[str] = set()
-    for source in _sources(location):
+    for source in _sources(location, agent):
         if source.name not in seen:
             seen.add(source.name)
             yield source
@@ -41,31 +42,48 @@ def read(source: Source, cursor: str) -> Reading:
     return reading
 
 
-def _sources(location: Path) -> Iterator[Source]:
+def _sources(location: Path, agent: str) -> Iterator[Source]:
     if location.is_file():
-        if is_sqlite(location):
-            yield from database.sources(location)
+        if is_sqlite(location) and (_named_owner(location) or _maker(location)) == agent:
+            yield from database.sources(location, agent)
         return
-    folders = [location / name for name in _DATA_FOLDERS]
+    folders = [location / name.format(agent) for name in _DATA_FOLDERS]
     failure = None
-    for path in [path for folder in folders for path in _databases(folder)]:
+    for path in [path for folder in folders for path in _databases(folder, agent)]:
         try:
-            yield from database.sources(path)
+            yield from database.sources(path, agent)
         except UnreadableError as error:
             failure = error
     if failure:
         raise failure  # before the tree, whose sessions may be stale copies of those unread
     for storage in [*(folder / "storage" for folder in folders), location]:
-        yield from tree.sources(storage)
+        is_kilos = storage.parent.name == "kilo"
+        if is_kilos == (agent == "kilo"):
+            yield from tree.sources(storage, agent)
 
 
-def _databases(folder: Path) -> list[Path]:
+def _databases(folder: Path, agent: str) -> list[Path]:
     try:
         names = os.listdir(folder)
     except (FileNotFoundError, NotADirectoryError):
         return []
-    found = [name for name in names if name.startswith("opencode") and name.endswith(".db")]
+    found = [
+        name for name in names if name.endswith(".db") and _named_owner(folder / name) == agent
+    ]
     return [folder / name for name in sorted(found, key=lambda name: (len(name), name))]
+
+
+def _named_owner(path: Path) -> str:
+    """Some of Kilo's builds kept OpenCode's name for the file, in Kilo's folder."""
+    named = next(filter(path.name.startswith, _AGENTS), "")
+    return "kilo" if named and path.parent.name == "kilo" else named
+
+
+def _maker(path: Path) -> str:
+    """Of a database that the user has named."""
+    with connect(path) as db:
+        has_own_table = any(name.startswith("kilo_") for name in tables(db))
+    return "kilo" if has_own_table or path.parent.name == "kilo" else "opencode"
 
 
 def _trimmed(rows: Iterator[Record]) -> Iterator[Record]:

@@ -20,7 +20,7 @@ def holds(source: Source) -> bool:
     return source.path.endswith(".json")
 
 
-def sources(storage: Path) -> Iterator[Source]:
+def sources(storage: Path, agent: str) -> Iterator[Source]:
     for file in sorted(storage.glob("session/*/ses*.json")):
         messages = _files(storage / "message" / file.stem)
         # A step rewrites its message when it ends, so only the last one's parts can be newer.
@@ -28,7 +28,7 @@ def sources(storage: Path) -> Iterator[Source]:
         files = [file, *messages, *last_parts]
         stamp = f"{len(files)}:{sum(map(_changed, files))}"
         size = len(messages) * _MESSAGE_BYTES
-        yield Source("opencode", str(file), file.stem, stamp, size, newest_file(file))
+        yield Source(agent, str(file), file.stem, stamp, size, newest_file(file))
 
 
 def origin(source: Source) -> Origin | None:
