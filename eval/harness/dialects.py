@@ -84,6 +84,46 @@ def _opencode_2_call(step: Step, folder: Path) -> Call | Say:
     return step
 
 
+def _by_names(
+    tools: str, arguments: str, mcp: str, **shell: object
+) -> Callable[[Step, Path], Call | Say]:
+    """For an agent whose tools differ from the others' only in their names."""
+    read, write, edit, run = tools.split()
+    file, whole, before, after = arguments.split()
+
+    def call(step: Step, folder: Path) -> Call | Say:
+        match step:
+            case Read(path):
+                return Call(read, {file: str(folder / path)})
+            case Write(path, content):
+                return Call(write, {file: str(folder / path), whole: content})
+            case Edit(path, old, new):
+                return Call(edit, {file: str(folder / path), before: old, after: new})
+            case Shell(command):
+                return Call(run, {"command": command, **shell})
+            case Mcp(tool, given, server):
+                return Call(mcp.format(server, tool), given)
+        return step
+
+    return call
+
+
+_qwen_call = _by_names(
+    "read_file write_file edit run_shell_command",
+    "file_path content old_string new_string",
+    "mcp__{}__{}",
+)
+
+
+def _gemini_call(step: Step, folder: Path) -> Call | Say:
+    match step, _qwen_call(step, folder):
+        case Edit(), Call(_, dict(change)):
+            return Call("replace", {**change, "instruction": "Make the change."})
+        case Mcp(tool, arguments, server), _:
+            return Call(f"mcp_{server}_{tool}", arguments)
+    return _qwen_call(step, folder)
+
+
 def _new_id(prefix: str) -> str:
     return f"{prefix}_{uuid.uuid4().hex}"
 
@@ -152,15 +192,41 @@ def _chat_events(replies: Replies) -> Iterator[Event]:
     yield {"choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": usage}
 
 
+def _gemini_events(replies: Replies) -> Iterator[Event]:
+    parts = [
+        {"text": x.text}
+        if isinstance(x, Say)
+        else {"functionCall": {"name": x.name, "args": x.arguments}}
+        for x in replies
+    ]
+    candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
+    usage = {"promptTokenCount": _input_tokens(replies), "candidatesTokenCount": 10}
+    yield {"candidates": [candidate], "usageMetadata": usage}
+
+
 CALLS: dict[str, Callable[[Step, Path], Call | Say]] = {
     "claude-code": _claude_call,
     "codex": _codex_call,
     "opencode": _opencode_call,
     "opencode-2": _opencode_2_call,
-    "pi": _opencode_call,
+    "pi": _by_names("read write edit bash", "path content oldText newText", "mcp__{}__{}"),
+    "gemini-cli": _gemini_call,
+    "qwen-code": _qwen_call,
+    "copilot-cli": _by_names(
+        "view create edit bash", "path file_text old_str new_str", "{}-{}", description="Run"
+    ),
+    "droid": _by_names(
+        "Read Create Edit Execute",
+        "file_path content old_str new_str",
+        "{}___{}",
+        summary="Run",
+        riskLevel="low",
+        riskLevelReason="Scripted",
+    ),
 }
 STREAMS: dict[str, Callable[[Replies], Iterator[Event]]] = {
     "/v1/messages": _messages_events,
     "/v1/responses": _responses_events,
     "/v1/chat/completions": _chat_events,
+    "/v1beta/models/gemini-2.5-pro:streamGenerateContent": _gemini_events,
 }

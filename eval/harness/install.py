@@ -1,6 +1,7 @@
 """Installs the pinned version of each agent from npm."""
 
 import os
+import platform
 import shutil
 import subprocess
 import tempfile
@@ -13,6 +14,7 @@ class Release(NamedTuple):
     version: str
     command: str
     binary: str  # a glob under node_modules; npm picks the package for this platform
+    is_script: bool = False  # it needs Node 22; the others are native programs
 
 
 RELEASES = {
@@ -22,9 +24,15 @@ RELEASES = {
     "codex": Release("@openai/codex", "0.177.3", "codex", "@openai/codex-*/vendor/*/bin/codex"),
     "opencode": Release("opencode-ai", "1.19.5", "opencode", "opencode-*-*/bin/opencode"),
     "opencode-2": Release("@opencode/cli", "2.2.5", "opencode", "@opencode/cli-*/bin/opencode"),
-    "pi": Release("@earendil-works/pi-coding-agent", "0.74.2", "pi", ".bin/pi"),
+    "pi": Release("@earendil-works/pi-coding-agent", "1.10.0", "pi", ".bin/pi", is_script=True),
+    "gemini-cli": Release("@google/gemini-cli", "0.72.0", "gemini", ".bin/gemini", is_script=True),
+    "qwen-code": Release("@qwen-code/qwen-code", "0.24.4", "qwen", ".bin/qwen", is_script=True),
+    "copilot-cli": Release("@github/copilot", "1.0.102", "copilot", "@github/copilot-*/copilot"),
+    "droid": Release("droid", "0.215.0", "droid", "@factory/cli-*/bin/droid"),
 }
-AGENTS = ("claude-code", "codex", "opencode")  # Pi takes only `Call` and `Say` as steps
+_CHIP = "x64" if platform.machine() == "x86_64" else "arm64"
+_NODE = Release(f"node-linux-{_CHIP}", "22.24.0", "node", "node-linux-*/bin/node")
+AGENTS = ("claude-code", "codex", "opencode")
 
 
 def cache_folder() -> Path:
@@ -33,10 +41,17 @@ def cache_folder() -> Path:
 
 def install(agent: str) -> Path:
     """The agent's executable. Several processes may ask for it at once."""
+    return _install(agent, RELEASES[agent])
+
+
+def install_node() -> Path:
+    return _install("node", _NODE)
+
+
+def _install(name: str, release: Release) -> Path:
     import fcntl
 
-    release = RELEASES[agent]
-    folder = cache_folder() / f"{agent}-{release.version}"
+    folder = cache_folder() / f"{name}-{release.version}"
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -55,5 +70,6 @@ def _download(release: Release, folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    print(install_node())
     for name in RELEASES:
         print(install(name))

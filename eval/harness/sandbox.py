@@ -7,11 +7,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import uuid
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from eval.harness.install import RELEASES, install
+from eval.harness.install import RELEASES, install, install_node
 from eval.harness.model import PORT, Job
 from eval.harness.script import Request, Step
 
@@ -32,6 +33,27 @@ _ENVIRONMENT = {
     "OPENCODE_DISABLE_LSP_DOWNLOAD": "1",
     "OPENCODE_DISABLE_MODELS_FETCH": "1",
     "npm_config_offline": "true",
+}
+_OWN_ENVIRONMENT = {
+    "gemini-cli": {
+        "GEMINI_API_KEY": "dummy",
+        "GOOGLE_GEMINI_BASE_URL": _URL,
+        "GEMINI_CLI_TRUST_WORKSPACE": "true",
+        "GEMINI_CLI_NO_RELAUNCH": "true",
+    },
+    "qwen-code": {
+        "OPENAI_API_KEY": "dummy",
+        "OPENAI_BASE_URL": f"{_URL}/v1",
+        "OPENAI_MODEL": "scripted",
+    },
+    "copilot-cli": {
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_PROVIDER_BASE_URL": f"{_URL}/v1",
+        "COPILOT_PROVIDER_API_KEY": "dummy",
+        "COPILOT_MODEL": "claude-sonnet-4.5",
+        "COPILOT_AUTO_UPDATE": "false",
+    },
+    "droid": {"FACTORY_API_KEY": "dummy", "FACTORY_DROID_AUTO_UPDATE_ENABLED": "false"},
 }
 _CODEX_CONFIG = f"""\
 model_provider = "mock"
@@ -64,13 +86,40 @@ _PI_PROVIDER = {
     "apiKey": "dummy",
     "models": [{"id": "scripted"}],
 }
+_GEMINI_SETTINGS = {
+    "security": {"auth": {"selectedType": "gemini-api-key"}},
+    "privacy": {"usageStatisticsEnabled": False},
+    "general": {"enableAutoUpdate": False},
+}
+_QWEN_SETTINGS = {
+    **_GEMINI_SETTINGS,
+    "security": {"auth": {"selectedType": "openai"}},
+    "memory": {"enableManagedAutoMemory": False},
+}
+_DROID_MODEL = {
+    "model": "scripted",
+    "displayName": "scripted",
+    "baseUrl": f"{_URL}/v1",
+    "apiKey": "dummy",
+    "provider": "generic-chat-completion-api",
+}
+_DROID_SETTINGS = {"cloudSessionSync": False, "customModels": [_DROID_MODEL]}
 _CONFIGS = {
+    "gemini-cli": (".gemini/settings.json", json.dumps(_GEMINI_SETTINGS)),
+    "qwen-code": (".qwen/settings.json", json.dumps(_QWEN_SETTINGS)),
+    "copilot-cli": (".copilot/settings.json", "{}\n"),
+    "droid": (".factory/settings.json", json.dumps(_DROID_SETTINGS)),
     "pi": (".pi/agent/models.json", json.dumps({"providers": {"mock": _PI_PROVIDER}})),
     "claude-code": (".claude/settings.json", "{}\n"),
     "codex": (".codex/config.toml", _CODEX_CONFIG),
     "opencode": (".config/opencode/opencode.json", json.dumps(_OPENCODE_CONFIG)),
 }
 _CLAUDE_TOOLS = "Bash,Read,Agent,mcp__lore"
+_TAKING_AN_ID = {
+    "gemini-cli": ["--yolo", "--model", "gemini-2.5-pro"],
+    "qwen-code": ["--yolo"],
+    "copilot-cli": ["--allow-all-tools"],
+}
 
 
 @dataclass(frozen=True)
@@ -79,6 +128,7 @@ class Run:
     out: str
     err: str
     all_requests: list[Request]
+    given_id: str = ""  # the session's, where the agent lets its caller choose one
 
     @property
     def requests(self) -> list[Request]:
@@ -88,6 +138,8 @@ class Run:
     @property
     def session_id(self) -> str:
         """Of a run made by `ask`."""
+        if self.given_id:
+            return self.given_id
         event = json.loads(self.out.partition("\n")[0])
         return str(event.get("session_id") or event.get("thread_id") or event["sessionID"])
 
@@ -105,11 +157,12 @@ class Sandbox:
         self._write(*_CONFIGS[agent])
         binary = install(release)
         folders = [binary.parent, Path(sys.executable).parent, "/usr/local/bin", "/usr/bin", "/bin"]
-        if agent == "pi" and (node := shutil.which("node")):  # the others are native programs
-            folders.append(Path(node).parent)
+        if RELEASES[release].is_script:
+            folders.insert(1, install_node().parent)
         (self.home / "tmp").mkdir(exist_ok=True)
         self.env = {
             **_ENVIRONMENT,
+            **_OWN_ENVIRONMENT.get(agent, {}),
             "HOME": str(self.home),
             "CLAUDE_CODE_TMPDIR": str(self.home / "tmp"),
             "PATH": os.pathsep.join(map(str, folders)),
@@ -132,12 +185,21 @@ class Sandbox:
         options: Sequence[str] = (),
     ) -> Run:
         """One headless turn, in a new session or in the one with the id `resume`."""
+        program = RELEASES[self.release].command
+        if self.agent in _TAKING_AN_ID:
+            session = resume or str(uuid.uuid4())
+            words = [*_TAKING_AN_ID[self.agent], *options, "--prompt", prompt]
+            words.append(f"--resume={session}" if resume else f"--session-id={session}")
+            return replace(self.run([program, *words], steps, cwd=cwd), given_id=session)
         if self.agent == "claude-code":
             words = ["-p", "--output-format", "json", "--permission-mode", "acceptEdits"]
             words += ["--allowedTools", _CLAUDE_TOOLS, *options]
             words += ["--resume", resume] if resume else []
         elif self.agent == "codex":
             words = ["exec", "--json", *options, *(["resume", resume] if resume else []), "-"]
+        elif self.agent == "droid":
+            words = ["exec", "-m", "custom:scripted-0", "--auto", "high", "-o", "json", *options]
+            words += ["--session-id", resume] if resume else []
         elif self.agent == "pi":
             words = ["--print", "--offline", "--model", "mock/scripted", *options]
             words += ["--session", resume] if resume else []
@@ -146,7 +208,7 @@ class Sandbox:
             # OpenCode 2 would leave a server running, and refuse whatever it must ask about.
             words += ["--standalone", "--auto"] if self.release == "opencode-2" else []
             words += ["--session", resume] if resume else ["--title", "scripted"]
-        return self.run([RELEASES[self.release].command, *words], steps, cwd=cwd, stdin=prompt)
+        return self.run([program, *words], steps, cwd=cwd, stdin=prompt)
 
     def run(
         self,
