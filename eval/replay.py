@@ -26,7 +26,6 @@ from lore_why.agents.evidence import present, tokens
 from lore_why.agents.hooks import deliberate
 from lore_why.agents.hooks.changes import Change
 from lore_why.agents.hooks.touched import Touched
-from lore_why.agents.supported import Dialect
 from lore_why.demo import own_home
 from lore_why.git.history import commit_before
 from lore_why.language.code import squeezed, telling_lines
@@ -117,7 +116,7 @@ class Replay:
             for root in self.roots:
                 text = text.replace(root, "\0")
             given = json.loads(text.replace("\0", str(self.tree)))
-            touched = Touched(tool, given, str(self.tree), Dialect())
+            touched = Touched(tool, given, str(self.tree))
             paths = [x for x in touched.paths if x.startswith(f"{self.tree}/")]
             found = [
                 x

@@ -1,4 +1,4 @@
-"""Drives the real Claude Code, Codex and OpenCode against a scripted model. Linux only.
+"""Drives the real agents against a scripted model. Linux only.
 
     from eval.harness.sandbox import Sandbox
     from eval.harness.script import Edit, Read, Say

@@ -201,7 +201,7 @@ class Sandbox:
             words = ["exec", "-m", "custom:scripted-0", "--auto", "high", "-o", "json", *options]
             words += ["--session-id", resume] if resume else []
         elif self.agent == "pi":
-            words = ["--print", "--offline", "--model", "mock/scripted", *options]
+            words = ["--print", "--offline", "--model", "mock/scripted", "--approve", *options]
             words += ["--session", resume] if resume else []
         else:
             words = ["run", "--format", "json", *options]
@@ -237,7 +237,9 @@ class Sandbox:
         return Run(*pickle.loads(done.stdout))
 
     def trust_hooks(self, repo: Path) -> None:
-        """Do what Codex leaves to the user: trust the project, and then each of its hooks."""
+        """Do what is left to the user: trust the project and, in Codex, each of its hooks."""
+        if self.agent == "copilot-cli":
+            self._write(".copilot/config.json", json.dumps({"trustedFolders": [str(repo)]}))
         if self.agent != "codex":
             return
         self._configure_codex(f"projects.{json.dumps(str(repo))}", "trust_level", "trusted")

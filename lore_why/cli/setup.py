@@ -89,7 +89,7 @@ def setup(
     Examples:
       lore setup --dry-run
       lore setup --agent claude-code,codex --block
-      lore setup --agent other --rules-file GEMINI.md
+      lore setup --agent other --rules-file CONVENTIONS.md
       lore setup --remove
     """
     scope = _scope(everywhere, repo)

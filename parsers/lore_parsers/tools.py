@@ -44,6 +44,7 @@ _SERVED = {
     PATTERN: "replace_content replace_regex replace_in_files",
 }
 MCP_EDITORS = {name: kind for kind, names in _SERVED.items() for name in names.split()}
+MCP_READERS = ("read_file", "read_text_file")
 _KINDS = {name: kind for kind, names in _BUILT_IN.items() for name in names.split()} | MCP_EDITORS
 _ENDINGS = tuple(mark + name for name in MCP_EDITORS for mark in "_-./")
 

@@ -1,4 +1,6 @@
 import json
+import os
+import sys
 import time
 
 import pytest
@@ -36,11 +38,17 @@ class Project:
         assert run.code == 0, run.out + run.err
         return run
 
+    def leave_lore_out(self):
+        folders = self.sandbox.env["PATH"].split(os.pathsep)
+        folders.remove(os.path.dirname(sys.executable))
+        self.sandbox.env["PATH"] = os.pathsep.join(folders)
+
     def wait_for_scan(self):
         """`status` only looks, so whatever it finds was scanned by a hook."""
         for _ in range(200):
             archived = (self.repo.path / ".git/lore/hook-running.lock").exists()
-            if archived and json.loads(self.lore("status", "--json"))["sessions"]:
+            status = json.loads(self.lore("status", "--json")) if archived else {}
+            if self.sandbox.agent in status.get("sessions", ()):
                 return
             time.sleep(0.3)
         raise AssertionError(self.lore("doctor"))

@@ -1,9 +1,6 @@
 """The real agents, after `lore setup`, against a scripted model."""
 
 import json
-import os
-import sys
-from pathlib import Path
 
 import pytest
 
@@ -127,17 +124,18 @@ def test_pi(project):
     project.set_up("--block")
     project.lore("note", "--kind", "constraint", "--title", "Keep it short", "--files", "README.md")
     project.lore("note", "--kind", "rejected-approach", "--title", "Redis", "--body", "Went stale")
-    write = Call("write", {"path": "README.md", "content": "Long\n"})
+    project.lore("note", "--kind", "decision", "--title", "Ship by sea", "--body", "Air spoils tea")
+    writes = Batch([Write("README.md", "Long\n"), Write("README.md", "Longer\n")])
+    recall = Mcp("lore_ask", {"question": "ship by sea"})
 
-    again = Call("write", {"path": "README.md", "content": "Longer\n"})
-
-    run = project.ask("Try Redis", [Call("read", {"path": "src/cart.py"}), Batch([write, again])])
+    run = project.ask("Try Redis", [Read("src/cart.py"), writes, recall])
 
     for words in (BRIEF, "Went stale", "lore-onboard", "This project keeps its memory in lore"):
         assert run.requests[0].mentions(words)
     assert run.requests[1].mentions(project.reason)
     assert run.requests[2].mentions("lore stopped this edit")
     assert project.repo.read("README.md") == "A shop.\n"
+    assert [x.mentions("Air spoils tea") for x in run.requests[2:]] == [False, True]
 
 
 @only("codex")
@@ -169,9 +167,7 @@ def test_global_setup(project):
 
 def test_teammate_without_lore(project):
     project.set_up()
-    folders = project.sandbox.env["PATH"].split(os.pathsep)
-    folders.remove(str(Path(sys.executable).parent))
-    project.sandbox.env["PATH"] = os.pathsep.join(folders)
+    project.leave_lore_out()
 
     run = project.ask("Discount", [Read("src/cart.py"), EDIT, Write("big.txt", "line\n" * 40_000)])
 

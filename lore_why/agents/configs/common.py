@@ -1,16 +1,31 @@
 """The parts that several agents take alike: skills, commands, instructions and plugins."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from lore_parsers.tools import MCP_EDITORS, MCP_READERS
 from lore_why.agents import guide
-from lore_why.agents.configs.parts import MarkedLines, Part, WholeFile
+from lore_why.agents.configs.parts import JsonMember, MarkedLines, Part, WholeFile
 from lore_why.agents.configs.scope import Scope
 from lore_why.files import decode_text
 
 SERVER = {"command": "lore-why", "args": ["mcp"]}
 _SCRIPTS = Path(__file__).parents[1] / "supported"
+
+
+def mcp_server(path: Path, *, allows_comments: bool = False, **fields: object) -> Part:
+    keys, server = ("mcpServers", "lore"), {**fields, **SERVER}
+    return JsonMember("mcp", path, keys, server, allows_comments=allows_comments)
+
+
+def mcp_file_tools(prefix: str) -> str:
+    """A matcher for MCP's file tools. `prefix` fits what an agent puts before a tool's own name.
+
+    Each tool is an alternative of its own, since Cursor cuts Claude Code's matchers at every `|`.
+    """
+    return "|".join(f"{prefix}{tool}" for tool in (*MCP_EDITORS, *MCP_READERS))
 
 
 def standard_files(scope: Scope, home: Path) -> Iterator[Part]:
@@ -51,6 +66,13 @@ def agents_md(scope: Scope, folder: Path) -> Part:
 
 def rules_file(scope: Scope, path: Path) -> Part:
     return MarkedLines("guidance", path, guide.instructions(scope.workspace))
+
+
+def own_rules(scope: Scope, path: Path) -> Part:
+    """For an agent that reads a file of its own name, which is often a link to another's."""
+    shared = {os.path.realpath(path.with_name(name)) for name in ("AGENTS.md", "CLAUDE.md")}
+    is_link = os.path.realpath(path) in shared
+    return agents_md(scope, path.parent) if is_link else rules_file(scope, path)
 
 
 def has_own_text(path: Path) -> bool:

@@ -10,19 +10,8 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
+from lore_why.agents.configs.hook_commands import is_lore_hook
 from lore_why.agents.configs.jsonc import JsonDocument
-
-HOOK_COMMANDS = {
-    "SessionStart": "lore-why brief --format hook-json",
-    "UserPromptSubmit": "lore-why remind --hook",
-    "PreToolUse": "lore-why guard --hook",
-    "Stop": "lore-why hook stop",
-    "PreCompact": "lore-why hook compact",
-    "SessionEnd": "lore-why hook stop",  # an interrupted turn has no Stop
-}
-_HOOK_SECONDS = 15  # each hook gives up by itself well before
-# Without lore, the shell's complaint is dropped and the hook succeeds.
-_QUIETLY = " 2>/dev/null || true"
 
 
 @dataclass(frozen=True)
@@ -100,6 +89,7 @@ class MarkedLines(Part):
 class _JsonPart(Part):
     _: KW_ONLY
     jsonc: bool = False  # the agent allows comments and trailing commas
+    allows_comments: bool = False  # but no trailing commas
     schema: str = ""  # a `$schema` that the agent adds by itself, and that is not worth a file
 
     def add(self, text: str) -> str:
@@ -117,7 +107,7 @@ class _JsonPart(Part):
         return "" if "".join(rest.split()) == "{}" else document.text
 
     def is_ignored(self, text: str) -> bool:
-        return not self.jsonc and self._read(text).has_comments
+        return not (self.jsonc or self.allows_comments) and self._read(text).has_comments
 
     def _read(self, text: str) -> JsonDocument:
         return JsonDocument(text, trailing_commas=self.jsonc)
@@ -165,44 +155,39 @@ class JsonItem(_JsonPart):
 class JsonHooks(_JsonPart):
     """Lore's go last, and stay put while they are current: trust can go by position."""
 
-    settings: dict[str, Any]
+    events: dict[str, list[dict[str, Any]]]
+    keys: tuple[str, ...] = ("hooks",)  # of the object that holds the events
+    is_versioned: bool = False  # the agent reads the file only if it has a `version`
 
     def _add(self, document: JsonDocument) -> None:
-        wanted = self.settings["hooks"]
-        self._remove(document, keeping=wanted)
-        for event, (group,) in wanted.items():
-            if group not in _listed(document.get("hooks", event)):
-                document.append(("hooks", event), group)
+        if self.is_versioned and not document.has("version"):
+            document.put(("version",), 1)
+        for event, entries in self.events.items():
+            for entry in entries:
+                if entry not in _listed(document.get(*self.keys, event)):
+                    document.append((*self.keys, event), entry)
+        self._cut(document, keeping=self.events)  # last, or an emptied `hooks` would lose its place
 
-    def _remove(self, document: JsonDocument, keeping: dict[str, Any] | None = None) -> None:
-        events = document.get("hooks")
-        for event, groups in events.items() if isinstance(events, dict) else ():
-            for place, group in reversed(list(enumerate(_listed(groups)))):
-                if group in (keeping or {}).get(event, ()) and groups.index(group) == place:
+    def _remove(self, document: JsonDocument) -> None:
+        before = document.text
+        self._cut(document, keeping={})
+        if self.is_versioned and document.text != before and document.get() == {"version": 1}:
+            document.remove(("version",))
+
+    def _cut(self, document: JsonDocument, keeping: dict[str, Any]) -> None:
+        """An entry is a hook, or a group of them."""
+        events = document.get(*self.keys)
+        for event, entries in events.items() if isinstance(events, dict) else ():
+            for place, entry in reversed(list(enumerate(_listed(entries)))):
+                if entry in keeping.get(event, ()) and entries.index(entry) == place:
                     continue
-                hooks = _listed(group.get("hooks")) if isinstance(group, dict) else []
+                hooks = _listed(entry.get("hooks", [entry])) if isinstance(entry, dict) else []
                 ours = [number for number, hook in enumerate(hooks) if is_lore_hook(hook)]
                 if ours and len(ours) == len(hooks):
-                    document.remove(("hooks", event, place))
+                    document.remove((*self.keys, event, place))
                     continue
                 for number in reversed(ours):
-                    document.remove(("hooks", event, place, "hooks", number))
-
-
-def hook_settings(guarded_tools: str) -> dict[str, Any]:
-    """A whole settings file that holds only lore's hooks."""
-    hooks = {}
-    for event, command in HOOK_COMMANDS.items():
-        hook = {"type": "command", "command": command + _QUIETLY, "timeout": _HOOK_SECONDS}
-        matcher = {"matcher": guarded_tools} if event == "PreToolUse" else {}
-        hooks[event] = [{**matcher, "hooks": [hook]}]
-    return {"hooks": hooks}
-
-
-def is_lore_hook(hook: object) -> bool:
-    """Whether some version of lore wrote this entry. One written by hand is its author's."""
-    command = str(hook.get("command")) if isinstance(hook, dict) else ""
-    return command.startswith("lore-why ") and command.endswith(_QUIETLY)
+                    document.remove((*self.keys, event, place, "hooks", number))
 
 
 def _listed(value: object) -> list[Any]:

@@ -15,6 +15,7 @@ from lore_why.files import private_folder
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from pathlib import Path
 
     from lore_why.agents.hooks.call import HookCall
 
@@ -28,11 +29,7 @@ class AlreadySaid:
 
     def __init__(self, call: HookCall) -> None:
         self._call = call
-        session = call.text("session_id")
-        # A subagent has a context of its own.
-        name = f"{session[:80]}.{call.text('agent_id')[:40]}"
-        safe = "".join(x if x.isascii() and x.isalnum() else "-" for x in name)
-        self._path = user_state_folder() / _FOLDER / safe if session else None
+        self._path = file_of_context(call)
 
     def current(self) -> dict[str, str]:
         """The keys since the last compaction, each with its first claimant."""
@@ -52,7 +49,7 @@ class AlreadySaid:
         """The keys that no other hook had claimed, or None if claims cannot be kept."""
         if not self._path:
             return None
-        me = f"{os.urandom(4).hex()} {self._call.position}".encode("ascii", "replace").decode()
+        me = f"{os.urandom(4).hex()} {self._call.position}"
         try:
             private_folder(self._path.parent)
             with self._path.open("ab", buffering=0) as file:
@@ -73,6 +70,14 @@ class AlreadySaid:
         except OSError:
             return []
         return [line.rpartition("\t")[::2] for line in text.split("\n") if line]
+
+
+def file_of_context(call: HookCall) -> Path | None:
+    """A subagent has a context of its own."""
+    session = call.text("session_id")
+    name = f"{session[:80]}.{call.text('agent_id')[-40:]}"
+    safe = "".join(x if x.isascii() and x.isalnum() else "-" for x in name)
+    return user_state_folder() / _FOLDER / safe if session else None
 
 
 def position_of(claimant: str) -> str:

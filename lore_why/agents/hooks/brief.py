@@ -34,6 +34,10 @@ def respond(call: HookCall) -> str:
         said.start_over()
     if not (workspace := call.workspace()):
         return ""
+    if call.dialect.repeats_hooks:
+        won = said.claim([key := f"brief {call.text('timestamp')[:40]!a}"])
+        if not call.fields or (won is not None and key not in won):
+            return ""
     given = call.options.get("--file")
     file = workspace.relative_path(given, Path(call.directory)) if given else None
     found = look_up("brief", workspace.root, lambda tables: briefing(tables, file))

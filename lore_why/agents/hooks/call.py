@@ -21,7 +21,13 @@ class HookCall:
         self.hook = hook
         self.options = options
         self.fields = fields
-        self._dialect: Dialect | None = None
+        self.dialect = Dialect()
+        self._position = ""
+
+    def understand(self) -> None:
+        """Find out who is calling, and put its input in common terms."""
+        self.dialect = dialect_of(self.fields, self.options.get("--agent", ""))
+        self.fields |= self.dialect.translate(self.fields)
 
     def text(self, name: str) -> str:
         value = self.fields.get(name)
@@ -32,10 +38,10 @@ class HookCall:
         """Where the agent is, which relative paths start from."""
         return os.path.abspath(self.text("cwd") or self.options.get("--repo") or ".")
 
-    @property
-    def dialect(self) -> Dialect:
-        self._dialect = self._dialect or dialect_of(self.fields)
-        return self._dialect
+    def is_at(self, moment: str) -> bool:
+        """A call that names no event is taken to come when its hook is due."""
+        event = self.text("hook_event_name")
+        return self.dialect.events.get(event, event) in ("", moment)
 
     @property
     def transcript(self) -> str:
@@ -43,10 +49,12 @@ class HookCall:
 
     @property
     def position(self) -> str:
-        """Where in the session this call comes. Only lore's plugins send a `reply_id`."""
-        size = os.path.getsize(path) if os.path.isfile(path := self.transcript) else 0
-        ids = ("".join(self.text(name)[:100].split()) for name in ("reply_id", "tool_use_id"))
-        return " ".join([*ids, str(size)])
+        """Where in the session this call comes. Few callers have a `reply_id`."""
+        if not self._position:
+            size = os.path.getsize(path) if os.path.isfile(path := self.transcript) else 0
+            ids = ("".join(self.text(name)[:100].split()) for name in ("reply_id", "tool_use_id"))
+            self._position = " ".join([*ids, str(size)]).encode("ascii", "replace").decode()
+        return self._position
 
     def shares_reply_with(self, position: str) -> bool:
         """Whether an earlier call came in the same reply, so that its result is still unread."""
@@ -55,7 +63,7 @@ class HookCall:
         if reply or self.text("reply_id"):
             return reply == self.text("reply_id")
         call_id = self.text("tool_use_id")
-        if not size.isdigit() or earlier_id in ("", call_id):
+        if not size.isdigit() or (earlier_id in ("", call_id) and not self.dialect.reply_mark):
             return False
         try:
             near = os.path.getsize(path := self.transcript) - int(size) < TAIL_BYTES // 2
@@ -73,11 +81,13 @@ class HookCall:
 
     def context(self, event: str, text: str) -> str:
         """An answer that puts `text` before the model, and decides nothing."""
-        return self.answer(event, additionalContext=text) if text else ""
+        return json.dumps(self.dialect.context(self._event(event), text)) if text else ""
 
-    def answer(self, event: str, **fields: str) -> str:
-        name = self.text("hook_event_name")[:40] or event
-        return json.dumps({"hookSpecificOutput": {"hookEventName": name, **fields}})
+    def denial(self, event: str, reason: str) -> str:
+        return json.dumps(self.dialect.denial(self._event(event), reason))
+
+    def _event(self, default: str) -> str:
+        return self.text("hook_event_name")[:40] or default
 
 
 def workspace_around(path: str) -> Workspace | None:
@@ -100,7 +110,7 @@ def read_options(arguments: list[str]) -> tuple[dict[str, str], list[str]]:
     words = iter(arguments)
     for word in words:
         name, equals, value = word.partition("=")
-        if name in ("--repo", "--file", "--format"):
+        if name in ("--repo", "--file", "--format", "--agent"):
             options[name] = value if equals else next(words, "")
         elif word in ("--hook", "--block", "--json"):
             options[word] = "on"
@@ -127,7 +137,8 @@ def read_input() -> dict[str, object]:
 
 def _decode(data: bytearray) -> dict[str, object] | None:
     try:
-        value = json.loads(data.decode(json.detect_encoding(data), "replace"))
+        # PowerShell may put a second byte-order mark before the first.
+        value = json.loads(data.decode(json.detect_encoding(data), "replace").lstrip("\ufeff"))
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None

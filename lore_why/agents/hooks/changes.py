@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
+from lore_parsers import tools
 from lore_why.language.code import squeezed
 from lore_why.queries.deliberate.places import Finder, fingerprints
 
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from lore_parsers.events import Edit
     from lore_why.agents.hooks.touched import Touched
 
-_REPLACEMENTS = (("old_string", "new_string"), ("oldString", "newString"), ("oldText", "newText"))
 _MAY_WRITE = (
     "*** ",
     "> ",
@@ -30,6 +30,7 @@ _MAY_WRITE = (
     "tee ",
     "rm ",
     "-Content",
+    "Out-File",
 )
 _READS = r"(?:^|[\s;&|(])(?:cat|bat|nl|less|more|head|sed|Get-Content)\s"
 _SED_DELETES = r"(?:(\d+)(?:,(\d+))?|/((?:\\.|[^/\\\n])+)/) ?[dc]\b"
@@ -43,8 +44,14 @@ class Change:
         self.gone: set[int] = set()  # the lines that it changes or removes
         self.added: list[str] = []  # those that the file lacks
         self._lines, self.finder = lines, Finder(lines)
-        if touched.is_editor:
-            self._by_file_tool(touched.fields)
+        steps = touched.steps() if touched.is_editor else []
+        steps = [x for x in steps if os.path.realpath(x[0]) == os.path.realpath(path)]
+        if touched.kind in (tools.FILE, tools.INSERTION, tools.REWRITE):
+            for _, step in steps:
+                self._by_file_tool(touched.kind, step, path)
+        elif steps and touched.kind in (tools.PATTERN, tools.BLOCKS):
+            for edit in touched.edits():
+                self._by_edit(edit)
         if any(sign in touched.script for sign in _MAY_WRITE):
             for edit in touched.edits():
                 if os.path.realpath(edit.path) == os.path.realpath(path):
@@ -52,16 +59,19 @@ class Change:
             for command in commands_naming(touched.script, path):
                 self._by_command(command)
 
-    def _by_file_tool(self, fields: dict[str, object]) -> None:
-        if isinstance(content := fields.get("content"), str):
-            self._replace(self._lines, content.splitlines(), first=1)
-        steps = fields.get("edits")
-        for step in steps if isinstance(steps, list) else [fields]:
-            for names in _REPLACEMENTS if isinstance(step, dict) else ():
-                old, new = map(step.get, names)
-                if isinstance(old, str) and isinstance(new, str):
-                    everywhere = bool(step.get("replace_all") or step.get("replaceAll"))
-                    self._substitute(old.replace("\r\n", "\n"), new, everywhere)
+    def _by_file_tool(self, kind: str, step: dict[str, object], path: str) -> None:
+        text = tools.first_text(step, tools.TEXTS if kind == tools.FILE else tools.FRAGMENTS)
+        if text is not None:
+            is_whole = kind == tools.FILE and step.get("mode") != "append"
+            first, last = (1, len(self._lines)) if is_whole else (1, 0)
+            if kind == tools.REWRITE:
+                first, last = _rewritten(step, path, self._lines)
+            self._replace(self._lines[first - 1 : last], text.splitlines(), first)
+        for names in tools.PAIRS:
+            old, new = map(step.get, names)
+            if isinstance(old, str) and isinstance(new, str):
+                everywhere = any(map(step.get, tools.EVERYWHERE))
+                self._substitute(old.replace("\r\n", "\n"), new, everywhere)
 
     def _substitute(self, old: str, new: str, everywhere: bool) -> None:
         """The old text may begin and end inside a line."""
@@ -130,13 +140,38 @@ class Change:
         self.added += [line for line in new if not self.finder.has(line)]
 
 
+def _rewritten(step: dict[str, object], path: str, lines: list[str]) -> tuple[int, int]:
+    """The lines that Serena is to replace. It counts from 0, and joins names with `/`."""
+    start, end, symbol = (step.get(name) for name in ("start_line", "end_line", "name_path"))
+    if isinstance(start, int) and isinstance(end, int):
+        return max(start, 0) + 1, end + 1
+    if not isinstance(symbol, str):
+        return 1, 0
+    from lore_why.notes.symbols import symbols_in
+
+    name = symbol.strip("/").replace("/", ".")
+    symbols = symbols_in(path, "\n".join(lines).encode("utf-8", "replace"))
+    found = [x for x in symbols if x.name == name]
+    found = found or [x for x in symbols if x.name.endswith(f".{name}")]
+    return (found[0].first, found[0].last) if len(found) == 1 else (1, 0)
+
+
+def _span_read(fields: dict[str, object], size: int) -> range:
+    offset, limit, span = (fields.get(name) for name in ("offset", "limit", "view_range"))
+    first = fields.get("start_line", fields.get("startLine", offset))
+    last = fields.get("end_line", fields.get("endLine"))
+    if isinstance(span, list) and len(span) == 2:
+        first, last = span
+    first = max(first, 1) if isinstance(first, int) else 1
+    if isinstance(limit, int):
+        last = first + limit - 1
+    return range(first, (min(last, size) if isinstance(last, int) and last >= 0 else size) + 1)
+
+
 def lines_read(touched: Touched, path: str, size: int) -> set[int]:
     """None of them for a search, a test run and the like."""
     if not touched.script:
-        offset, limit = (touched.fields.get(name) for name in ("offset", "limit"))
-        first = max(offset, 1) if isinstance(offset, int) else 1
-        stop = first + limit if isinstance(limit, int) else size + 1
-        return set(range(first, min(stop, size + 1))) if touched.is_reader else set()
+        return set(_span_read(touched.fields, size)) if touched.is_reader else set()
     read: set[int] = set()
     for command in commands_naming(touched.script, path):
         if re.search(_READS, command) and not re.search(

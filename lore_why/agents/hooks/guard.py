@@ -59,10 +59,14 @@ class _Said:
 
 
 def respond(call: HookCall) -> str:
+    if not (call.dialect.hears_before_tool or call.is_at(_EVENT)):
+        from lore_why.agents.hooks.held import release
+
+        return call.context("PostToolUse", release(call))
     arguments = call.fields.get("tool_input")
-    touched = Touched(call.text("tool_name"), arguments, call.directory, call.dialect)
+    touched = Touched(call.text("tool_name"), arguments, call.directory)
     if _refuses_read(call, touched):
-        return _deny(call, _READ_REFUSED)
+        return call.denial(_EVENT, _READ_REFUSED)
     files = _files(call, touched.paths)
     for root in dict.fromkeys(file.workspace.root for file in files):
         _find_notes([file for file in files if file.workspace.root == root])
@@ -75,9 +79,15 @@ def respond(call: HookCall) -> str:
 
     blocks, advice = [x for part in parts for x in part.blocks], [x.advice for x in parts]
     text = f"{present(*blocks)}\n{' '.join(advice)}"
-    if not any(part.stops for part in parts):
+    if any(part.stops for part in parts):
+        why = _STOPPED if notes and notes.stops else _STOPPED_BY_HISTORY
+        return call.denial(_EVENT, f"{why}\n{text}")
+    if call.dialect.hears_before_tool:
         return call.context(_EVENT, text)
-    return _deny(call, f"{_STOPPED if notes and notes.stops else _STOPPED_BY_HISTORY}\n{text}")
+    from lore_why.agents.hooks.held import hold
+
+    hold(call, text)
+    return ""
 
 
 def _enforces(workspace: Workspace, key: str, default: bool = False) -> bool:
@@ -213,7 +223,7 @@ def _from_history(call: HookCall, touched: Touched, files: list[_File]) -> _Said
 
 
 def _blocks_edits(call: HookCall, files: list[_File]) -> bool:
-    is_before = call.text("hook_event_name") in ("", _EVENT)
+    is_before = call.is_at(_EVENT)
     return is_before and ("--block" in call.options or _enforces(files[0].workspace, "block"))
 
 
@@ -230,17 +240,19 @@ def _stops(
     from zlib import crc32
 
     from lore_why.agents.hooks.already_said import position_of
+    from lore_why.agents.hooks.held import positions_held
     from lore_why.agents.hooks.note_lines import key_of, without_old_trailers
 
     this_edit = f"stop edit {crc32(ascii(call.fields.get('tool_input')).encode()):x}"
     if this_edit in told:
         return [], set()
-    is_unread = cache(lambda claimant: call.shares_reply_with(position_of(claimant)))
+    held = positions_held(call)
+    is_unread = cache(lambda position: position in held or call.shares_reply_with(position))
     changed = {os.path.realpath(path) for path in touched.changed()}
     stops, unread = [], set()
     for file in (file for file in files if os.path.realpath(file.path) in changed):
         keys = {key_of(x) for x in without_old_trailers(file.notes) if x["kind"] == "constraint"}
-        unread |= {key for key in keys if key in told and is_unread(told[key])}
+        unread |= {key for key in keys if key in told and is_unread(position_of(told[key]))}
         if keys - told.keys() and (stop := f"stop {file.name!a}") not in told:
             stops.append(stop)
     return [*stops, this_edit] if stops or unread else [], unread
@@ -254,7 +266,3 @@ def _blocks(lines: list[tuple[_File, str]]) -> list[str]:
         quote("\n".join(x for its, x in lines if its is file), f"notes on {clip(file.name, 25)}")
         for file in dict.fromkeys(file for file, _ in lines)
     ]
-
-
-def _deny(call: HookCall, reason: str) -> str:
-    return call.answer(_EVENT, permissionDecision="deny", permissionDecisionReason=reason)

@@ -71,6 +71,7 @@ def _answer(hook: str, arguments: list[str]) -> str:
 
 
 def _respond(call: HookCall) -> str:
+    call.understand()
     module = __import__(f"lore_why.agents.hooks.{call.hook}", fromlist=["respond"])
     return str(module.respond(call))
 

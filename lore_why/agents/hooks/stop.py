@@ -6,6 +6,7 @@ from lore_why.agents.evidence import present, quote
 from lore_why.agents.hooks.already_said import AlreadySaid
 from lore_why.agents.hooks.background import start_scan
 from lore_why.agents.hooks.call import HookCall, is_on
+from lore_why.agents.hooks.held import release
 from lore_why.agents.hooks.note_lines import clip
 
 _NUDGED = "nudged"
@@ -21,9 +22,11 @@ def respond(call: HookCall) -> str:
     if not (workspace := call.workspace()):
         return ""
     start_scan(workspace.root)
-    if call.fields.get("stop_hook_active") or call.text("hook_event_name") not in ("", "Stop"):
-        return ""
     said = AlreadySaid(call)
+    if release(call):  # the model never got it, so it must not count as said
+        said.start_over()
+    if call.fields.get("stop_hook_active") or not call.is_at("Stop"):
+        return ""
     if _NUDGED in said.ever() or not is_on(workspace, "hooks.nudge", default=True):
         return ""
     from lore_why.agents.hooks.unrecorded import recent_words, unrecorded_decision
@@ -32,4 +35,4 @@ def respond(call: HookCall) -> str:
     if not (sentence := unrecorded_decision(recent_words(call))) or not said.claim([_NUDGED]):
         return ""
     evidence = present(quote(clip(sentence, 60), "this session"))
-    return json.dumps({"decision": "block", "reason": f"{_NUDGE}\n{evidence}"})
+    return json.dumps(call.dialect.another_turn(f"{_NUDGE}\n{evidence}"))

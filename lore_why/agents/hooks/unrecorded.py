@@ -18,7 +18,7 @@ Words = list[tuple[str, str]]  # who (user, assistant or tool), and what
 
 _DETECTORS = {"user": stated_in, "assistant": choices_in}
 _USER_ROLES = (Role.PROMPT, Role.QUEUED, Role.FEEDBACK)
-_NOTE_TOOL = rb'"(?:name|tool)": ?"([\w-]*lore_(?:update_)?note)", ?"(?:input|arguments)"'
+_NOTE_TOOL = rb'"(?:name|tool\w*)": ?"([\w-]*lore_(?:update_)?note)", ?"(?:input|arg\w*s)"'
 _RECORDS = re.compile(
     r"^[\w-]*lore_(?:update_)?note\b|\blore(?:-why)? (?:note (?:--|create|update)|commit)"
     r"|(?m:^(?:Constraint|Rejected|Directive): )"

@@ -58,9 +58,7 @@ def detect(scope: Scope) -> list[str]:
 
 
 def is_present(scope: Scope, agent: SupportedAgent) -> bool:
-    return (
-        bool(find_program(agent.command)) or agent.home().is_dir() or agent.folder(scope).is_dir()
-    )
+    return bool(find_program(agent.command)) or agent.home().is_dir() or agent.is_used_in(scope)
 
 
 def install(scope: Scope, request: SetupRequest) -> SetupReport:

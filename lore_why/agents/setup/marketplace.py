@@ -4,9 +4,8 @@ import json
 from pathlib import Path
 
 from lore_why.agents.configs.common import SERVER
-from lore_why.agents.configs.parts import hook_settings
 from lore_why.agents.guide import command_files, skill_files
-from lore_why.agents.supported.claude_code import GUARDED_TOOLS
+from lore_why.agents.supported.claude_code import AGENT
 from lore_why.files import write_atomically
 from lore_why.version import __version__
 
@@ -34,7 +33,7 @@ def plugin_files() -> dict[str, str]:
             "license": "Apache-2.0",
         },
         f"{FOLDER}/.mcp.json": {"mcpServers": {"lore": SERVER}},
-        f"{FOLDER}/hooks/hooks.json": hook_settings(GUARDED_TOOLS),
+        f"{FOLDER}/hooks/hooks.json": {"hooks": AGENT.hooks()},
     }
     return {
         **{path: json.dumps(value, indent=2) + "\n" for path, value in documents.items()},

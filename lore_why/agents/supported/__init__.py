@@ -1,7 +1,6 @@
 """The agents that `setup` supports. Each is one module, with all that is particular to it.
 
-`guard` loads those with hooks of their own before every tool call, so they import late what only
-`setup` needs.
+`guard` loads the caller's before every tool call, so they import late what only `setup` needs.
 """
 
 from __future__ import annotations
@@ -16,11 +15,14 @@ if TYPE_CHECKING:
     from lore_why.agents.configs.parts import Part
     from lore_why.agents.configs.scope import Scope
 
-_WITH_OWN_HOOKS = ("claude-code", "codex")
+_UNNAMED = ("claude-code", "codex")  # their hooks' input tells which of them is calling
+_NAMED = ("gemini-cli", "qwen-code", "copilot-cli", "droid", "cursor")  # by `--agent`
 _WITH_PLUGIN = ("opencode", "pi", "openclaw")  # lore's plugin calls the hooks, in the plain Dialect
-NAMES = (*_WITH_OWN_HOOKS, *_WITH_PLUGIN)
+NAMES = (*_UNNAMED, *_WITH_PLUGIN, *_NAMED)
 DEFAULT = "claude-code"  # `init` and `hook install` serve it unasked
 TAIL_BYTES = 2_000_000  # how much of a transcript a hook reads
+# The moments of a session that lore has a hook for, as Claude Code names them.
+MOMENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop", "PreCompact", "SessionEnd")
 
 
 class Dialect:
@@ -29,16 +31,30 @@ class Dialect:
     parser = ""  # the registered agent that reads its transcripts
     project_variable = ""  # in a hook's environment, the project's root
     notices: tuple[str, ...] = ()  # how the prompts open that no user typed
+    events: Mapping[str, str] = {x: x for x in MOMENTS}  # its own names, and the moment of each
     hears_compact_hook = True
-
-    editors: Collection[str] = "edit", "multiedit", "write", "notebookedit", "apply_patch", "patch"
-    readers: Collection[str] = ("read",)
-    path_arguments: Iterable[str] = ("file_path", "filePath", "notebook_path", "path")
-    script_arguments: Iterable[str] = ("command", "cmd", "patchText", "patch", "input")
+    hears_before_tool = True  # if not, what guard has to say is held back until PostToolUse
+    repeats_hooks = False  # it runs Claude Code's as well as its own
+    reply_mark = b""  # in the transcript's record of each reply, if its calls have no ids
 
     def is_sender(self, fields: Mapping[str, object]) -> bool:
         """Whether a hook's input shows that it comes from this agent."""
         return False
+
+    def translate(self, fields: dict[str, object]) -> dict[str, object]:
+        """The fields that Claude Code would have sent, where this agent's differ."""
+        return {}
+
+    def context(self, event: str, text: str) -> dict[str, object]:
+        """An answer that puts `text` before the model, and decides nothing."""
+        return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+
+    def denial(self, event: str, reason: str) -> dict[str, object]:
+        decision = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": {"hookEventName": event, **decision}}
+
+    def another_turn(self, reason: str) -> dict[str, object]:
+        return {"decision": "block", "reason": reason}
 
     def own_transcript(self, path: str, subagent: str) -> str:
         """The transcript that holds a call, given the one that its hook was sent."""
@@ -49,7 +65,10 @@ class Dialect:
 
         Only plain evidence counts. In doubt they did not, and an edit goes through.
         """
-        return False
+        if not (self.reply_mark and size):
+            return False
+        start, tail = transcript_end(transcript)
+        return 0 <= start + tail.rfind(self.reply_mark) < size
 
 
 class SupportedAgent(Dialect):
@@ -58,7 +77,8 @@ class SupportedAgent(Dialect):
     command: str
     project_folder: str
     home_folder: str
-    home_variable: str
+    home_variable = ""  # it replaces `home_folder`
+    parent_variable = ""  # it replaces the folder that holds `home_folder`
     personal_files: tuple[str, ...] = ()  # each user's own, so a clone rightly lacks them
 
     def parts(self, scope: Scope) -> Iterator[Part]:
@@ -92,7 +112,11 @@ class SupportedAgent(Dialect):
             return Path(given).expanduser().absolute()
         if self.home_folder.startswith(".config/") and (base := os.environ.get("XDG_CONFIG_HOME")):
             return Path(base, self.home_folder.removeprefix(".config/"))
-        return Path.home() / self.home_folder
+        parent = os.environ.get(self.parent_variable)
+        return (Path(parent).expanduser().absolute() if parent else Path.home()) / self.home_folder
+
+    def is_used_in(self, scope: Scope) -> bool:
+        return self.folder(scope).is_dir()
 
     def folder(self, scope: Scope) -> Path:
         return scope.base / self.project_folder if scope.workspace else self.home()
@@ -109,14 +133,25 @@ def all_supported() -> Iterator[SupportedAgent]:
 
 
 def own_dialects() -> Iterator[Dialect]:
-    return map(supported, _WITH_OWN_HOOKS)
+    return map(supported, _UNNAMED)
 
 
-def dialect_of(fields: Mapping[str, object]) -> Dialect:
-    """The commands that `setup` writes do not name their agent, so a hook's input has to."""
+def dialect_of(fields: Mapping[str, object], named: str = "") -> Dialect:
+    if named in _NAMED:
+        return supported(named)
+    # These two also run Claude Code's hooks, and Cursor may keep the input from those.
+    if "cursor_version" in fields or (not fields and "CURSOR_VERSION" in os.environ):
+        return supported("cursor")
+    if "timestamp" in fields and (copilot := supported("copilot-cli")).is_sender(fields):
+        return copilot
     if "transcript_path" not in fields:
         return Dialect()
     return next((dialect for dialect in own_dialects() if dialect.is_sender(fields)), Dialect())
+
+
+def twice_escaped(text: str) -> str:
+    """For an agent that escapes every `<`. A tag that lore made inert would then look real."""
+    return text.replace("&lt;", "&amp;lt;")
 
 
 def transcript_start(fields: Mapping[str, object]) -> bytes:

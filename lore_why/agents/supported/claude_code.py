@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from lore_why.agents.configs.parts import Part
     from lore_why.agents.configs.scope import Scope
 
-GUARDED_TOOLS = "Read|Edit|MultiEdit|Write|NotebookEdit|Grep|Bash|PowerShell"
+_GUARDED_TOOLS = "Read|Edit|MultiEdit|Write|NotebookEdit|Grep|Bash|PowerShell"
 _SETTINGS, _LOCAL_SETTINGS = "settings.json", "settings.local.json"
 _ROW_MARKS = (b'"parentUuid"', b'"type":"user"', b'"type": "user"')
 _FLUSH_SECONDS = 0.5  # it writes a call down a moment after it starts the hook
@@ -60,11 +60,18 @@ class ClaudeCode(SupportedAgent):
                 return False
             time.sleep(0.05)
 
+    def hooks(self) -> dict[str, list[dict[str, object]]]:
+        from lore_why.agents.configs.common import mcp_file_tools
+        from lore_why.agents.configs.hook_commands import hook_settings
+
+        # Apart, since a plain list of names matches exactly, and a pattern anywhere in a name.
+        return hook_settings(self.events, [_GUARDED_TOOLS, mcp_file_tools("mcp__.*__")])
+
     def parts(self, scope: Scope) -> Iterator[Part]:
         from lore_why.agents.configs import common
-        from lore_why.agents.configs.parts import JsonHooks, JsonMember, MarkedLines, hook_settings
+        from lore_why.agents.configs.parts import JsonHooks, MarkedLines
 
-        folder, hooks = self.folder(scope), hook_settings(GUARDED_TOOLS)
+        folder, hooks = self.folder(scope), self.hooks()
         yield JsonHooks("hooks", folder / _SETTINGS, hooks)
         if scope.workspace:
             # A session that starts in a subfolder loads only this one of the two.
@@ -76,7 +83,7 @@ class ClaudeCode(SupportedAgent):
         else:
             moved = os.environ.get(self.home_variable)
             servers = (folder if moved else scope.base) / ".claude.json"
-        yield JsonMember("mcp", servers, ("mcpServers", "lore"), {"type": "stdio", **common.SERVER})
+        yield common.mcp_server(servers, type="stdio")
         yield from common.skills(scope, folder / "skills")
         yield from common.commands(scope, folder / "commands")
         yield from self._guidance(scope)
@@ -112,6 +119,17 @@ class ClaudeCode(SupportedAgent):
         listings = (settings.get("enabledPlugins") for _, settings in self._settings(scopes))
         plugins = (item for found in listings if isinstance(found, dict) for item in found.items())
         return any(name.startswith("lore@") and enabled for name, enabled in plugins)
+
+    def warnings(self, scope: Scope) -> Iterator[str]:
+        from lore_why.agents.configs.hook_commands import HOOK_COMMANDS, for_sh
+
+        setup = "lore setup" if scope.workspace else "lore setup --global"
+        for name, settings in self._settings([scope]):
+            if any(for_sh(command) in settings.text for command in HOOK_COMMANDS.values()):
+                yield (
+                    f"The hooks in {name} do not parse in Windows PowerShell, so Copilot there "
+                    f"denies every tool call; run `{setup}`."
+                )
 
     def problems(self, scopes: Iterable[Scope]) -> Iterator[str]:
         for name, settings in self._settings(scopes):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from lore_why.agents.supported import SupportedAgent, transcript_end, transcript_start
+from lore_why.agents.supported import MOMENTS, SupportedAgent, transcript_end, transcript_start
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,8 +11,7 @@ if TYPE_CHECKING:
     from lore_why.agents.configs.parts import Part
     from lore_why.agents.configs.scope import Scope
 
-# Windows looks for a program in the working folder first, where anyone may have committed one.
-_CMD, _NOT_HERE = r"C:\Windows\System32\cmd.exe", "set NoDefaultCurrentDirectoryInExePath=1"
+_CMD = r"C:\Windows\System32\cmd.exe"
 
 
 class Codex(SupportedAgent):
@@ -20,6 +19,7 @@ class Codex(SupportedAgent):
     title = "Codex"
     project_folder = home_folder = ".codex"
     home_variable = "CODEX_HOME"
+    events: Mapping[str, str] = {x: x for x in MOMENTS if x != "SessionEnd"}
     hears_compact_hook = False
 
     def is_sender(self, fields: Mapping[str, object]) -> bool:
@@ -34,14 +34,23 @@ class Codex(SupportedAgent):
 
     def parts(self, scope: Scope) -> Iterator[Part]:
         from lore_why.agents.configs import common
-        from lore_why.agents.configs.parts import HOOK_COMMANDS, JsonHooks, hook_settings
+        from lore_why.agents.configs.hook_commands import (
+            HOOK_COMMANDS,
+            NOT_HERE,
+            for_sh,
+            hook_settings,
+        )
+        from lore_why.agents.configs.parts import JsonHooks
         from lore_why.agents.configs.toml_part import TomlMember
 
-        folder, settings = self.folder(scope), hook_settings("Bash|apply_patch")
-        del settings["hooks"]["SessionEnd"]
-        for event, (group,) in settings["hooks"].items():
-            windows = f'{_CMD} /d /c "{_NOT_HERE}&& {HOOK_COMMANDS[event]} 2>nul & exit /b 0"'
-            group["hooks"][0]["commandWindows"] = windows
+        folder = self.folder(scope)
+        tools = ["Bash|apply_patch", common.mcp_file_tools("mcp__.*__")]
+        # PowerShell never sees `command`, and any change to it would void the user's trust.
+        settings = hook_settings(self.events, tools, line=for_sh)
+        for event, groups in settings.items():
+            windows = f'{_CMD} /d /c "set {NOT_HERE}=1&& {HOOK_COMMANDS[event]} 2>nul & exit /b 0"'
+            for group in groups:
+                group["hooks"][0]["commandWindows"] = windows
         yield JsonHooks("hooks", folder / "hooks.json", settings)
         yield TomlMember("mcp", folder / "config.toml", "mcp_servers", "lore", common.SERVER)
         yield from common.standard_files(scope, folder)
@@ -56,8 +65,8 @@ class Codex(SupportedAgent):
         import re
         import tomllib
 
+        from lore_why.agents.configs.hook_commands import is_lore_hook
         from lore_why.agents.configs.jsonc import JsonDocument
-        from lore_why.agents.configs.parts import is_lore_hook
         from lore_why.agents.configs.plan import read_config
 
         config = read_config(self.home() / "config.toml", tomllib.loads)
@@ -71,8 +80,8 @@ class Codex(SupportedAgent):
                     state = states.get(f"{file}:{snake_case}:{place}:0", {})
                     if not state.get("trusted_hash") or state.get("enabled") is False:
                         untrusted.append(event)
-        if untrusted:
-            yield f"Not trusted yet ({', '.join(untrusted)}): {self.left_to_user(scope, ['hooks'])}"
+        if events := ", ".join(dict.fromkeys(untrusted)):
+            yield f"Not trusted yet ({events}): {self.left_to_user(scope, ['hooks'])}"
 
 
 AGENT = Codex()

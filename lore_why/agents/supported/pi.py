@@ -18,6 +18,8 @@ class Pi(SupportedAgent):
     def parts(self, scope: Scope) -> Iterator[Part]:
         folder = self.folder(scope)
         yield common.plugin(folder / "extensions/lore.ts", "pi.js")
+        # Otherwise the model would reach the tools only from a script.
+        yield common.mcp_server(folder / "mcp.json", exposure="direct")
         yield from common.commands(scope, folder / "prompts")
         yield from common.standard_files(scope, folder)
 

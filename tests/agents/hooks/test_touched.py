@@ -3,7 +3,6 @@ import os
 import pytest
 
 from lore_why.agents.hooks.touched import Touched
-from lore_why.agents.supported import Dialect
 
 PATCH = "*** Begin Patch\n*** Update File: src/a.py\n*** Move to: b.py\n*** Add File: c d.py\n+x\n"
 
@@ -31,6 +30,12 @@ PATCH = "*** Begin Patch\n*** Update File: src/a.py\n*** Move to: b.py\n*** Add 
         ("Bash", {"command": "cat \0 " + "x" * 9000}, []),
         ("bash", {"command": "cat a.py", "workdir": "src"}, ["src/a.py"]),
         ("shell", {"command": ["bash", "-lc", "cat top.py"]}, ["top.py"]),
+        ("mcp__fs__edit_file", {"path": "top.py", "edits": [{"oldText": "a"}]}, ["top.py"]),
+        ("mcp_serena_create_text_file", {"relative_path": "src/new.py"}, ["src/new.py"]),
+        ("serena-replace_in_files", {"relative_path": "src", "needle": "a"}, []),
+        ("multi_replace_string_in_file", {"replacements": [{"filePath": "top.py"}]}, ["top.py"]),
+        ("run_shell_command", {"command": "cat a.py", "dir_path": "src"}, ["src/a.py"]),
+        ("PowerShell", {"command": "Set-Content -Path src/new.py -Value 1"}, ["src/new.py"]),
         ("Read", {"file_path": 7}, []),
         ("Read", None, []),
     ],
@@ -38,5 +43,5 @@ PATCH = "*** Begin Patch\n*** Update File: src/a.py\n*** Move to: b.py\n*** Add 
 def test_paths(repo, tool, arguments, expected):
     for name in ("src/a.py", "top.py", "my file.py", "app/(shop)/[id].tsx"):
         repo.write(name, "")
-    found = Touched(tool, arguments, str(repo.path), Dialect()).paths
+    found = Touched(tool, arguments, str(repo.path)).paths
     assert found == [os.path.normpath(repo.path / name) for name in expected]

@@ -80,3 +80,12 @@ def test_an_earlier_plugin_cannot_load_in_opencode_2(
     repo.lore("setup", "--agent", "opencode")
     assert "ok opencode: In this project: hooks" in checks()
     assert "problem opencode" not in checks()
+
+
+def test_a_command_that_windows_cannot_run_is_named_and_replaced(repo, checks):
+    old = {"hooks": [{"type": "command", "command": "lore-why hook stop 2>/dev/null || true"}]}
+    repo.write(".claude/settings.json", json.dumps({"hooks": {"Stop": [old]}}))
+    assert "do not parse in Windows PowerShell" in checks()
+    repo.lore("setup", "--agent", "claude")
+    assert "warning claude-code" not in checks()
+    assert "||" not in repo.read(".claude/settings.json")

@@ -1,13 +1,12 @@
 import json
 import os
+import re
 import shutil
-import subprocess
 import tomllib
 
 import pytest
 
-from lore_why.agents.configs.parts import hook_settings
-from lore_why.agents.supported.claude_code import GUARDED_TOOLS
+from lore_why.agents.supported.claude_code import AGENT as CLAUDE
 from tests.support import lore
 
 ALL = ("setup", "--agent", "all", "--block", "--deny-note-reads", "--rules-file", "GEMINI.md")
@@ -71,7 +70,7 @@ def test_other_entries_and_comments_stay(repo):
     assert repo.json(*ALL)["kept"] == [".claude/commands/gca.md"]
 
     settings = json.loads(repo.read(".claude/settings.json"))
-    assert settings["hooks"]["Stop"] == [THEIR_HOOK, *hook_settings(GUARDED_TOOLS)["hooks"]["Stop"]]
+    assert settings["hooks"]["Stop"] == [THEIR_HOOK, *CLAUDE.hooks()["Stop"]]
     assert settings["permissions"] == {"deny": ["Read(/.lore/notes/**)"]}
     assert set(tomllib.loads(repo.read(".codex/config.toml"))["mcp_servers"]) == {"docs", "lore"}
     assert "# fast" in repo.read(".codex/config.toml")
@@ -188,7 +187,7 @@ def test_an_older_hook_is_replaced(repo):
     old = {"hooks": [{"type": "command", "command": "lore-why old 2>/dev/null || true"}]}
     repo.write(".claude/settings.json", json.dumps({"hooks": {"Stop": [old], "Gone": [old]}}))
     repo.lore("hook", "install")
-    assert json.loads(repo.read(".claude/settings.json")) == hook_settings(GUARDED_TOOLS)
+    assert json.loads(repo.read(".claude/settings.json")) == {"hooks": CLAUDE.hooks()}
 
 
 def test_global_setup_needs_no_repository_and_finds_the_agents(home, tmp_path, monkeypatch):
@@ -208,9 +207,74 @@ def test_global_setup_needs_no_repository_and_finds_the_agents(home, tmp_path, m
     assert tree(home) == before
 
 
+@pytest.mark.parametrize(
+    ("name", "heard", "unheard"),
+    [
+        (".claude/settings.json", "PowerShell mcp__fs__edit_file", "TodoWrite mcp__gh__get_issue"),
+        (".codex/hooks.json", "mcp__serena__replace_symbol_body", "mcp__lore__lore_why"),
+        (".gemini/settings.json", "replace mcp_serena_replace_content", "mcp_gh_get_issue"),
+        (".qwen/settings.json", "edit mcp__fs__write_file", "glob mcp__gh__get_issue"),
+        (".github/hooks/lore.json", "Edit serena-insert_after_symbol", "Agent lore-lore_why"),
+        (".factory/hooks.json", "Execute fs___write_file", "TodoWrite lore___lore_why"),
+        (".cursor/hooks.json", "Shell MCP:create_text_file", "Task MCP:lore_why"),
+    ],
+)
+def test_guard_starts_for_file_tools_alone(repo, name, heard, unheard):
+    repo.json("hook", "install", "--agent", "all")
+    events = json.loads(repo.read(name))
+    entries = (entry for entries in events.get("hooks", events).values() for entry in entries)
+    matcher = "|".join(x["matcher"] for x in entries if " guard " in json.dumps(x))
+    tools = f"{heard} {unheard}".split()
+    assert [tool for tool in tools if re.fullmatch(matcher, tool)] == heard.split()
+
+
+def test_a_version_stays_while_other_hooks_need_it(repo):
+    repo.json("setup", "--agent", "cursor")
+    settings = json.loads(repo.read(".cursor/hooks.json"))
+    settings["hooks"]["stop"].append(theirs := {"command": "lore-why hook stop"})
+    repo.write(".cursor/hooks.json", json.dumps(settings))
+    repo.json("setup", "--remove")
+    assert json.loads(repo.read(".cursor/hooks.json")) == {
+        "version": 1,
+        "hooks": {"stop": [theirs]},
+    }
+
+
+def test_droids_hooks_join_those_that_a_new_file_would_hide(repo):
+    repo.write(".factory/settings.json", json.dumps({"hooks": {"Stop": [THEIR_HOOK]}}))
+    repo.json("hook", "install", "--agent", "droid")
+    assert not (repo.path / ".factory/hooks.json").exists()
+    assert len(json.loads(repo.read(".factory/settings.json"))["hooks"]["Stop"]) == 2
+
+
 @needs_posix
-def test_hooks_are_silent_without_lore():
-    for (group,) in hook_settings(GUARDED_TOOLS)["hooks"].values():
-        command = [shutil.which("sh"), "-c", group["hooks"][0]["command"]]
-        done = subprocess.run(command, env={"PATH": "/nowhere"}, capture_output=True, input=b"{}")
-        assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+def test_gemini_md_as_a_link(repo):
+    repo.write("CLAUDE.md", "Ours\n")
+    (repo.path / "GEMINI.md").symlink_to("CLAUDE.md")
+    repo.json("setup", "--agent", "gemini,claude")
+    assert repo.json("setup", "--agent", "gemini")["changes"] == []
+
+
+def test_a_github_folder_is_no_sign_of_copilot(repo, monkeypatch):
+    monkeypatch.setenv("PATH", os.path.dirname(shutil.which("git")))
+    repo.write(".github/workflows/test.yml", "")
+    assert "copilot-cli" not in repo.json("setup", "--dry-run")["agents"]
+    repo.write(".github/copilot-instructions.md", "")
+    assert "copilot-cli" in repo.json("setup", "--dry-run")["agents"]
+
+
+@pytest.mark.parametrize(
+    ("variable", "file"),
+    [
+        ("GEMINI_CLI_HOME", ".gemini/settings.json"),
+        ("QWEN_HOME", "settings.json"),
+        ("COPILOT_HOME", "hooks/lore.json"),
+        ("FACTORY_HOME_OVERRIDE", ".factory/hooks.json"),
+    ],
+)
+def test_a_moved_home(home, monkeypatch, variable, file):
+    monkeypatch.setenv(variable, str(home / "moved"))
+    assert lore("setup", "--global", "--agent", "all").code == 0
+    assert "lore-why guard" in (home / "moved" / file).read_text()
+    assert lore("setup", "--global", "--remove").code == 0
+    assert not (home / "moved").exists()
