@@ -25,6 +25,7 @@ from lore_parsers.discovery import default_locations
 from lore_parsers.events import Command, CommitMade, Edit, Message, Place, Skipped, Usage
 from lore_parsers.paths import resolve
 from lore_why.privacy.exclusion import PathFilter
+from tests.parsers.reading import mutated
 from tests.support import RECORDINGS, own_config, stored
 
 # The others could not be run, and have tests of their own on records written to their formats.
@@ -179,25 +180,13 @@ def test_a_bad_record_is_skipped_and_stops_nothing(name):
         assert events(name, told, damaged) == events(name, told, [(session, records)])
 
 
-def slots(value):
-    keys = value if isinstance(value, dict) else range(len(value)) if type(value) is list else ()
-    for key in keys:
-        yield value, key
-        yield from slots(value[key])
-
-
-JUNK = [None, True, 0, -1, 1e300, "", "REDACTED", "{", [], [None], ["a"], {}, {"type": "text"}]
 TEXT_FIELDS = "key thread text path tool directory output sha title model"
 
 
 @given(data=st.data())
 def test_mutated_records_never_raise_nor_give_ill_typed_events(name, data):
     session, intact = data.draw(st.sampled_from(transcripts(name)))
-    records = copy.deepcopy(intact)
-    places = [place for record in records for place in slots(record)]
-    random = data.draw(st.randoms(use_true_random=True))
-    for holder, key in random.sample(places, len(places) // 25):
-        holder[key] = copy.deepcopy(random.choice(JUNK))
+    records = mutated(intact, data.draw(st.randoms(use_true_random=True)))
     merged = list(registry.load_agent(name).merge(intact, records))
     for event in events(name, object, [(session, records), (session, merged)]):
         assert isinstance(event.time, float)

@@ -24,13 +24,14 @@ class Registration(NamedTuple):
 _XCODE = "~/Library/Developer/Xcode/CodingAssistant"
 _CONFIGS = ("$XDG_CONFIG_HOME", "~/.config", "~/Library/Application Support", "$APPDATA")
 _VS_CODES = ("Code", "Code - Insiders", "VSCodium")
+_VS_CODE_SERVERS = ("~/.vscode-server/data/User", "~/.local/share/code-server/User")
 
 
-def _in_editors(folder: str, editors: tuple[str, ...] = _VS_CODES) -> tuple[str, ...]:
+def _in_editors(folder: str = "", editors: tuple[str, ...] = _VS_CODES) -> tuple[str, ...]:
     """Below each editor's folder for the user, on every system and on a remote host."""
     local = (f"{config}/{editor}/User" for config in _CONFIGS for editor in editors)
-    remote = ("~/.vscode-server/data/User",) * ("Code" in editors)
-    return tuple(f"{user}/{folder}" for user in (*local, *remote))
+    remote = _VS_CODE_SERVERS * ("Code" in editors)
+    return tuple(f"{user}/{folder}".rstrip("/") for user in (*local, *remote))
 
 
 AGENTS = {
@@ -89,6 +90,18 @@ AGENTS = {
         "Copilot CLI",
         git_ai_name="github-copilot-cli",
         stores=("$COPILOT_HOME/session-state", "~/.copilot/session-state"),
+    ),
+    "copilot-vscode": Registration(
+        "lore_parsers.copilot_vscode",
+        "Copilot in VS Code",
+        git_ai_name="github-copilot",
+        stores=_in_editors(),
+    ),
+    "cursor": Registration(
+        "lore_parsers.cursor",
+        "Cursor",
+        git_ai_name="cursor",
+        stores=("~/.cursor/projects", *_in_editors(editors=("Cursor",))),
     ),
     "pi": Registration(
         "lore_parsers.pi",

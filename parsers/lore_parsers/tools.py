@@ -21,18 +21,19 @@ FAREWELL = "farewell"  # carries the agent's closing reply
 _BUILT_IN = {
     FILE: """write create edit multiedit editor replace strreplace str_replace str_replace_editor
         search_replace write_to_file create_file replace_string_in_file
-        multi_replace_string_in_file""",
+        multi_replace_string_in_file editnotebook edit_notebook edit_file_v2""",
     INSERTION: "insert_content",
     REWRITE: "insert_edit_into_file",
     PATCH: "apply_patch applypatch patch",
     BLOCKS: "replace_in_file apply_diff",
-    CELL: "notebookedit notebook_edit",
+    CELL: "notebookedit notebook_edit edit_notebook_file",
     SHELL: """bash shell powershell exec execute run_shell_command execute_command run_in_terminal
         run_terminal_cmd run_terminal_command_v2""",
-    READ: "read read_file view",
-    DELEGATION: "task task_v2 agent invoke_agent subagent spawn_agent",
-    QUESTION: "ask_user askuser ask_user_question ask_question ask_followup_question",
-    PLAN: "exit_plan_mode exitspecmode",
+    READ: "read readfile read_file read_file_v2 view",
+    DELEGATION: "task task_v2 agent invoke_agent subagent runsubagent spawn_agent",
+    QUESTION: """ask_user askuser ask_user_question ask_question ask_followup_question
+        ask_questions vscode_askquestions""",
+    PLAN: "exit_plan_mode exitspecmode createplan create_plan",
     FAREWELL: "submit_and_exit attempt_completion plan_mode_respond",
 }
 # Serena's, the filesystem server's, Desktop Commander's and JetBrains'. These names are too
@@ -50,7 +51,7 @@ _ENDINGS = tuple(mark + name for name in MCP_EDITORS for mark in "_-./")
 
 FROM_PROJECT = ("relative_path", "pathInProject")  # from the server's root, whatever `cd` did since
 _FROM_FOLDER = ("file_path", "filePath", "notebook_path", "path", "absolutePath", "target_file")
-PATHS = _FROM_FOLDER + FROM_PROJECT
+PATHS = (*_FROM_FOLDER, "target_notebook", *FROM_PROJECT)
 TEXTS = ("content", "contents", "file_text", "text")
 FRAGMENTS = ("body", "content", "code", "code_edit")
 PATCHES = ("input", "patch", "patchText", "diff")

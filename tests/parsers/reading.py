@@ -1,6 +1,8 @@
 """Lays records where an agent would, and reads them as a scan does."""
 
+import copy
 import json
+from random import Random
 
 from lore_parsers.events import Edit, Message, Skipped
 from lore_parsers.file_edits import proposed_lines
@@ -32,3 +34,31 @@ def said(events):
 
 def written(events):
     return [(edit.path, *proposed_lines([edit])) for edit in only(Edit, events)]
+
+
+def slots(value):
+    keys = value if isinstance(value, dict) else range(len(value)) if type(value) is list else ()
+    for key in keys:
+        yield value, key
+        yield from slots(value[key])
+
+
+JUNK = [None, True, 0, -1, 1e300, "", "REDACTED", "{", [], [None], ["a"], {}, {"type": "text"}]
+
+
+def mutated(intact, random):
+    records = copy.deepcopy(intact)
+    places = [place for record in records for place in slots(record)]
+    for holder, key in random.sample(places, len(places) // 25 + 1):
+        holder[key] = copy.deepcopy(random.choice(JUNK))
+    return records
+
+
+def survives_mutation(name, location):
+    """How many transcripts were tried."""
+    agent, random = load_agent(name), Random(0)
+    transcripts = [list(agent.read(x, "").records) for x in agent.discover(location)]
+    for intact in transcripts * 300:
+        events = agent.parse(agent.merge(intact, mutated(intact, random)), "id")
+        assert all(isinstance(x.time, float) and isinstance(x.key, str) for x in events)
+    return len(transcripts)

@@ -19,10 +19,12 @@ _EXTENSIONS = (".jsonl", ".jsonl.zst")
 # Requests that the CLI makes for itself are filed like subagents.
 _HOUSEKEEPING = ("agent-acompact-", "agent-aprompt_suggestion-")
 _NO_TRANSCRIPTS = ("memory", "model-calls", "tool-results")
+# Cursor and VS Code name their chats by UUID too.
+_EDITORS = ("agent-transcripts", "workspaceStorage", "globalStorage", "chatSessions")
 
 
 def discover(location: Path) -> Iterator[Source]:
-    return map(_source, files_in(location, AGENT, _is_transcript, _NO_TRANSCRIPTS))
+    return map(_source, files_in(location, AGENT, _is_transcript, _NO_TRANSCRIPTS + _EDITORS))
 
 
 def last_used(location: Path) -> float:
