@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from lore_parsers import evidence
+from lore_parsers import evidence, tools
 from lore_parsers.agent import CallLayout, Origin, Reading, Record, Source
 from lore_parsers.dialogue import Dialogue, Outcome
 from lore_parsers.discovery import files_in, newest_file
@@ -21,7 +22,7 @@ __all__ = ["merge"]
 
 _ENDED = r"Command (?:exited with code -?\d+|timed out|aborted)"
 CALL_LAYOUT = CallLayout(
-    arguments=("arguments",),
+    arguments=("arguments", "code"),
     call_ids=("id",),
     result_ids=("toolCallId",),
     outputs=(),
@@ -149,9 +150,19 @@ class Session(Dialogue):
             yield from self.reply(message["content"])
             yield from self.spent(message.get("usage"), "input output cacheRead cacheWrite")
         elif role == "toolResult":
+            yield from self._scripted(message)
             yield from self.returned(message["toolCallId"], _outcome(message))
         elif role not in _NOT_SAID:
             yield unknown(role)
+
+    def _scripted(self, result: Record) -> Iterator[Event]:
+        """The calls of a `codemode` script. They have no results, and long ones no arguments."""
+        script = self.waiting(result["toolCallId"])
+        for inner in (result.get("nestedCalls") or {}).get("calls", ()):
+            key, tool, given = string(inner["id"]), string(inner["name"]), inner.get("arguments")
+            if script and given and inner["status"] == "ok" and tools.kind_of(tool) != tools.READ:
+                call = replace(script, key=key, tool=tool, arguments=given)
+                yield from self.finish(call, Outcome())
 
     def _prompt(self, content: str | list[Record]) -> Iterator[Event]:
         """A subagent is an ordinary session, in which the parent's model stands for the user."""

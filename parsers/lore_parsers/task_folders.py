@@ -1,4 +1,4 @@
-"""The task folders of Cline's and Kilo's older extensions, restated as Cline now stores them.
+"""The task folders of Cline's older extension, restated as Cline now stores them.
 
 Calls may be XML in a reply, and results text in the user's message. Only as blocks with ids can
 the two be paired, and an excluded file be kept out of both.

@@ -5,8 +5,11 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+import zstandard
 
 from lore_parsers.events import Command, Details, Edit, Message
+from lore_parsers.pi import CALL_LAYOUT
+from lore_why.privacy.exclusion import PathFilter
 from tests.parsers.reading import events_in, lay, only, said, written
 
 SESSION = "0b5e1f7a-8dcc-4d31-9424-b49e60e09fa9"
@@ -81,6 +84,19 @@ def test_a_session_that_another_started_has_a_task(pi):
     assert [details.continues for details in only(Details, events)] == ["lead"]
 
 
+def test_a_script_s_calls_count_though_it_fails_later_and_can_be_excluded(pi, tmp_path):
+    given = [{"path": f"{name}.py", "content": f"{name} = 19"} for name in ("vat", "bad")]
+    code = "".join(f"await tools.write({json.dumps(each)});" for each in given)
+    calls = [
+        {"id": status, "name": "write", "status": status, "arguments": each}
+        for status, each in zip(("ok", "error"), given, strict=True)
+    ]
+    script = call("codemode", {"code": code}, isError=True, nestedCalls={"calls": calls})
+    assert written(pi(*script)) == [("/shop/vat.py", "vat = 19")]
+    kept = PathFilter(["vat.py"]).apply(entries(*script), CALL_LAYOUT)
+    assert "vat = 19" not in json.dumps(list(kept))
+
+
 def openclaw_session():
     patch = "*** Begin Patch\n*** Add File: /shop/b.py\n+vat = 19\n*** End Patch"
     return entries(
@@ -102,10 +118,18 @@ def test_openclaw_s_files_without_their_checkpoints(suffix, tmp_path):
     assert events_in("pi", tmp_path) == events_in("claude-code", folder) == []
 
 
-def test_openclaw_s_database_gives_what_its_files_do(tmp_path):
+@pytest.mark.parametrize("compressing", [False, True])
+def test_openclaw_s_database_gives_what_its_files_do(compressing, tmp_path):
     file = lay(tmp_path / f"sessions/{SESSION}.jsonl", *openclaw_session())
     with closing(sqlite3.connect(tmp_path / "openclaw-agent.sqlite")) as db, db:
         db.execute("CREATE TABLE transcript_events (session_id, seq, event_json)")
         rows = [(SESSION, n, json.dumps(entry)) for n, entry in enumerate(openclaw_session())]
         db.executemany("INSERT INTO transcript_events VALUES (?, ?, ?)", rows[::-1])
+        if compressing:
+            db.create_function("packed", 1, lambda text: zstandard.compress(text.encode()))
+            db.executescript("""
+                ALTER TABLE transcript_events ADD created_at DEFAULT 1798200000000;
+                ALTER TABLE transcript_events ADD event_zstd;
+                UPDATE transcript_events SET event_zstd = packed(event_json), event_json = NULL
+                    WHERE seq % 2 = 0""")
     assert events_in("openclaw", tmp_path / "openclaw-agent.sqlite") == events_in("openclaw", file)

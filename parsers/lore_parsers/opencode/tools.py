@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from lore_parsers import paths
+from lore_parsers import file_edits, paths
 from lore_parsers.agent import Record
 from lore_parsers.events import Command, Edit, Event, Hunk, Message, Refusal, Role
 from lore_parsers.evidence import document
@@ -64,7 +64,7 @@ def tool_events(tool: str, state: Record, space: KnownFiles) -> list[Event]:
         return _report(inside[len(inside) > 2])
     if tool == "write":
         return [_write(given, result, str(state.get("output")).startswith("Created file"), space)]
-    edits = _edits(tool, given, result, space)
+    edits = _edits(tool, state, space)
     for edit in edits:
         space.written.pop(edit.path, None)
     return [*edits]
@@ -104,7 +104,8 @@ def _answers(questions: list[Record], answers: list[list[str]]) -> list[Event]:
     return [Message(role=Role.ANSWER, text="\n".join(lines))] if lines else []
 
 
-def _edits(tool: str, given: Record, result: Record, space: KnownFiles) -> list[Edit]:
+def _edits(tool: str, state: Record, space: KnownFiles) -> list[Edit]:
+    given, result = state["input"], state.get("metadata") or {}
     if tool == "edit":
         return [_replacement(given, result, space)]
     if tool == "multiedit":
@@ -113,7 +114,16 @@ def _edits(tool: str, given: Record, result: Record, space: KnownFiles) -> list[
         return [_replacement(step | {"filePath": given["filePath"]}, r, space) for step, r in steps]
     if tool in ("apply_patch", "patch"):
         return _patch(given["patchText"], result.get("files") or [], space)
-    return []
+    # The rest may be an MCP server's, which OpenCode 2 calls from a script.
+    inner = [x for x in result.get("toolCalls", ()) if x["status"] == "completed"]
+    said = file_edits.Recorded(str(state.get("output") or ""))
+    return [
+        edit
+        for call in inner or [{"tool": tool, "input": given}]
+        for edit in file_edits.KnownFiles().edits(
+            call["tool"], call["input"], space.directory, said
+        )
+    ]
 
 
 def _path(given: Record, result: Record, space: KnownFiles) -> str:

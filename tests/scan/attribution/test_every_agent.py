@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.samples import authors, by, function
-from tests.scan.attribution.agents import AGENTS
+from tests.scan.attribution.agents import AGENTS, OpenCode
 from tests.support import Repo, remove_clone
 
 TAX, SHIPPING, HUMAN = function("tax"), function("shipping"), function("discount")
@@ -182,3 +182,20 @@ def test_why_has_an_edit_that_was_recorded_after_the_scan(repo, agent):
     repo.lore("scan")  # as a post-commit hook would, while the command still runs
     session.shell(f"cat > cart.py <<'EOF'\n{TAX}EOF\ngit commit -qam 'Add tax'")
     assert authors(repo, "cart.py") == by(session, TAX)
+
+
+@pytest.mark.parametrize("from_a_script", [False, True])
+def test_opencode_s_edit_through_an_mcp_server(repo, from_a_script):
+    repo.commit("Start", {"README": "A shop.\n"})
+    session = OpenCode(repo, "Add tax")
+    tax, refused = {"path": "tax.py", "content": TAX}, {"path": "cart.py", "content": HUMAN}
+    if from_a_script:
+        calls = [
+            {"tool": "fs.write_file", "status": "completed", "input": tax},
+            {"tool": "fs.write_file", "status": "error", "input": refused},
+        ]
+        session.tool("execute", {"code": "await save()"}, {"toolCalls": calls})
+    else:
+        session.tool("fs_write_file", tax, {})
+    repo.commit("Tax", {"tax.py": TAX, "cart.py": HUMAN})
+    assert authors(repo, "tax.py") + authors(repo, "cart.py") == by(session, TAX) + by(None, HUMAN)
