@@ -66,11 +66,12 @@ def ask(
     """
     question = " ".join(words).strip()
     options = option_values(command, but=("words", "everywhere"))
-    _check_usage(question, options)
     if everywhere:
+        _check_usage(question, options)
         return _ask_everywhere(question, **options)
 
     def answer(workspace: Workspace) -> None:
+        _check_usage(question, options)
         say_answer(workspace, question, **_spelled_from_root(workspace, options))
 
     return in_workspace(repo, answer)
