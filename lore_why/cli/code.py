@@ -95,7 +95,7 @@ def blame(
 ) -> None:
     """Show every line of a file with its agent and request.
 
-    Commits that only moved or reformatted a line are looked through, and marked with ~.
+    Commits that only moved, reformatted or restored a line are looked through, and marked with ~.
     Lines that are there on purpose are marked with !.
 
     Examples:

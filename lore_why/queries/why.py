@@ -5,6 +5,7 @@ from itertools import groupby
 
 from lore_matcher.model import ADDED
 from lore_why.errors import LoreError
+from lore_why.git.worktree import is_lfs_pointer
 from lore_why.notes.model import Note
 from lore_why.notes.query import notes_for
 from lore_why.queries.blind_spots import BLIND_SPOTS, BlindSpots
@@ -84,6 +85,11 @@ def why(
 ) -> Why:
     """`path` is spelled from the root. Scans first if the index is older than the lines."""
     file = open_file(workspace, path, rev)
+    if line > len(file.lines) and is_lfs_pointer(file.content):
+        raise LoreError(
+            f"{path} is in Git LFS, which keeps its lines out of commits; try `lore history`.",
+            "not-found",
+        )
     if not 1 <= line <= len(file.lines):
         raise LoreError(
             f"{path} has {count(len(file.lines), 'line')}, so no line {line}.", "not-found"

@@ -19,7 +19,7 @@ from lore_why.store.tables import (
 )
 
 # Raise it when a core table, a parser or the matcher changes results.
-VERSION = 10
+VERSION = 11
 _FOLDER_VERSION = 1  # of lore's private folder
 _BUSY_SECONDS = 60
 _OWNERS = """sources clues sessions steps edits usage commits makers attributions line_map purposes

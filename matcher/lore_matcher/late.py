@@ -45,9 +45,12 @@ def _rows_of(file: FileMatch, hunk: EditHunk, shared: set[bytes]) -> list[int]:
     rows = [free[at] for at in aligned([file.keys[row] for row in free], hunk.keys)]
     if shared.isdisjoint(file.keys[row] for row in rows):
         return []
+    if len(shared) < FLOOR_LINES:  # tests repeat a line, and those around it too
+        is_same_change = any(map(is_distinctive, file.same_removed(hunk, rows[0])))
+        return rows if is_same_change else []
     if any(map(is_distinctive, [*hunk.context, *hunk.removed])):
         return rows if _is_in_place(file, hunk, rows[0], rows[-1] + 1) else []
-    return rows if len(shared) >= FLOOR_LINES else []
+    return rows
 
 
 def _creates_the_file(file: FileMatch, hunk: EditHunk, shared: set[bytes]) -> bool:

@@ -76,6 +76,7 @@ def test_a_file_in_lfs_has_no_answer(repo):
         assert (answer["blind_spot"], answer["commit"]) == ("filtered", None)
     for options in ([], ["--rev", "HEAD"]):
         assert {x["commit"] for x in repo.json("blame", "fees.py", *options)["lines"]} == {None}
+    assert "Git LFS" in repo.lore("why", "fees.py:7", "--rev", "HEAD").err
     assert "git filter" in repo.lore("history", "fees.py:2").err
 
 

@@ -40,12 +40,12 @@ def measure(world, agent):
         return json.loads(result.out)
 
     source = f'"$recordings/{agent}"'
-    world.take({"shell": f"cp -R {source}/home/. ..; git clone -q {source}/repo.bundle ."})
+    world.take({"shell": f"git clone -q {source}/repo.bundle .; cp -R {source}/home/. .."})
     ask("scan")
     fields = "session_id agent model started ended turns branch commits"
     sessions = sorted(_rows(ask("sessions"), ".sessions[]", fields))
     fields = "role text date subagent failed"
-    steps = [_rows(ask(f"show {id}"), ".turns[].entries[]", fields) for id, *_ in sessions]
+    steps = [_rows(ask(f"show '{id}'"), ".turns[].entries[]", fields) for id, *_ in sessions]
     drawn = [{**x, **x["attribution"]} for x in ask("sample -n 100000")["samples"]]
     runs = _rows(drawn, "[]", "commit path lines session_id confidence via turn date subagent")
     with closing(sqlite3.connect(world.folder / "dev/shop/.lore/lore.db")) as index:
