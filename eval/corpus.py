@@ -4,8 +4,8 @@ Projects that use the Entire CLI publish their agents' transcripts on the branch
 entire/checkpoints/v1, and a git hook stamps each commit with an Entire-Checkpoint trailer
 as it is made. That record owes nothing to content matching, so it serves as the label.
 
-    python -m eval.corpus lay GIT_DIR OUT [--branch NAME] [--as-recorded] [--withhold]
-    python -m eval.corpus score OUT [--lore CMD | --rows FILE] [--show N]
+    python -m eval.corpus lay GIT_DIR OUT [--branch NAME] [--as-recorded] [--withhold] [--all-agents]
+    python -m eval.corpus score OUT [--lore CMD | --rows FILE] [--show N] [--agent ID]
 
 `lay` writes OUT/repo (the code, without the checkpoints), OUT/home (each transcript where
 its agent would keep it) and OUT/labels.json. `score` runs `lore scan` and `lore export`
@@ -118,6 +118,12 @@ def score(args: argparse.Namespace) -> None:
     else:
         rows, seconds = run_lore(out, args.lore)
     labels = json.loads((out / "labels.json").read_text())
+    if args.agent:
+        labels["commits"] = {
+            commit: label
+            for commit, label in labels["commits"].items()
+            if args.agent in map(labels["agents"].get, label["sessions"])
+        }
     result = {**figures(labels, rows, args.show), "bands": precision_by_band(labels, rows)}
     print(json.dumps({**result, "scan_seconds": seconds and round(seconds, 2)}))
 
@@ -133,12 +139,14 @@ def main() -> None:
     sub.add_argument("--branch", help="label this branch instead of the default one")
     sub.add_argument("--as-recorded", action="store_true", help="keep the authors' own paths")
     sub.add_argument("--withhold", action="store_true", help="leave out half of the sessions")
+    sub.add_argument("--all-agents", action="store_true", help="also Pi, Gemini and Copilot CLI")
     sub.set_defaults(run=lay)
     sub = commands.add_parser("score")
     sub.add_argument("out", type=Path)
     sub.add_argument("--lore", default="lore", help="the command to score")
     sub.add_argument("--rows", type=Path, help="score these exported rows instead")
     sub.add_argument("--show", type=int, default=0, help="list the N worst commits")
+    sub.add_argument("--agent", help="only the commits linked to a session of this agent")
     sub.set_defaults(run=score)
     args = parser.parse_args()
     args.run(args)

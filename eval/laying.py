@@ -12,6 +12,8 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
+from eval.laying_more import OPENINGS, other_agent_of, other_root, write_other
+
 CHECKPOINTS = "entire/checkpoints/v1"
 TRAILER = re.compile(r"^\s*Entire-Checkpoint: *([0-9a-f]{12}|[0-9A-Z]{26})\s*$", re.M)
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -162,6 +164,9 @@ def write_opencode(home: Path, key: str, export: dict) -> None:
 
 
 def write_transcript(home: Path, agent: str, key: str, cwd: str, data: bytes) -> None:
+    if agent in OPENINGS:
+        write_other(home, agent, key, cwd, data)
+        return
     if agent == "opencode":
         write_opencode(home, key, json.loads(data))
         return
@@ -193,12 +198,19 @@ def clone_code(git_dir: Path, repo: Path, branch: str | None) -> None:
 
 def tool_input(data: bytes) -> str:
     """Everything that the agent passed to a tool that could have written a file."""
+    skipped, inputs = ("old_string", "oldString", "plan", "prompt"), ("input", "arguments")
+    records = [data] if agent_of(data) == "opencode" else data.splitlines()
+    if other_agent_of(data):
+        skipped, inputs = (*skipped, "oldText", "old_str"), (*inputs, "args")
+        # Copilot CLI's record of a hook has an `input` too, and it holds what tools returned.
+        records = [r for r in records if not r.startswith(b'{"type":"hook.')]
+        records = [data] if data.startswith(b"{\n") else records
 
     def strings(node: object, inside: bool):
         if isinstance(node, dict) and not REMOTE_TOOL.match(str(node.get("name"))):
             for key, value in node.items():
-                if key not in ("old_string", "oldString", "plan", "prompt"):
-                    yield from strings(value, inside or key in ("input", "arguments"))
+                if key not in skipped:
+                    yield from strings(value, inside or key in inputs)
         elif isinstance(node, list):
             for value in node:
                 yield from strings(value, inside)
@@ -208,7 +220,7 @@ def tool_input(data: bytes) -> str:
                 yield re.sub(r'\\(["\\])', r"\1", node)
 
     found = []
-    for record in [data] if agent_of(data) == "opencode" else data.splitlines():
+    for record in records:
         with contextlib.suppress(ValueError):
             found.extend(strings(json.loads(record), False))
     return "\n".join(found)
@@ -250,6 +262,8 @@ def lay(args: argparse.Namespace) -> None:
         data = blobs.read(blob)
         agent = agent_of(data)
         root = agent and recorded_root(data, folders)
+        if args.all_agents and not agent and (agent := other_agent_of(data)):
+            root = other_root(agent, data) or recorded_root(data, folders) or os.fsencode(repo)
         if not root:
             continue
         agents[key], inputs[key] = agent, tool_input(data)
