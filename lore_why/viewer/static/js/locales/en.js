@@ -128,7 +128,7 @@ export default {
 
   "empty.sessions": "No conversations yet",
   "empty.sessions.advice":
-    "Work here with Claude Code, Codex or OpenCode, then run `lore scan` and reload. If the transcripts are elsewhere, run `lore scan --transcripts FOLDER`.",
+    "Work here with a coding agent, then run `lore scan` and reload. If the transcripts are elsewhere, run `lore scan --transcripts FOLDER`.",
   "empty.files": "No files yet",
   "empty.files.advice": "Commit some text files, then reload.",
   "empty.file": "This file is empty",

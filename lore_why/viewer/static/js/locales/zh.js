@@ -184,7 +184,7 @@ export default {
 
   "empty.sessions": "还没有对话",
   "empty.sessions.advice":
-    "在这里用 Claude Code、Codex 或 OpenCode 工作，然后运行 `lore scan` 并刷新。如果对话记录在别处，请运行 `lore scan --transcripts FOLDER`。",
+    "在这里用编码智能体工作，然后运行 `lore scan` 并刷新。如果对话记录在别处，请运行 `lore scan --transcripts FOLDER`。",
   "empty.files": "还没有文件",
   "empty.files.advice": "提交一些文本文件，然后刷新。",
   "empty.file": "这个文件是空的",
