@@ -4,7 +4,7 @@ Projects that use the Entire CLI publish their agents' transcripts on the branch
 entire/checkpoints/v1, and a git hook stamps each commit with an Entire-Checkpoint trailer
 as it is made. That record owes nothing to content matching, so it serves as the label.
 
-    python -m eval.corpus lay GIT_DIR OUT [--branch NAME] [--as-recorded] [--withhold] [--all-agents]
+    python -m eval.corpus lay GIT_DIR OUT [--branch B] [--as-recorded] [--withhold] [--all-agents]
     python -m eval.corpus score OUT [--lore CMD | --rows FILE] [--show N] [--agent ID]
 
 `lay` writes OUT/repo (the code, without the checkpoints), OUT/home (each transcript where
