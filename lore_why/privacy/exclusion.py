@@ -56,9 +56,8 @@ class PathFilter:
         def excluded(path: str, directory: str) -> bool:
             if not path or len(path) > _MAX_PATH:
                 return False
-            if not self._clues.search(f"{directory}/{path}".lower()) and not path.startswith(
-                "file:"
-            ):
+            has_clue = self._clues.search(f"{directory}/{path}".lower())
+            if not has_clue and not path.startswith("file:"):
                 return False  # nearly every word of every command, and far quicker than a match
             folder = "/" if path.endswith("/") else ""
             return self._matches(paths.resolve(path, directory) + folder, rooted=False)

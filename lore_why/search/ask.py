@@ -100,9 +100,10 @@ def merged(question: str, answers: dict[str, Answer], limit: int | None) -> Answ
         whole.mode = answer.mode if answer.mode != "text" else whole.mode
         for result in answer.results:
             result.repo = repo
-            is_file = result.type == "document"
-            place = os.path.join(repo, result.command) if is_file else f"--repo {shlex.quote(repo)}"
-            result.command = place if is_file else f"{result.command} {place}"
+            if result.type == "document":  # its command is its path
+                result.command = os.path.join(repo, result.command)
+            else:
+                result.command += f" --repo {shlex.quote(repo)}"
     results = (result for answer in answers.values() for result in answer.results)
     distinct: dict[object, Result] = {}
     for result in sorted(results, key=lambda result: -result.score):

@@ -30,7 +30,6 @@ CALL_LAYOUT = CallLayout(
 
 _SUFFIX = ".messages.json"
 _TYPED = re.compile(r"<user_(input|command)\b[^>]*>(.*?)(?:</user_\1>|\Z)", re.DOTALL)
-_NUMBERED = re.compile(r"^ *\d+ \| ?", re.MULTILINE)
 _TOKENS = "inputTokens outputTokens cacheReadTokens cacheWriteTokens"
 
 
@@ -105,7 +104,7 @@ def _trimmed(block: Record, operation: Record) -> Record:
     tool, is_error = block.get("name"), block.get("is_error")
     kept = {"success": operation.get("success", True)}
     if tool == "read_files":
-        document = _NUMBERED.sub("", said) * evidence.is_document(operation.get("query", ""))
+        document = task_folders.document_in(said, operation.get("query", ""))
         return kept | {"query": operation.get("query", ""), "result": evidence.bounded(document)}
     is_output = tool == "run_commands" or "error" in operation or is_error
     return kept | {"result": evidence.keep_result("shell" if is_output else str(tool), said)}

@@ -50,6 +50,10 @@ class Outcome:
     reworked: bool = False  # the user changed the proposal before accepting it
 
 
+def opening_role(text: str) -> Role:
+    return Role.SLASH if _SLASH.match(text) else Role.PROMPT
+
+
 def failure(text: str, *, ran: bool = False) -> Outcome:
     """Agents word it differently when it was the user who said no."""
     rejected = not ran and _REJECTION.search(text[:300])
@@ -121,8 +125,7 @@ class Dialogue:
 
     def prompt(self, text: str) -> list[Event]:
         """What stands in the user's place. For a subagent, that is its parent."""
-        opening = Role.SLASH if _SLASH.match(text.lstrip()) else Role.PROMPT
-        return self.say(Role.TASK if self.thread else opening, text)
+        return self.say(Role.TASK if self.thread else opening_role(text.lstrip()), text)
 
     def spent(self, usage: object, names: str, *, cache_included: bool = False) -> list[Event]:
         """`names` are the keys of input, output, cache read and cache write; `a+b` is a sum."""

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from lore_parsers.agent import Record, UnreadableError
 from lore_parsers.discovery import files_in
+from lore_parsers.events import Event, Message
 from lore_parsers.jsonl import read_document
 from lore_parsers.paths import is_windows, resolve
 from lore_parsers.records import SHAPE_ERRORS, string
@@ -70,7 +71,16 @@ class Listing:
     def __init__(self, head: Record | None = None) -> None:
         self._keys = set(head["listed"] if head else ())
         self._latest = head["latest"] / 1000 if head else 0.0
+        self._rewinds = 0
 
     def took_back(self, key: str, moment: float) -> bool:
         """Going back drops the messages after that point, and later ones take their place."""
         return key not in self._keys and moment < self._latest
+
+    def counted(self, prompt: list[Event], is_taken_back: bool) -> list[Event]:
+        """A prompt that stands says how many just before it were taken back."""
+        for said in prompt:
+            if isinstance(said, Message):
+                said.rewinds = 0 if is_taken_back else self._rewinds
+                self._rewinds = self._rewinds + 1 if is_taken_back else 0
+        return prompt

@@ -145,9 +145,7 @@ class _Chat(Dialogue):
     def __init__(self, session_id: str) -> None:
         super().__init__(session_id)
         self.told: list[Event] = []
-        self._standing: dict[
-            str, int
-        ] = {}  # the prompts not taken back, with their place in `told`
+        self._standing: dict[str, int] = {}  # the place in `told` of each prompt not taken back
         self._taken_back = 0
 
     def keep(self, record: Record) -> Iterable[Event]:

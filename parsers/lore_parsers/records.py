@@ -30,6 +30,11 @@ def string(value: object) -> str:
     return value or ""
 
 
+def is_blank(identifier: str) -> bool:
+    """Exports blank some ids."""
+    return not identifier or "REDACTED" in identifier
+
+
 def text_of(content: Any) -> str:
     """The text in a message's or a result's content, which is a string or a list of blocks."""
     if isinstance(content, str):

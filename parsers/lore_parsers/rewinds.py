@@ -1,6 +1,7 @@
 """A rewind leaves no record of its own: the next prompt names an earlier row as its parent."""
 
 from lore_parsers.events import Event, Message, Role
+from lore_parsers.records import is_blank
 
 
 class Rewinds:
@@ -15,7 +16,7 @@ class Rewinds:
         known = self._prompts_up_to.get(str(parent)) if self._is_strict_tree else None
         for event in events:
             if isinstance(event, Message) and event.role in (Role.PROMPT, Role.SLASH):
-                if parent and isinstance(parent, str) and "REDACTED" not in parent:
+                if isinstance(parent, str) and not is_blank(parent):
                     # A parent that was not archived is known by the first prompt that followed it.
                     before = self._prompts_up_to.setdefault(parent, self._prompts)
                     event.rewinds = self._prompts - before

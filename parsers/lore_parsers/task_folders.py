@@ -75,6 +75,11 @@ def records(source: Source) -> Iterator[Record]:
             yield restated | {"modelInfo": {"id": model}, "content": blocks}
 
 
+def document_in(listing: str, path: str) -> str:
+    """Without its line numbers. Nothing, if the file is code."""
+    return _NUMBERED.sub("", listing) if evidence.is_document(path) else ""
+
+
 def _request_times(file: Path) -> Iterator[object]:
     """Older histories have no times, but each of the user's messages began a request."""
     with suppress(OSError, UnreadableError):
@@ -125,8 +130,7 @@ def _result(call: Record, text: str) -> Record:
     if is_denied:
         text = f"The user denied this. Feedback: {''.join(x for _, x in _TYPED.findall(text))}"
     elif kind == tools.READ:
-        is_document = evidence.is_document(tools.first_text(call["input"], tools.PATHS) or "")
-        text = _NUMBERED.sub("", text) * is_document
+        text = document_in(text, tools.first_text(call["input"], tools.PATHS) or "")
     elif kind in tools.EDITING:
         text = ""  # it repeats the file
     result = {"type": "tool_result", "tool_use_id": call["id"], "name": call["name"]}

@@ -18,6 +18,10 @@ class Scope:
         self.workspace = workspace
         self.base = workspace.root if workspace else Path.home()
 
+    @property
+    def setup_command(self) -> str:
+        return "lore setup" if self.workspace else "lore setup --global"
+
     def name(self, path: Path) -> str:
         if not path.is_relative_to(self.base):
             return str(path)

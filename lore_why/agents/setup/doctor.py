@@ -151,7 +151,7 @@ def _agent(workspace: Workspace, agent: SupportedAgent) -> Findings:
     if present := [role for role in roles if role not in outdated]:
         yield OK, f"In {where}: {', '.join(present)}."
     if lacking := [role for role in roles if role in outdated]:
-        command = "lore setup" if scopes[0].workspace else "lore setup --global"
+        command = scopes[0].setup_command
         yield WARNING, f"Missing or out of date: {', '.join(lacking)}; run `{command}`."
     yield from ((WARNING, warning) for warning in agent.warnings(scopes[0]))
     yield from ((PROBLEM, problem) for problem in agent.problems([project, home]))

@@ -123,12 +123,11 @@ class ClaudeCode(SupportedAgent):
     def warnings(self, scope: Scope) -> Iterator[str]:
         from lore_why.agents.configs.hook_commands import HOOK_COMMANDS, for_sh
 
-        setup = "lore setup" if scope.workspace else "lore setup --global"
         for name, settings in self._settings([scope]):
             if any(for_sh(command) in settings.text for command in HOOK_COMMANDS.values()):
                 yield (
                     f"The hooks in {name} do not parse in Windows PowerShell, so Copilot there "
-                    f"denies every tool call; run `{setup}`."
+                    f"denies every tool call; run `{scope.setup_command}`."
                 )
 
     def problems(self, scopes: Iterable[Scope]) -> Iterator[str]:

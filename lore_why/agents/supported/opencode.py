@@ -37,10 +37,9 @@ class OpenCode(SupportedAgent):
         for scope in scopes:
             path = self.folder(scope) / _PLUGIN
             if path.is_file() and b"export default" not in path.read_bytes() and _has_second():
-                command = "lore setup" if scope.workspace else "lore setup --global"
                 yield (
                     f"OpenCode 2 cannot load {scope.name(path)}, so no hook runs there; "
-                    f"run `{command}`, after deleting the file if you have edited it."
+                    f"run `{scope.setup_command}`, after deleting the file if you have edited it."
                 )
 
 

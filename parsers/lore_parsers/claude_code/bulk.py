@@ -9,10 +9,9 @@ from typing import Any
 from lore_parsers.agent import Record
 from lore_parsers.claude_code import kinds
 from lore_parsers.claude_code.facts import TOKEN_FIELDS
-from lore_parsers.claude_code.identity import is_blank
 from lore_parsers.claude_code.words import REJECTION
 from lore_parsers.evidence import bounded, is_document, is_markdown, keep_output, without_numbers
-from lore_parsers.records import text_of, trim_output
+from lore_parsers.records import is_blank, text_of, trim_output
 
 _ROW_BULK = frozenset(
     {

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from lore_parsers.agent import Record
-from lore_parsers.claude_code.identity import is_blank
+from lore_parsers.records import is_blank
 
 
 @dataclass(slots=True)

@@ -10,10 +10,10 @@ from lore_parsers.claude_code.bash import bash_events
 from lore_parsers.claude_code.calls import OpenCalls, ToolCall, ToolResult
 from lore_parsers.claude_code.edits import call_edits, edited_path, is_file_tool, proposed_lines
 from lore_parsers.claude_code.facts import TITLE_FIELDS, Facts
-from lore_parsers.claude_code.identity import call_key, is_blank, row_key
+from lore_parsers.claude_code.identity import call_key, row_key
 from lore_parsers.events import Details, Edit, Event, Message, Refusal, Role
 from lore_parsers.file_edits import KnownFiles
-from lore_parsers.records import text_of, timestamp, unknown
+from lore_parsers.records import is_blank, text_of, timestamp, unknown
 from lore_parsers.rewinds import Rewinds
 
 _SUBAGENT_TOOLS = ("Task", "Agent", "TaskOutput")

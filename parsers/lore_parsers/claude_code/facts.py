@@ -3,10 +3,9 @@
 import re
 
 from lore_parsers.agent import Record
-from lore_parsers.claude_code.identity import is_blank
 from lore_parsers.events import Details, Event, Place, Usage
 from lore_parsers.paths import resolve
-from lore_parsers.records import token_count
+from lore_parsers.records import is_blank, token_count
 
 # From the least to the most deliberate. A `summary` row may even describe another session.
 TITLE_FIELDS = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "customTitle"}

@@ -1,12 +1,9 @@
 """Keys for rows and calls. Exports blank some ids, and proxies number calls from zero."""
 
 from lore_parsers.agent import Record
+from lore_parsers.records import is_blank
 
 _RANDOM_ID_CHARS = 20
-
-
-def is_blank(identifier: str) -> bool:
-    return not identifier or "REDACTED" in identifier
 
 
 def row_key(row: Record) -> str:

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lore_parsers.agent import Origin, Record, Source
-from lore_parsers.claude_code.identity import is_blank
 from lore_parsers.discovery import files_in, newest_file
 from lore_parsers.jsonl import file_source, read_jsonl
 from lore_parsers.paths import resolve
+from lore_parsers.records import is_blank
 
 AGENT = "claude-code"
 

@@ -15,7 +15,6 @@ from lore_parsers.events import (
     Details,
     Edit,
     Event,
-    Message,
     Refusal,
     Role,
 )
@@ -48,7 +47,7 @@ class _Chat(Dialogue):
         self.undone: set[int] = set()
         # By file, the edits that the user has yet to keep or undo, each with its request.
         self._pending: dict[str, list[tuple[str, Edit]]] = defaultdict(list)
-        self._listed, self._rewinds = Listing(), 0
+        self._listed = Listing()
         # These are of the request in hand.
         self._request: Record = {}
         self._is_taken_back = False
@@ -80,11 +79,8 @@ class _Chat(Dialogue):
         self._is_taken_back = "shouldBeRemovedOnSend" in request
         self._is_taken_back |= self._listed.took_back(self.key, self.time)
         # A confirmation is a button, such as Continue, and goes on with the same turn.
-        for said in () if request.get("confirmation") else self.prompt(string(request.get("text"))):
-            if isinstance(said, Message):
-                said.rewinds = 0 if self._is_taken_back else self._rewinds
-                self._rewinds = self._rewinds + 1 if self._is_taken_back else 0
-            yield said
+        said = [] if request.get("confirmation") else self.prompt(string(request.get("text")))
+        yield from self._listed.counted(said, self._is_taken_back)
         model = string(request.get("resolvedModel") or request.get("modelId"))
         yield from self.use(model.removeprefix("copilot/"))
 

@@ -6,7 +6,7 @@ from lore_parsers import evidence, tools
 from lore_parsers.agent import Record
 from lore_parsers.dialogue import Call, Dialogue, Outcome
 from lore_parsers.editors import Listing, is_absolute
-from lore_parsers.events import CommitMade, Details, Edit, Event, Message, Refusal, Role
+from lore_parsers.events import CommitMade, Details, Edit, Event, Refusal, Role
 from lore_parsers.file_edits import proposed_lines
 from lore_parsers.paths import resolve
 from lore_parsers.records import parse_each, string, unknown
@@ -31,7 +31,7 @@ def bubble_events(records: list[Record], session_id: str) -> Iterator[Event]:
 class _Bubbles(Dialogue):
     def __init__(self, session_id: str, changes: dict[str, Record]) -> None:
         super().__init__(session_id)
-        self._changes, self._listed, self._rewinds = changes, Listing(), 0
+        self._changes, self._listed = changes, Listing()
         self._commits: list[Event] = []
 
     def read(self, record: Record) -> Iterator[Event]:
@@ -57,11 +57,7 @@ class _Bubbles(Dialogue):
         is_taken_back = self._listed.took_back(self.key, self.time)
         yield from self._model(bubble.get("modelName"))
         if bubble["isUser"]:
-            for said in self.prompt(string(bubble.get("text"))):
-                if isinstance(said, Message):
-                    said.rewinds = 0 if is_taken_back else self._rewinds
-                    self._rewinds = self._rewinds + 1 if is_taken_back else 0
-                yield said
+            yield from self._listed.counted(self.prompt(string(bubble.get("text"))), is_taken_back)
             return
         yield from self.say(Role.THOUGHT, bubble.get("thinking"))
         yield from self.say(Role.REPLY, bubble.get("text"))

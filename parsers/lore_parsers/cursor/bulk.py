@@ -78,11 +78,7 @@ def _diff(result: Record, content: Callable[[object], str | None]) -> str:
     if chunks := (result.get("diff") or {}).get("chunks"):
         return "".join(f"@@\n{chunk['diffString']}\n" for chunk in chunks)
     before, after = (content(result.get(f"{x}ContentId")) for x in ("before", "after"))
-    lines = []
-    for hunk in () if before is None or after is None else diffs.between(before, after):
-        sides = (" ", hunk.before), ("-", hunk.removed), ("+", hunk.added), (" ", hunk.after)
-        lines += ["@@", *(mark + line for mark, side in sides for line in side)]
-    return "".join(f"{line}\n" for line in lines)
+    return "" if before is None or after is None else diffs.as_unified(diffs.between(before, after))
 
 
 def _decoded(value: object) -> Record:

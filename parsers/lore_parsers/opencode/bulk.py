@@ -1,11 +1,11 @@
 """Takes out of a row what is large and says nothing about intent."""
 
 import re
-from typing import Any
 
 from lore_parsers.agent import Record
 from lore_parsers.evidence import bounded, is_document, keep_output
 from lore_parsers.opencode.rows import output_of
+from lore_parsers.records import drop
 from lore_parsers.syntax import diffs
 
 _LONG_CONTEXT = re.compile(r"((?:\n [^\n]*+){3})(?:\n [^\n]*+)+((?:\n [^\n]*+){3})")
@@ -16,8 +16,8 @@ _BULKY_METADATA = ("diagnostics", "preview", "display", "output")
 
 def trim(table: str, data: Record) -> None:
     if table == "session":
-        _drop(data, "share", "summary", "permission")
-        _drop(data.get("revert"), "diff", "files")
+        drop(data, "share", "summary", "permission")
+        drop(data.get("revert"), "diff", "files")
     elif table == "part":
         _trim_part(data)
     else:
@@ -25,15 +25,15 @@ def trim(table: str, data: Record) -> None:
 
 
 def _trim_message(message: Record) -> None:
-    _drop(message, "system", "tools", "files", "skills", "native", "previous")
-    _drop(message.get("error"), "response")
-    _drop(message.get("metadata"), "recent")  # a compaction's copy of the last messages
-    _drop((message.get("error") or {}).get("data"), "responseHeaders", "responseBody")
+    drop(message, "system", "tools", "files", "skills", "native", "previous")
+    drop(message.get("error"), "response")
+    drop(message.get("metadata"), "recent")  # a compaction's copy of the last messages
+    drop((message.get("error") or {}).get("data"), "responseHeaders", "responseBody")
     if str(message.get("text")).startswith("<subagent ") and message["type"] == "synthetic":
         message["text"] = bounded(message["text"])
     elif message.get("type") in ("synthetic", "system", "skill", "shell"):
         # Files and outputs are run together in these, so an excluded one could not be taken out.
-        _drop(message, "text", "description", "output")
+        drop(message, "text", "description", "output")
     if isinstance(message.get("summary"), dict):
         for change in message["summary"].get("diffs", ()):
             _keep_only_changes(change)
@@ -46,11 +46,11 @@ def _trim_message(message: Record) -> None:
 def _trim_part(part: Record) -> None:
     kind = part["type"]
     if kind in ("tool", "reasoning") or (kind == "text" and not part.get("synthetic")):
-        _drop(part, "metadata", "providerMetadata", "native")  # signed or encrypted reasoning
+        drop(part, "metadata", "providerMetadata", "native")  # signed or encrypted reasoning
     if kind == "tool":
         _trim_result(part.get("tool") or part["name"], part["state"])
     elif kind == "step-finish":
-        _drop(part, "tokens")
+        drop(part, "tokens")
     elif kind == "text" and part.get("synthetic"):
         _shorten(part, "text")
     elif kind == "file" and part["url"].startswith("data:"):
@@ -58,7 +58,7 @@ def _trim_part(part: Record) -> None:
 
 
 def _trim_result(tool: str, state: Record) -> None:
-    _drop(state, "attachments", "raw", "result")
+    drop(state, "attachments", "raw", "result")
     if isinstance(state.get("input"), str):
         del state["input"]  # still arriving
     if "content" in state:  # under the name by which exclusion knows an output
@@ -68,40 +68,30 @@ def _trim_result(tool: str, state: Record) -> None:
     path = str(given.get("filePath") or given.get("path"))
     if tool in ("task", "subagent") or (tool == "read" and is_document(path)):
         state["output"] = bounded(str(state.get("output") or ""))
-        _drop(state, "structured")
-        _drop(state.get("metadata"), *_BULKY_METADATA)
+        drop(state, "structured")
+        drop(state.get("metadata"), *_BULKY_METADATA)
         return
     if tool in _READING_TOOLS:
-        _drop(state, "output", "structured")
+        drop(state, "output", "structured")
     _shorten(state, "output", "title")
     metadata = state.get("metadata") or state.get("structured") or {}
     for result in [metadata, *metadata.get("results", ())] if tool == "multiedit" else [metadata]:
-        _drop(result, *_BULKY_METADATA)
+        drop(result, *_BULKY_METADATA)
         changes = [result["filediff"]] if "filediff" in result else result.get("files")
         if tool in ("edit", "multiedit", "write", "apply_patch", "patch") and changes:
             for change in changes:
                 _keep_only_changes(change)
             if all("patch" in change for change in changes):
-                _drop(result, "diff")  # the same again
+                drop(result, "diff")  # the same again
 
 
 def _keep_only_changes(change: Record) -> None:
     """Whole files, as two texts or as a patch's context, become a patch with little context."""
     if "before" in change and "after" in change:
-        lines = []
-        for hunk in diffs.between(change["before"], change["after"]):
-            sides = zip(" -+ ", (hunk.before, hunk.removed, hunk.added, hunk.after), strict=True)
-            lines += ["@@ @@", *(mark + line for mark, side in sides for line in side)]
-        change["patch"] = "\n".join(lines)
-        _drop(change, "before", "after", "diff")
+        change["patch"] = diffs.as_unified(diffs.between(change["before"], change["after"]))
+        drop(change, "before", "after", "diff")
     elif "patch" in change:
         change["patch"] = _LONG_CONTEXT.sub(r"\1\n@@ @@\2", change["patch"])
-
-
-def _drop(value: Any, *names: str) -> None:
-    if isinstance(value, dict):
-        for name in names:
-            value.pop(name, None)
 
 
 def _shorten(value: Record, *names: str) -> None:

@@ -8,6 +8,7 @@ import orjson
 
 from lore_parsers import paths
 from lore_parsers.agent import Record
+from lore_parsers.dialogue import opening_role
 from lore_parsers.events import Details, Edit, Event, Message, Place, Role, Usage, without_edits
 from lore_parsers.opencode.restating import restate, restate_part
 from lore_parsers.opencode.rows import moment, revert_point
@@ -22,7 +23,6 @@ _UNTITLED = ("New session - ", "Child session - ")
 _USER_SHELL = "The following tool was executed by the user"
 _QUOTED_ARGUMENT = re.compile(r'"((?:\\"|[^"])*+)"(?=\n|\Z)')
 _REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
-_SLASH = re.compile(r"/[a-z][\w:.-]*(?:\s|$)")
 _PLAN_FILE = re.compile(r"opencode/plans?/[^/]+\.md$")
 _STEERING_SECONDS = 2
 
@@ -64,7 +64,7 @@ class _Session:
         text, self._typed = "\n\n".join(self._typed), []
         if self._thread:
             return self._say(Role.TASK, text)
-        opening = Role.SLASH if _SLASH.match(text) else Role.PROMPT
+        opening = opening_role(text)
         return self._say(Role.QUEUED if self._queued else opening, text)
 
     def _start(self, row_id: str, session: Record) -> Iterator[Event]:

@@ -46,6 +46,15 @@ def from_unified(diff: str) -> list[Hunk]:
     return [hunk for body in bodies for hunk in from_marked_lines(split_lines(body)[1:])]
 
 
+def as_unified(hunks: list[Hunk]) -> str:
+    """Without line numbers, which `from_unified` does not need."""
+    lines = []
+    for hunk in hunks:
+        sides = zip(" -+ ", (hunk.before, hunk.removed, hunk.added, hunk.after), strict=True)
+        lines += ["@@ @@", *(mark + line for mark, side in sides for line in side)]
+    return "\n".join(lines)
+
+
 def between(old_text: str, new_text: str) -> list[Hunk]:
     """The lines that differ between two texts."""
     from rapidfuzz.distance import Indel
