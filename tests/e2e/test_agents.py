@@ -1,6 +1,7 @@
 """The real agents, after `lore setup`, against a scripted model."""
 
 import json
+import sys
 
 import pytest
 
@@ -136,6 +137,43 @@ def test_pi(project):
     assert run.requests[2].mentions("lore stopped this edit")
     assert project.repo.read("README.md") == "A shop.\n"
     assert [x.mentions("Air spoils tea") for x in run.requests[2:]] == [False, True]
+
+
+FILE_SERVER = """
+from pathlib import Path
+from mcp.server.mcpserver import MCPServer
+
+def write_file(path: str, content: str) -> int:
+    return Path(path).write_text(content)
+
+server = MCPServer("fs")
+server.add_tool(write_file)
+server.run()
+"""
+
+
+@only("opencode-2", "pi")
+def test_the_model_hears_of_each_edit_that_its_script_makes(project):
+    project.set_up()
+    note = ["--kind", "constraint", "--title", "Keep it short", "--body", "It is printed on boxes"]
+    project.lore("note", *note, "--files", "README.md")
+    if project.sandbox.agent == "pi":
+        runner, tool, options = "codemode", "write", ["--tools", "+codemode"]
+    else:
+        runner, tool, options = "execute", "fs.write_file", []
+        settings = json.loads(project.repo.read("opencode.json"))
+        settings["mcp"]["fs"] = {"type": "local", "command": [sys.executable, "-c", FILE_SERVER]}
+        project.repo.write("opencode.json", json.dumps(settings))
+    files = (project.repo.path / name for name in ("src/cart.py", "README.md"))
+    calls = (json.dumps({"path": str(file), "content": "New"}) for file in files)
+    code = "".join(f"await tools.{tool}({call});" for call in calls)
+    starting = Shell("sleep 10")  # OpenCode 2 does not wait for its servers
+
+    run = project.ask("Go", [starting, Call(runner, {"code": code})], options=options)
+
+    assert project.repo.read("README.md") == "New"
+    for words in (project.reason, "It is printed on boxes"):
+        assert [request.mentions(words) for request in run.requests] == [False, False, True]
 
 
 @only("codex")

@@ -88,14 +88,16 @@ class Session {
     this.heard("tool", `${name} ${input?.command ?? ""}`);
     const call = { tool_name: name, tool_input: input, reply_id: this.reply };
     const answer = await ask("PreToolUse", { ...this.fields, ...call });
-    if (answer.additionalContext) this.waiting.set(callId, answer.additionalContext);
+    // The calls that a script makes come under its own id.
+    const news = [...(this.waiting.get(callId) ?? []), answer.additionalContext].filter(Boolean);
+    if (news.length) this.waiting.set(callId, news);
     return answer.permissionDecisionReason;
   }
 
   // Without an id: the news of calls that failed, and so had no result to carry it.
   afterTool(callId) {
     const ids = callId === undefined ? [...this.waiting.keys()] : [callId];
-    const news = ids.map((id) => this.waiting.get(id)).filter(Boolean);
+    const news = ids.flatMap((id) => this.waiting.get(id) ?? []);
     for (const id of ids) this.waiting.delete(id);
     return news.join("\n\n");
   }

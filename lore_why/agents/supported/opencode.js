@@ -73,8 +73,14 @@ async function setup(context) {
     const text = await of(input).prompt(input.prompt.text);
     if (text) await context.session.synthetic({ sessionID: input.sessionID, text, resume: false });
   });
-  await context.tool.hook("execute.before", (call) => guard(of(call), call.id, call.tool, call.input));
+  const scripts = new Set();
+  await context.tool.hook("execute.before", (call) => {
+    if (call.tool === "execute") scripts.add(call.id);
+    return guard(of(call), call.id, call.tool, call.input);
+  });
   await context.tool.hook("execute.after", (call) => {
+    if (call.tool === "execute") scripts.delete(call.id);
+    if (scripts.has(call.id)) return; // only the script would see it, and not the model
     const content = call.result?.content;
     const news = content && of(call).afterTool(call.id);
     if (!news) return;

@@ -13,10 +13,12 @@ export default function (pi) {
   });
   pi.on("turn_start", async (_event, context) => of(context).nextReply());
   pi.on("tool_call", async (event, context) => {
-    const reason = await of(context).beforeTool(event.toolCallId, event.toolName, event.input);
+    const id = event.parentToolCallId?.replace(/(\/\d+)+$/, "") ?? event.toolCallId;
+    const reason = await of(context).beforeTool(id, event.toolName, event.input);
     return reason ? { block: true, reason } : undefined;
   });
   pi.on("tool_result", async (event, context) => {
+    if (event.parentToolCallId) return undefined; // only a script would see it, and not the model
     const text = of(context).afterTool(event.toolCallId);
     return text ? { content: [...event.content, { type: "text", text }] } : undefined;
   });
