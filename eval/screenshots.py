@@ -1,9 +1,13 @@
-"""Draws docs/images from the demo data: python -m eval.screenshots"""
+"""Draws docs/images from the demo data: python -m eval.screenshots
+
+The editor's picture needs what `pytest -m editors` needs.
+"""
 
 import tempfile
 from pathlib import Path
 
-from eval.viewer import chromium, serving
+from eval.code_server import code_server, install_lore, line_end, open_at, show_hover
+from eval.viewer import launched, serving
 from lore_why import demo
 
 IMAGES = Path(__file__).parents[1] / "docs/images"
@@ -17,11 +21,24 @@ SHOTS = {
 }
 
 
+def draw_editor(browser, repo: Path, home: Path) -> None:
+    install_lore(home)
+    plain = {"workbench.activityBar.location": "hidden", "breadcrumbs.enabled": False}
+    with code_server(home, plain | {"editor.hover.above": False}) as url:
+        page = browser.new_page(viewport={"width": 1280, "height": 560}, color_scheme="light")
+        open_at(page, url, repo, repo / demo.FILE, 8)
+        page.keyboard.press("Control+b")
+        line_end(page, "claude-code")
+        show_hover(page)
+        page.wait_for_timeout(500)  # it fades in
+        page.screenshot(path=IMAGES / "editor.png")
+
+
 def main() -> None:
     IMAGES.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         repo = demo.build(folder)
-        with demo.own_home(Path(folder)), serving(repo) as url, chromium() as browser:
+        with demo.own_home(Path(folder)), serving(repo) as url, launched() as browser:
             for name, (place, theme, wanted) in SHOTS.items():
                 page = browser.new_page(
                     viewport={"width": 1400, "height": 800},
@@ -33,6 +50,7 @@ def main() -> None:
                 page.wait_for_selector(wanted)
                 page.wait_for_load_state("networkidle")
                 page.screenshot(path=IMAGES / f"{name}.png")
+            draw_editor(browser, repo, Path(folder) / "home")
 
 
 if __name__ == "__main__":

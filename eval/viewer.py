@@ -48,18 +48,31 @@ _TIME_UNTIL = """([click, wanted]) => new Promise((done) => {
     look();
     setTimeout(() => done(Infinity), 60000);
 })"""
-_SAMPLED_FILES = 60
+BROWSERS = {
+    "chromium": ("chromium", "chromium-browser", "google-chrome"),
+    "firefox": ("firefox", "firefox-esr"),
+}
 
 
 @contextmanager
-def chromium() -> Iterator[Browser]:
-    """The one named by $CHROMIUM, or else the one on PATH."""
-    names = filter(None, (os.getenv("CHROMIUM"), "chromium", "chromium-browser", "google-chrome"))
+def launched(name: str = "chromium") -> Iterator[Browser]:
+    """The one named by $CHROMIUM or $FIREFOX, or else the one on PATH. It reaches only loopback."""
+    names = filter(None, (os.getenv(name.upper()), *BROWSERS[name]))
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
-        raise RuntimeError("Chromium was not found; install it, or set CHROMIUM to its path.")
+        raise RuntimeError(f"{name} was not found; install it, or set {name.upper()} to its path.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+        if name == "firefox":  # this channel speaks WebDriver BiDi, so a stock Firefox will do
+            offline = {"network.dns.disabled": True, "network.proxy.type": 0}
+            yield playwright.firefox.launch(
+                channel="moz-firefox", executable_path=path, firefox_user_prefs=offline
+            )
+        else:
+            offline = [
+                "--no-proxy-server",
+                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+            ]
+            yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", *offline])
 
 
 @contextmanager
@@ -74,7 +87,7 @@ def serving(repo: Path) -> Iterator[str]:
 
 def time_views(repo: Path, runs: int) -> None:
     print(f"{'seconds':18}{'median':>8}{'worst':>8}")
-    with chromium() as browser:
+    with launched() as browser:
         for view, stages in STAGES.items():
             rows = [_run(browser, repo, view) for _ in range(runs)]
             for (name, *_), times in zip(stages, zip(*rows, strict=True), strict=True):

@@ -13,7 +13,7 @@ ROOT = Path(lore_why.__file__).parent
 SOURCES = {
     path.relative_to(ROOT).as_posix(): path.read_text("utf-8") for path in ROOT.rglob("*.py")
 }
-FRONT_ENDS = ("agents/", "api.py", "cli/", "tui/", "viewer/")
+FRONT_ENDS = ("agents/", "api.py", "cli/", "lsp/", "tui/", "viewer/")
 SQL = re.compile(r"\b(SELECT |INSERT |UPDATE |DELETE FROM|CREATE |DROP |PRAGMA |BEGIN |VACUUM)")
 WRITE = re.compile(
     r"(?:INSERT(?: OR \w+)? INTO |UPDATE |DELETE FROM |create_table\(\s*\w+,\s*\")(\w+)"

@@ -2,14 +2,10 @@
 
 import functools
 from collections.abc import Callable, Hashable
-from sqlite3 import Connection
 from threading import Lock
 from typing import Concatenate, ParamSpec, TypeVar
 
-from lore_why.queries.freshness import ensure_scanned
-from lore_why.store.attributions import run_count
-from lore_why.store.commits import MAILMAP, commits_stamp
-from lore_why.store.sessions import sessions_stamp
+from lore_why.queries.freshness import ensure_scanned, findings_stamp
 from lore_why.store.tables import get_meta
 from lore_why.store.workspace import Workspace
 
@@ -30,7 +26,7 @@ def cached_per_scan(size: int) -> Callable[[Query[P, T]], Query[P, T]]:
 
         def answer(workspace: Workspace, /, *args: P.args, **named: P.kwargs) -> T:
             ensure_scanned(workspace)
-            findings = _findings(workspace.db)
+            findings = get_meta(workspace.db, "scanned"), findings_stamp(workspace.db)
             with guard:
                 lock, answers = slot_for((workspace.root, findings, args, *named.items()))
             with lock:  # requests that arrive together wait for one answer
@@ -41,8 +37,3 @@ def cached_per_scan(size: int) -> Callable[[Query[P, T]], Query[P, T]]:
         return answer
 
     return decorate
-
-
-def _findings(db: Connection) -> int:
-    scans = get_meta(db, "index"), get_meta(db, "scanned"), get_meta(db, MAILMAP)
-    return hash((scans, sessions_stamp(db), commits_stamp(db), run_count(db)))

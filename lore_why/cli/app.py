@@ -49,7 +49,12 @@ COMMANDS = {
         "mcp": "mcp:mcp",
         "guide": "guide:guide",
     },
-    "Browse": {"go": "browse:go", "serve": "browse:serve", "tui": "browse:tui"},
+    "Browse": {
+        "go": "browse:go",
+        "serve": "browse:serve",
+        "tui": "browse:tui",
+        "lsp": "browse:lsp",
+    },
     "Teams": {"share": "share:share", "ci": "ci:ci", "review": "review:review"},
     "Archive and index": {
         "scan": "scan:scan",

@@ -1,4 +1,4 @@
-"""`lore serve`, `lore tui`, and `lore go`, which is also what bare `lore` does."""
+"""`lore serve`, `lore tui`, `lore lsp`, and `lore go`, which is also what bare `lore` does."""
 
 import os
 import sys
@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from lore_why.cli.options import AsJson, with_workspace
+from lore_why.cli.options import AsJson, Repo, with_workspace
 from lore_why.cli.output import say, styled, warn
 from lore_why.cli.status import say_status
 from lore_why.errors import LoreError
@@ -117,6 +117,24 @@ def tui(
     browser = Browser(workspace.root, "" if place else question, start)
     browser.run()
     return browser.return_code or 0
+
+
+def lsp(
+    stdio: Annotated[bool, Option("--stdio", help="The only transport; editors pass it.")] = True,
+    repo: Repo = "",
+) -> None:
+    """Serve hovers, hints and code actions to an editor, over the Language Server Protocol.
+
+    Editors start it themselves; docs/editors.md has the lines for each.
+
+    Examples:
+      lore lsp
+    """
+    from lore_why.lsp.server import serve
+
+    if os.isatty(0):
+        warn("Waiting for an editor on stdin; Ctrl-D ends it.")
+    serve(repo)
 
 
 def _place(workspace: Workspace, given: str) -> LineRange | None:

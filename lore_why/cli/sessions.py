@@ -29,26 +29,17 @@ from lore_why.queries.commits import commit_info
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, local_time, shorten
 
-_SPEAKERS = {
-    "prompt": ("User", "green"),
-    "slash": ("User", "green"),
-    "queued": ("User, meanwhile", "green"),
-    "feedback": ("User, rejecting that", "green"),
-    "answer": ("User, choosing", "green"),
-    "reply": ("Agent", "cyan"),
-    "plan": ("Agent's plan", "cyan"),
-    "task": ("Task for a subagent", "magenta"),
-    "summary": ("Summary at compaction", "magenta"),
-    "thought": ("Agent, thinking", "dim"),
-    "report": ("A subagent's report", "magenta"),
-    "review": ("Review", "yellow"),
-    "document": ("Document read", "yellow"),
-    "failure": ("Errors", "red"),
-    "writeup": ("Agent, in a commit or pull request", "cyan"),
+_COLOURS = {
+    **dict.fromkeys(("prompt", "slash", "queued", "feedback", "answer"), "green"),
+    **dict.fromkeys(("reply", "plan", "writeup"), "cyan"),
+    **dict.fromkeys(("task", "summary", "report"), "magenta"),
+    "thought": "dim",
+    "review": "yellow",
+    "document": "yellow",
+    "failure": "red",
 }
 _NONE_AT_ALL = "No sessions. `lore status` shows what the last scan found."
 _TITLE_ROOM = 24
-_ACTIONS = {"command": "$", "edit": "edited", "commit": "committed"}
 
 
 @with_workspace
@@ -155,14 +146,13 @@ def _conversation_lines(conversation: queries.Conversation) -> Iterator[str]:
 def _entry_lines(entry: queries.TurnEntry) -> Iterator[str]:
     margin = styled("  │ " if entry.subagent else "", "magenta")
     room = terminal_size().columns - (6 if entry.subagent else 2)
-    if entry.role in _ACTIONS:
-        action, outcome = _ACTIONS[entry.role], " (failed)" * entry.failed
+    if entry.role in queries.ACTIONS:
+        action, outcome = queries.ACTIONS[entry.role], " (failed)" * entry.failed
         text = shorten(entry.text, room - len(action + outcome) - 1)
         yield line(margin, styled(f"  {action} {text}{outcome}", "dim"))
         return
-    speaker, colour = _SPEAKERS[entry.role]
     yield margin
-    yield line(margin, styled(speaker, colour, "bold"))
+    yield line(margin, styled(queries.HEADINGS[entry.role], _COLOURS[entry.role], "bold"))
     for paragraph in entry.text.strip().split("\n"):
         yield from (line(margin, f"  {text}".rstrip()) for text in folded(paragraph, room))
 

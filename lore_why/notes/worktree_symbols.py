@@ -55,6 +55,13 @@ def _parse(workspace: Workspace, path: str) -> list[Symbol] | None:
     return symbols_in(path, file.read_bytes())
 
 
+def anchor_around(tables: NoteTables, path: str, first: int, last: int) -> str:
+    """The innermost symbol that holds these lines, or else the file."""
+    around = [x for x in symbols_of(tables, path) or [] if x.first <= first and last <= x.last]
+    innermost = min(around, key=lambda x: x.last - x.first, default=None)
+    return f"{path}::{innermost.name}" if innermost else path
+
+
 def spellings(name: str) -> list[str]:
     """An anchor may leave out the outer names: `method` stands for `Class.method`."""
     parts = name.replace("::", ".").split(".")

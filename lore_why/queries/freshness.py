@@ -5,17 +5,21 @@ import os
 import time
 from collections.abc import Collection
 from contextlib import suppress
+from sqlite3 import Connection
 
 from lore_why.git.stamps import mailmap_stamp
+from lore_why.store.attributions import run_count
 from lore_why.store.commits import (
     MAILMAP,
     commit_state,
     commits_in_state,
+    commits_stamp,
     deferred_commits,
     pending_commits,
     stored_commit,
 )
 from lore_why.store.policy import DECIDED
+from lore_why.store.sessions import sessions_stamp
 from lore_why.store.sources import transcripts_active_around
 from lore_why.store.tables import get_meta
 from lore_why.store.workspace import Workspace
@@ -95,6 +99,12 @@ def _written_since(path: str, moment: float) -> bool:
         return False
     # A reader of a SQLite database leaves an empty log beside it.
     return status.st_size > 0 and moment <= status.st_mtime <= time.time()
+
+
+def findings_stamp(db: Connection) -> int:
+    """Changes when a scan has found something new, and not with every scan."""
+    marks = (get_meta(db, key) for key in ("index", DECIDED, MAILMAP))
+    return hash((*marks, sessions_stamp(db), commits_stamp(db), run_count(db)))
 
 
 def is_matched(workspace: Workspace, sha: str) -> bool:

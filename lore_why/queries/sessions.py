@@ -35,6 +35,26 @@ from lore_why.store.steps import OPENERS, dialogue, first_prompt, timeline, turn
 from lore_why.store.workspace import Workspace
 from lore_why.text import id_from_word, is_within, iso_time, shorten
 
+# How a turn's entries are introduced, by role.
+HEADINGS = {
+    "prompt": "User",
+    "slash": "User",
+    "queued": "User, meanwhile",
+    "feedback": "User, rejecting that",
+    "answer": "User, choosing",
+    "reply": "Agent",
+    "plan": "Agent's plan",
+    "task": "Task for a subagent",
+    "summary": "Summary at compaction",
+    "thought": "Agent, thinking",
+    "report": "A subagent's report",
+    "review": "Review",
+    "document": "Document read",
+    "failure": "Errors",
+    "writeup": "Agent, in a commit or pull request",
+}
+ACTIONS = {"command": "$", "edit": "edited", "commit": "committed"}
+
 
 @dataclass(slots=True)
 class Session:

@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -38,6 +38,7 @@ class SourceFile:
     revision: str  # a commit's id, or empty for the worktree
     content: bytes
     lines: list[str]
+    blamed: Sequence["Trace"] = ()  # `blamed_lines` for all of them, if that is at hand
 
 
 @dataclass(slots=True)
@@ -101,6 +102,8 @@ def trace_lines(workspace: Workspace, file: SourceFile, lines: Sequence[int]) ->
 
 def blamed_lines(repo: Repository, file: SourceFile, lines: Sequence[int]) -> list[Trace]:
     """Where git's blame leaves each line. It numbers them as a clean filter has left the file."""
+    if file.blamed:
+        return [replace(file.blamed[line - 1], steps=[]) for line in sorted(set(lines))]
     nowhere = Spot("", file.path, 0)
     if is_lfs_pointer(file.content):
         return [Trace(line, nowhere) for line in sorted(set(lines))]

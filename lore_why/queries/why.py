@@ -95,6 +95,13 @@ def why(
             f"{path} has {count(len(file.lines), 'line')}, so no line {line}.", "not-found"
         )
     last = min(max(last_line or line, line), len(file.lines))
+    return why_in(workspace, file, line, last, include_weak=include_weak)
+
+
+def why_in(
+    workspace: Workspace, file: SourceFile, line: int, last: int, *, include_weak: bool = False
+) -> Why:
+    """For lines that the file has."""
     tracer = Tracer(workspace)
     traces = tracer.trace(file, range(line, last + 1))
     credits = Credits(workspace, include_weak=include_weak)

@@ -21,6 +21,7 @@ from lore_why.store.vectors import VectorStore
 from lore_why.store.workspace import Workspace
 
 RESTORE_PREFIX = ".restore-"
+OPENED_TURNS = "opened"  # a folder of files that editors are showing
 _SWEPT = "swept"  # a file beside the archive, since the index may be deleted
 
 
@@ -55,6 +56,7 @@ def apply_policy(workspace: Workspace) -> bool:
     if (before := get_meta(db, DECIDED)) == policy.stamp:
         return False
     if before:
+        shutil.rmtree(workspace.private_folder / OPENED_TURNS, ignore_errors=True)
         erase(db)  # deleted rows would linger in the file, and in the tables derived from them
     set_meta(db, DECIDED, policy.stamp)
     return True

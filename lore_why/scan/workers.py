@@ -8,10 +8,13 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from lore_why.errors import LoreError
 from lore_why.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 _MAX_WORKERS = 8
 _JOBS_AHEAD = 16  # for each worker; more would let results pile up in memory
@@ -50,12 +53,10 @@ def run_jobs(
     if count <= 1:
         yield from map(work, jobs)
         return
-    import multiprocessing
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from concurrent.futures.process import BrokenProcessPool
 
     workspace.close()  # SQLite's locks go wrong in a child that inherits an open database
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(count, context, initializer=_start_worker)
+    pool = process_pool(count, may_fork=True)
     try:
         waiting = (pool.submit(work, job) for job in jobs)
         running = deque(islice(waiting, count * _JOBS_AHEAD))
@@ -69,6 +70,16 @@ def run_jobs(
         ) from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def process_pool(count: int, *, may_fork: bool) -> "Executor":
+    """Its processes end when this one does, however that comes."""
+    import multiprocessing
+    from concurrent.futures.process import ProcessPoolExecutor
+
+    os.environ["PYTHONSAFEPATH"] = "1"  # or a spawned one imports from the working folder first
+    method = "fork" if may_fork and sys.platform == "linux" else "spawn"
+    return ProcessPoolExecutor(count, multiprocessing.get_context(method), _start_worker)
 
 
 def _start_worker() -> None:

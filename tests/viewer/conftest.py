@@ -1,4 +1,4 @@
-"""A real server on loopback, a small shop for it to show, and Chromium."""
+"""A real server on loopback, a small shop for it to show, and the browsers."""
 
 import http.client
 import json
@@ -84,12 +84,12 @@ def notes(shop):
     return old, shop.repo.json(*add, "Large orders ship free", *body, "--supersedes", old["id"])
 
 
-@pytest.fixture(scope="module")
-def browser():
-    from eval.viewer import chromium
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def browser(request):
+    from eval.viewer import launched
 
-    with chromium() as launched:
-        yield launched
+    with launched(request.param) as started:
+        yield started
 
 
 @pytest.fixture

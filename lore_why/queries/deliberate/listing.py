@@ -56,24 +56,27 @@ def mute(workspace: Workspace, path: str, line: int, *, undo: bool = False) -> L
 def as_note(workspace: Workspace, path: str, line: int, title: str | None) -> Saved:
     """A private constraint, since it quotes a conversation. The warning gives way to it."""
     from lore_why.notes.refresh import refreshed
-    from lore_why.notes.worktree_symbols import symbols_of
+    from lore_why.notes.worktree_symbols import anchor_around
 
     found = _holding(workspace, *_traced(workspace, path), line)
-    mark, symbols = found.mark, symbols_of(refreshed(workspace), path) or []
-    around = [x for x in symbols if x.first <= line <= x.last]
-    innermost = min(around, key=lambda x: x.last - x.first, default=None)
+    mark = found.mark
     quotes = "\n\n".join(f"> {shorten(quote.text, 1000)}" for quote in mark.quotes)
     saved = add_note(
         workspace,
         kind="constraint",
-        title=title or f"Keep `{shorten(found.text, _TITLE_CODE)}`",
+        title=title or keeping(found.text),
         body=f"{quotes}\n\nIt is there on purpose: {mark.cause}.",
-        anchors=[f"{path}::{innermost.name}" if innermost else path],
+        anchors=[anchor_around(refreshed(workspace), path, line, line)],
         session_id=mark.session_id,
         private=True,
     )
     mute(workspace, path, line)
     return saved
+
+
+def keeping(code: str) -> str:
+    """A constraint's title, for want of a better."""
+    return f"Keep `{shorten(code, _TITLE_CODE)}`"
 
 
 def _traced(workspace: Workspace, path: str) -> tuple[SourceFile, list[Trace]]:

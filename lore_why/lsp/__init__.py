@@ -1,0 +1,1 @@
+"""The language server: the answer to `why` under an editor's cursor."""
