@@ -32,7 +32,7 @@ CAPABLE = types.ClientCapabilities(
 class Editor(LanguageClient):
     """Lines count from 1 here, as people count them."""
 
-    def __init__(self):
+    def __init__(self, capabilities):
         super().__init__("editor", "1")
         self.hints, self.messages, self.shown = {}, [], []
 
@@ -44,10 +44,12 @@ class Editor(LanguageClient):
         def message(params):
             self.messages.append(params.message)
 
-        @self.feature(types.WINDOW_SHOW_DOCUMENT)
         def document(params):
             self.shown.append(Path(to_fs_path(params.uri)))
             return types.ShowDocumentResult(True)
+
+        if capabilities.window:
+            self.feature(types.WINDOW_SHOW_DOCUMENT)(document)
 
     def open(self, file, text=None):
         text = file.read_bytes().decode() if text is None else text
@@ -97,7 +99,7 @@ def _named(file):
 
 @asynccontextmanager
 async def editing(*folders, capabilities=CAPABLE, **options):
-    editor = Editor()
+    editor = Editor(capabilities)
     await editor.start_io(sys.executable, "-P", "-m", "lore_why", "lsp", "--stdio", **options)
     listed = [types.WorkspaceFolder(folder.as_uri(), folder.name) for folder in folders]
     await editor.initialize_async(types.InitializeParams(capabilities, workspace_folders=listed))

@@ -4,11 +4,13 @@ import asyncio
 import logging
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from lsprotocol import types
+from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path, to_fs_path
 
@@ -26,6 +28,7 @@ from lore_why.version import __version__
 OPEN_TURN, RECORD_NOTE, LINE_END = "lore.openTurn", "lore.recordNote", "lore/lineEnd"
 # These only say that lore has nothing on a file just now.
 _QUIET = ("binary", "busy", "excluded", "incomplete-clone", "not-found", "untracked")
+_SHOW_SECONDS = 10
 T = TypeVar("T")
 
 
@@ -77,11 +80,12 @@ class Server(LanguageServer):
         self.window_show_message(types.ShowMessageParams(kind, f"lore: {message}"))
 
     async def show(self, file: Path) -> None:
-        window = self.client_capabilities.window
-        if window and window.show_document and window.show_document.support:
-            request = types.ShowDocumentParams(from_fs_path(str(file)) or "", take_focus=True)
-            if (await self.window_show_document_async(request)).success:
-                return
+        """Helix does this without saying that it can, so every editor is asked."""
+        request = types.ShowDocumentParams(from_fs_path(str(file)) or "", take_focus=True)
+        with suppress(JsonRpcException, TimeoutError):
+            async with asyncio.timeout(_SHOW_SECONDS):
+                if (await self.window_show_document_async(request)).success:
+                    return
         self.say(f"This editor opens no file for lore; open {file}")
 
     def require(self, uri: str) -> Document:
