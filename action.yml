@@ -16,6 +16,14 @@ inputs:
   allow-broken-anchors:
     description: Report broken notes, anchors and links without failing.
     default: "false"
+  comment:
+    description: >-
+      Keep one comment on the pull request up to date, and annotate its diff. Needs
+      `pull-requests: write`. A fork's pull request gets the annotations and the job's summary.
+    default: "false"
+  token:
+    description: Writes the comment.
+    default: ${{ github.token }}
   cache:
     description: Keep the index between runs.
     default: "true"
@@ -88,9 +96,17 @@ runs:
       run: |
         file="$RUNNER_TEMP/lore-review.md"
         echo "file=$file" >> "$GITHUB_OUTPUT"
-        command=(lore-why review "$BASE..$HEAD" --format markdown)
+        command=(lore-why review "$BASE..$HEAD" --format markdown --shared-only)
         if [ -n "$FAIL_ON" ]; then command+=(--fail-on "$FAIL_ON"); fi
         status=0
         "${command[@]}" > "$file" || status=$?
         cat "$file" >> "$GITHUB_STEP_SUMMARY"
         exit "$status"
+
+    - id: comment
+      name: Comment on the pull request
+      if: ${{ !cancelled() && github.event.pull_request && inputs.comment == 'true' }}
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+      run: lore-why pr-comment

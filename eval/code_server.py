@@ -53,7 +53,10 @@ def code_server(home, settings=None):
 
 
 def open_at(page, url, folder, file, line):
-    payload = [["openFile", f"vscode-remote://{urlsplit(url).netloc}{file}:{line}:9"], ["gotoLineMode", "true"]]
+    payload = [
+        ["openFile", f"vscode-remote://{urlsplit(url).netloc}{file}:{line}:9"],
+        ["gotoLineMode", "true"],
+    ]
     page.goto(f"{url}?folder={folder}&payload={json.dumps(payload)}")
     page.wait_for_selector(".view-line", timeout=60_000)
 

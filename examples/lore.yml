@@ -21,6 +21,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           fetch-depth: 0
+      # For a comment and annotations, add `comment: true` and `pull-requests: write`.
       - uses: OWNER/lore@COMMIT
         with:
           fail-on: constraint

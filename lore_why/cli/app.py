@@ -55,7 +55,12 @@ COMMANDS = {
         "tui": "browse:tui",
         "lsp": "browse:lsp",
     },
-    "Teams": {"share": "share:share", "ci": "ci:ci", "review": "review:review"},
+    "Teams": {
+        "share": "share:share",
+        "ci": "ci:ci",
+        "review": "review:review",
+        "pr-comment": "ci:pr_comment",
+    },
     "Archive and index": {
         "scan": "scan:scan",
         "status": "status:status",

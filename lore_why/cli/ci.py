@@ -1,5 +1,6 @@
-"""`lore ci`."""
+"""`lore ci` and `lore pr-comment`."""
 
+import os
 from typing import Annotated
 
 from typer import Option
@@ -44,3 +45,19 @@ def ci(
     if report.findings:
         warn(f"Found {count(len(report.findings), 'problem')}; `lore verify` helps to mend notes.")
     return int(bool(report.findings) and not allow_broken_anchors)
+
+
+@with_workspace
+def pr_comment(workspace: Workspace) -> None:
+    """In a GitHub Actions job, keep one comment on the pull request, and annotate its diff.
+
+    It quotes only what was shared. It reads the job's variables, and needs GITHUB_TOKEN with
+    `pull-requests: write`. Where GitHub takes no comment, it warns and exits 0.
+
+    Examples:
+      lore pr-comment
+    """
+    from lore_why.review.pull_request import publish
+
+    for text in publish(workspace, os.environ):
+        say(text)

@@ -18,10 +18,11 @@ from lore_why.cli.options import (
     readable,
     with_workspace,
 )
-from lore_why.cli.output import folded, line, page_result, say_result, styled, terminal_size
+from lore_why.cli.output import folded, line, page_result, say_result, styled, terminal_size, warn
 from lore_why.cli.quick.why import say_why
 from lore_why.cli.wrapping import wrap
 from lore_why.queries import files
+from lore_why.queries.blind_spots import without_sessions
 from lore_why.queries.credit import Request
 from lore_why.queries.places import LineRange, read_place
 from lore_why.store.sessions import short_id
@@ -106,6 +107,8 @@ def blame(
     with explaining_paths(workspace, file, rev):
         answer = files.blame_file(workspace, path, rev=rev, include_weak=include_weak)
     page_result(answer, as_json, _blame_lines(workspace, answer), is_code=True)
+    if not any(each.git_ai for each in answer.lines):
+        warn(*without_sessions(workspace))
 
 
 def _blame_lines(workspace: Workspace, answer: files.Blame) -> Iterator[str]:

@@ -9,6 +9,7 @@ from typer import Argument
 from lore_why.cli.options import AsJson, Since, at_most, one_of, readable, with_workspace
 from lore_why.cli.output import folded, line, page, say, say_json, some, styled, terminal_size, warn
 from lore_why.cli.wrapping import clip, columns, wrap
+from lore_why.queries.blind_spots import without_sessions
 from lore_why.queries.freshness import lag
 from lore_why.report.model import DigestRequest, Report
 from lore_why.report.query import report as draw_up
@@ -52,7 +53,7 @@ def report(
         from lore_why.report.documents import report_csv, report_markdown
 
         say(report_csv(answer) if form == "csv" else report_markdown(answer, shortened, limit))
-    warn(*lag(workspace))
+    warn(*(lag(workspace) or without_sessions(workspace)))
 
 
 def _report_lines(answer: Report, short_id: Callable[[str], str], limit: int) -> Iterator[str]:

@@ -47,6 +47,9 @@ def review(
     form: _Format = "text",
     gates: _Gates = [],
     everything: Annotated[bool, Option("--all", help="Cut no list short.")] = False,
+    shared_only: Annotated[
+        bool, Option("--shared-only", help="Quote only shared sessions and committed notes.")
+    ] = False,
     include_weak: IncludeWeak = False,
     as_json: AsJson = False,
 ) -> int:
@@ -61,7 +64,7 @@ def review(
       lore review 3f9a2c4^!
       lore review origin/main..HEAD --format markdown --fail-on constraint
     """
-    answer = review_range(workspace, revisions, include_weak=include_weak)
+    answer = review_range(workspace, revisions, include_weak=include_weak, shared_only=shared_only)
     if as_json or form == "json":
         say_json(answer)
     elif form == "markdown":

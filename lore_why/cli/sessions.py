@@ -38,7 +38,9 @@ _COLOURS = {
     "document": "yellow",
     "failure": "red",
 }
-_NONE_AT_ALL = "No sessions. `lore status` shows what the last scan found."
+_NONE_AT_ALL = (
+    "No sessions. `lore share pull` fetches your team's, and `lore status` shows what was scanned."
+)
 _TITLE_ROOM = 24
 
 

@@ -10,6 +10,11 @@ from lore_why.queries.status import status as ask_status
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, local_time
 
+_NO_SESSIONS = [
+    "none; `lore share pull` fetches those that your team shares",
+    "`lore scan --transcripts FOLDER` reads your own from another folder",
+]
+
 
 @with_workspace
 def status(workspace: Workspace, as_json: AsJson = False) -> None:
@@ -37,7 +42,7 @@ def _status_sections(answer: Status) -> Iterator[tuple[str, list[str]]]:
     yield "Scanned", [_freshness(answer)]
     if answer.scanned:
         agents = ", ".join(f"{number:,} {agent}" for agent, number in answer.sessions.items())
-        yield "Sessions", [agents or "none; `lore scan --transcripts FOLDER` reads another folder"]
+        yield "Sessions", [agents] if agents else _NO_SESSIONS
         found = answer.coverage
         commits = _share(found.commits_explained, found.commits, "commits on this branch")
         added = (

@@ -11,9 +11,13 @@ _ACTIVE = re.compile(r"[\\`*_\[\]<>&~|$@#{}]|[.:][A-Za-z0-9/]|//")
 _WORD = re.compile(r"(?<!\S)[(\"]?`[^`]+`[)\".,;:]*(?!\S)|\S+")
 
 
+def public_line(text: str, limit: int) -> str:
+    return shorten(_without_homes(printable(text)), limit)
+
+
 def literal(text: str, limit: int = 200) -> str:
     """`text` as a code span on one line."""
-    text = shorten(_without_homes(printable(text)), limit)
+    text = public_line(text, limit)
     # Bots read a comment's source, so even in a code span a mention could set one off.
     text = re.sub(r"(?<![\w/])@(?=\w)", "@\u200b", text)
     return _span(text)

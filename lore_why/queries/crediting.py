@@ -28,8 +28,10 @@ _METHODS = {
 class Credits:
     """For one question: it remembers each edit that it has read."""
 
-    def __init__(self, workspace: Workspace, *, include_weak: bool = False) -> None:
-        self._workspace = workspace
+    def __init__(
+        self, workspace: Workspace, *, include_weak: bool = False, shared_only: bool = False
+    ) -> None:
+        self._workspace, self._shared_only = workspace, shared_only
         self._least = 0.0 if include_weak else STRONG
         self._facts = cache(lambda edit_id: edit_facts(workspace.db, edit_id))
         self._requests: dict[str, str] = {}
@@ -70,8 +72,11 @@ class Credits:
             self._requests[edit_id] = prompt
         return self._requests[edit_id]
 
+    def may_quote(self, shared_by: str | None) -> bool:
+        return bool(shared_by) or not self._shared_only
+
     def _shows(self, run: Attribution) -> bool:
-        return run.confidence >= self._least
+        return run.confidence >= self._least and self.may_quote(self._facts(run.edit_id).shared_by)
 
     def of_run(self, run: Attribution | None) -> SessionCredit | None:
         """Without excerpts. None for a match that is too weak to show."""

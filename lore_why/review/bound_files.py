@@ -20,7 +20,7 @@ class BoundFiles:
         self._workspace, self._span = workspace, span
         self._names = [(name, file) for file in files for name in {file.path, file.old_path}]
         self._below = _by_folder(self._names)
-        self._symbols: dict[str, set[str] | None] = {}
+        self._symbols: dict[str, dict[str, int] | None] = {}
 
     def of(self, anchor: Anchor) -> list[ChangedFile]:
         found = self._below.get(anchor.target, [])
@@ -31,6 +31,11 @@ class BoundFiles:
         if anchor.form == "symbol":
             return [f for name, f in found if name == anchor.target and self._has(f, anchor.detail)]
         return [file for _, file in found]
+
+    def first_line(self, anchor: Anchor, file: ChangedFile) -> int:
+        """Where the change first touches it, for a file that `of` gave."""
+        symbols = self._symbols.get(file.path) if anchor.form == "symbol" else None
+        return symbols[anchor.detail] if symbols else file.first_change
 
     @cached_property
     def _paths_before(self) -> set[str]:
@@ -51,24 +56,25 @@ class BoundFiles:
         names = self._symbols[file.path]
         return names is None or symbol in names
 
-    def _changed_symbols(self, file: ChangedFile) -> set[str] | None:
-        """None if lore cannot tell, so that a symbol stands for the whole file."""
+    def _changed_symbols(self, file: ChangedFile) -> dict[str, int] | None:
+        """Each with a changed line of the head. None if lore cannot tell: then the file counts."""
         from lore_why.notes.symbols import supported, symbols_in
 
         if not file.rewritten:
-            return set()
+            return {}
         if not (file.diff and supported(file.path) and supported(file.old_path)):
             return None
         sides = (
             (self._span.merge_base, file.old_path, file.deleted),
             (self._span.head, file.path, file.added),
         )
-        names: set[str] = set()
+        names: dict[str, int] = {}
         with Blobs(self._workspace.repo) as blobs:
             for sha, path, lines in sides:
                 found = symbols_in(path, blobs.read(f"{sha}:{path}") or b"") if lines else []
-                for first, last in line_ranges([(line, line) for line in lines]):
-                    names |= names_touching(found, (first, last))
+                for first, last in reversed(line_ranges([(line, line) for line in lines])):
+                    for name in names_touching(found, (first, last)):
+                        names[name] = first if lines is file.added else file.landings[first]
         return names
 
 

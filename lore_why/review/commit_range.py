@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from lore_matcher.model import FileDiff
 from lore_why.errors import LoreError
@@ -11,6 +11,9 @@ from lore_why.git.changes import changes_between
 from lore_why.git.diffs import range_patches
 from lore_why.git.patches import Patch
 from lore_why.git.repository import GitError, Repository
+
+if TYPE_CHECKING:
+    from unidiff.patch import Line
 
 _USUAL_BASES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 _DEEPEN = "run `git fetch --unshallow` (in GitHub Actions, check out with `fetch-depth: 0`)"
@@ -32,6 +35,12 @@ class ChangedFile:
     added: list[int] = field(default_factory=list)
     deleted: list[int] = field(default_factory=list)
     neighbours: list[int] = field(default_factory=list)  # old lines next to an added one
+    landings: dict[int, int] = field(default_factory=dict)  # by old line in a hunk, a new one
+
+    @property
+    def first_change(self) -> int:
+        """As the head numbers it. Zero if the head has no line there."""
+        return min([*self.added[:1], *(self.landings[x] for x in self.deleted[:1])], default=0)
 
 
 def resolve_range(repo: Repository, text: str | None) -> Range:
@@ -101,6 +110,7 @@ def _with_lines(file: ChangedFile, patch: Patch | None) -> ChangedFile:
         file.added = list(range(1, patch.added + 1))
         return file
     for _, lines in patch.hunks(range(patch.rows)):
+        file.landings |= _landings(lines)
         for at, line in enumerate(lines):
             old, new = line.source_line_no or 0, line.target_line_no or 0
             if line.is_added:
@@ -110,3 +120,13 @@ def _with_lines(file: ChangedFile, patch: Patch | None) -> ChangedFile:
             elif any(near.is_added for near in lines[max(at - 1, 0) : at + 2]):
                 file.neighbours.append(old)
     return file
+
+
+def _landings(hunk: "list[Line]") -> dict[int, int]:
+    """A removed line lands on the one that now follows, or else on the hunk's last."""
+    found, new = {}, max(line.target_line_no or 0 for line in hunk)
+    for line in reversed(hunk):
+        new = line.target_line_no or new
+        if line.source_line_no:
+            found[line.source_line_no] = new
+    return found

@@ -2,17 +2,17 @@
 
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 
 from lore_matcher.model import ADDED, REMOVED, Attribution
 from lore_matcher.origins import Origins
 from lore_why.errors import LoreError
 from lore_why.queries.commits import describe_commit
 from lore_why.queries.crediting import Credits, requests_of
-from lore_why.queries.deliberate.marks import Deliberate, unmuted_marks
+from lore_why.queries.deliberate.marks import unmuted_marks
 from lore_why.queries.tracing import SourceFile, Trace, Tracer, open_file
 from lore_why.review.commit_range import ChangedFile, Range
-from lore_why.review.model import Deletion, FileLines, PlacedRequest
+from lore_why.review.model import Deletion, FileLines, HeadLine, PlacedRequest, Undone
 from lore_why.store.sessions import short_id
 from lore_why.store.workspace import Workspace
 from lore_why.text import line_ranges
@@ -25,10 +25,11 @@ class Lines:
     requests: list[PlacedRequest] = field(default_factory=list)
     unexplained: list[FileLines] = field(default_factory=list)
     deleted: list[Deletion] = field(default_factory=list)
-    deliberate: list[Deliberate] = field(default_factory=list)
+    deliberate: list[Undone] = field(default_factory=list)
     carried: int = 0
-    # For each file, the commits that wrote the lines which it loses, or gains others next to.
-    disturbed: dict[str, set[str]] = field(default_factory=dict)
+    # For each file, the commits that wrote the lines which it loses, or gains others next to,
+    # each with the first such place in the head.
+    disturbed: dict[str, dict[str, int]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
 
 
@@ -69,7 +70,9 @@ class LineReader:
         for file in files:
             gone = {line for line in file.deleted if (file.old_path, line) not in kept}
             traces = self._trace(file.old_path, self._span.merge_base, [*gone, *file.neighbours])
-            self._found.disturbed[file.path] = {trace.spot.sha for trace in traces}
+            self._found.disturbed[file.path] = {
+                x.spot.sha: file.landings[x.line] for x in traces[::-1]
+            }
             self._find_deliberate(file, [trace for trace in traces if trace.line in gone])
             blank = _blank_lines(file, REMOVED)
             mine: dict[object, list[Trace]] = defaultdict(list)
@@ -89,7 +92,11 @@ class LineReader:
         with suppress(LoreError):  # tracing has reported what the clone lacks
             if gone:
                 before = open_file(self._workspace, file.old_path, self._span.merge_base)
-                self._found.deliberate += unmuted_marks(self._workspace, before, gone)
+                for mark in unmuted_marks(self._workspace, before, gone):
+                    if self._credits.may_quote(mark.shared_by) or not mark.session_id:
+                        facts = {x.name: getattr(mark, x.name) for x in fields(mark)}
+                        at = HeadLine(file.path, file.landings[mark.lines[0]])
+                        self._found.deliberate.append(Undone(**facts, at=at))
                 self._found.deliberate.sort(key=lambda mark: -mark.weight)
 
     def _trace(self, path: str, revision: str, lines: list[int]) -> list[Trace]:

@@ -8,11 +8,12 @@ _PROSE, _NAME = 240, 200
 _LARGEST_COMMENT = 60_000  # GitHub refuses more than 65,536 characters
 
 
-def review_markdown(review: Review, *, everything: bool = False) -> str:
+def review_markdown(review: Review, *, everything: bool = False, leading: bool = False) -> str:
+    """`leading` keeps to the first screen."""
     title = f"## lore review of {review.merge_base[:7]}..{review.head[:7]}"
     blocks = [title, headline(review)]
     blocks += [f"> Warning: {literal(warning, _PROSE)}" for warning in review.warnings[:5]]
-    found = list(sections(review, everything=everything))
+    found = [x for x in sections(review, everything=everything) if x.leading or not leading]
     hint = [HINT] if review.requests else []
     while True:
         text = "\n\n".join([*blocks, *map(_section, found), *hint])

@@ -18,6 +18,19 @@ class FileLines:
         return sum(last - first + 1 for first, last in self.lines)
 
 
+@dataclass(frozen=True, slots=True)
+class HeadLine:
+    """Where a pull request's diff shows something."""
+
+    path: str
+    line: int  # zero if the file has no line there, as when it is deleted
+
+
+@dataclass(slots=True, kw_only=True)
+class Undone(Deliberate):
+    at: HeadLine
+
+
 @dataclass(slots=True)
 class ReviewedCommit(Commit):
     requests: list[Request]
@@ -49,6 +62,7 @@ class TouchedNote(Note):
     touched: list[str]  # the changed files and symbols that it binds
     change: str | None  # what the range does to the note: added, edited, retired or deleted
     same_file_only: bool  # a trailer whose commit wrote other lines of a changed file
+    at: list[HeadLine]  # the first line of each file where the change touches it
 
 
 @dataclass(slots=True)
@@ -73,4 +87,4 @@ class Review:
     unexplained: list[FileLines]
     deleted: list[Deletion]
     warnings: list[str]
-    deliberate: list[Deliberate]  # those that the change removes or rewrites
+    deliberate: list[Undone]  # those that the change removes or rewrites

@@ -49,6 +49,7 @@ class Section:
     items: list[list[Row]] = field(default_factory=list)  # each a first row, then its details
     shown: int = 10  # unless all are asked for
     minor: bool = False
+    leading: bool = False  # on the first screen, which a pull request's comment has
 
 
 HINT = "`lore show SESSION:TURN` opens the conversation of a request."
@@ -71,14 +72,19 @@ def headline(review: Review) -> str:
 def sections(review: Review, *, everything: bool = False) -> Iterator[Section]:
     """Those that have something to say, most urgent first."""
     most = None if everything else 1
-    found = [Section("Deliberate lines undone", list(map(_undone, review.deliberate)))]
+    found = [
+        Section("Deliberate lines undone", list(map(_undone, review.deliberate)), leading=True)
+    ]
     for kind, title in _KINDS.items():
         notes = [note for note in review.notes if note.kind == kind]
         shown = min(sum(not note.same_file_only for note in notes) + _DISTANT_TRAILERS, _MOST_NOTES)
-        found.append(Section(f"{title} touched", [_note(x, everything) for x in notes], shown))
+        items = [_note(note, everything) for note in notes]
+        found.append(Section(f"{title} touched", items, shown, leading=kind == "constraint"))
     unexplained = [[_sized([x], x.size, most, ranges=4)] for x in review.unexplained]
     found += [
-        Section("Requests behind the change", [_request(x, most) for x in review.requests]),
+        Section(
+            "Requests behind the change", [_request(x, most) for x in review.requests], leading=True
+        ),
         Section("Lines that no conversation explains", unexplained),
         Section("Requests that only removed lines", list(_removals(review)), 6),
         Section("Why the deleted lines were there", [_gone(x, most) for x in review.deleted], 6),

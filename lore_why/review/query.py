@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from lore_why.queries.commits import describe_commit
+from lore_why.queries.credit import Request
 from lore_why.queries.crediting import Credits
 from lore_why.queries.freshness import ensure_compared, ensure_scanned, is_matched, refresh
 from lore_why.queries.removals import with_removals
@@ -21,7 +22,14 @@ _NO_SESSIONS = (
 )
 
 
-def review(workspace: Workspace, revisions: str | None, *, include_weak: bool = False) -> Review:
+def review(
+    workspace: Workspace,
+    revisions: str | None,
+    *,
+    include_weak: bool = False,
+    shared_only: bool = False,
+) -> Review:
+    """With `shared_only`, it quotes nothing that the repository's readers cannot fetch."""
     span = resolve_range(workspace.repo, revisions)
     if all(is_matched(workspace, sha) for sha in span.commits):
         ensure_scanned(workspace)
@@ -29,9 +37,11 @@ def review(workspace: Workspace, revisions: str | None, *, include_weak: bool = 
         refresh(workspace)
     ensure_compared(workspace, span.commits)
     files = changed_files(workspace.repo, span)
-    credits = Credits(workspace, include_weak=include_weak)
+    credits = Credits(workspace, include_weak=include_weak, shared_only=shared_only)
     lines = LineReader(workspace, span, credits).read(files)
-    notes, problems = touched_notes(workspace, span, files, lines.disturbed)
+    notes, problems = touched_notes(
+        workspace, span, files, lines.disturbed, committed_only=shared_only
+    )
     warnings = [*lines.warnings, *map(str, problems)]
     if lines.unexplained and not session_count(workspace.db):
         warnings.append(_NO_SESSIONS)
@@ -43,6 +53,11 @@ def review(workspace: Workspace, revisions: str | None, *, include_weak: bool = 
         carried=lines.carried,
         unexplained=sum(place.size for place in lines.unexplained),
     )
+
+    def requests(sha: str) -> list[Request]:
+        found = credits.behind_commit(sha)
+        return found if shared_only else with_removals(workspace, found, sha)  # none is shared
+
     return Review(
         base=span.base,
         head=span.head,
@@ -51,7 +66,7 @@ def review(workspace: Workspace, revisions: str | None, *, include_weak: bool = 
         commits=[
             ReviewedCommit(
                 **vars(describe_commit(workspace, sha)),
-                requests=with_removals(workspace, credits.behind_commit(sha), sha),
+                requests=requests(sha),
             )
             for sha in span.commits
         ],

@@ -10,17 +10,22 @@ from lore_why.notes.model import Note, Problem
 from lore_why.notes.query import list_entities, list_notes
 from lore_why.review.bound_files import BoundFiles
 from lore_why.review.commit_range import ChangedFile, Range
-from lore_why.review.model import TouchedNote
+from lore_why.review.model import HeadLine, TouchedNote
 from lore_why.store.workspace import Workspace
 
 _KIND_ORDER = ("constraint", "rejected-approach", "decision")
 
 
 def touched_notes(
-    workspace: Workspace, span: Range, files: list[ChangedFile], disturbed: dict[str, set[str]]
+    workspace: Workspace,
+    span: Range,
+    files: list[ChangedFile],
+    disturbed: dict[str, dict[str, int]],
+    *,
+    committed_only: bool,
 ) -> tuple[list[TouchedNote], list[Problem]]:
     """`disturbed` names, for each file, the commits whose lines the change disturbs."""
-    memories = _Memories(workspace, span)
+    memories = _Memories(workspace, span, committed_only)
     bound = BoundFiles(workspace, span, files)
     found: dict[object, TouchedNote] = {}
     for note, memory, change in memories.in_force():
@@ -32,8 +37,16 @@ def touched_notes(
         )
         if hits or change not in (None, "added"):
             distant = bool(note.commit and not near and not change)
+            if note.commit:
+                lines = {file.path: disturbed[file.path][note.commit] for _, file in near}
+            else:
+                lines = {file.path: bound.first_line(anchor, file) for anchor, file in hits}
             touched = TouchedNote(
-                **vars(note), touched=sorted(set(names)), change=change, same_file_only=distant
+                **vars(note),
+                touched=sorted(set(names)),
+                change=change,
+                same_file_only=distant,
+                at=[HeadLine(*x) for x in sorted(lines.items())],
             )
             # Many commits may repeat one trailer.
             key = (note.kind, note.title, note.body) if note.commit else (note.id, note.file)
@@ -48,10 +61,11 @@ def _importance(note: TouchedNote) -> tuple[int, bool, bool, bool]:
 
 
 class _Memories:
-    def __init__(self, workspace: Workspace, span: Range) -> None:
+    def __init__(self, workspace: Workspace, span: Range, committed_only: bool) -> None:
         at = memories_at(workspace, span.merge_base, span.base, span.head)
         self.fork, self.base, self.head = at[span.merge_base], at[span.base], at[span.head]
-        self.here = Memory(list_notes(workspace), list_entities(workspace), [])
+        here = ([], []) if committed_only else (list_notes(workspace), list_entities(workspace))
+        self.here = Memory(*here, [])
 
     def in_force(self) -> Iterator[tuple[Note, Memory, str | None]]:
         """Each with the memory that it is from, and what the range does to it."""

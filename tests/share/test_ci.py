@@ -46,7 +46,8 @@ class Job:
                 self.restore(cache.clone.path, step["with"]["path"].split())
             elif "run" in step and (INSTALL or step["id"] != "install"):
                 needs_pull_request = "github.event.pull_request" in step.get("if", "")
-                if pull_request or not needs_pull_request:
+                is_unasked = "inputs.comment" in step.get("if", "") and inputs["comment"] == "false"
+                if (pull_request or not needs_pull_request) and not is_unasked:
                     self.results[step["id"]] = self.run(step)
 
     def restore(self, earlier, patterns):

@@ -26,5 +26,8 @@ def summary(report: ScanReport) -> str:
     sessions = f"{count(report.sessions, 'session')} ({report.sessions_updated:,} read now)"
     commits = f"{count(report.commits, 'commit')} on all branches ({report.commits_new:,} new)"
     totals = f"{sessions}, {commits}, in {report.seconds:.1f} s."
-    advice = " No transcript belongs here yet; `lore status` shows what was skipped."
+    advice = (
+        " No transcript belongs here yet; `lore share pull` fetches your team's, and `lore status`"
+        " shows what was skipped."
+    )
     return totals if report.sessions else totals + advice
