@@ -54,7 +54,9 @@ def contributions_as_of(workspace: Workspace, revision: str) -> Contributions:
     for (session_id, sha, path), size in (+left).items():
         lines[session_id, sha, names.get(path, path)] += size
     merges = (commit_info(workspace, sha) for sha in {x[1] for x in lines} - written.commits.keys())
-    commits = {x.sha: Headline(x.sha, x.commit_time, x.subject, x.author, 0) for x in merges}
+    commits = {
+        x.sha: Headline(x.sha, x.commit_time, x.subject, x.author, 0, x.author_time) for x in merges
+    }
     shares = [Contribution(*key, size) for key, size in lines.items()]
     return replace(written, commits=written.commits | commits, shares=shares)
 

@@ -1,14 +1,15 @@
 """Notes as they stood at a moment, with the titles of those they point to."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from lore_why.browse.contributions import seconds
 from lore_why.browse.paging import page_of
 from lore_why.notes.anchors import parse
-from lore_why.notes.model import Note
-from lore_why.notes.query import get_note, list_notes
+from lore_why.notes.model import Note, Problem
+from lore_why.notes.query import get_note, list_notes, problems
 from lore_why.queries.gate import tracked_paths
-from lore_why.store.sessions import session_row
+from lore_why.store.sessions import session_row, whole_id
 from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time
 
@@ -20,6 +21,7 @@ class Decisions:
     next_offset: int | None
     kinds: dict[str, int]  # whichever kind was asked for
     titles: dict[str, str]  # by id, of the notes that the items point to
+    problems: list[Problem]
 
 
 @dataclass(slots=True)
@@ -35,10 +37,22 @@ class NoteDetail:
     titles: dict[str, str]
     places: list[AnchorTarget]
     session_known: bool  # a teammate's note may come from a session that is not here
+    upcoming: bool  # it was not there yet at that moment, so it is as it stands today
 
 
 def notes_at(workspace: Workspace, until: int | None) -> list[Note]:
-    return list_notes(workspace, statuses=None, as_of=None if until is None else iso_time(until))
+    """Each names its session in full, however it was typed."""
+    notes = list_notes(workspace, statuses=None, as_of=None if until is None else iso_time(until))
+    present = {note.id for note in notes}
+    notes = notes if until is None else [_unaware(note, present) for note in notes]
+    return [_with_whole_id(workspace, note) for note in notes]
+
+
+def note_moments(workspace: Workspace) -> tuple[list[int], list[int]]:
+    """When notes began or ended: all of them, and those that have a file."""
+    notes = list_notes(workspace, statuses=None)
+    found = {(seconds(x), bool(n.file)) for n in notes for x in (n.valid_from, n.valid_until) if x}
+    return sorted({moment for moment, _ in found}), [x for x, has_file in found if has_file]
 
 
 def decisions(
@@ -46,17 +60,32 @@ def decisions(
 ) -> Decisions:
     notes = notes_at(workspace, until)
     page = page_of([note for note in notes if kind in (None, note.kind)], offset, limit)
-    kinds = dict(Counter(note.kind for note in notes))
-    return Decisions(page.items, page.total, page.next_offset, kinds, _titles(page.items, notes))
+    kinds, titles = dict(Counter(note.kind for note in notes)), _titles(workspace, page.items)
+    return Decisions(page.items, page.total, page.next_offset, kinds, titles, problems(workspace))
 
 
 def note_detail(workspace: Workspace, note_id: str, until: int | None) -> NoteDetail:
-    note, notes = get_note(workspace, note_id), notes_at(workspace, until)
-    note = next((then for then in notes if then.id == note.id), note)
-    paths = set(tracked_paths(workspace))
+    today = _with_whole_id(workspace, get_note(workspace, note_id))
+    then = next((x for x in notes_at(workspace, until) if x.id == today.id), None)
+    note, paths = then or today, set(tracked_paths(workspace))
     places = [_place(anchor, paths) for anchor in note.anchors]
     known = session_row(workspace.db, note.session_id) is not None
-    return NoteDetail(note, _titles([note], notes), places, known)
+    return NoteDetail(note, _titles(workspace, [note]), places, known, then is None)
+
+
+def _unaware(note: Note, present: set[str]) -> Note:
+    """Of the notes that were to come."""
+    return replace(
+        note,
+        superseded_by=[x for x in note.superseded_by if x in present],
+        backlinks=[x for x in note.backlinks if x in present],
+        valid_until=None if note.status == "active" and note.superseded_by else note.valid_until,
+    )
+
+
+def _with_whole_id(workspace: Workspace, note: Note) -> Note:
+    given = note.session_id
+    return replace(note, session_id=whole_id(workspace.db, given)) if given else note
 
 
 def _place(anchor: str, paths: set[str]) -> AnchorTarget:
@@ -68,6 +97,7 @@ def _place(anchor: str, paths: set[str]) -> AnchorTarget:
     return AnchorTarget(anchor, target if folder else None, folder)
 
 
-def _titles(shown: list[Note], notes: list[Note]) -> dict[str, str]:
+def _titles(workspace: Workspace, shown: list[Note]) -> dict[str, str]:
     wanted = {x for n in shown for x in (*n.supersedes, *n.superseded_by, *n.links, *n.backlinks)}
+    notes = list_notes(workspace, statuses=None) if wanted else []
     return {note.id: note.title for note in notes if note.id in wanted}

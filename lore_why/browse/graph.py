@@ -2,12 +2,14 @@
 
 The largest sessions and files keep a node of their own. The other sessions are grouped by
 period, the other files by folder, and many commits by session. Any node can be the focus, which
-narrows the graph to it and so opens the groups.
+narrows the graph to it and so opens the groups. A group is what was left over in the graph that
+showed it, so it is opened with the focuses that led there.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from lore_why.browse.contributions import (
     Contributions,
@@ -26,6 +28,7 @@ from lore_why.store.workspace import Workspace
 from lore_why.text import is_within, iso_time
 
 _SESSIONS, _PERIODS, _COMMITS, _FILES, _FOLDERS, _NOTES = 20, 5, 40, 22, 8, 16
+_FILES_OF_A_FOLDER = 60
 _MAIN_LINKS = 2
 
 
@@ -59,17 +62,24 @@ class Graph:
     notes: int
 
 
-def graph(workspace: Workspace, focus: str | None, until: int | None) -> Graph:
+def graph(
+    workspace: Workspace, focus: str | None, until: int | None, via: Sequence[str] = ()
+) -> Graph:
+    """`via` has the earlier focuses, with "" for none."""
     ensure_complete(workspace, workspace.repo.commit_id())
     revision, notes = revision_at(workspace, until), notes_at(workspace, until)
     written = contributions_as_of(workspace, revision) if revision else all_contributions(workspace)
     shares = [s for s in written.shares if until is None or written.commits[s.sha].time <= until]
-    centre = None
-    if focus:
-        centre, belongs = _focus(written, notes, focus)
-        shares = list(filter(belongs, shares))
-        centre.lines = sum(share.lines for share in shares)
-    drawing = _Drawing(written, shares, centre)
+    centre, drawing = None, None
+    for step in (*via, focus):
+        if step:
+            centre, belongs = _focus(written, notes, step)
+            if drawing and step in drawing.nodes and centre.kind in ("folder", "period"):
+                belongs = partial(drawing.puts_in, step)
+            shares = list(filter(belongs, shares))
+            centre.lines = sum(share.lines for share in shares)
+        drawing = _Drawing(written, shares, centre)
+    assert drawing
     linked = [note for note in notes if not focus or drawing.ties(note) or _id(note) == focus]
     linked.sort(key=lambda note: (_id(note) != focus, note.status != "active"))
     drawing.add_notes(linked[:_NOTES])
@@ -117,8 +127,10 @@ class _Drawing:
         self._weights = Counter[tuple[str, str]]()
         self._fixed: set[tuple[str, str]] = set()
         self._sessions = self._group_sessions(written, _ranked((s.session_id, s) for s in shares))
-        self._files = self._group_files(_ranked((s.path, s) for s in shares))
-        crowded = len({share.sha for share in shares}) > _COMMITS
+        most = _FILES_OF_A_FOLDER if centre and centre.kind == "folder" else _FILES
+        self._files = self._group_files(_ranked((s.path, s) for s in shares), most)
+        # A session's group of commits opens to that session, where they must stand alone.
+        crowded = len({share.sha for share in shares}) > _COMMITS and len(self._sessions) > 1
         members = defaultdict(set)
         for share in shares:
             members[self._sessions[share.session_id]].add(share.sha)
@@ -140,6 +152,9 @@ class _Drawing:
                 self.nodes[name].lines += share.lines
         if centre and centre.kind in ("session", "commit", "file"):
             self.nodes.setdefault(centre.id, centre)
+
+    def puts_in(self, group: str, share: Contribution) -> bool:
+        return group in (self._files[share.path], self._sessions[share.session_id])
 
     def ties(self, note: Note) -> set[str]:
         found = {self._sessions.get(note.session_id or ""), f"commit:{note.commit}"}
@@ -185,8 +200,8 @@ class _Drawing:
             names.update((session_id, name) for _, session_id in period)
         return names
 
-    def _group_files(self, ranked: list[str]) -> dict[str, str]:
-        alone = ranked if len(ranked) <= _FILES + _FOLDERS else ranked[:_FILES]
+    def _group_files(self, ranked: list[str], most: int) -> dict[str, str]:
+        alone = ranked if len(ranked) <= most + _FOLDERS else ranked[:most]
         names = {path: f"file:{path}" for path in alone}
         self.nodes.update((name, GraphNode(name, "file", path)) for path, name in names.items())
         homes = {path: _parent(path) for path in ranked[len(alone) :]}

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 from hashlib import sha256
 
+from lore_why import files
 from lore_why.browse.caching import cached_per_scan
 from lore_why.browse.paging import after
 from lore_why.browse.syntax import Tokens, highlight
-from lore_why.browse.tracked import last_change
+from lore_why.browse.tracked import last_change, last_version
 from lore_why.errors import LoreError
 from lore_why.queries.credit import Credit, SessionCredit
 from lore_why.queries.crediting import Credits
@@ -30,6 +31,8 @@ class FilePage:
     items: list[Tokens]
     total: int
     next_offset: int | None
+    stamp: str  # changes with the file on the disk; empty for a commit's
+    gone: bool = False  # it is shown as it last was
 
 
 @dataclass(slots=True)
@@ -69,13 +72,27 @@ def file_page(
 ) -> FilePage:
     if not rev and until is not None:
         rev = last_change(workspace, path, until)
+    stamp = "" if rev else stamp_of(workspace, path)
     file = _open(workspace, path, rev)
     lines = shown_lines(workspace, file)
     start = 0 if offset <= _LEXED_FROM_START else offset
     rows = highlight(path, lines[start : offset + limit + _LOOKAHEAD])[offset - start :][:limit]
     return FilePage(
-        path, file.revision or None, rows, len(lines), after(offset + limit, len(lines))
+        path, file.revision or None, rows, len(lines), after(offset + limit, len(lines)), stamp
     )
+
+
+def last_page(
+    workspace: Workspace, path: str, until: int | None, offset: int, limit: int
+) -> FilePage:
+    """As `file_page`, but a file that is gone is shown as it last was."""
+    rev = last_version(workspace, path, until)
+    return replace(file_page(workspace, path, rev, until, offset, limit), gone=bool(rev))
+
+
+def stamp_of(workspace: Workspace, path: str) -> str:
+    require_shown(workspace, path, tracked_only=True)
+    return files.stamp(workspace.root / path)
 
 
 def gutter(

@@ -4,16 +4,26 @@ import math
 import time
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from itertools import accumulate
 
 from lore_why.browse.caching import cached_per_scan
-from lore_why.browse.contributions import Contributions, all_contributions, seconds
+from lore_why.browse.contributions import Contributions, all_contributions, mapped_files, seconds
 from lore_why.browse.paging import Paged, after, page_of
 from lore_why.git.history import reachable
-from lore_why.queries.commits import Commit
+from lore_why.queries.commits import Commit, commit_info
 from lore_why.queries.credit import Request
 from lore_why.queries.gate import known_commit
-from lore_why.queries.sessions import Session, Turn, commit_story, conversation, require_session
+from lore_why.queries.sessions import (
+    Session,
+    Turn,
+    commit_story,
+    conversation,
+    get_session,
+    require_session,
+)
+from lore_why.store.attributions import edits_behind
 from lore_why.store.commits import Headline
+from lore_why.store.edits import edit_facts
 from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time
 
@@ -30,6 +40,7 @@ class CommitRow:
     added: int
     lines: int  # of those added, how many the chapter's session wrote
     in_head: bool
+    authored: str  # the date that `why` gives, which a rebase leaves as it was
 
 
 @dataclass(slots=True)
@@ -54,6 +65,7 @@ class CommitDetail:
     commit: Commit
     requests: list[Request]
     sources: list[SessionTurns]  # the turns that wrote or made it
+    merge: bool
 
 
 def story(workspace: Workspace, until: int | None, offset: int, limit: int) -> Paged[Chapter]:
@@ -64,7 +76,10 @@ def story(workspace: Workspace, until: int | None, offset: int, limit: int) -> P
         if commit.time <= cutoff:
             for key in written.writers.get(commit.sha) or [_day(commit.time)]:
                 groups[key].append(commit)
-    moments = {key: commits[0].time for key, commits in groups.items()}
+    moments = {
+        key: _when(written, key, commits) if isinstance(key, str) else commits[0].time
+        for key, commits in groups.items()
+    }
     for session_id, session in written.sessions.items():
         if session_id not in moments and (started := seconds(session.started)) <= cutoff:
             moments[session_id] = started
@@ -80,7 +95,7 @@ def story(workspace: Workspace, until: int | None, offset: int, limit: int) -> P
 def session_chapter(workspace: Workspace, name: str) -> Chapter:
     session_id, written = require_session(workspace, name), all_contributions(workspace)
     commits = [c for c in written.commits.values() if session_id in written.writers.get(c.sha, ())]
-    moment = commits[0].time if commits else seconds(written.sessions[session_id].started)
+    moment = _when(written, session_id, commits)
     in_head = _history(workspace, workspace.repo.commit_id())
     return _chapter(written, session_id, moment, commits, in_head)
 
@@ -98,7 +113,33 @@ def commit_detail(workspace: Workspace, revision: str) -> CommitDetail:
     sources = [
         SessionTurns(c.session, [turn.number for turn in c.turns]) for c in found.conversations
     ]
-    return CommitDetail(found.commit, found.requests, sources)
+    is_merge = len(commit_info(workspace, found.commit.sha).parents.split()) > 1
+    return CommitDetail(found.commit, found.requests, sources, is_merge)
+
+
+def turns_writing(workspace: Workspace, name: str, path: str) -> SessionTurns:
+    """Those that wrote lines of a file, also under an earlier name or before they were moved."""
+    db, session_id = workspace.db, require_session(workspace, name)
+    head = workspace.repo.commit_id()
+    mapped = mapped_files(workspace, head).get(path) if head else None
+    spans = mapped.spans if mapped else []
+    edits = {x.writer.edit_id for x in spans if x.writer and x.writer.session_id == session_id}
+    edits.update(edits_behind(db, session_id, {path, *(span.blamed.path for span in spans)}))
+    turns = sorted({edit_facts(db, edit_id).turn for edit_id in edits})
+    return SessionTurns(get_session(db, session_id), turns)
+
+
+def _when(written: Contributions, session_id: str, commits: list[Headline]) -> int:
+    """By when half of its lines were committed, or its end if that is sooner.
+
+    So neither a few lines that land months later nor a late merge moves a session's work.
+    """
+    session = written.sessions[session_id]
+    sizes = [written.writers[commit.sha][session_id] for commit in commits]
+    half = sum(sizes) / 2
+    later = zip(commits, accumulate(sizes), strict=True)
+    middle = next((x.time for x, size in later if size >= half), seconds(session.started))
+    return min(middle, seconds(session.ended) or middle)
 
 
 def _chapter(
@@ -117,6 +158,7 @@ def _chapter(
             added=commit.added,
             lines=written.writers[commit.sha][session_id] if session_id else 0,
             in_head=commit.sha in in_head,
+            authored=iso_time(commit.authored),
         )
         for commit in commits[:_MOST_COMMITS]
     ]

@@ -9,12 +9,15 @@ from lore_why.browse.caching import cached_per_scan
 from lore_why.browse.paging import Paged, page_of
 from lore_why.errors import LoreError
 from lore_why.git.history import commit_before, commits_changing
+from lore_why.git.trees import files_at
 from lore_why.queries.gate import tracked_paths
 from lore_why.store.attributions import contributions
+from lore_why.store.commits import last_holding
 from lore_why.store.workspace import Workspace
 from lore_why.text import iso_time
 
 _MOST_SUGGESTED = 3
+_REMOVALS_PASSED = 10  # several branches, and their merges, may each have removed a file
 
 
 @dataclass(slots=True)
@@ -40,10 +43,20 @@ def last_change(workspace: Workspace, path: str, until: int) -> str:
     return next(iter(commits_changing(workspace.repo, path, revision, 1)), revision)
 
 
+def last_version(workspace: Workspace, path: str, until: int | None) -> str | None:
+    """For a file that is gone by then, or only on another branch: a commit that still has it."""
+    revision = revision_at(workspace, until)
+    if not revision or path in tracked_paths(workspace, None if until is None else revision):
+        return None
+    latest = commits_changing(workspace.repo, path, revision, _REMOVALS_PASSED)
+    elsewhere = last_holding(workspace.db, path) if until is None else None
+    return next((sha for sha in latest if path in files_at(workspace.repo, sha, path)), elsewhere)
+
+
 def list_files(
     workspace: Workspace, folder: str | None, words: str, until: int | None, offset: int, limit: int
 ) -> Paged[Listed]:
-    """One folder's entries by name or, without a folder, all files with the most written first."""
+    """One folder's entries by name, or else all files: any of that name, then the most written."""
     revision = None if until is None else revision_at(workspace, until)
     paths = tracked_paths(workspace, revision) if revision or until is None else []
     written = _lines_written(workspace)
@@ -51,7 +64,9 @@ def list_files(
     paths = [path for path in paths if all(word in path.casefold() for word in wanted)]
     if folder is None:
         files = (Listed(path, False, written[path]) for path in paths)
-        return page_of(sorted(files, key=lambda file: -file.written), offset, limit)
+        named = {x for x in paths if f"/{x.casefold()}".endswith(f"/{words.casefold().strip()}")}
+        ranked = sorted(files, key=lambda file: (file.path not in named, -file.written))
+        return page_of(ranked, offset, limit)
     prefix, entries = f"{folder}/".lstrip("/"), dict[str, Listed]()
     for path in paths:
         if path.startswith(prefix):

@@ -17,6 +17,7 @@ from lore_why.notes.model import KINDS, STATUSES, Note, Rewrite, Saved
 from lore_why.notes.query import get_note, list_notes
 from lore_why.notes.refresh import refreshed
 from lore_why.notes.tables import NoteTables
+from lore_why.store.sessions import whole_id
 from lore_why.store.tables import transaction
 from lore_why.store.workspace import Workspace
 
@@ -63,7 +64,7 @@ def add_note(
             status=formats.choose("status", status, STATUSES),
             anchors=clean_anchors(workspace, anchors) or inherited,
             source=formats.choose("source", source, formats.WRITTEN_SOURCES),
-            session_id=session_id and clean_text(workspace, session_id),
+            session_id=session_id and whole_id(workspace.db, clean_text(workspace, session_id)),
             message=message and clean_text(workspace, message),
             quote=quote and clean_text(workspace, quote),
             valid_from=read_moment(valid_from) if valid_from else recorded,
@@ -234,7 +235,8 @@ def delete_note(workspace: Workspace, note_id: str) -> Saved:
 def forget_session(workspace: Workspace, session_id: str) -> list[Note]:
     """Remove the private notes made from a session, and return them. Accepted ones stay."""
     with writing(workspace) as tables:
-        notes = list_notes(workspace, statuses=None, session_id=session_id, private=True)
+        notes = list_notes(workspace, statuses=None, private=True)
+        notes = [x for x in notes if whole_id(workspace.db, x.session_id or "") == session_id]
         for file in filter(None, (note.file for note in notes)):
             note_files.remove(workspace, file)
         if notes:

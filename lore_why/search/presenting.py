@@ -20,6 +20,31 @@ _TITLE_CHARS = 200
 
 def present(db: Connection, hit: Hit, weights: dict[str, float]) -> Result | None:
     """None if its session or commit has left the index."""
+    result = _plain(hit, weights)
+    if hit.note:
+        return _of_note(result, hit.note)
+    if hit.type == "document":
+        return _of_document(db, result, hit)
+    return _of_commit(db, result) if hit.type == "commit" else _of_turn(db, result, hit)
+
+
+def with_successors(results: list[Result], notes: list[Note]) -> list[Result]:
+    """After a superseded note comes what took its place, whatever its words."""
+    by_id = {note.id: note for note in notes}
+    told = {result.id for result in results if result.note}
+    listed, waiting = [], results[::-1]
+    while waiting:
+        listed.append(result := waiting.pop())
+        for name in result.note.superseded_by if result.note else ():
+            if name not in told and (note := by_id.get(name)):
+                told.add(name)
+                hit = Hit(0, "note", name, 0, 0, note.title, passage=note.body)
+                hit.score = result.score
+                waiting.append(_of_note(_plain(hit, {}), note))
+    return listed
+
+
+def _plain(hit: Hit, weights: dict[str, float]) -> Result:
     title = shorten(printable(hit.title), _TITLE_CHARS)
     passage = hit.passage if hit.type == "conversation" else hit.passage.removeprefix(hit.title)
     excerpt = _excerpt(printable(passage), weights)
@@ -30,11 +55,7 @@ def present(db: Connection, hit: Hit, weights: dict[str, float]) -> Result | Non
     result = Result(hit.type, hit.source, title, text, excerpt, "", "", date, round(hit.score, 3))
     if hit.survival is not None:
         result.survival, result.gone = round(hit.survival, 2), hit.survival <= GONE
-    if hit.note:
-        return _of_note(result, hit.note)
-    if hit.type == "document":
-        return _of_document(db, result, hit)
-    return _of_commit(db, result) if hit.type == "commit" else _of_turn(db, result, hit)
+    return result
 
 
 def _of_note(result: Result, note: Note) -> Result:

@@ -1,6 +1,7 @@
 """`attributions`: runs of a commit's added lines, each with the edit that wrote it."""
 
-from collections.abc import Iterable, Iterator
+import json
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import fields
 from operator import attrgetter
 from sqlite3 import Connection
@@ -111,3 +112,10 @@ def commit_times(db: Connection) -> list[tuple[int, int]]:
                     SELECT 1 FROM attributions WHERE sha = commits.sha AND confidence >= {STRONG}
                 ) FROM commits WHERE state != 'merge'"""
     return [(time, traced) for time, traced in db.execute(query)]
+
+
+def edits_behind(db: Connection, session_id: str, paths: Collection[str]) -> list[str]:
+    """Those of a session that wrote committed lines of these files."""
+    query = f"""SELECT DISTINCT edit_id FROM attributions WHERE session_id = ?
+                AND confidence >= {STRONG} AND path IN (SELECT value FROM json_each(?))"""
+    return [edit_id for (edit_id,) in db.execute(query, (session_id, json.dumps([*paths])))]

@@ -31,6 +31,7 @@ class Headline(NamedTuple):
     subject: str
     author: str
     added: int  # lines
+    authored: int
 
 
 def create(db: Connection) -> None:
@@ -155,7 +156,7 @@ def commits_stamp(db: Connection) -> tuple[int, ...]:
 
 def headlines(db: Connection) -> list[Headline]:
     """The newest first, without merges."""
-    query = """SELECT sha, commit_time, subject, author, added FROM commits
+    query = """SELECT sha, commit_time, subject, author, added, author_time FROM commits
                WHERE state != 'merge' ORDER BY commit_time DESC, rowid"""
     return [Headline(*row) for row in db.execute(query)]
 
@@ -291,3 +292,10 @@ def was_ever_file(db: Connection, path: str) -> bool:
 def was_ever_folder(db: Connection, path: str) -> bool:
     query = "SELECT 1 FROM changes WHERE path > ?1 || '/' AND path < ?1 || '0'"
     return db.execute(query, (path,)).fetchone() is not None
+
+
+def last_holding(db: Connection, path: str) -> str | None:
+    """The latest commit, on any branch, that left the file with some content."""
+    query = """SELECT sha FROM changes JOIN commits USING (sha) WHERE path = ? AND new_blob != ''
+               ORDER BY commit_time DESC, commits.rowid LIMIT 1"""
+    return next((sha for (sha,) in db.execute(query, (path,))), None)

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from lore_matcher.model import STRONG
 from lore_why.store.tables import create_table, meta_starting, set_meta
-from lore_why.text import id_as_word
+from lore_why.text import id_as_word, id_from_word
 
 _TELLING_CHARACTERS = 8
+_SHORTEST_START = 4
 _HIDDEN = "hidden:"
 
 
@@ -96,6 +97,12 @@ def stamps_with_copies(db: Connection) -> dict[str, str]:
                    SELECT session_id, count(*) AS copies FROM steps WHERE replayed GROUP BY 1
                ) ON session_id = id"""
     return dict(db.execute(query))
+
+
+def whole_id(db: Connection, given: str) -> str:
+    """Of the one session whose id begins so. Otherwise what was given."""
+    found = ids_starting(db, id_from_word(given), 2) if len(given) >= _SHORTEST_START else []
+    return found[0] if len(found) == 1 else given
 
 
 def ids_starting(db: Connection, start: str, limit: int) -> list[str]:

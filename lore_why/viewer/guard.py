@@ -42,8 +42,9 @@ class Guard:
         await (refusal or self._app)(scope, receive, send_guarded)
 
 
-def failure(status: int, code: str, message: str) -> JSONResponse:
-    return JSONResponse({"error": message.encode(errors="replace").decode(), "code": code}, status)
+def failure(status: int, code: str, message: str, cause: str | None = None) -> JSONResponse:
+    error = message.encode(errors="replace").decode()
+    return JSONResponse({"error": error, "code": code, "cause": cause or code}, status)
 
 
 def _refusal(scope: Scope) -> JSONResponse | None:

@@ -16,7 +16,7 @@ from starlette.types import ASGIApp
 from lore_why.errors import LoreError
 from lore_why.queries.recovery import UnusableStoreError, opened
 from lore_why.text import json_text
-from lore_why.viewer.api import ROUTES
+from lore_why.viewer.api import ROUTES, ChangedError
 from lore_why.viewer.guard import Guard, failure
 from lore_why.viewer.parameters import BadParameterError, Parameters
 
@@ -84,10 +84,13 @@ def _application(repo: Path) -> ASGIApp:
                 value = handler(workspace, Parameters(request.query_params))
         except BadParameterError as error:
             return failure(400, "bad-parameter", str(error))
+        except ChangedError as error:
+            return failure(409, "changed", str(error))
         except UnusableStoreError as error:
             return failure(503, "unreadable", str(error))
         except LoreError as error:
-            return failure(404, error.code if error.code in _CODES else "not-found", str(error))
+            code = error.code if error.code in _CODES else "not-found"
+            return failure(404, code, str(error), error.code)
         return Response(json_text(value), media_type="application/json")
 
     page = Mount("/", StaticFiles(directory=_STATIC, html=True))

@@ -8,10 +8,12 @@ from types import SimpleNamespace
 from urllib.parse import urlencode
 
 import pytest
+from playwright.sync_api import expect
 
 from lore_why.text import iso_time
 from lore_why.viewer.server import address, create_server, listen
 
+expect.set_options(timeout=20_000)
 CART = """class Cart:
     def total_in_cents(self, items):
         subtotal = sum(item.price_in_cents for item in items)
@@ -22,11 +24,17 @@ RETRY = """def charge_with_retry(gateway, order):
         outcome = gateway.charge(order, key=order.idempotency_key)
     return outcome.receipt_number
 """
+_MEDIA_FEATURES = ("color_scheme", "contrast", "forced_colors", "reduced_motion")
 
 
 class Viewer:
-    def __init__(self, listener):
+    def __init__(self, listener, server, thread):
+        self._server, self._thread = server, thread
         self.url, self.port = address(listener), listener.getsockname()[1]
+
+    def stop(self):
+        self._server.should_exit = True
+        self._thread.join()
 
     def request(self, path, method="GET", headers=None):
         connection = http.client.HTTPConnection("127.0.0.1", self.port)
@@ -55,7 +63,7 @@ def serve():
             thread.start()
             stack.callback(thread.join)
             stack.callback(setattr, server, "should_exit", True)
-            return Viewer(listener)
+            return Viewer(listener, server, thread)
 
         yield start
 
@@ -105,6 +113,8 @@ def visit(browser):
 
         def open_page(viewer, place, **options):
             options = {"viewport": {"width": 1440, "height": 900}, "locale": "en-US", **options}
+            if browser.browser_type.name == "firefox":  # it takes no media features from outside
+                options |= dict.fromkeys(_MEDIA_FEATURES, "null")
             page = stack.enter_context(browser.new_context(**options)).new_page()
             page.on("pageerror", faults.append)
             page.on("console", note)

@@ -8,7 +8,6 @@ from lore_why.queries.blind_spots import BLIND_SPOTS
 from tests.agents.hooks.test_deliberate import build
 
 pytestmark = pytest.mark.browser
-expect.set_options(timeout=20_000)
 
 
 def has_url(page, text):
@@ -159,14 +158,16 @@ def test_text_stays_text(repo, serve, visit):
 def test_language_and_theme_follow_the_browser_until_changed(shop, visit):
     page = visit(shop.viewer, "story", locale="zh-CN", color_scheme="dark")
     expect(page.locator(".top [aria-current]")).to_have_text("故事")
-    expect(page.locator("body")).to_have_css("background-color", "rgb(13, 16, 20)")
+    themes = ["rgb(247, 247, 244)", "rgb(13, 16, 20)"]
+    is_dark = page.evaluate("matchMedia('(prefers-color-scheme: dark)').matches")
+    expect(page.locator("body")).to_have_css("background-color", themes[is_dark])
     page.keyboard.press("t")
     page.get_by_role("button", name="EN").click()
     expect(page.locator(".top [aria-current]")).to_have_text("Story")
-    expect(page.locator("body")).to_have_css("background-color", "rgb(247, 247, 244)")
+    expect(page.locator("body")).to_have_css("background-color", themes[not is_dark])
     keys = "async (name) => Object.keys((await import(`/js/locales/${name}.js`)).default)"
     chinese = page.evaluate(keys, "zh")
-    of_rows = {key for key in chinese if key.startswith(("row.", "blind.", "excerpt."))}
+    of_rows = {key for key in chinese if key.startswith(("row.", "blind.", "excerpt.", "cause."))}
     assert [key for key in chinese if key not in of_rows] == page.evaluate(keys, "en")
     assert of_rows >= {f"blind.{x}" for x in BLIND_SPOTS} | {f"excerpt.{x}" for x in KINDS}
 

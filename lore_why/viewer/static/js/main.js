@@ -1,4 +1,4 @@
-import { useApi } from "./core/api.js";
+import { useApi, useStopped } from "./core/api.js";
 import { language, t } from "./core/i18n.js";
 import { useKeys } from "./core/keys.js";
 import { lazy } from "./core/lazy.js";
@@ -6,7 +6,7 @@ import { href, useRoute, VIEWS } from "./core/route.js";
 import { html, render, useEffect, useErrorBoundary } from "./core/ui.js";
 import { Header } from "./parts/header.js";
 import { agentNames } from "./parts/labels.js";
-import { Failure } from "./parts/states.js";
+import { Banner, Failure } from "./parts/states.js";
 import { Timeline } from "./parts/timeline.js";
 
 const COMPONENTS = Object.fromEntries(
@@ -16,6 +16,7 @@ const COMPONENTS = Object.fromEntries(
 function App() {
   const route = useRoute();
   const overview = useApi("overview");
+  const stopped = useStopped();
   const [crash, recover] = useErrorBoundary();
   const error = overview.error ?? crash;
   const name = overview.data?.name;
@@ -33,12 +34,14 @@ function App() {
     ? html`<${Failure} error=${error} />`
     : html`<${COMPONENTS[route.view]} route=${route} overview=${overview.data ?? {}} />`;
   return html`
-    <${Header} route=${route} name=${name} />
+    <${Header} route=${route} name=${name} hasSessions=${overview.data?.sessions !== 0} />
+    ${stopped && html`<${Banner} text=${t("error.stopped")} role="status" />`}
     <main data-view=${route.view}>${content}</main>
     ${
       overview.data?.timeline &&
       html`
-      <${Timeline} ...${overview.data.timeline} until=${route.until} />`
+      <${Timeline} ...${overview.data.timeline} until=${route.until}
+        byNotes=${route.view === "decisions"} />`
     }`;
 }
 

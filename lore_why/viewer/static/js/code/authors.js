@@ -2,12 +2,13 @@ import { day, number, percent, t } from "../core/i18n.js";
 import { here } from "../core/route.js";
 import { html, useEffect } from "../core/ui.js";
 import { SessionFacts, titleOf } from "../parts/labels.js";
-import { Waiting } from "../parts/states.js";
+import { Empty, Waiting } from "../parts/states.js";
 
-export function Authors({ blame, authors, total, tintOf, pointAt }) {
+export function Authors({ blame, authors, total, tintOf, pointAt, hasSessions }) {
   useEffect(() => () => pointAt(null), []);
   if (!blame.data) return html`<${Waiting} on=${blame} label="code.tracing" />`;
   const traced = authors.reduce((sum, { lines }) => sum + lines, 0);
+  if (!hasSessions) return html`<${Empty} reason="sessions" icon="conversation" />`;
   const pointing = (id) => {
     const [enter, leave] = [() => pointAt(id), () => pointAt(null)];
     return { onMouseEnter: enter, onFocus: enter, onMouseLeave: leave, onBlur: leave };

@@ -1,7 +1,8 @@
 // The text is drawn once. Everything that changes lies in layers around it, placed by line.
 import { useApi } from "../core/api.js";
 import { t } from "../core/i18n.js";
-import { here } from "../core/route.js";
+import { useKeys } from "../core/keys.js";
+import { adjust, here } from "../core/route.js";
 import {
   classes,
   html,
@@ -12,18 +13,28 @@ import {
   useState,
 } from "../core/ui.js";
 import { Tokens } from "../parts/labels.js";
+import { adviceOn } from "../parts/states.js";
 
 export const PAGE_LINES = 300;
 const SHORT_FILE = 40; // lines
 const ROW = 20; // pixels, as in code.css
 const span = (first, last) => ({ top: (first - 1) * ROW, height: (last - first + 1) * ROW });
 
-function Page({ first, offset }) {
+/** The server refuses to answer about lines of a version that is no longer on the disk. */
+export function useReload({ error }, reload) {
+  useLayoutEffect(() => {
+    if (error?.code === "changed") reload();
+  }, [error]);
+}
+
+function Page({ first, offset, reload }) {
   const holder = useRef();
   const [near, setNear] = useState(false);
   useNearby(holder, () => setNear(true), []);
-  const { file, rev, total } = first;
-  const later = useApi(offset > 0 && near && "file", { file, rev, offset, limit: PAGE_LINES });
+  const { file, rev, stamp, total } = first;
+  const wanted = { file, rev, stamp, offset, limit: PAGE_LINES };
+  const later = useApi(offset > 0 && near && "file", wanted);
+  useReload(later, reload);
   const lines = (offset ? later.data : first)?.items;
   const rows = useMemo(
     () =>
@@ -34,7 +45,8 @@ function Page({ first, offset }) {
   );
   const height = Math.min(PAGE_LINES, total - offset) * ROW;
   return html`
-    <div class="page" ref=${holder} style=${{ height }}>${rows ?? later.error?.message}</div>`;
+    <div class="page" ref=${holder} style=${{ height }}>
+      ${rows ?? (later.error && adviceOn(later.error))}</div>`;
 }
 
 /** Neighbouring stretches that came of one request share a label. */
@@ -69,15 +81,41 @@ function Minimap({ blocks, total, line, look, scroller }) {
     </div>`;
 }
 
-function Marks({ file, rev }) {
-  const marks = useApi("deliberate", { file, rev }).data?.deliberate ?? [];
+function Marks({ file, rev, stamp }) {
+  const marks = useApi("deliberate", { file, rev, stamp }).data?.deliberate ?? [];
   return marks.flatMap(({ lines, ground }) =>
     lines.map((n) => html`<u class="deliberate" data-ground=${ground} style=${span(n, n)} />`),
   );
 }
 
-export function Listing({ page, stretches, tintOf, line, lit }) {
+/** Keys move on from the chosen line while it is in sight, and else begin with what is. */
+function useLineKeys(scroller, { line, total, stretches }) {
+  const choose = (to) => to >= 1 && to <= total && adjust({ line: to, weak: null });
+  const move = (onward) => () => {
+    const { scrollTop, clientHeight } = scroller.current;
+    const top = Math.min(Math.ceil(scrollTop / ROW) + 1, total);
+    const bottom = Math.ceil((scrollTop + clientHeight) / ROW);
+    const start = stretches.find(({ first }) => top <= first && first < bottom)?.first ?? top;
+    choose(top - 1 <= line && line <= bottom && line > 0 ? onward() : start);
+  };
+  const turnPage = (sign) => () => {
+    scroller.current.focus();
+    scroller.current.scrollTop += sign * (scroller.current.clientHeight - 2 * ROW);
+  };
+  useKeys({
+    Enter: move(() => line),
+    ArrowDown: line && move(() => line + 1),
+    ArrowUp: line && move(() => line - 1),
+    j: move(() => stretches.find(({ first }) => first > line)?.first ?? line + 1),
+    k: move(() => stretches.findLast(({ last }) => last < line)?.first ?? line - 1),
+    PageDown: turnPage(1),
+    PageUp: turnPage(-1),
+  });
+}
+
+export function Listing({ page, stretches, tintOf, line, lit, reload }) {
   const scroller = useRef();
+  useLineKeys(scroller, { line, total: page.total, stretches });
   const blocks = useMemo(() => merged(stretches), [stretches]);
   const chosen = blocks.find(({ first, last }) => first <= line && line <= last);
   const session = lit ?? chosen?.session_id;
@@ -113,7 +151,7 @@ export function Listing({ page, stretches, tintOf, line, lit }) {
         <div class="sheet" onClick=${choose}>
           <div class="washes">
             ${blocks.map((block) => html`<i ...${placed(block)} />`)}
-            <${Marks} file=${page.file} rev=${page.rev} />
+            <${Marks} ...${page} />
             ${line > 0 && html`<b class="cursor" style=${span(line, line)} />`}
           </div>
           <div class="gutter">
@@ -127,7 +165,7 @@ export function Listing({ page, stretches, tintOf, line, lit }) {
           </div>
           <div class="text">${offsets.map(
             (offset) => html`
-            <${Page} key=${offset} first=${page} offset=${offset} />`,
+            <${Page} key=${offset} first=${page} offset=${offset} reload=${reload} />`,
           )}</div>
         </div>
       </div>

@@ -3,11 +3,12 @@ import { distinctTints } from "../core/colours.js";
 import { t } from "../core/i18n.js";
 import { useKeys } from "../core/keys.js";
 import { lazy } from "../core/lazy.js";
+import { locate } from "../core/passage.js";
 import { adjust, here, href } from "../core/route.js";
 import { html, useEffect, useMemo, useRef, useState } from "../core/ui.js";
-import { IconButton } from "../parts/icon.js";
+import { Icon, IconButton } from "../parts/icon.js";
 import { Crumbs } from "../parts/labels.js";
-import { Empty, Waiting } from "../parts/states.js";
+import { Banner, Empty, Waiting } from "../parts/states.js";
 import { Authors } from "./authors.js";
 import { Files } from "./files.js";
 import { Listing, PAGE_LINES } from "./listing.js";
@@ -15,6 +16,7 @@ import { Listing, PAGE_LINES } from "./listing.js";
 const Why = lazy(async () => (await import("./why.js")).Why);
 
 const ROOM_FOR_FILES = 1400;
+const ROOM_BESIDE_FILES = 1100;
 const [LINES_ABOVE, SCREENFUL] = [25, 75];
 
 /** The blame as the page uses it: traced stretches, and sessions by how much they wrote. */
@@ -48,25 +50,42 @@ function digest(blame, glimpse) {
  * The text comes first, then a glimpse of the blame for the lines in sight, then all of it.
  * In playback, the old text and blame stay until the new pair is whole.
  */
-function useVersion({ file, rev, until, line }) {
-  const page = useApi("file", { file, rev, until, limit: PAGE_LINES });
+function useVersion({ file, rev, until, line }, reloads) {
+  const loose = ["until", "reloads"];
+  const page = useApi("file", { file, rev, until, last: 1, limit: PAGE_LINES, reloads }, { loose });
   const dated = until && !rev; // then only the server knows which commit is meant
   const [first] = useState(Math.max((Number.parseInt(line, 10) || 0) - LINES_ABOVE, 1));
   const glimpse = useApi(!dated && "blame", { file, rev, first, last: first + SCREENFUL });
-  const blame = useApi((dated ? page.data : !glimpse.loading) && "blame", {
-    file,
-    rev: dated ? page.data?.rev : rev,
-  });
+  const { rev: listed, stamp } = page.data ?? {};
+  const blame = useApi(page.data && !glimpse.loading && "blame", { file, rev: listed, stamp });
   const shown = useRef();
   if (!((page.loading || glimpse.loading || blame.loading) && shown.current?.blame.data))
-    shown.current = { page, blame, glimpse: dated ? undefined : glimpse.data };
+    shown.current = { page, blame, glimpse: dated || reloads ? undefined : glimpse.data };
   return shown.current;
 }
 
-function File({ route, heading }) {
+/** A search hit names its section's first line. This moves on to the passage. */
+function usePassage({ file, line, find }) {
+  const offset = Math.max((Number.parseInt(line, 10) || 1) - 1, 0);
+  const { data, loading } = useApi(find && "file", { file, offset });
+  useEffect(() => {
+    if (!find || !data || loading) return;
+    const text = data.items.map((tokens) => tokens.map(([, piece]) => piece).join("")).join("\n");
+    const [start = 0] = locate(text, find) ?? [];
+    adjust({ line: offset + text.slice(0, start).split("\n").length, find: null });
+  }, [data, loading]);
+}
+
+function File({ route, heading, hasSessions }) {
   const { file } = route;
-  const { page, blame, glimpse } = useVersion(route);
-  const version = { file, rev: page.data?.rev };
+  const [reloads, setReloads] = useState(0);
+  const reload = () => {
+    adjust({ line: null, weak: null });
+    setReloads(reloads + 1);
+  };
+  const { page, blame, glimpse } = useVersion(route, reloads);
+  const version = { file, rev: page.data?.rev, stamp: page.data?.stamp, reload };
+  usePassage(route);
   const { stretches, authors, tintOf } = useMemo(
     () => digest(blame.data ?? glimpse, glimpse),
     [blame.data, glimpse],
@@ -75,14 +94,7 @@ function File({ route, heading }) {
   const total = page.data?.total ?? 0;
   const line = Math.min(Math.max(Number.parseInt(route.line, 10) || 0, 0), total);
 
-  const choose = (to) => to >= 1 && to <= total && adjust({ line: to, weak: null });
-  useKeys({
-    ArrowDown: line && (() => choose(line + 1)),
-    ArrowUp: line && (() => choose(line - 1)),
-    j: () => choose(stretches.find(({ first }) => first > line)?.first ?? line + 1),
-    k: () => choose(stretches.findLast(({ last }) => last < line)?.first),
-    Escape: () => adjust({ line: null, weak: null }),
-  });
+  useKeys({ Escape: () => adjust({ line: null, weak: null }) });
 
   let body = html`<${Waiting} on=${page} />`;
   if (page.error?.code === "absent") body = html`<${Empty} reason="early" icon="file" />`;
@@ -90,24 +102,29 @@ function File({ route, heading }) {
   else if (page.data) {
     body = html`
       <${Listing} page=${page.data} stretches=${stretches} tintOf=${tintOf} line=${line}
-        lit=${line ? null : pointedAt} />`;
+        lit=${line ? null : pointedAt} reload=${reload} />`;
   }
   const panel = line
     ? html`<${Why} key=${line} ...${version} line=${line} weak=${route.weak} tintOf=${tintOf} />`
     : html`
       <${Authors} blame=${blame} authors=${authors} total=${total} tintOf=${tintOf}
-        pointAt=${pointAt} />`;
+        pointAt=${pointAt} hasSessions=${hasSessions || stretches.length > 0} />`;
   return html`
     <section class="file">
       <div class="bar-above">
         ${heading}
+        <a class="button" href=${href("graph", { focus: `file:${file}` })} title=${t("code.graph")}>
+          <${Icon} name="graph" /><span>${t("graph")}</span></a>
         ${
           version.rev &&
+          !page.data.gone &&
           html`<a class="chip past" title=${t("code.current")}
             href=${href("code", { file, until: null })}>
             ${t("code.asOf", version.rev.slice(0, 7))} ✕</a>`
         }
       </div>
+      ${page.data?.gone && html`<${Banner} text=${t("code.gone", version.rev.slice(0, 7))} />`}
+      ${reloads > 0 && html`<${Banner} text=${t("code.changed")} role="status" />`}
       ${body}
     </section>
     ${total > 0 && html`<aside class="panel scroll" key=${line} tabindex="0">${panel}</aside>`}`;
@@ -145,7 +162,7 @@ export function View({ route, overview }) {
     </span>`;
   return html`
     <div class="split code">
-      ${listed && html`<${Files} route=${route} />`}
-      <${File} key=${route.file} route=${route} heading=${heading} />
+      ${listed && html`<${Files} route=${route} leave=${() => innerWidth < ROOM_BESIDE_FILES && setListed(false)} />`}
+      <${File} key=${route.file} route=${route} heading=${heading} hasSessions=${overview.sessions !== 0} />
     </div>`;
 }

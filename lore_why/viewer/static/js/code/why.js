@@ -7,6 +7,7 @@ import { IconButton } from "../parts/icon.js";
 import { CommitLink, Facts, Kind, SessionFacts } from "../parts/labels.js";
 import { Sentence, Waiting } from "../parts/states.js";
 import { LazyTurn, Message } from "../parts/turn.js";
+import { useReload } from "./listing.js";
 
 /** The server's words are English. Other languages' catalogues have their own. */
 const worded = (text, key, ...values) => (knows(key) ? t(key, ...values) : text);
@@ -19,8 +20,8 @@ function Quotation({ row: { kind, label, speaker, text } }) {
     </dl>`;
 }
 
-function Because({ row }) {
-  const source = worded(row.detail, `role.${row.speaker}`);
+function Because({ row, credit }) {
+  const source = worded(row.detail, `excerpt.${credit.because.kind}`);
   return html`
     <div class="because">
       <small class="label">${worded(row.label, "excerpt.because")} · ${source}</small>
@@ -76,7 +77,9 @@ const BY_KIND = {
       <${Message} role="user" text=${row.text} label=${t("why.request")} /></div>`,
   because: Because,
   deliberate: OnPurpose,
-  probable: Quotation,
+  probable: ({ row, answer: { probable } }) => html`
+    <a href=${href("story", { session: probable.session_id, turn: probable.turn })}>
+      <${Quotation} row=${row} /></a>`,
   before: Quotation,
   unknown: Unknown,
   commit: ({ answer: { commit } }) => html`
@@ -129,9 +132,14 @@ function Answer({ answer, tintOf }) {
 
 const showTurn = () => document.getElementById("whole-turn").scrollIntoView({ behavior: "smooth" });
 
-export function Why({ file, rev, line, weak, tintOf }) {
+export function Why({ file, rev, stamp, line, weak, tintOf, reload }) {
   // The delay lets a held arrow key pass over lines without asking about each.
-  const answer = useApi("why", { file, rev, line, include_weak: weak, rows: 1 }, { delay: 60 });
+  const answer = useApi(
+    "why",
+    { file, rev, stamp, line, include_weak: weak, rows: 1 },
+    { delay: 60 },
+  );
+  useReload(answer, reload);
   return html`
     <h2 class="panel-title">
       ${t("line", line)}

@@ -6,14 +6,31 @@ let pending = 0;
 /** Whether any request is unanswered. The timeline waits for this rather than pile up more. */
 export const busy = () => pending > 0;
 
+const announce = (stopped) => dispatchEvent(new CustomEvent("server", { detail: stopped }));
+
+/** The error for a request that got no answer. */
+export function unanswered() {
+  announce(true);
+  return Object.assign(new Error("No answer"), { code: "stopped" });
+}
+
+/** Whether the latest request, from anywhere on the page, got no answer. */
+export function useStopped() {
+  const [stopped, setStopped] = useState(false);
+  useLayoutEffect(() => addEventListener("server", ({ detail }) => setStopped(detail)), []);
+  return stopped;
+}
+
 export async function get(route, parameters = {}) {
   pending += 1;
   try {
-    const response = await fetch(`api/v1/${route}?${queryString(parameters)}`).catch(() => {
-      throw Object.assign(new Error("No answer"), { code: "stopped" });
-    });
-    const body = await response.json().catch(() => ({ error: response.statusText }));
-    if (!response.ok) throw Object.assign(new Error(body.error), { code: body.code });
+    const [response, text] = await fetch(`api/v1/${route}?${queryString(parameters)}`)
+      .then(async (answer) => [answer, await answer.text()])
+      .catch(() => Promise.reject(unanswered()));
+    announce(false);
+    const isJson = response.headers.get("content-type") === "application/json";
+    const body = isJson ? JSON.parse(text) : { error: response.statusText, code: "internal" };
+    if (!response.ok) throw Object.assign(new Error(body.error), body);
     return body;
   } finally {
     pending -= 1;
@@ -61,11 +78,14 @@ export function usePages(route, parameters, options) {
     asked.current = last;
     get(route, { ...parameters, offset: last.next_offset }).then(
       (page) => setLater({ first: first.data, pages: [...pages.slice(1), page] }),
-      () => {
+      (error) => {
         asked.current = undefined; // so that the button tries again
+        setLater({ first: first.data, pages: pages.slice(1), error });
       },
     );
   };
   const items = pages.flatMap((page) => page.items);
-  return { ...first, pages, items, more: last?.next_offset != null && !first.loading && more };
+  const moreError = later.first === first.data && later.error;
+  const hasMore = last?.next_offset != null && !first.loading;
+  return { ...first, pages, items, moreError, more: hasMore && more };
 }

@@ -1,5 +1,8 @@
 import { useLayoutEffect, useRef } from "./ui.js";
 
+// Where a key has a use of its own.
+const TAKEN_IN = { Enter: "a, button, summary", PageDown: ".panel", PageUp: ".panel" };
+
 /** Page-wide shortcuts, by `KeyboardEvent.key`. They rest while the reader types. */
 export function useKeys(actions) {
   const latest = useRef();
@@ -9,7 +12,8 @@ export function useKeys(actions) {
       const action = latest.current[event.key];
       const modified = event.ctrlKey || event.metaKey || event.altKey;
       const typing = event.target.closest("input[type=search], dialog");
-      if (!action || modified || typing || event.defaultPrevented) return;
+      const taken = event.key in TAKEN_IN && event.target.closest(TAKEN_IN[event.key]);
+      if (!action || modified || typing || taken || event.defaultPrevented) return;
       event.preventDefault();
       action(event);
     };

@@ -1,3 +1,4 @@
+import { unanswered } from "./api.js";
 import { html, useLayoutEffect, useState } from "./ui.js";
 
 /** A component whose module is fetched when it is first shown. `load` resolves to it. */
@@ -12,10 +13,10 @@ export function lazy(load) {
           Loaded = component;
           setState("loaded");
         },
-        () => setState("failed"),
+        () => setState(unanswered()),
       );
     }, []);
-    if (state === "failed") throw Object.assign(new Error("No answer"), { code: "stopped" });
+    if (state instanceof Error) throw state;
     return Loaded && html`<${Loaded} ...${properties} />`;
   };
 }

@@ -27,7 +27,7 @@ export function href(view, state = {}) {
 
 /** A link to the present state with some of it changed. */
 export function here(changes) {
-  const { view, ...state } = { ...current, q: null, ...changes };
+  const { view, ...state } = { ...current, q: null, find: null, ...changes };
   return href(view, state);
 }
 
@@ -35,11 +35,14 @@ export function here(changes) {
 export function adjust(changes) {
   current = { ...current, ...changes };
   notify(current);
+  const write = () => history.replaceState(null, "", here(current));
   // Browsers limit how often the address may change, and a held key would exceed that.
+  if (!pendingWrite) write();
   clearTimeout(pendingWrite);
   const from = location.hash;
   pendingWrite = setTimeout(() => {
-    if (location.hash === from) history.replaceState(null, "", here({ q: current.q }));
+    pendingWrite = undefined;
+    if (location.hash === from) write();
   }, 100);
 }
 
@@ -48,7 +51,6 @@ export function useRoute() {
   useLayoutEffect(() => {
     notify = setRoute;
     addEventListener("hashchange", () => {
-      clearTimeout(pendingWrite);
       current = read();
       setRoute(current);
     });

@@ -33,3 +33,35 @@ export function useNearby(ref, act, dependencies) {
     return () => observer.disconnect();
   }, dependencies);
 }
+
+const READER_MOVES = ["wheel", "touchmove", "pointerdown", "keydown"];
+
+/**
+ * Keeps what matches `selector` in sight, until the reader moves the pane. What lies above it
+ * arrives later and grows, so scrolling once is not enough.
+ */
+export function useKeptInSight(pane, selector, block, subject) {
+  useLayoutEffect(() => {
+    const element = pane.current;
+    if (!element || !subject) return undefined;
+    const inSight = (target) => {
+      const [own, frame] = [target, element].map((x) => x.getBoundingClientRect());
+      return own.top >= frame.top && own.bottom <= frame.bottom;
+    };
+    const show = () => {
+      const targets = [...element.querySelectorAll(selector)];
+      if (!targets.some(inSight)) targets[0]?.scrollIntoView({ block });
+    };
+    const observer = new MutationObserver(show);
+    const listening = new AbortController();
+    const release = () => {
+      observer.disconnect();
+      listening.abort();
+    };
+    observer.observe(element, { childList: true, subtree: true });
+    document.fonts.addEventListener("loadingdone", show, listening);
+    for (const name of READER_MOVES) element.addEventListener(name, release, listening);
+    show();
+    return release;
+  }, [subject]);
+}

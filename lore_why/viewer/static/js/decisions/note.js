@@ -1,11 +1,12 @@
 import { useApi } from "../core/api.js";
 import { day, knows, t } from "../core/i18n.js";
+import { Found } from "../core/passage.js";
 import { href } from "../core/route.js";
 import { html } from "../core/ui.js";
 import { Icon } from "../parts/icon.js";
 import { CommitLink, Facts, Kind } from "../parts/labels.js";
 import { Markdown } from "../parts/markdown.js";
-import { Waiting } from "../parts/states.js";
+import { Empty, Waiting } from "../parts/states.js";
 
 const RELATIONS = ["superseded_by", "supersedes", "links", "backlinks"];
 
@@ -32,20 +33,22 @@ function Place({ place: { anchor, path, folder } }) {
   return html`<${Row} icon=${folder ? "folder" : "file"} to=${to}><code>${anchor}</code><//>`;
 }
 
-export function Note({ id, until }) {
+export function Note({ id, until, excerpt }) {
   const answer = useApi("note", { id, until });
   if (!answer.data) return html`<${Waiting} on=${answer} />`;
   const { note, titles, places, session_known: sessionKnown } = answer.data;
+  if (answer.data.upcoming) return html`<${Empty} reason="upcoming" icon="decisions" />`;
   const source = knows(`source.${note.source}`) ? t(`source.${note.source}`) : note.source;
   return html`
     <article class="note ${note.status}">
       <${Standing} note=${note} />
-      <h1>${note.title}</h1>
-      <${Markdown} text=${note.body} titles=${titles} />
+      <h1><${Found} text=${note.title} excerpt=${excerpt} /></h1>
+      <${Markdown} text=${note.body} titles=${titles} excerpt=${excerpt} />
       ${
         note.quote &&
         html`
-        <div class="prose"><blockquote class="plain">${note.quote}</blockquote></div>`
+        <div class="prose"><blockquote class="plain">
+          <${Found} text=${note.quote} excerpt=${excerpt} /></blockquote></div>`
       }
       ${RELATIONS.filter((relation) => note[relation].length).map(
         (relation) => html`

@@ -2,9 +2,9 @@ import { usePages } from "../core/api.js";
 import { number, t } from "../core/i18n.js";
 import { useListKeys } from "../core/keys.js";
 import { here, href } from "../core/route.js";
-import { classes, html } from "../core/ui.js";
+import { classes, html, useKeptInSight, useRef } from "../core/ui.js";
 import { Icon } from "../parts/icon.js";
-import { Empty, More, Waiting } from "../parts/states.js";
+import { Banner, Empty, More, Waiting } from "../parts/states.js";
 import { Note, Standing } from "./note.js";
 
 const KINDS = ["decision", "constraint", "rejected-approach"];
@@ -42,16 +42,32 @@ function Card({ note, titles, chosen }) {
     </article>`;
 }
 
-export function View({ route: { kind = null, note, until } }) {
+function Problems({ of: problems }) {
+  const warning = ({ file, line, message }) =>
+    html`<${Banner} text=${t("note.problem", `${file}:${line}`, message)} role="alert" />`;
+  return problems.length > 0 && html`<div class="problems scroll">${problems.map(warning)}</div>`;
+}
+
+function Pane(note) {
+  const pane = useRef();
+  useKeptInSight(pane, ".found", "center", note.excerpt);
+  return html`<aside class="panel wide scroll" ref=${pane}><${Note} ...${note} /></aside>`;
+}
+
+export function View({ route: { kind = null, note, until, find } }) {
   const list = usePages("notes", { kind, until }, { loose: ["kind", "until"] });
   useListKeys(".note-card h2 a");
   if (!list.data) return html`<${Waiting} on=${list} />`;
-  const empty = html`<${Empty} reason=${until ? "early" : "notes"} icon="decisions" />`;
-  if (!Object.keys(list.data.kinds).length && !note) return empty;
+  const hasAny = Object.keys(list.data.kinds).length > 0;
+  const reason = hasAny ? "kind" : until ? "early" : "notes";
+  const empty = html`<${Empty} reason=${reason} icon="decisions" />`;
+  const problems = html`<${Problems} of=${list.data.problems} />`;
+  if (!hasAny && !note) return [problems, empty];
   const titles = Object.assign({}, ...list.pages.map((page) => page.titles));
   const chosen = note ?? list.items[0]?.id;
   return html`
     <div class="bar-above"><${Filters} kinds=${list.data.kinds} chosen=${kind} /></div>
+    ${problems}
     <div class="split decisions">
       <div class="scroll note-list">
         ${!list.items.length && empty}
@@ -61,10 +77,6 @@ export function View({ route: { kind = null, note, until } }) {
         )}
         <${More} of=${list} />
       </div>
-      ${
-        chosen &&
-        html`
-        <aside class="panel wide scroll"><${Note} id=${chosen} until=${until} /></aside>`
-      }
+      ${chosen && html`<${Pane} key=${chosen} id=${chosen} until=${until} excerpt=${find} />`}
     </div>`;
 }

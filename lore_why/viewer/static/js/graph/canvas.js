@@ -2,7 +2,6 @@ import { distinctTints } from "../core/colours.js";
 import { d3 } from "../core/d3.js";
 import { day, shortDay, t } from "../core/i18n.js";
 import { baseName } from "../core/paths.js";
-import { here } from "../core/route.js";
 import { classes, html, useLayoutEffect, useMemo, useRef, useState } from "../core/ui.js";
 import { Facts } from "../parts/labels.js";
 import { arrange, placeLabels } from "./layout.js";
@@ -86,7 +85,7 @@ function useZoom(svg, focus) {
   return transform;
 }
 
-export function Canvas({ graph, size }) {
+export function Canvas({ graph, size, linkTo }) {
   const svg = useRef();
   const last = useRef({ nodes: [] });
   const focus = graph.focus?.id;
@@ -142,7 +141,7 @@ export function Canvas({ graph, size }) {
       <a key=${node.id}
         class=${classes(`node ${node.kind}`, { ...flags, tinted: tints.has(node.id) })}
           aria-label=${nameOf(node)}
-        href=${here({ focus: node.id.replace(/^commits:/, "") })} transform="translate(${x} ${y})"
+        href=${linkTo(node)} transform="translate(${x} ${y})"
         style=${tints.get(node.id)}
         onmouseenter=${enter} onfocus=${enter} onmouseleave=${leave} onblur=${leave}
           onclick=${leave}>

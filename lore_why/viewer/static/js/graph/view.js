@@ -17,7 +17,7 @@ const HOMES = {
   note: ["decisions", "note"],
 };
 
-function Focus({ node }) {
+function Focus({ node, file }) {
   const [view, parameter] = HOMES[node.kind] ?? [];
   const key = node.id.slice(node.kind.length + 1);
   return html`
@@ -25,24 +25,35 @@ function Focus({ node }) {
     ${
       view &&
       html`
-      <a class="button" href=${href(view, { [parameter]: key })}>
+      <a class="button" href=${href(view, { file: node.kind === "session" ? file : null, [parameter]: key })}>
         ${t("graph.open")}<${Icon} name="forward" /></a>`
     }`;
 }
 
-export function View({ route: { focus, until }, overview }) {
+export function View({ route: { focus, via, file, until }, overview }) {
   const stage = useRef();
   const size = useSize(stage);
-  const answer = useApi("graph", { focus, until }, { loose: ["focus", "until"] });
+  const answer = useApi("graph", { focus, via, until }, { loose: ["focus", "via", "until"] });
   const graph = answer.data;
   useListKeys(".node");
   useKeys({ Escape: () => location.assign(href("graph")) });
+
+  /** A group is opened within this graph, and a session remembers the file that led to it. */
+  function linkTo({ id }) {
+    const next = id.replace(/^commits:/, "");
+    const isGroup = /^(folder|period):/.test(next);
+    return href("graph", {
+      focus: next,
+      via: isGroup ? [via, focus ?? ""].filter((step) => step != null).join("\n") : null,
+      file: focus?.startsWith("file:") ? focus.slice("file:".length) : isGroup || via ? file : null,
+    });
+  }
 
   let body = html`<${Waiting} on=${answer} />`;
   if (graph?.nodes.length === 0) {
     const reason = overview.sessions ? "graph" : "sessions";
     body = html`<${Empty} reason=${until ? "early" : reason} icon="graph" />`;
-  } else if (graph && size) body = html`<${Canvas} graph=${graph} size=${size} />`;
+  } else if (graph && size) body = html`<${Canvas} graph=${graph} size=${size} linkTo=${linkTo} />`;
   const counts =
     graph &&
     ["sessions", "commits", "files", "notes"].map((name) => graph[name] && t(name, graph[name]));
@@ -55,7 +66,7 @@ export function View({ route: { focus, until }, overview }) {
           : html`
           <b>${t("graph.everything")}</b>`
       }</div>
-      ${graph?.focus && html`<${Focus} node=${graph.focus} />`}
+      ${graph?.focus && html`<${Focus} node=${graph.focus} file=${file} />`}
       ${counts && html`<${Facts} of=${counts} />`}
     </div>
     <div class="stage dotted" ref=${stage}>

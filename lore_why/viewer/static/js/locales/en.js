@@ -23,6 +23,8 @@ export default {
   turn: "Turn {0}",
   line: "Line {0}",
   untitled: "Untitled session",
+  noSessions:
+    "No conversations are known here yet. Run `lore share pull` for your team's, or work with an agent and run `lore scan`. Then reload.",
   sharedBy: "shared by {0}",
 
   "search.prompt": "Ask why, or search conversations, commits and notes",
@@ -58,6 +60,9 @@ export default {
   "story.earlierTurns": "Show from the first turn",
   "story.conversation": "Conversation",
   "story.committedOnly": "Made the commit, but wrote none of its lines",
+  "story.noRequest": "No request is on record.",
+  "story.removed": "Removed {0} line|Removed {0} lines",
+  "story.wroteFile": "The turn that wrote {1}.|The {0} turns that wrote {1}.",
   "story.noRows": "Not shown: binary, excluded, merged or only renamed.",
   "story.noDiff": "This commit changes no lines of its own.",
 
@@ -70,6 +75,9 @@ export default {
   "code.blind": "No conversation",
   "code.asOf": "as of {0}",
   "code.current": "Show the current file",
+  "code.gone": "This file is no longer here. It is shown as it last was, in `{0}`.",
+  "code.changed": "The file changed on the disk, so it was listed anew.",
+  "code.graph": "The sessions and commits behind this file",
   "code.tracing": "Tracing the lines…",
   "code.overview": "The file at a glance",
 
@@ -124,11 +132,12 @@ export default {
   "note.links": "Links to",
   "note.backlinks": "Linked from",
   "note.anchors": "Applies to",
+  "note.problem": "`{0}` is not shown as it should be: {1}",
   "note.origin": "Origin",
 
   "empty.sessions": "No conversations yet",
   "empty.sessions.advice":
-    "Work here with a coding agent, then run `lore scan` and reload. If the transcripts are elsewhere, run `lore scan --transcripts FOLDER`.",
+    "Run `lore share pull` for those that your team shares, or work here with a coding agent and run `lore scan`. Then reload. If your transcripts are elsewhere, run `lore scan --transcripts FOLDER`.",
   "empty.files": "No files yet",
   "empty.files.advice": "Commit some text files, then reload.",
   "empty.file": "This file is empty",
@@ -140,6 +149,13 @@ export default {
   "empty.notes": "No decisions recorded yet",
   "empty.notes.advice":
     'Write one with `lore note --kind decision --title "…"`, or draft some from your conversations with `lore distill`.',
+  "empty.kind": "None of this kind",
+  "empty.kind.advice": "Choose All to see the others.",
+  "empty.upcoming": "This note was not there yet",
+  "empty.upcoming.advice": "Move the timeline forward.",
+  "empty.merge": "This is a merge",
+  "empty.merge.advice":
+    "The commits that it brought in have their own conversations. For a line that first appears here, click it in Code.",
   "empty.commit": "No conversation wrote this commit",
   "empty.commit.advice":
     "A person may have written it, or its transcript is not on this machine. `lore status` lists the blind spots.",
@@ -148,6 +164,8 @@ export default {
 
   error: "This cannot be shown",
   "error.stopped": "The server has stopped. Run `lore serve`, then reload.",
+  "error.changed": "The file has changed on the disk.",
+  "error.internal": "The server failed. Its terminal has the details.",
   "error.binary": "It is a binary file. Choose another from the list.",
   "error.untracked": "git tracks no such file. Choose one from the list.",
   "error.excluded": "The file is in `exclude.paths`.",
@@ -157,7 +175,8 @@ export default {
   "keys.search": "Search",
   "keys.move": "Next and previous item, or stretch of code",
   "keys.line": "Previous and next line",
-  "keys.file": "Find a file",
+  "keys.choose": "Choose a line in sight",
+  "keys.file": "Find a file, or file:line",
   "keys.back": "Close, or zoom out",
   "keys.play": "Play or pause the timeline",
   "keys.step": "Step through time",

@@ -32,7 +32,7 @@ function arrange(root, { width, height }) {
 /** Long names often differ only at the end, so they wrap at their joints where there is room. */
 const breakable = (name) => name.split(/(?<=[_/-])|(?=\.)/).map((part) => html`${part}<wbr />`);
 
-function Tile({ node, pointAt }) {
+function Tile({ node, pointAt, blind }) {
   const { path, folder, lines, traced } = node.data;
   const name = path.slice(node.parent.data.path.length).replace(/^\//, "") + (folder ? "/" : "");
   const [width, height, open] = [widthOf(node), heightOf(node), isOpen(node)];
@@ -55,6 +55,7 @@ function Tile({ node, pointAt }) {
       ${named && html`<b class=${tall ? "wrapped" : "clip"}>${tall ? breakable(name) : name}</b>`}
       ${
         named &&
+        !blind &&
         (open ? width > 130 : height > 40) &&
         html`
         <small>${percent(traced, lines)}</small>`
@@ -62,14 +63,14 @@ function Tile({ node, pointAt }) {
     </a>`;
 }
 
-function Tip({ node, size }) {
+function Tip({ node, size, blind }) {
   const { path, folder, files, lines } = node.data;
   const top = isOpen(node) ? node.y0 + HEADING : node.y1 + 6;
   const vertical =
     top < size.height - 80
       ? { top }
       : { bottom: Math.min(size.height - node.y0 + 6, size.height - 80) };
-  const facts = [folder && t("files", files), t("lines", lines), shareOf(node.data)];
+  const facts = [folder && t("files", files), t("lines", lines), !blind && shareOf(node.data)];
   return html`
     <div class="tip"
       style=${{ left: Math.max(Math.min(node.x0, size.width - 330), 0), ...vertical }}>
@@ -77,7 +78,8 @@ function Tip({ node, size }) {
     </div>`;
 }
 
-export function Tiles({ root, size }) {
+/** With no sessions it is `blind`, and a share would say nothing. */
+export function Tiles({ root, size, blind }) {
   const [pointedAt, pointAt] = useState(null);
   const nodes = useMemo(() => arrange(root, size), [root, size]);
   // In the order of their paths, tiles are never moved in the page, so they glide when it zooms.
@@ -85,9 +87,11 @@ export function Tiles({ root, size }) {
     () =>
       d3
         .sort(nodes, (x) => x.data.path)
-        .map((x) => html`<${Tile} key=${x.data.path} node=${x} pointAt=${pointAt} />`),
-    [nodes],
+        .map(
+          (x) => html`<${Tile} key=${x.data.path} node=${x} pointAt=${pointAt} blind=${blind} />`,
+        ),
+    [nodes, blind],
   );
   const hovered = nodes.find((node) => node.data.path === pointedAt);
-  return html`<div>${tiles}</div>${hovered && html`<${Tip} node=${hovered} size=${size} />`}`;
+  return html`<div>${tiles}</div>${hovered && html`<${Tip} node=${hovered} size=${size} blind=${blind} />`}`;
 }

@@ -11,6 +11,7 @@ const SHORTCUTS = {
   search: ["/"],
   move: ["j", "k"],
   line: ["↑", "↓"],
+  choose: ["Enter"],
   file: ["f"],
   back: ["Esc"],
   play: ["p"],
@@ -32,7 +33,7 @@ function switchLanguage() {
   location.reload();
 }
 
-export function Header({ route, name }) {
+export function Header({ route, name, hasSessions }) {
   const help = useRef();
   const showHelp = () => help.current.showModal();
   useKeys({ t: switchTheme, "?": showHelp });
@@ -49,10 +50,10 @@ export function Header({ route, name }) {
             </a>`,
         )}
       </nav>
-      <${Search} question=${route.q ?? ""} until=${route.until} />
+      <${Search} question=${route.q ?? ""} until=${route.until} hasSessions=${hasSessions} />
       <button class="tool" onClick=${switchLanguage}>${t("otherLanguage")}</button>
       <${IconButton} name="theme" label=${t("theme")} onClick=${switchTheme} />
-      <${IconButton} name="keys" label=${t("keys")} onClick=${showHelp} />
+      <${IconButton} name="keys" label=${t("keys")} aria-haspopup="dialog" onClick=${showHelp} />
       <dialog ref=${help} aria-label=${t("keys")} onClick=${() => help.current.close()}>
         <h2>${t("keys")}<${IconButton} name="close" label=${t("close")} /></h2>
         ${Object.entries(SHORTCUTS).map(

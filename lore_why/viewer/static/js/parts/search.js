@@ -4,13 +4,13 @@ import { useKeys } from "../core/keys.js";
 import { adjust, href } from "../core/route.js";
 import { html, useEffect, useRef, useState } from "../core/ui.js";
 import { Icon } from "./icon.js";
-import { Waiting } from "./states.js";
+import { NoSessions, Waiting } from "./states.js";
 
 const TARGETS = {
-  note: ({ id }) => href("decisions", { note: id }),
-  commit: ({ id }) => href("story", { commit: id }),
-  conversation: ({ id, turn }) => href("story", { session: id, turn }),
-  document: ({ file, line }) => href("code", { file, line }),
+  note: ({ id }, find) => href("decisions", { note: id, find }),
+  commit: ({ id }, find) => href("story", { commit: id, find }),
+  conversation: ({ id, turn }, find) => href("story", { session: id, turn, find }),
+  document: ({ file, line }, find) => href("code", { file, line, find }),
 };
 const ICONS = { note: "decisions", document: "decisions" };
 
@@ -29,11 +29,13 @@ function Result({ result, question, ...rest }) {
   const facts = [
     t(`type.${result.type}`),
     result.status,
+    result.note && result.note.status !== "active" && t(`status.${result.note.status}`),
     result.date && day(result.date),
     result.gone && t("search.gone"),
   ];
+  const to = TARGETS[result.type](result, result.excerpt || result.title);
   return html`
-    <a class="result" role="option" href=${TARGETS[result.type](result)} ...${rest}>
+    <a class="result" role="option" href=${to} ...${rest}>
       <${Icon} name=${ICONS[result.type] ?? result.type} />
       <b class="clip"><${Marked} text=${result.title} question=${question} /></b>
       <small>${facts.filter(Boolean).join(" · ")}</small>
@@ -41,13 +43,13 @@ function Result({ result, question, ...rest }) {
     </a>`;
 }
 
-export function Search({ question, until }) {
+export function Search({ question, until, hasSessions }) {
   const input = useRef();
   const [chosen, choose] = useState(0);
   const open = Boolean(question.trim());
   const answer = useApi(
     open && "search",
-    { q: question, until },
+    { q: question, until, all_notes: 1 },
     { loose: ["q", "until"], delay: 180 },
   );
   const results = answer.data?.results ?? [];
@@ -90,6 +92,7 @@ export function Search({ question, until }) {
         html`
         <div id="results" role="listbox" aria-busy=${String(answer.loading)}
           onClick=${() => input.current.blur()}>
+          ${!hasSessions && html`<${NoSessions} />`}
           ${!answer.data && html`<${Waiting} on=${answer} />`}
           ${answer.data && !results.length && html`<p class="hint">${t("search.nothing")}</p>`}
           ${results.map(

@@ -21,9 +21,21 @@ export function Empty({ reason, icon }) {
   return html`<${Notice} icon=${icon} title=${title} advice=${t(`empty.${reason}.advice`)} />`;
 }
 
+/** A line above a view, about something that the reader can mend. */
+export function Banner({ text, role }) {
+  return html`<p class="banner" role=${role}><${Sentence} text=${text} /></p>`;
+}
+
+export const NoSessions = () => html`<${Banner} text=${t("noSessions")} />`;
+
+/** The server's sentences are English. Other languages' catalogues have one for each cause. */
+export function adviceOn({ code, cause, message }) {
+  const key = [`error.${code}`, `cause.${cause}`, "cause.other"].find(knows);
+  return key ? t(key) : message;
+}
+
 export function Failure({ error }) {
-  const advice = knows(`error.${error.code}`) ? t(`error.${error.code}`) : error.message;
-  return html`<${Notice} icon="close" title=${t("error")} advice=${advice} role="alert" />`;
+  return html`<${Notice} icon="close" title=${t("error")} advice=${adviceOn(error)} role="alert" />`;
 }
 
 export function Loading({ label = "loading" }) {
@@ -39,8 +51,7 @@ export function Waiting({ on, label }) {
 export function More({ of: list }) {
   const button = useRef();
   useNearby(button, list.more, [list.pages.at(-1), Boolean(list.more)]);
-  return (
-    list.more &&
-    html`<button class="button more" ref=${button} onClick=${list.more}>${t("more")}</button>`
-  );
+  return html`
+    ${list.moreError && html`<${Failure} error=${list.moreError} />`}
+    ${list.more && html`<button class="button more" ref=${button} onClick=${list.more}>${t("more")}</button>`}`;
 }

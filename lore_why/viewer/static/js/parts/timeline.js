@@ -9,6 +9,8 @@ const END = 1000; // positions run from 0 to here, which is "now"
 const FRAME_MS = 60;
 const PLAY_STEP = 3;
 const KEY_STEP = 20;
+const ARROW_STEP = 2;
+const ARROWS = { ArrowLeft: -1, ArrowRight: 1 };
 const FOLLOW_MS = 140;
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 const clamp = (position) => Math.min(Math.max(position, 0), END);
@@ -44,11 +46,12 @@ function Bars({ commits, traced, position }) {
   });
 }
 
-export function Timeline({ start, end, commits, traced, until }) {
+export function Timeline({ start, end, commits, traced, notes, until, byNotes }) {
   const first = Date.parse(start);
   const span = Date.parse(end) - first;
-  const timeAt = (position) => first + (span * position) / END;
-  const settled = until ? clamp((END * (Date.parse(until) - first)) / span) : END;
+  const timeAt = (position) => Math.round((first + (span * position) / END) / 1000) * 1000;
+  const positionOf = (time) => clamp((END * (time - first)) / span);
+  const settled = until ? positionOf(Date.parse(until)) : END;
   const [position, move] = usePosition(settled, (to) => {
     const time = to < END ? new Date(timeAt(to)).toISOString().replace(/\.\d+/, "") : null;
     adjust({ until: time, rev: null, line: null }); // a line's number means nothing at another time
@@ -69,11 +72,20 @@ export function Timeline({ start, end, commits, traced, until }) {
     if (position >= END) move(0);
     setPlaying(!playing);
   };
-  useKeys({
-    p: toggle,
-    ",": () => scrub(position - KEY_STEP),
-    ".": () => scrub(position + KEY_STEP),
-  });
+  // A note may hold for a minute of a year, so steps stop a second before each change to one.
+  const step = (sign, size) => {
+    const stops = (byNotes ? notes : []).map((change) => Date.parse(change) - 1000);
+    const now = timeAt(position);
+    const stop = sign < 0 ? stops.findLast((x) => x < now) : stops.find((x) => x > now);
+    const distance = stop ? Math.abs(positionOf(stop) - position) : size;
+    scrub(position + sign * Math.min(distance, size));
+  };
+  const nudge = (event) => {
+    if (!(event.key in ARROWS)) return;
+    event.preventDefault();
+    step(ARROWS[event.key], ARROW_STEP);
+  };
+  useKeys({ p: toggle, ",": () => step(-1, KEY_STEP), ".": () => step(1, KEY_STEP) });
 
   const past = position < END || Boolean(until);
   const label = past ? moment(position === settled ? until : timeAt(position)) : t("timeline.now");
@@ -86,8 +98,9 @@ export function Timeline({ start, end, commits, traced, until }) {
       <div class="track" style=${{ "--position": `${(100 * position) / END}%` }}>
         <div class="bars"><${Bars} commits=${commits} traced=${traced} position=${position} /></div>
         <div class="ticks">${ticks.map((share) => html`<span>${tick(share)}</span>`)}</div>
-        <input type="range" max=${END} step="2" value=${position} aria-label=${t("timeline.label")}
-          aria-valuetext=${label} onInput=${({ target }) => scrub(target.valueAsNumber)} />
+        <input type="range" max=${END} step=${ARROW_STEP} value=${position} aria-label=${t("timeline.label")}
+          aria-valuetext=${label} onInput=${({ target }) => scrub(target.valueAsNumber)}
+          onKeyDown=${nudge} />
         <i class="thumb" />
       </div>
       <div class="when">

@@ -1,5 +1,6 @@
 import { useApi } from "../core/api.js";
 import { moment, t } from "../core/i18n.js";
+import { Found, holderOf } from "../core/passage.js";
 import { baseName } from "../core/paths.js";
 import { classes, html, useNearby, useRef, useState } from "../core/ui.js";
 import { Icon } from "./icon.js";
@@ -11,10 +12,10 @@ const TOOL_ROLES = new Set(["command", "edit", "commit"]);
 const FOLDED_LENGTH = 1000;
 
 /** Something said. What a person typed is Markdown only if it has headings, as a plan does. */
-export function Message({ role, text, label = t(`role.${role}`) }) {
+export function Message({ role, text, excerpt, label = t(`role.${role}`) }) {
   const [open, setOpen] = useState(false);
   const user = USER_ROLES.has(role);
-  const long = text.length > FOLDED_LENGTH * 1.3;
+  const long = !excerpt && text.length > FOLDED_LENGTH * 1.3;
   const shown =
     long && !open ? `${text.slice(0, FOLDED_LENGTH).replace(/\s+\S{0,40}$/, "")} …` : text;
   return html`
@@ -23,8 +24,8 @@ export function Message({ role, text, label = t(`role.${role}`) }) {
       ${
         user && !/^#{1,3} /m.test(text)
           ? html`
-        <div class="prose plain">${shown}</div>`
-          : html`<${Markdown} text=${shown} />`
+        <div class="prose plain"><${Found} text=${shown} excerpt=${excerpt} /></div>`
+          : html`<${Markdown} text=${shown} excerpt=${excerpt} />`
       }
       ${
         long &&
@@ -68,15 +69,25 @@ function gathered(entries) {
   return parts;
 }
 
-/** The edits of `file` stand out. */
-export function Turn({ turn, file }) {
+/** The edits of `file` stand out, and `excerpt` is unfolded and marked. */
+export function Turn({ turn, file, excerpt }) {
+  const said = turn.entries.filter(({ role }) => !TOOL_ROLES.has(role));
+  const holder =
+    excerpt &&
+    said[
+      holderOf(
+        said.map(({ text }) => text),
+        excerpt,
+      )
+    ];
   let speaker;
   const parts = gathered(turn.entries).map((part) => {
     if (Array.isArray(part)) return html`<${Work} entries=${part} file=${file} />`;
     const previous = speaker;
     speaker = t(part.subagent && part.role === "reply" ? "role.subagent" : `role.${part.role}`);
     return html`
-      <${Message} role=${part.role} text=${part.text} label=${speaker !== previous && speaker} />`;
+      <${Message} role=${part.role} text=${part.text} label=${speaker !== previous && speaker}
+        excerpt=${part === holder && excerpt} />`;
   });
   return html`
     <section class="turn">

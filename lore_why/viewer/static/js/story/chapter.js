@@ -1,5 +1,5 @@
 import { tint } from "../core/colours.js";
-import { clock, number, percent, t } from "../core/i18n.js";
+import { clock, day, number, percent, t } from "../core/i18n.js";
 import { baseName } from "../core/paths.js";
 import { href } from "../core/route.js";
 import { classes, html, useState } from "../core/ui.js";
@@ -12,6 +12,7 @@ function CommitRow({ commit, marked }) {
   return html`
     <${CommitLink} sha=${commit.sha} subject=${commit.subject}>
       ${marked && html`<small class="chip">${t("story.otherBranch")}</small>`}
+      <time>${day(commit.authored)}</time>
       ${added > 0 && html`<small class="plus">+${number(added)}</small>`}
       ${
         lines > 0 &&

@@ -1,18 +1,20 @@
 import { number, t } from "../core/i18n.js";
 import { adjust, href } from "../core/route.js";
-import { classes, html } from "../core/ui.js";
+import { classes, html, useEffect } from "../core/ui.js";
 import { Tokens } from "../parts/labels.js";
 import { More, Waiting } from "../parts/states.js";
+
+const isChosen = ({ session_id: session, turn }, route) =>
+  Boolean(session) && route.session === session && Number(route.turn) === turn;
 
 function Row({ row, route, tintOf }) {
   if (row.mark === "@") return html`<div class="gap" />`;
   const { session_id: session, turn } = row;
-  const chosen = session && route.session === session && Number(route.turn) === turn;
   const flags = {
     added: row.mark === "+",
     removed: row.mark === "-",
     "tinted traced": session,
-    chosen,
+    chosen: isChosen(row, route),
   };
   const choose = () => getSelection().isCollapsed && adjust({ session, turn });
   return html`
@@ -53,6 +55,12 @@ function File({ file, sha, ...rest }) {
 }
 
 export function Diff({ diff, ...rest }) {
+  const { route } = rest;
+  const lacksChosen =
+    route.turn && !diff.items.some(({ rows }) => rows.some((x) => isChosen(x, route)));
+  useEffect(() => {
+    if (lacksChosen && diff.more) diff.more();
+  }, [lacksChosen, diff.pages.length]);
   if (!diff.data) return html`<${Waiting} on=${diff} />`;
   if (!diff.items.length) return html`<p class="hint">${t("story.noDiff")}</p>`;
   return html`
