@@ -24,7 +24,6 @@ RETRY = """def charge_with_retry(gateway, order):
         outcome = gateway.charge(order, key=order.idempotency_key)
     return outcome.receipt_number
 """
-_MEDIA_FEATURES = ("color_scheme", "contrast", "forced_colors", "reduced_motion")
 
 
 class Viewer:
@@ -113,10 +112,8 @@ def visit(browser):
 
         def open_page(viewer, place, **options):
             options = {"viewport": {"width": 1440, "height": 900}, "locale": "en-US", **options}
-            if browser.browser_type.name == "firefox":  # it takes no media features from outside
-                options |= dict.fromkeys(_MEDIA_FEATURES, "null")
             page = stack.enter_context(browser.new_context(**options)).new_page()
-            page.on("pageerror", faults.append)
+            page.on("pageerror", lambda error: faults.append(error))
             page.on("console", note)
             page.on("request", lambda x: x.url.startswith(viewer.url) or faults.append(x.url))
             page.goto(f"{viewer.url}#/{place}")
