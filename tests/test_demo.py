@@ -25,7 +25,7 @@ def test_the_demo_explains_a_line_and_leaves_nothing(temporary, home, monkeypatc
     before = sorted(home.rglob("*")), dict(os.environ)
     result = lore("demo")
     assert (result.code, result.err) == (0, "")
-    for part in ("payment gateway sometimes times out", "I suggest", "strong", "Constraint"):
+    for part in ("Because  The refund has to sleep", "Add refunds, and try", "strong", "Decision"):
         assert part in result.out
     assert (sorted(home.rglob("*")), dict(os.environ)) == before
     assert list(temporary.iterdir()) == []

@@ -40,3 +40,18 @@ jobs:
           persist-credentials: false
       - run: pipx install uv
       - run: bash .ci/wheels
+
+  extension:
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - run: npm install && npm run package
+        working-directory: editors/vscode
+      - uses: actions/upload-artifact@v6
+        with:
+          name: vsix
+          path: editors/vscode/*.vsix
+          if-no-files-found: error

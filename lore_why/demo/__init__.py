@@ -12,7 +12,7 @@ from lore_why.notes.edit import add_note
 from lore_why.scan.run import scan
 from lore_why.store.workspace import Workspace
 
-FILE, LINE = "shop/payments.py", 5  # the line that the demo asks about
+FILE, LINE = "shop/refunds.py", 7  # the line that the demo asks about
 
 _RECORDING = Path(__file__).parent / "recording"
 _RECORDED_ROOT = b"/home/dev/shop"
@@ -84,6 +84,12 @@ def _add_notes(workspace: Workspace) -> None:
         "Importing the retry helper inside place_order",
         "Imports stay at the top of the file.",
         "shop/orders.py",
+    )
+    note(
+        "decision",
+        "Refunds go to the card that paid",
+        "Vouchers would need a ledger of their own.",
+        "shop/refunds.py",
     )
     flat_rate = note(
         "decision", "Shipping costs 4.90 for every order", "One rate is simple.", "shop/shipping.py"
