@@ -25,7 +25,7 @@ def draw_editor(browser, repo: Path, home: Path) -> None:
     install_lore(home)
     plain = {"workbench.activityBar.location": "hidden", "breadcrumbs.enabled": False}
     with code_server(home, plain | {"editor.hover.above": False}) as url:
-        page = browser.new_page(viewport={"width": 1280, "height": 560}, color_scheme="light")
+        page = browser.new_page(viewport={"width": 1280, "height": 440}, color_scheme="light")
         open_at(page, url, repo, repo / demo.FILE, demo.LINE)
         page.keyboard.press("Control+b")
         line_end(page, "claude-code")

@@ -43,8 +43,6 @@ class NoteDetail:
 def notes_at(workspace: Workspace, until: int | None) -> list[Note]:
     """Each names its session in full, however it was typed."""
     notes = list_notes(workspace, statuses=None, as_of=None if until is None else iso_time(until))
-    present = {note.id for note in notes}
-    notes = notes if until is None else [_unaware(note, present) for note in notes]
     return [_with_whole_id(workspace, note) for note in notes]
 
 
@@ -71,16 +69,6 @@ def note_detail(workspace: Workspace, note_id: str, until: int | None) -> NoteDe
     places = [_place(anchor, paths) for anchor in note.anchors]
     known = session_row(workspace.db, note.session_id) is not None
     return NoteDetail(note, _titles(workspace, [note]), places, known, then is None)
-
-
-def _unaware(note: Note, present: set[str]) -> Note:
-    """Of the notes that were to come."""
-    return replace(
-        note,
-        superseded_by=[x for x in note.superseded_by if x in present],
-        backlinks=[x for x in note.backlinks if x in present],
-        valid_until=None if note.status == "active" and note.superseded_by else note.valid_until,
-    )
 
 
 def _with_whole_id(workspace: Workspace, note: Note) -> Note:

@@ -103,6 +103,8 @@ class Hints:
             )
         except LoreError as error:
             survey.hints = []
+            if error.code == "busy":
+                survey.stamp = None  # so that it is tried again
             self._report(error)
 
     async def _elsewhere(self, root: Path, question: Callable[[Workspace], T]) -> T:

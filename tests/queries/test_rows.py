@@ -8,7 +8,10 @@ import pytest
 from playwright.sync_api import expect
 
 from lore_why.agents.mcp.server import build_server
+from lore_why.lsp.hover import hover_text
 from lore_why.queries.blind_spots import BLIND_SPOTS
+from lore_why.queries.why import why
+from lore_why.store.workspace import Workspace
 from lore_why.tui.page import Target
 from tests.agents.mcp.client import connected
 from tests.queries.git_ai.test_evidence import CURSOR, annotate
@@ -206,7 +209,7 @@ def case(request, repo, tmp_path, monkeypatch, serve):
 
 
 def words(text):
-    return " ".join(text.split())
+    return " ".join(text.replace("│", " ").split())  # the terminal browser has borders
 
 
 def in_the_tui(repo):
@@ -257,6 +260,16 @@ def test_the_page_draws_every_row(case, visit, locale):
             assert row["text"].replace("`", "") in text.replace("`", "")
         elif row["kind"] != "trailers":
             assert not text.isascii()
+
+
+def test_a_hover_says_what_why_says_or_nothing(case):
+    with Workspace(case.repo.path) as workspace:
+        answer = why(workspace, "cart.py", 2)
+        text = hover_text(workspace, answer, markdown=False)
+    assert bool(text) == bool(answer.credit or answer.notes or answer.probable or answer.before)
+    for row in case.answer["rows"] if text else ():
+        if row["kind"] in ("because", "request", "writer", "git-ai", "commit", "probable"):
+            assert f"{row['label']}: {words(row['text'])}" in text
 
 
 def test_the_gutter_has_what_git_ai_says(repo, serve):

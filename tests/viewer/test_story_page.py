@@ -87,3 +87,15 @@ def test_a_merge_is_not_said_to_lack_a_conversation(shop, visit):
     expect(page.locator(".unexplained p")).to_have_text(repo.json("why", "side.txt:2")["reason"])
     page.locator(".why .commit-link", has_text=sha[:7]).click()
     expect(page.locator(".panel")).to_contain_text("This is a merge")
+
+
+def test_after_paging_j_begins_with_what_is_in_sight(repo, serve, visit):
+    for number in range(15):
+        repo.session(f"Write module {number}").write(f"{number}.py", code(f"m{number}", 4))
+        repo.commit(f"Add {number}")
+    page = visit(serve(repo), "story")
+    expect(page.locator("article.chapter")).to_have_count(15)
+    page.keyboard.press("PageDown")
+    page.keyboard.press("j")
+    expect(page.locator("a:focus")).to_be_in_viewport()
+    expect(page.locator("article.chapter").first).not_to_be_in_viewport()

@@ -1,6 +1,6 @@
 import { useApi, useStopped } from "./core/api.js";
 import { language, t } from "./core/i18n.js";
-import { useKeys } from "./core/keys.js";
+import { useKeys, usePageKeys } from "./core/keys.js";
 import { lazy } from "./core/lazy.js";
 import { href, useRoute, VIEWS } from "./core/route.js";
 import { html, render, useEffect, useErrorBoundary } from "./core/ui.js";
@@ -27,6 +27,7 @@ function App() {
   useEffect(() => {
     document.title = [t(route.view), name, "lore"].filter(Boolean).join(" · ");
   }, [route.view, name]);
+  usePageKeys();
   useKeys(Object.fromEntries(VIEWS.map((view, n) => [n + 1, () => location.assign(href(view))])));
 
   // A view does not wait for the overview, so it must do without one at first.

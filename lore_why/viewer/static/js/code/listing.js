@@ -98,18 +98,12 @@ function useLineKeys(scroller, { line, total, stretches }) {
     const start = stretches.find(({ first }) => top <= first && first < bottom)?.first ?? top;
     choose(top - 1 <= line && line <= bottom && line > 0 ? onward() : start);
   };
-  const turnPage = (sign) => () => {
-    scroller.current.focus();
-    scroller.current.scrollTop += sign * (scroller.current.clientHeight - 2 * ROW);
-  };
   useKeys({
     Enter: move(() => line),
     ArrowDown: line && move(() => line + 1),
     ArrowUp: line && move(() => line - 1),
     j: move(() => stretches.find(({ first }) => first > line)?.first ?? line + 1),
     k: move(() => stretches.findLast(({ last }) => last < line)?.first ?? line - 1),
-    PageDown: turnPage(1),
-    PageUp: turnPage(-1),
   });
 }
 

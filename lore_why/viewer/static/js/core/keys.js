@@ -1,7 +1,8 @@
-import { useLayoutEffect, useRef } from "./ui.js";
+import { inSight, useLayoutEffect, useRef } from "./ui.js";
 
 // Where a key has a use of its own.
 const TAKEN_IN = { Enter: "a, button, summary", PageDown: ".panel", PageUp: ".panel" };
+const MAIN_PANES = ".story:not([inert]), .changes, .reading, .listing > .scroll, .note-list";
 
 /** Page-wide shortcuts, by `KeyboardEvent.key`. They rest while the reader types. */
 export function useKeys(actions) {
@@ -22,11 +23,24 @@ export function useKeys(actions) {
   }, []);
 }
 
-/** `j` and `k` move the focus through the elements that match. */
+/** `j` and `k` move the focus through the elements that match, beginning with those in sight. */
 export function useListKeys(selector) {
   const move = (step) => {
     const items = [...document.querySelectorAll(selector)];
-    items[Math.max(items.indexOf(document.activeElement) + step, 0)]?.focus();
+    const at = items.indexOf(document.activeElement);
+    const goesOn = at >= 0 && inSight(items[at]);
+    (goesOn ? items[at + step] : (items.find(inSight) ?? items[0]))?.focus();
   };
   useKeys({ j: () => move(1), k: () => move(-1) });
+}
+
+/** The page itself never scrolls, so a browser would do nothing until a pane was clicked. */
+export function usePageKeys() {
+  const turn = (sign) => () => {
+    const pane = document.querySelector(MAIN_PANES);
+    if (!pane) return;
+    pane.focus();
+    pane.scrollTop += sign * pane.clientHeight * 0.9;
+  };
+  useKeys({ PageDown: turn(1), PageUp: turn(-1) });
 }

@@ -34,6 +34,13 @@ export function useNearby(ref, act, dependencies) {
   }, dependencies);
 }
 
+/** Whether all of an element shows in its scrolling pane. */
+export function inSight(element) {
+  const pane = element.closest(".scroll") ?? document.body;
+  const [own, frame] = [element, pane].map((x) => x.getBoundingClientRect());
+  return own.top >= frame.top && own.bottom <= frame.bottom;
+}
+
 const READER_MOVES = ["wheel", "touchmove", "pointerdown", "keydown"];
 
 /**
@@ -44,10 +51,6 @@ export function useKeptInSight(pane, selector, block, subject) {
   useLayoutEffect(() => {
     const element = pane.current;
     if (!element || !subject) return undefined;
-    const inSight = (target) => {
-      const [own, frame] = [target, element].map((x) => x.getBoundingClientRect());
-      return own.top >= frame.top && own.bottom <= frame.bottom;
-    };
     const show = () => {
       const targets = [...element.querySelectorAll(selector)];
       if (!targets.some(inSight)) targets[0]?.scrollIntoView({ block });

@@ -10,6 +10,12 @@ import { Empty, Waiting } from "../parts/states.js";
 
 const RELATIONS = ["superseded_by", "supersedes", "links", "backlinks"];
 
+/** At an earlier moment, a note that still holds knows nothing of its successor. */
+export const asOf = (until, note) =>
+  until && note.status === "active" && note.superseded_by.length
+    ? { ...note, superseded_by: [], valid_until: null }
+    : note;
+
 export function Standing({ note }) {
   const dates = [note.valid_from ?? note.recorded_at, note.valid_until].filter(Boolean).map(day);
   const marks = [
@@ -36,7 +42,8 @@ function Place({ place: { anchor, path, folder } }) {
 export function Note({ id, until, excerpt }) {
   const answer = useApi("note", { id, until });
   if (!answer.data) return html`<${Waiting} on=${answer} />`;
-  const { note, titles, places, session_known: sessionKnown } = answer.data;
+  const { titles, places, session_known: sessionKnown } = answer.data;
+  const note = asOf(until, answer.data.note);
   if (answer.data.upcoming) return html`<${Empty} reason="upcoming" icon="decisions" />`;
   const source = knows(`source.${note.source}`) ? t(`source.${note.source}`) : note.source;
   return html`

@@ -5,7 +5,7 @@ import { here, href } from "../core/route.js";
 import { classes, html, useKeptInSight, useRef } from "../core/ui.js";
 import { Icon } from "../parts/icon.js";
 import { Banner, Empty, More, Waiting } from "../parts/states.js";
-import { Note, Standing } from "./note.js";
+import { asOf, Note, Standing } from "./note.js";
 
 const KINDS = ["decision", "constraint", "rejected-approach"];
 
@@ -56,7 +56,9 @@ function Pane(note) {
 
 export function View({ route: { kind = null, note, until, find } }) {
   const list = usePages("notes", { kind, until }, { loose: ["kind", "until"] });
+  const cards = useRef();
   useListKeys(".note-card h2 a");
+  useKeptInSight(cards, ".chosen", "nearest", list.data && note);
   if (!list.data) return html`<${Waiting} on=${list} />`;
   const hasAny = Object.keys(list.data.kinds).length > 0;
   const reason = hasAny ? "kind" : until ? "early" : "notes";
@@ -69,11 +71,11 @@ export function View({ route: { kind = null, note, until, find } }) {
     <div class="bar-above"><${Filters} kinds=${list.data.kinds} chosen=${kind} /></div>
     ${problems}
     <div class="split decisions">
-      <div class="scroll note-list">
+      <div class="scroll note-list" ref=${cards}>
         ${!list.items.length && empty}
         ${list.items.map(
           (x) => html`
-          <${Card} key=${x.id} note=${x} titles=${titles} chosen=${x.id === chosen} />`,
+          <${Card} key=${x.id} note=${asOf(until, x)} titles=${titles} chosen=${x.id === chosen} />`,
         )}
         <${More} of=${list} />
       </div>
