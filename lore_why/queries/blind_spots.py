@@ -16,10 +16,7 @@ BLIND_SPOTS = {
     "not-scanned": "The line is newer than the index, and the archive is read-only here.",
     "excluded": "The file is in exclude.paths, so lore keeps no edit to it.",
     "filtered": "A git filter, such as Git LFS or nbstripout, keeps this line out of commits.",
-    "no-sessions": (
-        "No agent's transcript was found for this repository; run `lore share pull` for your "
-        "team's, or see `lore status`."
-    ),
+    "no-sessions": "No agent's transcript was found here; see `lore status`, or `lore share pull`.",
     "older": "The commit is older than every transcript.",
     "file-not-edited": "No session edited this file before the line was written.",
     "no-match": "Sessions edited this file, but none of their edits has this line.",

@@ -209,7 +209,7 @@ def case(request, repo, tmp_path, monkeypatch, serve):
 
 
 def words(text):
-    return " ".join(text.replace("│", " ").split())  # the terminal browser has borders
+    return " ".join(text.split())
 
 
 def in_the_tui(repo):
