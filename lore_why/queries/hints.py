@@ -7,10 +7,12 @@ from lore_why import files
 from lore_why.config import user_config_file
 from lore_why.git.stamps import head_stamp
 from lore_why.notes import folders
+from lore_why.notes.binding import origins_for
 from lore_why.notes.model import Note
 from lore_why.notes.query import notes_for
 from lore_why.notes.refresh import refreshed
-from lore_why.notes.worktree_symbols import symbols_of
+from lore_why.notes.renamed_paths import former_names
+from lore_why.notes.worktree_symbols import spellings, symbols_of
 from lore_why.queries.deliberate.marks import unmuted_marks
 from lore_why.queries.line_map.spans import map_lines
 from lore_why.queries.tracing import SourceFile, Trace
@@ -60,16 +62,18 @@ def _constraints(
     if not (written := [note for note in notes if not note.commit]):
         return
 
-    def holding(line: int) -> set[str]:
-        return {note.id for note in notes_for(workspace, path, (line, line), [])}
-
-    everywhere = holding(0)
-    yield from ((note, 1) for note in written if note.id in everywhere)
-    if not (of_symbols := [note for note in written if note.id not in everywhere]):
+    tables = refreshed(workspace)
+    everywhere = origins_for(tables, path, (0, 0), [])
+    yield from ((note, 1) for note in written if note.file in everywhere)
+    if not (of_symbols := [note for note in written if note.file not in everywhere]):
         return
+    names = [path, *(old.path for old in former_names(tables, path))]
+    named = {anchor.detail for anchor in tables.anchors_on(names)}
     told: dict[str, int] = {}  # up to which line, so that a class's is not repeated at its methods
-    for symbol in sorted(symbols_of(refreshed(workspace), path) or [], key=lambda x: x.first):
-        here = holding(symbol.first)
-        for note in (x for x in of_symbols if x.id in here and told.get(x.id, 0) < symbol.first):
+    for symbol in sorted(symbols_of(tables, path) or [], key=lambda x: x.first):
+        if named.isdisjoint(spellings(symbol.name)):
+            continue
+        here = origins_for(tables, path, (symbol.first, symbol.first), [])
+        for note in (x for x in of_symbols if x.file in here and told.get(x.id, 0) < symbol.first):
             told[note.id] = symbol.last
             yield note, symbol.first

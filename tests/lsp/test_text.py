@@ -51,10 +51,12 @@ def test_a_constraint_is_hinted_once_where_it_begins_to_hold(repo):
     with Workspace(repo.path) as workspace:
         for title, anchor in (("Of the class", "a.py::A"), ("One method only", "a.py::A.g")):
             add_note(workspace, kind="constraint", title=title, anchors=[anchor])
+        add_note(workspace, kind="constraint", title="Mine", anchors=["a.py::f"], private=True)
         add_note(workspace, kind="decision", title="No hint", anchors=["a.py"])
         hints = hints_in(workspace, open_file(workspace, "a.py"))
     assert [(x.line, x.text.removeprefix("Constraint: ")) for x in hints] == [
         (2, "Of the class"),
+        (3, "Mine"),
         (4, "One method only"),
         (5, "h stays pure"),
     ]
