@@ -154,6 +154,7 @@ export function View({ route, overview }) {
     },
   });
   if (!route.file) return html`<${FirstFile} until=${route.until} />`;
+  const leave = () => innerWidth < ROOM_BESIDE_FILES && setListed(false);
   const heading = html`
     <${IconButton} name="sidebar" label=${t("code.files")} aria-pressed=${String(listed)}
       onClick=${() => setListed(!listed)} />
@@ -162,7 +163,8 @@ export function View({ route, overview }) {
     </span>`;
   return html`
     <div class="split code">
-      ${listed && html`<${Files} route=${route} leave=${() => innerWidth < ROOM_BESIDE_FILES && setListed(false)} />`}
-      <${File} key=${route.file} route=${route} heading=${heading} hasSessions=${overview.sessions !== 0} />
+      ${listed && html`<${Files} route=${route} leave=${leave} />`}
+      <${File} key=${route.file} route=${route} heading=${heading}
+        hasSessions=${overview.sessions !== 0} />
     </div>`;
 }

@@ -75,7 +75,8 @@ export function View({ route: { kind = null, note, until, find } }) {
         ${!list.items.length && empty}
         ${list.items.map(
           (x) => html`
-          <${Card} key=${x.id} note=${asOf(until, x)} titles=${titles} chosen=${x.id === chosen} />`,
+          <${Card} key=${x.id} note=${asOf(until, x)} titles=${titles}
+            chosen=${x.id === chosen} />`,
         )}
         <${More} of=${list} />
       </div>

@@ -20,12 +20,13 @@ const HOMES = {
 function Focus({ node, file }) {
   const [view, parameter] = HOMES[node.kind] ?? [];
   const key = node.id.slice(node.kind.length + 1);
+  const state = { file: node.kind === "session" ? file : null, [parameter]: key };
   return html`
     <b class="clip">${nameOf(node)}</b>
     ${
       view &&
       html`
-      <a class="button" href=${href(view, { file: node.kind === "session" ? file : null, [parameter]: key })}>
+      <a class="button" href=${href(view, state)}>
         ${t("graph.open")}<${Icon} name="forward" /></a>`
     }`;
 }

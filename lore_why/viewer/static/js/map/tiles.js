@@ -93,5 +93,7 @@ export function Tiles({ root, size, blind }) {
     [nodes, blind],
   );
   const hovered = nodes.find((node) => node.data.path === pointedAt);
-  return html`<div>${tiles}</div>${hovered && html`<${Tip} node=${hovered} size=${size} blind=${blind} />`}`;
+  return html`
+    <div>${tiles}</div>
+    ${hovered && html`<${Tip} node=${hovered} size=${size} blind=${blind} />`}`;
 }

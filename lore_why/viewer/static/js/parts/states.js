@@ -35,7 +35,8 @@ export function adviceOn({ code, cause, message }) {
 }
 
 export function Failure({ error }) {
-  return html`<${Notice} icon="close" title=${t("error")} advice=${adviceOn(error)} role="alert" />`;
+  return html`
+    <${Notice} icon="close" title=${t("error")} advice=${adviceOn(error)} role="alert" />`;
 }
 
 export function Loading({ label = "loading" }) {
@@ -53,5 +54,9 @@ export function More({ of: list }) {
   useNearby(button, list.more, [list.pages.at(-1), Boolean(list.more)]);
   return html`
     ${list.moreError && html`<${Failure} error=${list.moreError} />`}
-    ${list.more && html`<button class="button more" ref=${button} onClick=${list.more}>${t("more")}</button>`}`;
+    ${
+      list.more &&
+      html`<button class="button more" ref=${button} onClick=${list.more}>
+        ${t("more")}</button>`
+    }`;
 }

@@ -98,9 +98,9 @@ export function Timeline({ start, end, commits, traced, notes, until, byNotes })
       <div class="track" style=${{ "--position": `${(100 * position) / END}%` }}>
         <div class="bars"><${Bars} commits=${commits} traced=${traced} position=${position} /></div>
         <div class="ticks">${ticks.map((share) => html`<span>${tick(share)}</span>`)}</div>
-        <input type="range" max=${END} step=${ARROW_STEP} value=${position} aria-label=${t("timeline.label")}
-          aria-valuetext=${label} onInput=${({ target }) => scrub(target.valueAsNumber)}
-          onKeyDown=${nudge} />
+        <input type="range" max=${END} step=${ARROW_STEP} value=${position}
+          aria-label=${t("timeline.label")} aria-valuetext=${label}
+          onInput=${({ target }) => scrub(target.valueAsNumber)} onKeyDown=${nudge} />
         <i class="thumb" />
       </div>
       <div class="when">

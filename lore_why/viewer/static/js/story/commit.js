@@ -50,6 +50,7 @@ export function Commit({ route }) {
   useKeptInSight(changes, ".found", "center", detail.data && !choice && route.find);
   if (!detail.data) return html`<${Waiting} on=${detail} />`;
   const { commit, sources, requests, merge } = detail.data;
+  const lack = merge ? "merge" : "commit";
   const tintOf = distinctTints(sources.map(({ session }) => session.session_id));
   const trailers = commit.trailers.map(({ key, value }) => `${key}: ${value}`);
   const message = [commit.body, trailers.join("\n")].join("\n\n").trim();
@@ -71,8 +72,9 @@ export function Commit({ route }) {
         }
         <${Diff} diff=${diff} sha=${commit.sha} route=${route} tintOf=${tintOf} />
       </div>
-      <aside class="panel wide scroll" ref=${talk} aria-label=${t("story.conversation")} tabindex="0">
-        ${!sources.length && html`<${Empty} reason=${merge ? "merge" : "commit"} icon="conversation" />`}
+      <aside class="panel wide scroll" ref=${talk} tabindex="0"
+        aria-label=${t("story.conversation")}>
+        ${!sources.length && html`<${Empty} reason=${lack} icon="conversation" />`}
         ${requests.map((x) => html`<${Request} request=${x} style=${tintOf(x.session_id)} />`)}
         ${sources.map(
           (source) => html`

@@ -24,7 +24,11 @@ function Reading({ route: { session, turn, find } }) {
   useKeptInSight(pane, ".found:first-of-type", "center", find);
   return html`
     <div class="scroll reading" ref=${pane} tabindex="0">
-      ${offset > 1 && html`<a class="button more" href=${here({ turn: null })}>${t("story.earlierTurns")}</a>`}
+      ${
+        offset > 1 &&
+        html`<a class="button more" href=${here({ turn: null })}>
+          ${t("story.earlierTurns")}</a>`
+      }
       ${!turns.data && html`<${Waiting} on=${turns} />`}
       ${turns.items.map(
         (x) => html`<${Turn} key=${x.number} turn=${x} excerpt=${x.number === offset && find} />`,
