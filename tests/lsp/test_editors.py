@@ -104,7 +104,7 @@ def test_vs_code(repo, pay, home, page):
 
 
 def test_vs_code_makes_nothing_of_hostile_text(repo, home, page):
-    hostile = "Charge [it](command:x.y) ![a](http://127.0.0.1/i) http://127.0.0.1/ $(zap) '; }"
+    hostile = "Pay [it](command:x) ![a](http://127.0.0.1/) http://127.0.0.1 $(zap) ';}"
     repo.session(hostile).write("pay.py", PAY).commit("Charge")
     install_lore(home)
     with code_server(home) as url:
