@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TypeVar
 
-from lore_why.errors import LoreError, from_os_error
+from lore_why.errors import LoreError
 from lore_why.queries.files import Blame, History, blame_file, history
-from lore_why.queries.recovery import surviving_damage
+from lore_why.queries.recovery import answered
 from lore_why.queries.why import Why, why
 from lore_why.scan.run import ScanReport, scan
 from lore_why.search.ask import ask
@@ -100,8 +100,4 @@ class Lore:
     def _run(self, query: Callable[[Workspace], Value]) -> Value:
         # Elsewhere a new process would run the caller's script again, and a fork needs one thread.
         parallel = sys.platform == "linux" and threading.active_count() == 1
-        try:
-            with Workspace(self.root, parallel=parallel) as workspace:
-                return surviving_damage(workspace, lambda: query(workspace))
-        except OSError as error:
-            raise from_os_error(error) from error
+        return answered(self.root, query, parallel=parallel)

@@ -58,17 +58,21 @@ def decisions(
 ) -> Decisions:
     notes = notes_at(workspace, until)
     page = page_of([note for note in notes if kind in (None, note.kind)], offset, limit)
-    kinds, titles = dict(Counter(note.kind for note in notes)), _titles(workspace, page.items)
+    kinds, titles = (
+        dict(Counter(note.kind for note in notes)),
+        _titles(workspace, page.items, notes),
+    )
     return Decisions(page.items, page.total, page.next_offset, kinds, titles, problems(workspace))
 
 
 def note_detail(workspace: Workspace, note_id: str, until: int | None) -> NoteDetail:
     today = _with_whole_id(workspace, get_note(workspace, note_id))
-    then = next((x for x in notes_at(workspace, until) if x.id == today.id), None)
+    notes = notes_at(workspace, until)
+    then = next((x for x in notes if x.id == today.id), None)
     note, paths = then or today, set(tracked_paths(workspace))
     places = [_place(anchor, paths) for anchor in note.anchors]
     known = session_row(workspace.db, note.session_id) is not None
-    return NoteDetail(note, _titles(workspace, [note]), places, known, then is None)
+    return NoteDetail(note, _titles(workspace, [note], notes), places, known, then is None)
 
 
 def _with_whole_id(workspace: Workspace, note: Note) -> Note:
@@ -85,7 +89,8 @@ def _place(anchor: str, paths: set[str]) -> AnchorTarget:
     return AnchorTarget(anchor, target if folder else None, folder)
 
 
-def _titles(workspace: Workspace, shown: list[Note]) -> dict[str, str]:
+def _titles(workspace: Workspace, shown: list[Note], notes: list[Note]) -> dict[str, str]:
     wanted = {x for n in shown for x in (*n.supersedes, *n.superseded_by, *n.links, *n.backlinks)}
-    notes = list_notes(workspace, statuses=None) if wanted else []
+    if wanted - {note.id for note in notes}:  # some came after that moment
+        notes = list_notes(workspace, statuses=None)
     return {note.id: note.title for note in notes if note.id in wanted}

@@ -72,7 +72,7 @@ def file_page(
 ) -> FilePage:
     if not rev and until is not None:
         rev = last_change(workspace, path, until)
-    stamp = "" if rev else stamp_of(workspace, path)
+    stamp = "" if rev else files.stamp(workspace.root / path)
     file = _open(workspace, path, rev)
     lines = shown_lines(workspace, file)
     start = 0 if offset <= _LEXED_FROM_START else offset
@@ -86,13 +86,21 @@ def last_page(
     workspace: Workspace, path: str, until: int | None, offset: int, limit: int
 ) -> FilePage:
     """As `file_page`, but a file that is gone is shown as it last was."""
-    rev = last_version(workspace, path, until)
-    return replace(file_page(workspace, path, rev, until, offset, limit), gone=bool(rev))
+    try:
+        return file_page(workspace, path, None, until, offset, limit)
+    except LoreError as error:
+        is_gone = error.code in ("untracked", "absent")
+        if not (rev := is_gone and last_version(workspace, path, until)):
+            raise
+    return replace(file_page(workspace, path, rev, until, offset, limit), gone=True)
 
 
-def stamp_of(workspace: Workspace, path: str) -> str:
+def has_changed(workspace: Workspace, path: str, stamp: str) -> bool:
+    """Since the page with that stamp. It tells nothing of a file that may not be shown."""
+    if stamp == files.stamp(workspace.root / path):
+        return False
     require_shown(workspace, path, tracked_only=True)
-    return files.stamp(workspace.root / path)
+    return True
 
 
 def gutter(

@@ -10,7 +10,7 @@ from lore_why.browse.caching import cached_per_scan
 from lore_why.browse.contributions import Contributions, all_contributions, mapped_files, seconds
 from lore_why.browse.paging import Paged, after, page_of
 from lore_why.git.history import reachable
-from lore_why.queries.commits import Commit, commit_info
+from lore_why.queries.commits import Commit, is_merge
 from lore_why.queries.credit import Request
 from lore_why.queries.gate import known_commit
 from lore_why.queries.sessions import (
@@ -113,8 +113,9 @@ def commit_detail(workspace: Workspace, revision: str) -> CommitDetail:
     sources = [
         SessionTurns(c.session, [turn.number for turn in c.turns]) for c in found.conversations
     ]
-    is_merge = len(commit_info(workspace, found.commit.sha).parents.split()) > 1
-    return CommitDetail(found.commit, found.requests, sources, is_merge)
+    return CommitDetail(
+        found.commit, found.requests, sources, is_merge(workspace, found.commit.sha)
+    )
 
 
 def turns_writing(workspace: Workspace, name: str, path: str) -> SessionTurns:

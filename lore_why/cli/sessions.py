@@ -25,7 +25,7 @@ from lore_why.cli.output import (
 from lore_why.cli.prompts import require_consent
 from lore_why.cli.wrapping import wrap
 from lore_why.queries import sessions as queries
-from lore_why.queries.commits import commit_info
+from lore_why.queries.commits import is_merge
 from lore_why.store.workspace import Workspace
 from lore_why.text import count, local_time, shorten
 
@@ -120,7 +120,7 @@ def _story_lines(workspace: Workspace, story: queries.CommitStory) -> Iterator[s
     byline = f"({commit.author}, {local_time(commit.date)})"
     yield from commit_lines(commit.sha, commit.subject, byline)
     yield from request_lines(workspace, story.requests)
-    if not story.requests and len(commit_info(workspace, commit.sha).parents.split()) > 1:
+    if not story.requests and is_merge(workspace, commit.sha):
         sha = commit.sha[:7]
         yield f"This is a merge; for what it brought in, run `lore review {sha}~..{sha}`."
     elif not story.requests:

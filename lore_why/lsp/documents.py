@@ -11,9 +11,9 @@ from typing import TypeVar
 
 from pygls.uris import to_fs_path
 
-from lore_why.errors import LoreError, from_os_error
+from lore_why.errors import LoreError
 from lore_why.queries.buffers import EditedFile
-from lore_why.queries.recovery import surviving_damage
+from lore_why.queries.recovery import answered
 from lore_why.queries.why import Why
 from lore_why.store.workspace import Workspace
 
@@ -29,7 +29,7 @@ class Document:
     lines: list[str]  # replaced and never changed, since threads read them
 
     async def ask(self, question: Callable[[Workspace], T]) -> T:
-        return await asyncio.to_thread(answered, self.root, question)
+        return await asyncio.to_thread(answered, self.root, question, warn=logging.warning)
 
     async def about_line(self, index: int, tell: Callable[[Workspace, Why], T]) -> T | None:
         """None for a line that is not saved yet."""
@@ -40,15 +40,6 @@ class Document:
             return tell(workspace, answer) if answer else None
 
         return await self.ask(question) if len(lines) <= MOST_LINES else None
-
-
-def answered(root: Path, question: Callable[[Workspace], T]) -> T:
-    """From a workspace of its own, which sees all that has changed."""
-    try:
-        with Workspace(root, parallel=False) as workspace:
-            return surviving_damage(workspace, lambda: question(workspace), logging.warning)
-    except OSError as error:
-        raise from_os_error(error) from error
 
 
 def lines_of(text: str) -> list[str]:

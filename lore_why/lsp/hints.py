@@ -1,6 +1,7 @@
 """Keeps the open files' hints up to date, as diagnostics of the lowest severity."""
 
 import asyncio
+import logging
 import multiprocessing
 import time
 from collections.abc import Callable, Iterator
@@ -16,10 +17,11 @@ from pygls.lsp.server import LanguageServer
 
 from lore_why import files
 from lore_why.errors import LoreError
-from lore_why.lsp.documents import MOST_LINES, Document, answered
+from lore_why.lsp.documents import MOST_LINES, Document
 from lore_why.queries.buffers import EditedFile, saved_numbers
 from lore_why.queries.freshness import findings_stamp, refresh
 from lore_why.queries.hints import Hint, hints_in, hints_stamp
+from lore_why.queries.recovery import answered
 from lore_why.scan.workers import process_pool
 from lore_why.store.lock import BusyError
 from lore_why.store.workspace import Workspace
@@ -38,7 +40,7 @@ class _Survey:
 
 
 class Hints:
-    """Scans and first looks take seconds, so they run in another process and no hover waits."""
+    """Scans and first looks take seconds, so they run in a process apart from the hovers."""
 
     def __init__(self, server: LanguageServer, report: Callable[[Exception], None]) -> None:
         self._server, self._report = server, report
@@ -109,7 +111,8 @@ class Hints:
 
     async def _elsewhere(self, root: Path, question: Callable[[Workspace], T]) -> T:
         try:
-            return await asyncio.wrap_future(self._pool.submit(answered, root, question))
+            job = self._pool.submit(answered, root, question, warn=logging.warning)
+            return await asyncio.wrap_future(job)
         except BrokenExecutor:
             self._pool = process_pool(1, may_fork=False)
             raise

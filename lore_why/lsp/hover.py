@@ -1,6 +1,7 @@
 """Draws an answer for a hover, and for the end of a line."""
 
 from collections.abc import Callable, Iterator
+from itertools import groupby
 
 from lore_why.privacy.markdown import prose
 from lore_why.queries.rows import Row, why_rows
@@ -42,12 +43,14 @@ def line_end_text(_: Workspace, answer: Why) -> str | None:
 
 
 def _rows(rows: list[Row]) -> Iterator[Row]:
-    notes = [row for row in rows if row.section == "notes"]
-    for row in rows:
-        if row in notes[:_MOST_NOTES] or row.kind in _SHOWN or row.kind.startswith("deliberate-"):
-            yield row
-        elif row in notes[_MOST_NOTES : _MOST_NOTES + 1]:
-            yield Row("notes", "more", "", f"and {len(notes) - _MOST_NOTES} more notes")
+    for section, group in groupby(rows, lambda row: row.section):
+        if section == "notes":
+            notes = list(group)
+            yield from notes[:_MOST_NOTES]
+            if rest := len(notes[_MOST_NOTES:]):
+                yield Row("notes", "more", "", f"and {rest} more notes")
+        else:
+            yield from (x for x in group if x.kind in _SHOWN or x.kind.startswith("deliberate-"))
 
 
 def _plain(text: str, limit: int) -> str:

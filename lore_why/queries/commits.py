@@ -49,6 +49,10 @@ def commit_info(workspace: Workspace, sha: str) -> CommitInfo:
     return info._replace(subject=redact(info.subject), body=redact(info.body))
 
 
+def is_merge(workspace: Workspace, sha: str) -> bool:
+    return len(commit_info(workspace, sha).parents.split()) > 1
+
+
 def describe_commit(workspace: Workspace, sha: str) -> Commit:
     info = commit_info(workspace, sha)
     prose, trailers = split_message(f"subject\n\n{info.body}")

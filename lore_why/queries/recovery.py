@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from lore_why.errors import LoreError
+from lore_why.errors import LoreError, from_os_error
 from lore_why.store.index import discard_index, is_damage
 from lore_why.store.workspace import Workspace
 
@@ -35,6 +35,21 @@ def surviving_damage(
             "run lore again.",
             "unreadable",
         ) from error
+
+
+def answered(
+    root: Path,
+    question: Callable[[Workspace], Result],
+    *,
+    parallel: bool = False,
+    warn: Callable[[str], None] = lambda message: None,
+) -> Result:
+    """From a workspace of its own, which sees all that has changed. It fails with a LoreError."""
+    try:
+        with Workspace(root, parallel=parallel) as workspace:
+            return surviving_damage(workspace, lambda: question(workspace), warn)
+    except OSError as error:
+        raise from_os_error(error) from error
 
 
 class UnusableStoreError(LoreError):

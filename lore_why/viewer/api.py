@@ -1,7 +1,6 @@
 """The routes under /api/v1. Each turns parameters into one query; docs/viewer.md lists them."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from lore_why.browse import (
     decisions,
@@ -33,7 +32,7 @@ def _unless_changed(handler: Handler) -> Handler:
 
     def checked(workspace: Workspace, given: Parameters) -> object:
         stamp, path = given.optional("stamp"), given.text("file")
-        if stamp and stamp != source.stamp_of(workspace, path):
+        if stamp and source.has_changed(workspace, path, stamp):
             raise ChangedError(path)
         return handler(workspace, given)
 
@@ -99,9 +98,9 @@ def _search(workspace: Workspace, given: Parameters) -> object:
         archived=True,
         include_superseded=True,
     )
-    return replace(
-        found, results=with_successors(found.results, decisions.notes_at(workspace, until))
-    )
+    if any(result.note and result.note.superseded_by for result in found.results):
+        found.results = with_successors(found.results, decisions.notes_at(workspace, until))
+    return found
 
 
 ROUTES: dict[str, Handler] = {

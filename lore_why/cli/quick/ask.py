@@ -16,7 +16,6 @@ from lore_why.cli.output import (
     warn,
 )
 from lore_why.cli.running import Work
-from lore_why.queries.blind_spots import without_sessions
 from lore_why.search.ask import ask
 from lore_why.search.results import SPEAKERS, TYPES, Answer, Result
 from lore_why.store.workspace import Workspace
@@ -36,6 +35,8 @@ def say_answer(workspace: Workspace, question: str, as_json: bool, **options: An
     text = answer_lines(answer) if answer.results else _nothing(workspace, answer, options)
     say_result(answer, as_json, text)
     if question and not answer.results:
+        from lore_why.queries.blind_spots import without_sessions
+
         warn(*without_sessions(workspace))
 
 
